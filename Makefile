@@ -1,0 +1,55 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The source tree stays pure Python. The compiled copy lives here, and is rebuilt before each use.
+COMPILED := build/$(notdir $(VENV))-compiled
+WITH_COMPILED := PYTHONPATH=$(abspath $(COMPILED)) PYTHONSAFEPATH=1
+
+.PHONY: demo test test-pure compile lint bench clean
+
+demo: $(VENV)/.product
+	mkdir -p out
+	$(BIN)/actorsim run examples/rescue.py --log out/rescue.jsonl --view out/rescue.html
+
+test: compile
+	$(WITH_COMPILED) $(BIN)/python -m pytest -q -n auto $(ARGS)
+
+test-pure: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -n auto $(ARGS)
+
+compile: $(VENV)/.dev
+	$(BIN)/python setup.py --quiet build --build-lib $(COMPILED)
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: compile .venv-bench/.peers
+	.venv-bench/bin/python -m benchmarks --compiled $(COMPILED) $(ARGS)
+
+clean:
+	rm -rf build dist out .venv*
+
+$(VENV)/.created:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	touch $@
+
+$(VENV)/.product: pyproject.toml | $(VENV)/.created
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(VENV)/.created
+	$(BIN)/pip install --quiet -e ".[frames,plot,dask,test]" --group dev
+	touch $@
+
+$(VENV)/.lint: $(VENV)/.dev
+	$(BIN)/pip install --quiet --group lint
+	touch $@
+
+.venv-bench/.peers: benchmarks/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet -e . -r benchmarks/requirements.txt
+	touch $@

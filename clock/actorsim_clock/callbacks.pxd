@@ -1,0 +1,22 @@
+cimport cython
+from actorsim_clock cimport spawning
+from actorsim_clock.core cimport Clock
+from actorsim_clock.tasks cimport Task, Waker
+from actorsim_clock.timeline cimport Entry
+
+cdef class Callback(Entry):
+    cdef Clock clock
+    cdef double time
+    cdef object fn, context
+    cdef tuple args
+    cdef fire(self)
+    cpdef run(self)
+
+cdef class Scheduling:
+    cdef readonly Clock clock
+    cdef object task_factory
+    cdef check_open(self)
+    @cython.locals(callback=Callback)
+    cdef call(self, double when, fn, tuple args, context)
+
+cdef notify(Waker waker)

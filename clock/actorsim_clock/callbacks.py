@@ -1,0 +1,161 @@
+"""The part of asyncio's loop interface that schedules things."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextvars import Context, copy_context
+from typing import Any
+
+from actorsim_clock import spawning
+from actorsim_clock.core import Clock
+from actorsim_clock.tasks import Task, Waker
+from actorsim_clock.timeline import Entry
+
+register_task: Any = asyncio._register_task
+
+
+class Callback(Entry):
+    """A scheduled call. It serves as asyncio's `Handle` and `TimerHandle`."""
+
+    __slots__ = ("args", "clock", "context", "fn", "time")
+
+    def __init__(
+        self, clock: Clock, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
+    ) -> None:
+        self.clock = clock
+        self.time = time
+        self.fn = fn
+        self.args = args
+        self.context = copy_context() if context is None else context
+        self.live = False
+        self.ticket = 0
+
+    def __repr__(self) -> str:
+        return f"the callback {getattr(self.fn, '__qualname__', type(self.fn).__name__)}"
+
+    def cancel(self) -> None:
+        if self.clock.child is not None and (self.live or self.ticket):
+            self.clock.refuse_leak("cancel a timer")
+        self.clock.discard(self)
+        self.fn = None
+        self.args = ()
+
+    def cancelled(self) -> bool:
+        return self.fn is None
+
+    def when(self) -> float:
+        return self.time
+
+    def get_context(self) -> Context:
+        return self.context
+
+    def fire(self) -> None:
+        self.run()
+
+    def run(self) -> None:
+        self.live = False
+        if self.fn is None:
+            return
+        try:
+            self.context.run(self.fn, *self.args)
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:
+            message = f"in {self!r} at t={self.clock.now:g}"
+            self.clock.loop.call_exception_handler({"message": message, "exception": error})
+
+
+class OrderedFuture(asyncio.Future):  # type: ignore[type-arg]
+    """Hashes by creation number, so that asyncio's sets of futures have a repeatable order."""
+
+    __slots__ = ("number",)
+
+    def __hash__(self) -> int:
+        return self.number  # type: ignore[attr-defined,no-any-return]
+
+
+class Scheduling:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.task_factory: Any = None
+
+    def time(self) -> float:
+        return self.clock.now
+
+    def get_debug(self) -> bool:
+        return False
+
+    def check_open(self) -> None:
+        if self.clock.finished:
+            raise RuntimeError("Event loop is closed")
+
+    def call_soon(
+        self, callback: Callable[..., object], *args: Any, context: Context | None = None
+    ) -> Any:
+        if type(callback) is Waker:
+            notify(callback)
+            return callback
+        return self.call(self.clock.now, callback, args, context)
+
+    def call_later(
+        self,
+        delay: float,
+        callback: Callable[..., object],
+        *args: Any,
+        context: Context | None = None,
+    ) -> Any:
+        return self.call(self.clock.now + delay, callback, args, context)
+
+    def call_at(
+        self,
+        when: float,
+        callback: Callable[..., object],
+        *args: Any,
+        context: Context | None = None,
+    ) -> Any:
+        return self.call(when, callback, args, context)
+
+    def call(self, when: float, fn: Any, args: tuple[Any, ...], context: Context | None) -> Any:
+        self.check_open()
+        if when != when:
+            raise ValueError("a delay or a deadline is NaN: check how it was worked out")
+        callback = Callback(self.clock, when, fn, args, context)
+        self.clock.schedule_at(when, callback)
+        return callback
+
+    def create_future(self) -> Any:
+        future: Any = OrderedFuture(loop=self.clock.loop)
+        self.clock.created += 1
+        future.number = self.clock.created
+        return future
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        self.check_open()
+        if self.task_factory is not None:
+            return self.task_factory(self, coro, **options)
+        if not asyncio.iscoroutine(coro):
+            raise TypeError(f"a coroutine was expected, got {coro!r}")
+        context = options.get("context")
+        if context is None:
+            context = copy_context()
+        task = Task(self.clock, coro, context, spawning.acting(self.clock))
+        if options.get("name") is not None:
+            task.set_name(options["name"])
+        register_task(task)
+        if options.get("eager_start"):
+            task.live = True
+            task.hurry()
+        else:
+            self.clock.schedule(task)
+        return task
+
+    def set_task_factory(self, factory: Any) -> None:
+        self.task_factory = factory
+
+    def get_task_factory(self) -> Any:
+        return self.task_factory
+
+
+def notify(waker: Waker) -> None:
+    waker.notify()

@@ -1,0 +1,42 @@
+cimport cython
+from actorsim_clock.timeline cimport Entry, PackedTimeline, Timeline
+
+cdef double NEVER
+cdef object THREAD
+
+cdef class Cancellations(Entry):
+    cdef Py_ssize_t head
+    cdef list entries
+    @cython.locals(entry=Entry)
+    cdef fire(self)
+
+@cython.final
+cdef class Clock:
+    cdef public object loop, seed, shuffler, progress, current, threads, copies, observer, world
+    cdef public Clock parent, child
+    cdef public double now
+    cdef Timeline timeline
+    cdef Py_ssize_t dead, head, shuffled
+    cdef list ready
+    cdef Cancellations cancellations
+    cdef public bint active, halted, finished, refills
+    cdef public long long allowance, budget, created, cause
+    cdef public dict tasks, idlers, unclaimed, streams, shared
+    cdef public list after_instant, just_failed, errors
+    cdef object __weakref__
+
+    cpdef schedule(self, Entry entry)
+    cpdef schedule_at(self, double when, Entry entry)
+    @cython.locals(batch=Cancellations)
+    cdef schedule_cancelled(self, long long number, Entry entry)
+    cpdef discard(self, Entry entry)
+    cdef bint spend(self) except -1
+    @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
+    cpdef advance(self, double until)
+    cdef gather_ties(self, Entry entry)
+    @cython.locals(ready=list)
+    cdef Entry take_ready(self)
+    cdef bint end_instant(self) except -1
+
+@cython.locals(clock=Clock)
+cpdef Clock running(what)

@@ -1,0 +1,267 @@
+"""The clock: what runs next, and when time moves."""
+
+from __future__ import annotations
+
+import threading
+from heapq import heappop, heappush
+from random import Random
+from typing import Any
+
+from actorsim_clock.errors import OutsideRun, RehearsalLeak
+from actorsim_clock.progress import Progress
+from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
+
+NEVER = float("inf")
+
+
+THREAD = threading.local()
+
+
+class Clock:
+    """The state of one run or one rehearsal.
+
+    Entries due now are in `ready`, from `head` on; later ones are in `timeline`.
+    """
+
+    def __init__(self, loop: Any, seed: str, parent: Clock | None, progress: Progress) -> None:
+        self.loop = loop
+        self.seed = seed
+        self.parent = parent
+        self.child: Clock | None = None
+        self.now: float = 0.0 if parent is None else parent.now
+        self.timeline = PackedTimeline() if COMPILED else Timeline()
+        self.dead = 0
+        self.ready: list[Any] = []
+        self.head = 0
+        self.shuffler: Random | None = None
+        self.shuffled = 0
+        self.cancellations: Cancellations | None = None
+
+        # `active` holds while this is the innermost clock running in its thread.
+        self.active = False
+        self.halted = False
+        self.finished = False
+        self.progress = progress
+        self.allowance = progress.allowance
+        self.budget = progress.allowance
+        self.refills = progress.per_instant
+
+        self.current: Any = None
+        self.created = 0
+        self.tasks: dict[int, Any] = {}
+        self.idlers: dict[Any, None] = {}
+        self.threads: Any = None
+        self.after_instant: list[Any] = []
+        self.just_failed: list[Any] = []
+        self.unclaimed: dict[int, Any] = {}
+        self.errors: list[BaseException] = []
+
+        self.streams: dict[str, Any] = {}
+        self.shared: dict[int, object] = {}
+        self.copies: Any = None
+        self.observer: Any = None
+        self.cause = -1
+        self.world: Any = None
+
+    def schedule(self, entry: Entry) -> None:
+        """Fire `entry` in this instant, after everything that is already due."""
+        if self.child is not None:
+            self.refuse_leak("wake a task or schedule a callback")
+        entry.live = True
+        entry.cause = self.cause
+        self.ready.append(entry)
+
+    def schedule_at(self, when: float, entry: Entry) -> None:
+        if when <= self.now or self.child is not None:
+            self.schedule(entry)
+            return
+        entry.cause = self.cause
+        if when != NEVER:
+            self.timeline.add(when, entry)
+
+    def schedule_cancelled(self, number: int, entry: Entry) -> None:
+        """Schedule the wake-up of task `number`, which has just been cancelled."""
+        batch = self.cancellations
+        if batch is None or batch.head != self.head:
+            batch = self.cancellations = Cancellations(self.head)
+        entry.live = True
+        heappush(batch.entries, (number, len(batch.entries), entry))
+        self.schedule(batch)
+
+    def discard(self, entry: Entry) -> None:
+        entry.live = False
+        if entry.ticket:
+            entry.ticket = 0
+            self.dead += 1
+            if self.dead > 64 and 2 * self.dead > self.timeline.size:
+                self.timeline.drop_dead()
+                self.dead = 0
+
+    def refuse_leak(self, attempt: str) -> None:
+        leak = RehearsalLeak(
+            f"a rehearsal tried to {attempt} of the real run. Tasks and asyncio's queues, locks "
+            "and futures cannot be rehearsed: use sim.Store, sim.Resource or sim.Event, or skip "
+            "this part when sim.rehearsing() is true."
+        )
+        # The behaviour may catch the error, but the harm is done.
+        if self.child is not None:
+            self.child.fail(leak)
+        raise leak
+
+    def fail(self, error: BaseException) -> None:
+        self.errors.append(error)
+        self.halted = True
+
+    def spend(self) -> bool:
+        """Count a step. False once the steps allowed are used up."""
+        self.budget -= 1
+        if self.budget < 0:
+            self.budget += self.progress.extension(self.now, len(self.tasks))
+        return self.budget >= 0
+
+    def advance(self, until: float) -> None:
+        """Run until halted, or until nothing is scheduled at or before `until`."""
+        ready = self.ready
+        timeline = self.timeline
+        entry: Entry | None
+        while not self.halted:
+            if ready:
+                entry = self.take_ready()
+            elif (
+                self.just_failed or self.after_instant or self.threads is not None
+            ) and self.end_instant():
+                continue
+            elif timeline.size == self.dead:
+                if not self.idlers:
+                    return
+                for idler in list(self.idlers):
+                    idler.wake()
+                continue
+            else:
+                when = timeline.next_time
+                if when > until:
+                    return
+                entry = timeline.pop()
+                if entry is None:
+                    self.dead -= 1
+                    continue
+                self.now = when
+                if self.refills:
+                    self.budget = self.allowance
+                if timeline.next_time == when:
+                    self.gather_ties(entry)
+                    continue
+            if entry.live:
+                if self.budget > 0:
+                    self.budget -= 1
+                elif not self.spend():
+                    self.progress.overrun(self.now, entry)
+                self.cause = entry.cause
+                entry.fire()
+
+    def gather_ties(self, entry: Entry) -> None:
+        self.ready.append(entry)
+        while self.timeline.next_time == self.now:
+            tied = self.timeline.pop()
+            if tied is None:
+                self.dead -= 1
+            else:
+                self.ready.append(tied)
+
+    def take_ready(self) -> Entry:
+        ready = self.ready
+        if self.shuffler is not None and self.head >= self.shuffled:
+            self.shuffle_ready(self.shuffler)
+        entry: Entry = ready[self.head]
+        ready[self.head] = None
+        self.head += 1
+        if self.head == len(ready):
+            del ready[:]
+            self.head = self.shuffled = 0
+            self.cancellations = None
+        return entry
+
+    def shuffle_ready(self, shuffler: Random) -> None:
+        """Callbacks keep their order among themselves: asyncio and the bus both promise it."""
+        entries = self.ready[self.head :]
+        callbacks = iter([entry for entry in entries if entry.resumes() is None])
+        shuffler.shuffle(entries)
+        self.ready[self.head :] = [
+            next(callbacks) if entry.resumes() is None else entry for entry in entries
+        ]
+        self.shuffled = len(self.ready)
+
+    def end_instant(self) -> bool:
+        """Do what is due before time moves. True if the instant goes on, or the run ends."""
+        if self.threads is not None and self.threads.deliver():
+            return True
+        self.report_failures()
+        if not self.halted:
+            for watcher in self.after_instant:
+                watcher()
+        return self.halted or len(self.ready) > 0
+
+    def report_failures(self) -> None:
+        for task in self.just_failed:
+            if task.number in self.unclaimed:
+                self.fail(task.exception())
+        del self.just_failed[:]
+
+    def has_work(self) -> bool:
+        return len(self.ready) > 0 or self.timeline.size > self.dead
+
+
+class Cancellations(Entry):
+    """The tasks that one step cancelled, woken in creation order.
+
+    anyio and asyncio cancel by walking sets of objects that hash by address. This entry is
+    scheduled once for each task, and each firing takes the oldest task left.
+    """
+
+    __slots__ = ("entries", "head")
+
+    def __init__(self, head: int) -> None:
+        Entry.__init__(self)
+        self.head = head
+        self.entries: list[tuple[int, int, Entry]] = []
+
+    def fire(self) -> None:
+        entry = heappop(self.entries)[2]
+        if entry.live:
+            entry.fire()
+
+
+def innermost() -> Clock | None:
+    """The clock that is running in this thread, if any."""
+    return getattr(THREAD, "clock", None)
+
+
+def make_innermost(clock: Clock | None) -> None:
+    THREAD.clock = clock
+
+
+def running(what: str) -> Clock:
+    """The clock of the run or rehearsal in progress; `what` names the caller in the error."""
+    clock: Clock | None = getattr(THREAD, "clock", None)
+    if clock is None:
+        raise OutsideRun(
+            f"{what} works only inside a run. Put it in an async function, `async def main(): "
+            "...`, and call sim.run(main); in a test, add @pytest.mark.actorsim."
+        )
+    return clock
+
+
+def now() -> float:
+    """The simulated time."""
+    return running("now()").now
+
+
+def stop() -> None:
+    """End the run, or the rehearsal, as soon as the caller waits or returns."""
+    running("stop()").halted = True
+
+
+def rehearsing() -> bool:
+    """Whether the caller runs inside a rehearsal."""
+    clock = innermost()
+    return clock is not None and clock.parent is not None

@@ -1,0 +1,84 @@
+"""What the clock raises, and how it describes a task that cannot go on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+LISTED = 20
+
+
+class Blocked(NamedTuple):
+    """A task that waits for something that nothing scheduled will bring."""
+
+    task: str
+    actor: str | None
+    waiting_for: str
+    since: float
+    where: str | None
+
+    def __str__(self) -> str:
+        who = self.task if self.actor is None else f"{self.actor} ({self.task})"
+        place = "" if self.where is None else f", at {self.where}"
+        return f"{who} waits for {self.waiting_for} since t={self.since:g}{place}"
+
+
+class Interrupted(Exception):
+    """Raised where a task waits, by `task.interrupt(cause)` or by preemption."""
+
+    def __init__(self, cause: object = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class Deadlock(RuntimeError):
+    """The model waits, and nothing is scheduled. `blocked` says who waits for what."""
+
+    def __init__(self, now: float, blocked: Sequence[Blocked]) -> None:
+        super().__init__(now, blocked)
+        self.now = now
+        self.blocked = list(blocked)
+
+    def __str__(self) -> str:
+        return (
+            f"at t={self.now:g} the model waits and nothing is scheduled:\n"
+            f"{listing(self.blocked)}\n"
+            "Give a wait a timeout, or pass until= to end the run at a set time."
+        )
+
+
+class Livelock(RuntimeError):
+    """Tasks keep running, and the clock does not advance."""
+
+
+class EndlessRehearsal(RuntimeError):
+    """A rehearsal used up its `max_steps`."""
+
+
+class RehearsalLeak(RuntimeError):
+    """A rehearsal reached something that cannot be kept apart from the real run."""
+
+
+class OutsideRun(RuntimeError):
+    """Something that belongs in a run was used outside one, or in another."""
+
+
+def listing(items: Sequence[object]) -> str:
+    """The first of `items`, one to an indented line."""
+    lines = [f"  {item}" for item in items[:LISTED]]
+    if len(items) > LISTED:
+        lines.append(f"  ... and {len(items) - LISTED} more")
+    return "\n".join(lines)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the name probably meant, or else the choices."""
+    choices = list(known)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[close[0]]!r}?"
+    if not choices:
+        return "There are none."
+    more = ", ..." if len(choices) > LISTED else "."
+    return f"Choose from: {', '.join(choices[:LISTED])}{more}"

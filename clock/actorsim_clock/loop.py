@@ -1,0 +1,246 @@
+"""The asyncio event loop around a clock."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import sys
+import threading
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextvars import Context
+from random import Random
+from typing import Any, NoReturn, TypeVar
+from weakref import WeakKeyDictionary
+
+from actorsim_clock.callbacks import Callback, Scheduling
+from actorsim_clock.core import Clock, innermost, make_innermost
+from actorsim_clock.ending import drain, raise_failures
+from actorsim_clock.errors import Deadlock
+from actorsim_clock.isolation import Copies
+from actorsim_clock.progress import Progress, TotalProgress
+from actorsim_clock.reports import blocked_tasks
+from actorsim_clock.tasks import Task
+from actorsim_clock.threads import Threads
+
+T = TypeVar("T")
+
+THREADS_LOCK = threading.Lock()
+
+
+class NoRealWorld:
+    """Refuses the parts of the loop interface that would wait on the outside world."""
+
+    def refuse(self, *args: Any, **options: Any) -> NoReturn:
+        raise NotImplementedError(
+            "sockets, pipes, subprocesses and signals run on the wall clock, so they cannot be "
+            "used in simulated time. Model the network with send() and receive(), or do the "
+            "real work in asyncio.to_thread(), which takes no simulated time."
+        )
+
+    add_reader = add_writer = remove_reader = remove_writer = refuse
+    add_signal_handler = remove_signal_handler = getaddrinfo = getnameinfo = refuse
+    create_connection = create_server = create_datagram_endpoint = refuse
+    create_unix_connection = create_unix_server = connect_accepted_socket = refuse
+    connect_read_pipe = connect_write_pipe = subprocess_exec = subprocess_shell = refuse
+    sock_accept = sock_connect = sock_recv = sock_recv_into = sock_sendall = refuse
+    sock_recvfrom = sock_recvfrom_into = sock_sendto = sock_sendfile = refuse
+    sendfile = start_tls = refuse
+
+
+class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: ignore[misc]
+    """An event loop in simulated time: a loop factory for `asyncio.Runner` and `anyio.run`.
+
+    `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
+    """
+
+    def __init__(
+        self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
+    ) -> None:
+        self.wind(str(seed), None, Progress(livelock_limit))
+        if shuffle:
+            self.clock.shuffler = Random(f"{seed}/shuffle")
+
+    def wind(self, seed: str, parent: Clock | None, progress: Progress) -> None:
+        Scheduling.__init__(self, Clock(self, seed, parent, progress))
+        self.outer: tuple[Any, ...] | None = None
+        self.exception_handler: Any = None
+        self.generators: WeakKeyDictionary[AsyncGenerator[Any, Any], None] | None = None
+
+    def child(self, seed: str, max_steps: int) -> VirtualLoop:
+        """A loop that starts at this one's time, and works on private copies of its objects."""
+        loop = VirtualLoop.__new__(VirtualLoop)
+        loop.wind(f"{self.clock.seed}/{seed}", self.clock, TotalProgress(max_steps))
+        loop.clock.copies = Copies(loop.clock)
+        return loop
+
+    def __enter__(self) -> Clock:
+        if self.is_closed() or self.is_running():
+            raise RuntimeError("this event loop is closed, or is running already")
+        clock, outer_clock = self.clock, innermost()
+        outer_loop = asyncio._get_running_loop()
+        self.outer = (outer_loop, self.step_aside(), outer_clock, sys.get_asyncgen_hooks())
+        if outer_clock is not None:
+            outer_clock.active = False
+        if clock.parent is not None:
+            clock.parent.child = clock
+        make_innermost(clock)
+        clock.active = True
+        asyncio._set_running_loop(self)
+        sys.set_asyncgen_hooks(self.track_generator, self.finalise_generator)
+        return clock
+
+    def __exit__(self, *failure: object) -> None:
+        assert self.outer is not None
+        (outer_loop, outer_task, outer_clock, hooks), self.outer = self.outer, None
+        # Ctrl-C can strike between entering a task and leaving it.
+        self.step_aside()
+        sys.set_asyncgen_hooks(*hooks)
+        asyncio._set_running_loop(outer_loop)
+        self.clock.active = False
+        make_innermost(outer_clock)
+        if self.clock.parent is not None:
+            self.clock.parent.child = None
+        if outer_clock is not None:
+            outer_clock.active = True
+        self.step_back(outer_task)
+
+    def step_aside(self) -> Any:
+        """Leave the running task, so that another can be stepped; `step_back` undoes it."""
+        loop = asyncio._get_running_loop()
+        task = None if loop is None else asyncio.current_task(loop)
+        if task is not None:
+            asyncio._leave_task(task.get_loop(), task)
+        return task
+
+    def step_back(self, task: Any) -> None:
+        if task is not None:
+            asyncio._enter_task(task.get_loop(), task)
+
+    def run_forever(self) -> None:
+        """Run until `stop()` is called, or nothing is scheduled."""
+        with self as clock:
+            try:
+                clock.advance(math.inf)
+            finally:
+                clock.halted = False
+            raise_failures(clock, run_is_over=False)
+
+    def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
+        awaited = asyncio.ensure_future(future, loop=self)
+        ended = []
+
+        def halt(_: object) -> None:
+            if not ended:
+                self.clock.halted = True
+
+        awaited.add_done_callback(halt)
+        try:
+            self.run_forever()
+        finally:
+            ended.append(True)
+            awaited.remove_done_callback(halt)
+        if awaited.done():
+            return awaited.result()
+        if self.clock.has_work():
+            raise RuntimeError("Event loop stopped before Future completed.")
+        raise Deadlock(self.clock.now, blocked_tasks(self.clock))
+
+    def stop(self) -> None:
+        self.call_soon(setattr, self.clock, "halted", True)
+
+    def is_running(self) -> bool:
+        return self.outer is not None
+
+    def is_closed(self) -> bool:
+        return self.clock.finished
+
+    def close(self) -> None:
+        """Cancel and drain what is left, then raise any failure that nobody retrieved."""
+        if not self.is_closed():
+            with self:
+                self.wind_down()
+            raise_failures(self.clock, run_is_over=True)
+
+    def wind_down(self) -> None:
+        """From inside `with loop:`, end every task and generator, and close the loop."""
+        clock = self.clock
+        ended_at = clock.now
+        try:
+            drain(clock)
+            if self.generators:
+                self.create_task(self.shutdown_asyncgens())
+                drain(clock, cancel_first=False)
+        finally:
+            clock.now = ended_at
+            clock.finished = True
+            if clock.threads is not None and clock.threads.executor is not None:
+                clock.threads.executor.shutdown(wait=False, cancel_futures=True)
+
+    def track_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
+        if self.generators is None:
+            self.generators = WeakKeyDictionary()
+        self.generators[generator] = None
+
+    def finalise_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
+        if self.is_closed():
+            return
+        # The collector may call from another thread, or in the middle of a rehearsal.
+        call = self.call_soon if innermost() is self.clock else self.call_soon_threadsafe
+        call(self.create_task, generator.aclose())
+
+    async def shutdown_asyncgens(self) -> None:
+        generators, self.generators = list(self.generators or ()), None
+        closing = (generator.aclose() for generator in generators)
+        for result in await asyncio.gather(*closing, return_exceptions=True):
+            if isinstance(result, Exception):
+                message = "while closing an async generator"
+                self.call_exception_handler({"message": message, "exception": result})
+
+    def threads(self) -> Threads:
+        with THREADS_LOCK:
+            threads: Threads = self.clock.threads or Threads(self.clock)
+            self.clock.threads = threads
+        return threads
+
+    def call_soon_threadsafe(  # type: ignore[override]
+        self, callback: Callable[..., object], *args: Any, context: Context | None = None
+    ) -> Any:
+        if self.is_closed():
+            raise RuntimeError("Event loop is closed")
+        handle = Callback(self.clock, self.clock.now, callback, args, context)
+        self.threads().inbox.put(handle)
+        return handle
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
+        return self.threads().submit(executor, func, args)
+
+    def set_default_executor(self, executor: Any) -> None:
+        self.threads().executor = executor
+
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        """Nothing to wait for: the clock does not move while a job is out."""
+
+    def set_debug(self, enabled: bool) -> None:
+        """There is no debug mode: asyncio's measures the wall clock."""
+
+    def get_exception_handler(self) -> Any:
+        return self.exception_handler
+
+    def set_exception_handler(self, handler: Any) -> None:
+        self.exception_handler = handler
+
+    def default_exception_handler(self, context: dict[str, Any]) -> None:
+        """End the run, where asyncio would only log."""
+        error = context.get("exception")
+        if error is not None and not self.is_closed():
+            if not isinstance(context.get("task"), Task):
+                error.add_note(context["message"])
+            self.clock.fail(error)
+        else:
+            asyncio.log.logger.error(context["message"], exc_info=error)  # type: ignore[attr-defined]
+
+    def call_exception_handler(self, context: dict[str, Any]) -> None:
+        if self.exception_handler is None:
+            self.default_exception_handler(context)
+        else:
+            self.exception_handler(self, context)

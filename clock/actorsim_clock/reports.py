@@ -1,0 +1,96 @@
+"""Who waits for what, and at which line of the model."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from actorsim_clock.errors import Blocked
+
+if TYPE_CHECKING:
+    from actorsim_clock.core import Clock
+    from actorsim_clock.tasks import Task
+    from actorsim_clock.timeline import Entry
+
+LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts", "anyio", "asyncio", "contextlib"}
+
+
+def frames(coroutine: Any) -> Iterator[FrameType]:
+    """The frames of a suspended coroutine, outermost first."""
+    while coroutine is not None:
+        if frame := getattr(coroutine, "cr_frame", None):
+            yield frame
+        coroutine = getattr(coroutine, "cr_await", None)
+
+
+def package(frame: FrameType) -> str:
+    # The frame of a compiled coroutine has no globals.
+    return str(frame.f_globals.get("__name__", "actorsim")).partition(".")[0]
+
+
+def location(task: Task) -> str | None:
+    """The innermost line of the user's code that `task` has reached."""
+    own = [frame for frame in frames(task.get_coro()) if package(frame) not in LIBRARIES]
+    return f"{own[-1].f_code.co_filename}:{own[-1].f_lineno}" if own else None
+
+
+def actor_name(task: Task) -> str | None:
+    return None if task.actor is None else str(task.actor.name)
+
+
+def title(task: Task) -> str:
+    actor = actor_name(task)
+    return task.get_name() if actor is None else f"{actor} ({task.get_name()})"
+
+
+def describe_step(entry: Entry) -> str:
+    task = entry.resumes()
+    if task is None:
+        return str(entry)
+    line = location(task)
+    return title(task) if line is None else f"{title(task)}, at {line}"
+
+
+def waiting_for(task: Task) -> str:
+    if task.wait is not None:
+        what = str(task.wait.describe())
+    elif isinstance(task.future, type(task)):
+        what = f"the task {title(task.future)}"
+    else:
+        calls = [f for f in frames(task.get_coro()) if package(f) in ("asyncio", "anyio")]
+        what = f"{package(calls[0])}'s {calls[0].f_code.co_qualname}" if calls else "a future"
+    return what if task.doing is None else f"{what} in {task.doing}"
+
+
+def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
+    """Whether `task` waits with no time set for it to go on. `known` keeps the answers."""
+    chain = []
+    while task not in known and isinstance(task.future, type(task)):
+        known[task] = True  # which stands if the chain is a circle
+        chain.append(task)
+        task = task.future
+    if task not in known:
+        known[task] = True
+        if task.wait is not None:
+            known[task] = task.wait.is_blocked(known)
+        elif task.future is None or task.future.done():
+            known[task] = False
+        else:
+            known[task] = not any(
+                frame.f_code is asyncio.sleep.__code__ and frame.f_locals["delay"] < float("inf")
+                for frame in frames(task.get_coro())
+            )
+    known.update(dict.fromkeys(chain, known[task]))
+    return known[task]
+
+
+def blocked_tasks(clock: Clock) -> list[Blocked]:
+    """The blocked tasks, in creation order. A branch of `first` is reported by its caller."""
+    known: dict[Task, bool] = {}
+    return [
+        Blocked(task.get_name(), actor_name(task), waiting_for(task), task.since, location(task))
+        for task in clock.tasks.values()
+        if not task.is_branch and is_blocked(task, known)
+    ]

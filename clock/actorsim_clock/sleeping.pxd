@@ -1,0 +1,27 @@
+cimport cython
+from actorsim_clock cimport core
+from actorsim_clock.core cimport Clock
+from actorsim_clock.waits cimport Wait, Waiter
+
+cdef double NEVER
+cdef object ONE_SIGNAL
+
+cdef class Sleep(Wait):
+    cdef double delay, earliest
+    cdef object value
+    @cython.locals(when=double)
+    cpdef begin(self)
+    cpdef commit(self)
+
+@cython.no_gc
+cdef class Nap:
+    cdef Clock clock
+    cdef double delay
+    cdef object general
+    cdef coroutine(self)
+
+@cython.locals(length=double, nap=Nap)
+cdef Nap nap_for(delay, Clock clock)
+cdef doze(Clock clock, Waiter task, double delay)
+cpdef double duration(value, what) except -1
+cpdef planned(Clock clock, planning_time, planning_value)

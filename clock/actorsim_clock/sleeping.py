@@ -1,0 +1,188 @@
+"""Waiting for time to pass, and the planning time that stands in for any wait."""
+
+from __future__ import annotations
+
+import enum
+import warnings
+from typing import Any, Final, TypeVar, overload
+
+from actorsim_clock import core, waits
+from actorsim_clock.core import Clock
+from actorsim_clock.timeline import COMPILED
+from actorsim_clock.waits import Wait, Waiter, Waiting
+
+T = TypeVar("T")
+
+NEVER = float("inf")
+ONE_SIGNAL = (waits.PARKED_SIGNAL,)
+
+
+class Planning(enum.Enum):
+    """The type of `PLANNING`, the result of a wait that a rehearsal only pretended to make."""
+
+    PLANNING = "PLANNING"
+
+    def __repr__(self) -> str:
+        return "PLANNING"
+
+
+PLANNING: Final = Planning.PLANNING
+
+
+class Sleep(Wait):
+    __slots__ = ("delay", "earliest", "value")
+
+    def __init__(self, clock: Clock, delay: float, earliest: float, value: Any) -> None:
+        self.prepare(clock)
+        self.delay = delay
+        self.earliest = earliest
+        self.value = value
+
+    def begin(self) -> None:
+        when = self.clock.now + self.delay
+        self.clock.schedule_at(when if when > self.earliest else self.earliest, self)
+
+    def commit(self) -> Any:
+        return self.value
+
+    def describe(self) -> str:
+        return "time to pass" if self.ticket else "the end of an endless sleep"
+
+
+class Nap:
+    """What `sleep` returns. Speed trick: when one of our tasks awaits it, no `Sleep` is made.
+
+    Used in any other way, say as the argument of `gather`, it is the coroutine of a `Sleep`.
+    """
+
+    __slots__ = ("clock", "delay", "general")
+
+    def __init__(self, clock: Clock, delay: float) -> None:
+        self.clock: Clock | None = clock
+        self.delay = delay
+        self.general: Any = None
+
+    def __await__(self) -> Any:
+        clock = self.clock
+        if clock is None or clock.current is None or not clock.active or self.delay == NEVER:
+            return self.coroutine().__await__()
+        self.clock = None
+        doze(clock, clock.current, self.delay)
+        return iter(ONE_SIGNAL)
+
+    def coroutine(self) -> Any:
+        if self.general is None:
+            if self.clock is None:
+                raise RuntimeError("this sleep was awaited already: call sleep() again")
+            self.general = Sleep(self.clock, self.delay, 0.0, None).wait()
+            self.clock = None
+        return self.general
+
+    def send(self, value: None) -> Any:
+        return self.coroutine().send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self.coroutine().throw(*error)
+
+    def close(self) -> None:
+        if self.general is not None:
+            self.general.close()
+        self.clock = None
+
+    def __del__(self) -> None:
+        if self.clock is not None:
+            warn_never_awaited(self.delay)
+
+
+def doze(clock: Clock, task: Waiter, delay: float) -> None:
+    task.napping = True
+    clock.schedule_at(clock.now + delay, task)
+
+
+def warn_never_awaited(delay: float) -> None:
+    # Compiled functions have no frames to skip.
+    warnings.warn(
+        f"sleep({delay:g}) was never awaited, so no time passed: write `await sim.sleep(...)`",
+        RuntimeWarning,
+        stacklevel=1 if COMPILED else 3,
+    )
+
+
+class Idle(Wait):
+    __slots__ = ()
+
+    def begin(self) -> None:
+        self.clock.idlers[self] = None
+
+    def commit(self) -> None:
+        self.withdraw()
+
+    def withdraw(self) -> None:
+        del self.clock.idlers[self]
+
+    def is_blocked(self, known: Any) -> bool:
+        return False
+
+    def describe(self) -> str:
+        return "everything else to finish"
+
+
+def duration(value: Any, what: str) -> float:
+    """`value` as a length of time, or an error that calls it `what`."""
+    try:
+        valid = value >= 0
+    except TypeError:
+        raise TypeError(f"{what} must be a number of time units, not {value!r}") from None
+    if not valid:
+        raise ValueError(
+            f"{what} must be zero or more, not {value!r}. Check how it was worked out; "
+            "if a negative value should mean no wait, pass max(0, value)."
+        )
+    return float(value)
+
+
+def planned(clock: Clock, planning_time: float, planning_value: Any) -> Any:
+    """What to await in place of a wait that has a planning time; None in a real run."""
+    delay = duration(planning_time, "planning_time")
+    if clock.parent is None:
+        return None
+    return Sleep(clock, delay, 0.0, planning_value).wait()
+
+
+def nap_for(delay: Any, clock: Clock) -> Nap:
+    length = delay if type(delay) is float else -1.0
+    if not length >= 0.0:
+        length = duration(delay, "the delay of sleep()")
+    nap = Nap.__new__(Nap)
+    nap.clock, nap.delay, nap.general = clock, length, None
+    return nap
+
+
+@overload
+def sleep(delay: float, *, planning_time: None = None) -> Waiting[None]: ...
+@overload
+def sleep(delay: float, *, planning_time: float) -> Waiting[Planning | None]: ...
+@overload
+def sleep(delay: float, *, planning_time: float, planning_value: T) -> Waiting[T | None]: ...
+def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLANNING) -> Any:
+    """Wait for `delay` units of simulated time."""
+    clock = core.running("sleep()")
+    if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
+        return stand_in
+    return nap_for(delay, clock)
+
+
+def sleep_until(time: float) -> Waiting[None]:
+    """Wait until the clock shows exactly `time`."""
+    clock = core.running("sleep_until()")
+    if not time >= clock.now:
+        raise ValueError(
+            f"sleep_until({time!r}) needs a time from now on, and it is {clock.now!r}. "
+            "To wait only if that time is still ahead, pass max(time, sim.now())."
+        )
+    return Sleep(clock, 0.0, float(time), None).wait()
+
+
+def idle() -> Waiting[None]:
+    """Wait until nothing else is scheduled."""
+    return Idle(core.running("idle()")).wait()

@@ -1,0 +1,43 @@
+cimport cython
+from actorsim_clock.core cimport Clock
+from actorsim_clock.outcomes cimport Outcome
+from actorsim_clock.timeline cimport Entry
+from actorsim_clock.waits cimport Wait
+
+cdef object PARKED_SIGNAL, enter_task, leave_task, run_in
+
+cdef class Waker
+
+cdef class Task(Outcome):
+    cdef object coroutine, send, context
+    cdef public object actor, name, doing, watcher
+    cdef readonly object future
+    cdef readonly double since
+    cdef public long long record
+    cdef public bint begun, supervised, is_branch
+    cdef Waker waker
+    cdef bint must_cancel, cancel_due
+    cdef int cancel_requests
+    cdef list interrupts
+
+    @cython.locals(wait=Wait, waker=Waker)
+    cdef break_wait(self)
+    @cython.locals(interrupted=bint)
+    cdef fire(self)
+    cpdef resumes(self)
+    @cython.locals(due=Entry, clock=Clock)
+    cpdef hurry(self)
+    @cython.locals(clock=Clock)
+    cdef resume(self, error)
+    cdef await_future(self, signal)
+    @cython.locals(clock=Clock, awaited=bint)
+    cdef finish(self, value, error)
+
+cdef class Waker(Entry):
+    cdef Task task
+    cdef bint cancelling
+    @cython.locals(task=Task)
+    cdef notify(self)
+    @cython.locals(task=Task)
+    cdef fire(self)
+    cpdef resumes(self)

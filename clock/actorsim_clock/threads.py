@@ -1,0 +1,96 @@
+"""Work in other threads. It takes no simulated time, and its results arrive in a fixed order."""
+
+from __future__ import annotations
+
+import warnings
+from collections import deque
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from actorsim_clock.reports import frames
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from actorsim_clock.core import Clock
+    from actorsim_clock.tasks import Task
+    from actorsim_clock.timeline import Entry
+
+SECONDS_BEFORE_WARNING = 60
+
+
+class Threads:
+    """Holds the clock still while jobs are out, and ends them in the order that they began."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.inbox: SimpleQueue[Entry | None] = SimpleQueue()
+        # Each job is a test of whether it is over, and what to do then.
+        self.jobs: deque[tuple[Callable[[], bool], Callable[[], object]]] = deque()
+        # Tasks that a thread started and is presumably waiting for: they need time to pass.
+        self.guests: list[Task] = []
+        self.executor: Executor | None = None
+
+    def submit(self, executor: Executor | None, fn: Callable[..., Any], args: Any) -> Any:
+        if executor is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            executor = self.executor = self.executor or ThreadPoolExecutor()
+        job = executor.submit(fn, *args)
+        job.add_done_callback(lambda _: self.inbox.put(None))
+        future = self.clock.loop.create_future()
+
+        def hand_over() -> None:
+            if future.cancelled() or job.cancelled():
+                job.cancel()
+                future.cancel()
+            elif (error := job.exception()) is not None:
+                future.set_exception(error)
+            else:
+                future.set_result(job.result())
+
+        self.jobs.append((lambda: job.done() or future.cancelled(), hand_over))
+        return future
+
+    def deliver(self) -> bool:
+        """Pass on one thing from a thread, waiting if need be. False if time may move."""
+        if self.jobs and self.jobs[0][0]():
+            self.jobs.popleft()[1]()
+            return True
+        if self.inbox.empty():
+            self.guests = [task for task in self.guests if not task.done()]
+            at_work = sum(not is_over() for is_over, _ in self.jobs)
+            if not self.jobs or (0 < at_work <= len(self.guests) and self.clock.has_work()):
+                return False
+        self.receive()
+        return True
+
+    def receive(self) -> None:
+        try:
+            callback: Any = self.inbox.get(timeout=SECONDS_BEFORE_WARNING)
+        except Empty:
+            warnings.warn(
+                f"the clock is held at t={self.clock.now:g} by work in a thread. Such work takes "
+                "no simulated time, so it must not wait for the run to go on.",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+            return
+        if callback is not None:
+            before = self.clock.created
+            callback.run()
+            started = (self.clock.tasks.get(n) for n in range(before + 1, self.clock.created + 1))
+            self.guests.extend(task for task in started if task is not None)
+
+
+def watch_for_thread(task: Task, waker: Callable[[], None]) -> bool:
+    """If `task` has just handed work to anyio's threads, take charge of waking it.
+
+    anyio does not use `run_in_executor`, so its call on the stack is the only sign.
+    """
+    calls = [frame.f_code.co_name for frame in frames(task.get_coro())]
+    if calls[-1:] != ["run_sync_in_worker_thread"]:
+        return False
+    task.get_loop().threads().jobs.append((task.future.done, waker))
+    return True

@@ -1,0 +1,155 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""The future: entries ordered by time, then by when they were added."""
+
+from __future__ import annotations
+
+from array import array
+from heapq import heappop, heappush
+from typing import Any
+
+COMPILED = not __file__.endswith((".py", ".pyc"))
+NEVER = float("inf")
+
+
+class Entry:
+    """Something that the clock fires.
+
+    It is `live` while it is due in this instant, and holds a `ticket` while it is due later;
+    clearing either unschedules it. `cause` is the number of the log record that led to it.
+    Subclasses set these fields themselves, since a call to this initialiser costs too much.
+    """
+
+    __slots__ = ("cause", "live", "ticket")
+
+    def __init__(self) -> None:
+        self.live = False
+        self.ticket = 0
+        self.cause = -1
+
+    def fire(self) -> None:
+        raise NotImplementedError
+
+    def resumes(self) -> Any:
+        """The task that firing would resume, if any."""
+        return None
+
+
+class Timeline:
+    """A priority queue of entries. `next_time` is infinite when it is empty."""
+
+    __slots__ = ("heap", "next_time", "size", "tickets_issued")
+
+    def __init__(self) -> None:
+        self.heap: list[Any] = []
+        self.tickets_issued = 0
+        self.size = 0
+        self.next_time = NEVER
+
+    def add(self, when: float, entry: Entry) -> None:
+        entry.ticket = self.tickets_issued = self.tickets_issued + 1
+        self.size += 1
+        heappush(self.heap, (when, entry.ticket, entry))
+        if when < self.next_time:
+            self.next_time = when
+
+    def pop(self) -> Entry | None:
+        """The earliest entry, now live; or None if it no longer holds that ticket."""
+        heap = self.heap
+        entry: Entry
+        _, ticket, entry = heappop(heap)
+        self.size -= 1
+        self.next_time = heap[0][0] if heap else NEVER
+        if entry.ticket != ticket:
+            return None
+        entry.ticket = 0
+        entry.live = True
+        return entry
+
+    def drop_dead(self) -> None:
+        kept = []
+        while self.size:
+            when = self.next_time
+            entry = self.pop()
+            if entry is not None:
+                entry.live = False
+                kept.append((when, entry))
+        for when, entry in kept:
+            self.add(when, entry)
+
+
+class PackedTimeline(Timeline):
+    """The same queue as a four-way heap of unboxed numbers: faster than heapq once compiled.
+
+    An entry stays in its slot of `heap` while `times` and `slots` are sifted. `slots` is always a
+    permutation, so the part beyond `size` is the free list.
+    """
+
+    __slots__ = ("tickets", "slots", "times")
+
+    def __init__(self) -> None:
+        Timeline.__init__(self)
+        self.times = array("d")
+        self.slots = array("q")
+        self.tickets = array("q")
+
+    def grow(self) -> None:
+        more = range(self.size, 2 * self.size + 8)
+        self.times = array("d", bytes(self.times)) + array("d", more)
+        self.slots = array("q", bytes(self.slots)) + array("q", more)
+        self.tickets = array("q", bytes(self.tickets)) + array("q", more)
+        self.heap.extend([None] * len(more))
+
+    def add(self, when: float, entry: Entry) -> None:
+        hole = self.size
+        if hole == len(self.heap):
+            self.grow()
+        slot = self.slots[hole]
+        self.size += 1
+        self.tickets_issued += 1
+        self.tickets[slot] = entry.ticket = self.tickets_issued
+        self.heap[slot] = entry
+        # The newest entry loses every tie, so times alone decide.
+        while hole and when < self.times[(hole - 1) >> 2]:
+            parent = (hole - 1) >> 2
+            self.times[hole] = self.times[parent]
+            self.slots[hole] = self.slots[parent]
+            hole = parent
+        self.times[hole] = when
+        self.slots[hole] = slot
+        self.next_time = self.times[0]
+
+    def is_older(self, one: int, other: int) -> bool:
+        return self.tickets[self.slots[one]] < self.tickets[self.slots[other]]
+
+    def pop(self) -> Entry | None:
+        freed = self.slots[0]
+        entry: Entry = self.heap[freed]
+        self.heap[freed] = None
+        self.size -= 1
+        last = self.size
+        when = self.times[last]
+        hole = 0
+        while 4 * hole + 1 < last:
+            least = 4 * hole + 1
+            earliest = self.times[least]
+            for child in range(least + 1, min(least + 4, last)):
+                time = self.times[child]
+                if time == earliest and self.is_older(child, least):
+                    least = child
+                # Speed trick: arithmetic, as the processor cannot predict this choice.
+                least += (child - least) * (time < earliest)
+                earliest = min(time, earliest)
+            if when < earliest or (when == earliest and self.is_older(last, least)):
+                break
+            self.times[hole] = earliest
+            self.slots[hole] = self.slots[least]
+            hole = least
+        self.times[hole] = when
+        self.slots[hole] = self.slots[last]
+        self.slots[last] = freed
+        self.next_time = self.times[0] if last else NEVER
+        if entry.ticket != self.tickets[freed]:
+            return None
+        entry.ticket = 0
+        entry.live = True
+        return entry

@@ -1,0 +1,16 @@
+"""`Task` as type checkers see it. The compiled class cannot be generic, or extend asyncio's."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import asyncio
+
+    T = TypeVar("T", covariant=True)
+
+    class Task(asyncio.Task[T]):
+        def interrupt(self, cause: object = None) -> None: ...
+
+else:
+    from actorsim_clock.tasks import Task
+
+__all__ = ["Task"]

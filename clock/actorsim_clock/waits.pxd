@@ -1,0 +1,41 @@
+cimport cython
+from actorsim_clock.core cimport Clock
+from actorsim_clock.timeline cimport Entry
+
+cdef int BEGINNING, PARKED, WOKEN, OVER
+cdef object PARK, ONE_SIGNAL
+
+cdef class Park:
+    pass
+
+cdef class Wait
+cdef class Expiry
+
+cdef class Waiter(Entry):
+    cdef public Wait wait
+    cdef bint disturbed, napping
+    cdef resume(self, error)
+
+cdef class Wait(Entry):
+    cdef public Clock clock
+    cdef public Waiter task
+    cdef int state
+    cdef object future
+    cdef Expiry expiry
+
+    cpdef prepare(self, Clock clock)
+    cpdef begin(self)
+    cpdef commit(self)
+    cpdef withdraw(self)
+    cpdef wake(self)
+    @cython.locals(clock=Clock, task=Waiter)
+    cdef bint open(self, timeout) except -1
+    cpdef abandon(self)
+    cdef fire(self)
+    cpdef resumes(self)
+
+cdef class Expiry(Entry):
+    cdef Wait wait
+    @cython.locals(wait=Wait)
+    cdef fire(self)
+    cpdef resumes(self)
