@@ -118,31 +118,39 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def run_forever(self) -> None:
         """Run until `stop()` is called, or nothing is scheduled."""
+        self.run_clock()
+
+    def run_clock(self) -> bool:
+        """True if the clock was halted, and False if it ran out of things to do."""
         with self as clock:
             try:
                 clock.advance(math.inf)
             finally:
-                clock.halted = False
+                halted, clock.halted = clock.halted, False
             raise_failures(clock, run_is_over=False)
+        return halted
 
-    def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
+    def run_until_complete(self, future: Awaitable[T]) -> T:
         awaited = asyncio.ensure_future(future, loop=self)
-        ended = []
+        waiting = True
 
         def halt(_: object) -> None:
-            if not ended:
+            if waiting:
                 self.clock.halted = True
 
         awaited.add_done_callback(halt)
         try:
-            self.run_forever()
+            halted = self.run_clock()
         finally:
-            ended.append(True)
+            waiting = False
             awaited.remove_done_callback(halt)
         if awaited.done():
             return awaited.result()
-        if self.clock.has_work():
-            raise RuntimeError("Event loop stopped before Future completed.")
+        if halted:
+            raise RuntimeError(
+                f"the loop was stopped at t={self.clock.now:g}, before {awaited!r} had ended. "
+                "Only sim.run() takes stop() as a normal end: elsewhere, return instead."
+            )
         raise Deadlock(self.clock.now, blocked_tasks(self.clock))
 
     def stop(self) -> None:

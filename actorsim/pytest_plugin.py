@@ -1,0 +1,147 @@
+"""The `actorsim` marker for pytest, which makes an async test one run.
+
+pytest-asyncio runs the test and its async fixtures, and this plugin swaps the runner that it does
+so with. Its hook for loop factories would not do: merely to implement that hook changes how every
+other async test is collected, and sets session fixtures up again.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Coroutine, Generator, Iterator
+from contextlib import closing
+from contextvars import Context
+from typing import Any
+
+import pytest
+
+from actorsim_clock import VirtualLoop
+from actorsim_clock.ending import raise_failures
+
+USAGE = "actorsim(seed=0, shuffle=False)"
+OPTIONS = {"seed": (int, "a whole number"), "shuffle": (bool, "True or False")}
+RUNNER_FIXTURE = "_function_scoped_runner"
+LOOP = pytest.StashKey[VirtualLoop]()
+
+
+class Runner:
+    """What pytest-asyncio needs of an `asyncio.Runner`."""
+
+    def __init__(self, loop: VirtualLoop) -> None:
+        self.loop = loop
+
+    def get_loop(self) -> VirtualLoop:
+        return self.loop
+
+    def run(self, coroutine: Coroutine[Any, Any, Any], *, context: Context | None = None) -> Any:
+        __tracebackhide__ = True
+        task = self.loop.create_task(coroutine, context=context)
+        try:
+            return self.loop.run_until_complete(task)
+        finally:
+            # A test that was cut short must not go on while its fixtures are torn down.
+            task.cancel()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", f"{USAGE}: make an async test one run in simulated time")
+
+
+def is_async(test: pytest.Function) -> bool:
+    hypothesis = getattr(test.obj, "hypothesis", None)
+    return inspect.iscoroutinefunction(getattr(hypothesis, "inner_test", test.obj))
+
+
+def is_run(node: object) -> bool:
+    return (
+        isinstance(node, pytest.Function)
+        and node.get_closest_marker("actorsim") is not None
+        and is_async(node)
+    )
+
+
+def has_pytest_asyncio(config: pytest.Config) -> bool:
+    return hasattr(config.hook, "pytest_asyncio_loop_factories")
+
+
+def hand_to_pytest_asyncio(node: Any) -> None:
+    if is_run(node) and has_pytest_asyncio(node.config):
+        node.add_marker(pytest.mark.asyncio(loop_scope="function"), append=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> Generator[None, Any, Any]:
+    hand_to_pytest_asyncio(metafunc.definition)
+    return (yield)
+
+
+# The innermost wrapper, so that pytest-asyncio's sees the marker.
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
+    collected = yield
+    for node in collected if isinstance(collected, list) else [collected]:
+        hand_to_pytest_asyncio(node)
+    return collected
+
+
+def options_of(test: pytest.Item) -> dict[str, Any]:
+    """The arguments of all its markers: a parameter's win, then the function's, and so outwards."""
+    options: dict[str, Any] = {}
+    marks = [m for node in test.listchain() for m in node.own_markers if m.name == "actorsim"]
+    for mark in marks:
+        if mark.args:
+            refuse(f"takes keywords only: write seed={mark.args[0]!r}")
+        for name, value in mark.kwargs.items():
+            if name not in OPTIONS:
+                refuse(f"has no argument {name!r}. For the others of sim.run(), call it in a test")
+            kind, wanted = OPTIONS[name]
+            if type(value) is not kind:
+                refuse(f"needs {wanted} for {name}=, not {value!r}")
+        options |= mark.kwargs
+    return options
+
+
+def refuse(reason: str) -> None:
+    pytest.fail(f"@pytest.mark.{USAGE} {reason}.", pytrace=False)
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if is_run(item):
+        options_of(item)
+        if not has_pytest_asyncio(item.config):
+            refuse('needs pytest-asyncio 1.4 or later: pip install "actorsim[test]"')
+    elif any(mark.name == "actorsim" for mark in item.own_markers):
+        refuse("is for async tests: write `async def`, or drop the marker and call sim.run()")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(
+    fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
+) -> Generator[None, Any, Any]:
+    if fixturedef.argname != RUNNER_FIXTURE or not is_run(test := request.node):
+        return (yield)
+
+    def runner(**unused_fixtures: object) -> Iterator[Runner]:
+        with closing(VirtualLoop(**options_of(test))) as loop:
+            test.stash[LOOP] = loop
+            yield Runner(loop)
+            del test.stash[LOOP]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fixturedef, "func", runner)
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
+    __tracebackhide__ = True
+    loop = pyfuncitem.stash.get(LOOP, None)
+    if loop is None:
+        if is_run(pyfuncitem):
+            refuse("does not work with this version of pytest-asyncio: upgrade actorsim")
+        return (yield)
+    try:
+        return (yield)
+    finally:
+        # Left to the closing of the loop, these would be errors in the teardown of a passed test.
+        raise_failures(loop.clock, run_is_over=True)
