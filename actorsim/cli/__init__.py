@@ -1,0 +1,30 @@
+"""The `actorsim` command. Each subcommand is the `command` of the module of its name."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import click
+
+from actorsim.version import VERSION
+
+COMMANDS = ["run", "experiment", "check", "log", "diff", "view"]
+
+
+class Commands(click.Group):
+    """Imports only the subcommand that is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"actorsim.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="actorsim")
+def main() -> None:
+    """Simulate teams of agents in virtual time."""

@@ -1,0 +1,61 @@
+"""How a command ends when something goes wrong: a message, or the model's own traceback."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+import actorsim as sim
+from actorsim.cli.terminal import printable, say
+
+LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts"}
+INTERRUPTED = 130
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Turn what goes wrong in the block into its message and exit status."""
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        raise
+    except sim.ModelError as error:
+        raise click.UsageError(printable(str(error), keep="\n")) from None
+    except KeyboardInterrupt:
+        say("Interrupted.", err=True)
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        say(describe(error), err=True)
+        sys.exit(1)
+
+
+def describe(error: Exception) -> str:
+    own = users_frames(error)
+    explains_itself = isinstance(error, sim.Deadlock | sim.Livelock | sim.LogError | sim.SlamError)
+    if explains_itself or (not own and isinstance(error, OSError | sim.ScriptError)):
+        label = "Error" if isinstance(error, OSError | sim.LogError) else type(error).__name__
+        return "\n".join([f"{label}: {error}", *getattr(error, "__notes__", ())])
+    report = traceback.TracebackException.from_exception(error)
+    # With none of the user's lines in it, the fault may be ours, and every frame matters.
+    if own or isinstance(error, SyntaxError):
+        report.stack = traceback.StackSummary.from_list(own)
+    return "".join(report.format()).rstrip()
+
+
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return [
+        summary
+        for frame, summary in zip(frames, traceback.extract_tb(error.__traceback__), strict=True)
+        if not is_ours(frame.f_globals.get("__name__", "actorsim"), summary.filename)
+    ]
+
+
+def is_ours(module: str, filename: str) -> bool:
+    plumbing = filename.startswith("<frozen") or Path(filename).name == "contextlib.py"
+    return plumbing or module.partition(".")[0] in LIBRARIES

@@ -1,0 +1,50 @@
+"""The options that `run` and `experiment` share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from actorsim.cli.loading import load_model
+from actorsim.cli.terminal import say
+from actorsim.core.running.runner import check_settings
+
+SHARED = [
+    click.argument("spec", metavar="MODEL"),
+    click.option("--until", type=float, metavar="T", help="End at this simulated time."),
+    click.option("--seed", type=int, default=0, metavar="N", help="The seed; 0 by default."),
+    click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter."),
+    click.option("--warmup", type=float, default=0, metavar="T", help="Measure from this time."),
+    click.option("--every", type=float, metavar="DT", help="Sample the series this often."),
+    click.option("--system", metavar="NAME", help="The SLAM configuration; the first by default."),
+    click.option("--json", "as_json", is_flag=True, help="Print the results as JSON."),
+]
+
+
+def model_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(SHARED):
+        command = option(command)
+    return command
+
+
+def prepare_model(
+    spec: str,
+    system: str | None,
+    seed: int,
+    until: float | None,
+    warmup: float,
+    every: float | None,
+) -> Any:
+    """Check the shared options, load the model, and pass on its warnings."""
+    try:
+        check_settings(seed, until, warmup, every)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    model = load_model(spec, system)
+    for warning in getattr(model, "warnings", ()):
+        say(str(warning), err=True)
+    if until is None and getattr(model, "timeouts_form_a_cycle", False):
+        say("Warning: this model's timeouts form a cycle, so it may never end. Pass --until.", True)
+    return model

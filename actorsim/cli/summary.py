@@ -1,0 +1,67 @@
+"""The result of one run, for a reader or for a program."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import actorsim as sim
+from actorsim.cli.terminal import number, print_table, printable, say
+from actorsim.core.log.values import plain
+from actorsim_clock.errors import listing
+
+BLOCKED_SHOWN = 5
+SERIES_SHOWN = 12
+
+
+def as_data(run: sim.Run[Any], every: float | None) -> dict[str, Any]:
+    data = {
+        "now": run.now,
+        "seed": run.seed,
+        "value": run.value,
+        "metrics": run.metrics,
+        "messages": run.messages._asdict(),
+        "blocked": [blocked._asdict() for blocked in run.blocked],
+    }
+    if every is not None:
+        data["series"] = {
+            name: dict(zip(("times", "values"), run.series(name), strict=True))
+            for name in run.series_names
+        }
+    return data
+
+
+def print_summary(run: sim.Run[Any], every: float | None) -> None:
+    if every is not None and run.series_names:
+        print_series(run)
+    say(f"Ended at t={run.now:g} (seed {run.seed}).")
+    returned = run.value if isinstance(run.value, dict) else {}
+    if run.value is not None and not returned:
+        say(f"The model returned {printable(cell(run.value))}.")
+    if rows := [
+        (str(name), cell(value)) for name, value in (*returned.items(), *run.metrics.items())
+    ]:
+        print_table(("result", "value"), rows)
+    if (messages := run.messages).addressed:
+        parts = {"received": messages.received, "unread": messages.in_mailbox}
+        parts["in flight"] = messages.in_flight
+        parts |= {f"dropped ({reason})": count for reason, count in messages.dropped.items()}
+        fates = ", ".join(f"{count} {fate}" for fate, count in parts.items() if count)
+        say(f"Messages: {messages.addressed} addressed; {fates}.")
+    if blocked := run.blocked:
+        some = f", the first {BLOCKED_SHOWN} being" if len(blocked) > BLOCKED_SHOWN else ""
+        say(f"Still waiting: {len(blocked)}{some}\n{listing(blocked[:BLOCKED_SHOWN])}")
+
+
+def print_series(run: sim.Run[Any]) -> None:
+    names = run.series_names[:SERIES_SHOWN]
+    columns = [dict(zip(*run.series(name), strict=True)) for name in names]
+    times = sorted({time for column in columns for time in column})
+    rows = ([f"{t:.12g}", *(cell(column.get(t, "")) for column in columns)] for t in times)
+    print_table(["t", *names], rows, labels=0)
+    if more := len(run.series_names) - len(names):
+        say(f"... and {more} more series: --json gives them all.")
+    say("")
+
+
+def cell(value: object) -> str:
+    return number(value) if isinstance(value, float) else str(plain(value))

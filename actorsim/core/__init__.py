@@ -1,0 +1,1 @@
+"""Actors, resources, the bus, rehearsal and the log."""

@@ -1,0 +1,263 @@
+"""`Actor`, the class that users extend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from types import MethodType
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Self,
+    TypeVar,
+    TypeVarTuple,
+    dataclass_transform,
+    overload,
+)
+
+from actorsim.core import lifecycle
+from actorsim.core.actors import changing, declaring, geometry
+from actorsim.core.actors import state as states
+from actorsim.core.actors.expressions import Expression
+from actorsim.core.actors.fields import REQUIRED, Field, NameField, PositionField, attribute, linear
+from actorsim.core.actors.geometry import Place
+from actorsim.core.actors.until import Until
+from actorsim.core.bus import mailbox, sending
+from actorsim.core.bus.mailbox import Receive
+from actorsim.core.bus.messages import Mail, Message
+from actorsim.core.bus.patterns import Formula, Pattern
+from actorsim.core.rehearsal import rehearsing
+from actorsim.core.rehearsal.rehearsing import Rehearsal
+from actorsim.core.waiting import waiting
+from actorsim_clock import sleeping, spawning
+from actorsim_clock.isolation import Handle
+from actorsim_clock.sleeping import PLANNING, Planning
+from actorsim_clock.waits import Waiting
+
+if TYPE_CHECKING:
+    from random import Random
+
+    from structlog.typing import FilteringBoundLogger
+
+    from actorsim_clock.typed import Task
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Message)
+Args = TypeVarTuple("Args")
+
+EVERYONE: Any = type("Everyone", (), {"__repr__": lambda _: "everyone"})()
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(attribute, linear))
+class Declared(Handle):
+    """Tells type checkers that annotations in its subclasses are keywords of their constructors."""
+
+    __slots__ = ()
+
+
+class Actor(Declared):
+    """An agent. Annotate its attributes in a subclass, and set them by keyword."""
+
+    if TYPE_CHECKING:
+        name: str = attribute(default="")
+        position: tuple[float, ...] = attribute(default=())
+    else:
+        name = NameField(REQUIRED, None, False, False).renamed("name")
+        position = PositionField(REQUIRED, None, False, False).renamed("position")
+
+        _fields = {"name": name, "position": position}
+
+        def __init__(self, *positional: Any, **attributes: Any) -> None:
+            lifecycle.create(self, positional, attributes)
+
+        def __getattr__(self, name: str) -> Any:
+            return lifecycle.missing(self, name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            lifecycle.assign(self, name, value)
+
+    accepts: ClassVar[Any] = (Message,)
+    """The message types that its mailbox takes. Others are dropped."""
+    mailbox_capacity: ClassVar[int | None] = None
+    """How many unread messages its mailbox keeps. More are dropped."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        fields: dict[str, Field] = declaring.collect_fields(cls, Actor)
+        cls._fields = fields  # type: ignore[attr-defined]
+        mailbox.check_settings(cls)
+
+    def __hash__(self) -> int:
+        return self._state.number  # type: ignore[no-any-return]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Actor):
+            return NotImplemented
+        return self._state.actor is other._state.actor
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._state.name}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError(
+            f"{self!r} belongs to its run, and cannot be pickled or copied with copy.copy(). "
+            "Pass on the values of its attributes; to try something on a clone, use rehearse()."
+        )
+
+    @property
+    def knowledge(self) -> dict[Any, Any]:
+        """What the actor knows: a dict of its own."""
+        return states.state_of(self).kept("knowledge", dict)  # type: ignore[no-any-return]
+
+    @knowledge.setter
+    def knowledge(self, knowledge: dict[Any, Any]) -> None:
+        states.live_state(self).put("knowledge", knowledge)
+
+    @property
+    def rng(self) -> Random:
+        """Its own random stream, which derives from the seed and its name."""
+        return lifecycle.stream_of(states.live_state(self))
+
+    @property
+    def log(self) -> FilteringBoundLogger:
+        """A structlog logger whose entries land in the run's log."""
+        from actorsim.core.log.logger import logger_for
+
+        return logger_for(self)  # type: ignore[no-any-return]
+
+    @overload
+    def start(
+        self, fn: Callable[[Self, *Args], Coroutine[Any, Any, T]], /, *args: *Args
+    ) -> Task[T]: ...
+    @overload
+    def start(self, fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args) -> Task[T]: ...
+    def start(self, fn: Any, /, *args: Any) -> Any:
+        """Run the behaviour `fn(actor, *args)`, or a method of the actor, from the next wait on."""
+        state = states.live_state(self)
+        if state.stopped:
+            raise RuntimeError(f"{state.name} has stopped, and can start nothing: create another")
+        method = fn.func if type(fn) is partial else fn
+        if not (type(method) is MethodType and method.__self__ is self):
+            args = (self, *args)
+        task = spawning.launch(state.clock, spawning.call_async(fn, args, "start"), self, None)
+        state.adopt(task)
+        return task
+
+    def stop(self) -> None:
+        """Cancel its behaviours, and remove it from the run. Its unread mail is dropped."""
+        lifecycle.stop(states.live_state(self))
+
+    def changing(self, /, **rates: float) -> AbstractContextManager[None]:
+        """Add rates, per unit of time, to linear attributes while a `with` block lasts."""
+        return changing.changing(states.live_state(self), rates)
+
+    def moving(self, velocity: Sequence[float]) -> AbstractContextManager[None]:
+        """Add `velocity` to the actor's while a `with` block lasts."""
+        return changing.Change(self, {"position": geometry.as_point(velocity, "a velocity")})
+
+    def move(self, *waypoints: Place, speed: float) -> Waiting[None]:
+        """Go straight through `waypoints`. One that is an actor means where it is now."""
+        return changing.Move(states.live_state(self), waypoints, speed).wait()
+
+    def until(self, condition: Expression, *, timeout: float | None = None) -> Waiting[None]:
+        """Wait for a condition on the actor's own attributes, such as `it.fuel <= 10`."""
+        limit = None if timeout is None else sleeping.duration(timeout, "timeout")
+        return Until(states.live_state(self), condition).wait(limit)
+
+    @classmethod
+    def where(cls, *conditions: Formula[Self]) -> Pattern[Self]:
+        """The actors of this class and its subclasses that meet every condition."""
+        everyone: Pattern[Self] = Pattern(cls, (), (cls,))
+        return everyone.where(*conditions)
+
+    def send(
+        self,
+        message: Message,
+        to: Actor | type[Actor] | Pattern[Actor] | Sequence[Actor] = EVERYONE,
+        delay: float | Callable[[Any], float] = 0.0,
+        loss: float = 0,
+    ) -> int:
+        """Send `message`, and say how many it was addressed to. A pattern skips the sender."""
+        to = Actor if to is EVERYONE else to
+        return sending.send(states.live_state(self), message, to, delay, loss)
+
+    @overload
+    def receive(
+        self,
+        *types: type[M],
+        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        when: Callable[[M], object] | None = None,
+        timeout: float | None = None,
+    ) -> Waiting[Mail[M]]: ...
+    @overload
+    def receive(
+        self,
+        *types: type[M],
+        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        when: Callable[[M], object] | None = None,
+        timeout: float | None = None,
+        planning_time: float | None,
+    ) -> Waiting[Mail[M] | Planning]: ...
+    @overload
+    def receive(
+        self,
+        *types: type[M],
+        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        when: Callable[[M], object] | None = None,
+        timeout: float | None = None,
+        planning_time: float | None,
+        planning_value: T,
+    ) -> Waiting[Mail[M] | T]: ...
+    def receive(
+        self,
+        *types: Any,
+        sender: Any = None,
+        when: Any = None,
+        timeout: Any = None,
+        planning_time: Any = None,
+        planning_value: Any = PLANNING,
+    ) -> Any:
+        """Take the oldest mail that matches, waiting if there is none. The rest stays unread."""
+        receive = Receive(states.live_state(self), types, sender, when)
+        return waiting(receive, timeout, planning_time, planning_value)
+
+    @overload
+    def rehearse(
+        self,
+        fn: Callable[[Self, *Args], Coroutine[Any, Any, T]],
+        /,
+        *args: *Args,
+        knowledge: Mapping[Any, Any] | None = None,
+        horizon: float | None = None,
+        seed: int | None = None,
+        max_steps: int | None = None,
+    ) -> Rehearsal[Self, T]: ...
+    @overload
+    def rehearse(
+        self,
+        fn: Callable[[*Args], Coroutine[Any, Any, T]],
+        /,
+        *args: *Args,
+        knowledge: Mapping[Any, Any] | None = None,
+        horizon: float | None = None,
+        seed: int | None = None,
+        max_steps: int | None = None,
+    ) -> Rehearsal[Self, T]: ...
+    def rehearse(
+        self,
+        fn: Any,
+        /,
+        *args: Any,
+        knowledge: Any = None,
+        horizon: Any = None,
+        seed: Any = None,
+        max_steps: Any = None,
+    ) -> Any:
+        """Run a behaviour on a clone, taking no simulated time and leaving no trace.
+
+        `knowledge` is merged over the clone's. `horizon` is the longest that it may last.
+        """
+        state = states.live_state(self)
+        return rehearsing.rehearse(state, fn, args, knowledge, horizon, seed, max_steps)

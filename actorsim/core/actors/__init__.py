@@ -1,0 +1,1 @@
+"""What an actor is made of: attributes, motion and conditions on them."""

@@ -1,0 +1,101 @@
+"""From the body of an actor's class to its fields, and from keywords to their values."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import re
+import sys
+from functools import cached_property
+from typing import Any
+
+from actorsim.core.actors.fields import REQUIRED, Field
+from actorsim_clock.errors import suggestion
+
+CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")
+SETTINGS = ("accepts", "mailbox_capacity")
+
+
+def annotations_of(cls: type) -> dict[str, Any]:
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+    return inspect.get_annotations(cls)
+
+
+def collect_fields(cls: Any, base: Any) -> dict[str, Field]:
+    """The fields of `cls`, a subclass of `base`. Its own are put on it as descriptors."""
+    inherited: dict[str, Field] = {}
+    for parent in reversed(cls.__mro__[1:]):
+        inherited.update(vars(parent).get("_fields", {}))
+    annotated = [
+        name
+        for name, annotation in annotations_of(cls).items()
+        if not CLASS_VARIABLE.match(str(annotation)) and name not in SETTINGS
+    ]
+    body = dict(vars(cls))
+    for name in dict.fromkeys([*annotated, *body]):
+        value = body.get(name, REQUIRED)
+        if isinstance(value, cached_property):
+            raise TypeError(
+                f"{cls.__name__}.{name} is a cached_property, and a rehearsal could fill its "
+                "cache for the real actor. Use a property, or an attribute."
+            )
+        is_code = not isinstance(value, Field) and hasattr(value, "__get__")
+        if isinstance(value, Field) or name in annotated or (name in inherited and not is_code):
+            if hasattr(base, name):
+                raise TypeError(
+                    f"{cls.__name__}.{name} clashes with Actor.{name}: choose another name."
+                    + (" Every actor has it: pass it by keyword." if name in base._fields else "")
+                )
+            inherited[name] = field_for(cls, name, value, inherited.get(name))
+            setattr(cls, name, inherited[name])
+    current = {name: inspect.getattr_static(cls, name) for name in inherited}
+    return {name: field for name, field in current.items() if isinstance(field, Field)}
+
+
+def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Field:
+    if isinstance(value, dataclasses.Field):
+        raise TypeError(f"declare {cls.__name__}.{name} with sim.attribute(), not with field()")
+    if isinstance(value, Field):
+        field = value.renamed(name)
+    else:
+        field = (inherited or Field(REQUIRED, None, False, False)).renamed(name)
+        if value is not REQUIRED:
+            field.default, field.factory = value, None
+    if type(field.default).__hash__ is None and not field.shared:
+        raise TypeError(
+            f"every {cls.__name__} would share one {type(field.default).__name__} as its "
+            f"{name!r}. Write {name} = sim.attribute(factory={type(field.default).__name__})."
+        )
+    return field
+
+
+def initial_values(
+    cls: type, fields: dict[str, Field], name: str, keywords: dict[str, Any]
+) -> dict[Any, Any]:
+    for keyword in keywords:
+        if keyword not in fields:
+            raise TypeError(no_such_attribute(cls, fields, keyword))
+    values = {"name": name}
+    for key, field in fields.items():
+        if key in keywords:
+            value = keywords[key]
+        elif field.factory is not None:
+            value = field.factory()
+        elif field.default is not REQUIRED:
+            value = field.default
+        elif key in ("name", "position"):
+            continue
+        else:
+            raise TypeError(
+                f"{cls.__name__} needs a value for {key!r}: write {cls.__name__}({key}=...), "
+                "or give the attribute a default"
+            )
+        values[key] = field.initial(value, name)
+    return values
+
+
+def no_such_attribute(cls: type, known: Any, name: str) -> str:
+    return f"{cls.__name__} has no attribute {name!r}. {suggestion(name, known)}"

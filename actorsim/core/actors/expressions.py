@@ -1,0 +1,288 @@
+"""`it`: expressions over the attributes of an actor that is yet to be chosen."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
+from numbers import Integral
+from typing import Any, NoReturn
+
+from actorsim.core.actors.state import ActorState
+from actorsim_clock.errors import suggestion
+from actorsim_clock.isolation import Handle, is_atom
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+
+
+def comparing(symbol: str) -> Callable[[Expression, Any], Expression]:
+    return lambda left, right: Comparison(symbol, left, right)
+
+
+def combining(symbol: str) -> Callable[[Expression, Any], Expression]:
+    return lambda left, right: Arithmetic(symbol, left, right)
+
+
+def combining_reversed(symbol: str) -> Callable[[Expression, Any], Expression]:
+    return lambda right, left: Arithmetic(symbol, left, right)
+
+
+class Expression:
+    """A value or a condition, to be worked out for an actor. Build one from `it`."""
+
+    operands: tuple[Expression, ...] = ()
+    # Makes numpy's scalars leave `scalar < it.x` to us.
+    __array_ufunc__ = None
+
+    def evaluate(self, state: ActorState) -> Any:
+        raise NotImplementedError
+
+    def walk(self) -> Iterator[Expression]:
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+    def is_in(self, *choices: Any) -> Expression:
+        """Whether the value is one of `choices`: several arguments, or one collection."""
+        only = choices[0] if len(choices) == 1 else None
+        is_collection = isinstance(only, Iterable) and not isinstance(only, str | bytes)
+        return Membership(self, tuple(choices[0]) if is_collection else choices)
+
+    __eq__ = comparing("==")  # type: ignore[assignment]
+    __ne__ = comparing("!=")  # type: ignore[assignment]
+    __lt__, __le__ = comparing("<"), comparing("<=")
+    __gt__, __ge__ = comparing(">"), comparing(">=")
+    __add__, __radd__ = combining("+"), combining_reversed("+")
+    __sub__, __rsub__ = combining("-"), combining_reversed("-")
+    __mul__, __rmul__ = combining("*"), combining_reversed("*")
+    __truediv__, __rtruediv__ = combining("/"), combining_reversed("/")
+    __floordiv__, __rfloordiv__ = combining("//"), combining_reversed("//")
+    __mod__, __rmod__ = combining("%"), combining_reversed("%")
+    __pow__, __rpow__ = combining("**"), combining_reversed("**")
+
+    def __neg__(self) -> Expression:
+        return Arithmetic("*", -1, self)
+
+    def __abs__(self) -> Expression:
+        return Applied(abs, self, "abs({!r})")
+
+    def __getitem__(self, key: Any) -> Expression:
+        spelt = repr(key).replace("{", "{{").replace("}", "}}")
+        return Applied(operator.itemgetter(key), self, f"{{!r}}[{spelt}]")
+
+    def __invert__(self) -> Expression:
+        return Not(self)
+
+    def __and__(self, other: Expression | bool) -> Expression:
+        return Both(self, junct(other, "&"))
+
+    def __rand__(self, other: bool) -> Expression:
+        return Both(junct(other, "&"), self)
+
+    def __or__(self, other: Expression | bool) -> Expression:
+        return Either(self, junct(other, "|"))
+
+    def __ror__(self, other: bool) -> Expression:
+        return Either(junct(other, "|"), self)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"{self!r} is neither true nor false until it is tried on an actor. Write "
+            "(a) & (b) for `a and b`, (a) | (b) for `a or b`, ~(a) for `not a`, "
+            "(1 < it.x) & (it.x < 2) for `1 < it.x < 2`, and it.x.is_in(xs) for `it.x in xs`."
+        )
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(f"to look inside {self!r}, use a function: where(lambda actor: ...)")
+
+
+def junct(value: Any, symbol: str) -> Expression:
+    if not isinstance(value, Expression | bool):
+        raise TypeError(
+            f"{symbol} joins conditions, and {value!r} is not one. It binds tighter than a "
+            f"comparison, so put each in brackets: (it.a > 1) {symbol} (it.b < 2)."
+        )
+    return operand(value)
+
+
+def operand(value: Any) -> Expression:
+    return value if isinstance(value, Expression) else Constant(value)
+
+
+class Constant(Expression):
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def evaluate(self, state: ActorState) -> Any:
+        return self.value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Attribute(Expression):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def evaluate(self, state: ActorState) -> Any:
+        name = self.name
+        return state.read(name) if name in state.values else getattr(state.handle, name)
+
+    def __repr__(self) -> str:
+        return f"it.{self.name}"
+
+
+class Function(Expression):
+    """A plain callable, given the actor."""
+
+    def __init__(self, fn: Callable[[Any], Any]) -> None:
+        self.fn = fn
+
+    def evaluate(self, state: ActorState) -> Any:
+        return self.fn(state.handle)
+
+    def __repr__(self) -> str:
+        return f"{getattr(self.fn, '__name__', type(self.fn).__name__)}(it)"
+
+
+class Applied(Expression):
+    def __init__(self, fn: Callable[[Any], Any], argument: Expression, template: str) -> None:
+        self.fn = fn
+        self.operands = (argument,)
+        self.template = template
+
+    def evaluate(self, state: ActorState) -> Any:
+        return self.fn(self.operands[0].evaluate(state))
+
+    def __repr__(self) -> str:
+        return self.template.format(self.operands[0])
+
+
+class Binary(Expression):
+    symbol: str
+
+    def __repr__(self) -> str:
+        sides = (
+            f"({side!r})" if isinstance(side, Binary) else repr(side) for side in self.operands
+        )
+        return f" {self.symbol} ".join(sides)
+
+
+class Arithmetic(Binary):
+    def __init__(self, symbol: str, left: Any, right: Any) -> None:
+        self.symbol = symbol
+        self.operands = (operand(left), operand(right))
+
+    def evaluate(self, state: ActorState) -> Any:
+        left, right = self.operands
+        return ARITHMETIC[self.symbol](left.evaluate(state), right.evaluate(state))
+
+
+class Comparison(Binary):
+    def __init__(self, symbol: str, left: Any, right: Any) -> None:
+        self.symbol = symbol
+        self.operands = (operand(left), operand(right))
+        self.compare = COMPARISONS[symbol]
+
+    def evaluate(self, state: ActorState) -> Any:
+        left, right = self.operands
+        a, b = left.evaluate(state), right.evaluate(state)
+        if (a is None or b is None) and self.symbol in ORDERINGS:
+            return False
+        return self.compare(a, b)
+
+
+class Membership(Expression):
+    def __init__(self, member: Expression, choices: tuple[Any, ...]) -> None:
+        self.operands = (member,)
+        self.choices = choices
+        self.keys = frozenset(choices) if all(map(is_key, choices)) else None
+
+    def evaluate(self, state: ActorState) -> Any:
+        value = self.operands[0].evaluate(state)
+        return value in (self.keys if self.keys is not None and is_key(value) else self.choices)
+
+    def __repr__(self) -> str:
+        return f"{self.operands[0]!r}.is_in({list(self.choices)!r})"
+
+
+class Junction(Binary):
+    def __init__(self, *sides: Expression) -> None:
+        # Flat, so that a chain built in a loop is no deeper than one link.
+        self.operands = tuple(
+            link
+            for side in sides
+            for link in (side.operands if type(side) is type(self) else [side])
+        )
+
+
+class Both(Junction):
+    symbol = "&"
+
+    def evaluate(self, state: ActorState) -> Any:
+        return all(side.evaluate(state) for side in self.operands)
+
+
+class Either(Junction):
+    symbol = "|"
+
+    def evaluate(self, state: ActorState) -> Any:
+        return any(side.evaluate(state) for side in self.operands)
+
+
+class Not(Expression):
+    def __init__(self, condition: Expression) -> None:
+        self.operands = (condition,)
+
+    def evaluate(self, state: ActorState) -> Any:
+        return not self.operands[0].evaluate(state)
+
+    def __repr__(self) -> str:
+        return f"~({self.operands[0]!r})"
+
+
+class It:
+    """The actor in question: `it.fuel > 10` is a condition to try on actors later."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Attribute(name)
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise TypeError("compare an attribute of `it`, as in it.name != actor.name")
+
+    def __repr__(self) -> str:
+        return "it"
+
+
+it = It()
+
+
+def is_key(value: Any) -> bool:
+    """Whether `value` keeps its hash for ever, and equals only values with the same hash."""
+    if is_atom(value) or isinstance(value, str | float | Integral | Enum | Handle):
+        return type(value).__hash__ is not None
+    return isinstance(value, tuple | frozenset) and all(map(is_key, value))
+
+
+def check_names(expression: Expression, kinds: tuple[type, ...]) -> None:
+    """Refuse an attribute that one of `kinds` lacks."""
+    for node in expression.walk():
+        if isinstance(node, Attribute):
+            for kind in kinds:
+                if not hasattr(kind, node.name):
+                    known = [name for name in dir(kind) if hasattr(getattr(kind, name), "__set__")]
+                    hint = suggestion(node.name, [name for name in known if name[0] != "_"])
+                    raise AttributeError(f"{kind.__name__} has no attribute {node.name!r}. {hint}")

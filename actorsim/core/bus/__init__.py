@@ -1,0 +1,1 @@
+"""Finding actors by their attributes, and carrying messages to them."""

@@ -1,0 +1,211 @@
+"""An actor's unread mail, and the receives that wait on it."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections import deque
+from typing import Any, TypeAlias
+
+from actorsim.core import world
+from actorsim.core.actors import state as states
+from actorsim.core.actors.state import ActorState
+from actorsim.core.bus import patterns
+from actorsim.core.bus.messages import Message
+from actorsim.core.bus.network import Network
+from actorsim.core.bus.patterns import Pattern
+from actorsim.core.checks import whole
+from actorsim_clock.core import Clock
+from actorsim_clock.waits import Wait
+
+# Its place in the order of arrival, the mail, its delivery's record, and the clock that it came on.
+Letter: TypeAlias = tuple[int, Any, int, Clock]
+
+ANY_MESSAGE = (Message,)
+
+
+class Mailbox:
+    """Mail is kept by type, so that unread mail of one type slows the receiving of no other.
+
+    No waiting receive matches a letter that is kept, so each is tried only on what arrives.
+    """
+
+    def __init__(self, owner: ActorState) -> None:
+        kind = type(owner.actor)
+        self.network: Network = world.part(owner.clock, Network)
+        self.accepts = kind.accepts
+        capacity = kind.mailbox_capacity
+        self.capacity = float("inf") if capacity is None else capacity
+        self.by_type: dict[type, deque[Letter]] = {}
+        self.size = self.arrivals = 0
+        self.receives: list[Receive] = []
+
+    def unread(self) -> int:
+        return self.size + sum([receive.letter is not None for receive in self.receives])
+
+    def copy_from(self, source: Mailbox) -> None:
+        self.by_type = {kind: letters.copy() for kind, letters in source.by_type.items()}
+        self.size, self.arrivals = source.size, source.arrivals
+        for receive in source.receives:
+            if receive.letter is not None:
+                self.keep(receive.letter)
+
+    def taker(self, letter: Letter) -> Receive | None:
+        """The first receive that waits for such a letter."""
+        for receive in self.receives:
+            if receive.letter is None and receive.failure is None:
+                try:
+                    if isinstance(letter[1].message, receive.types) and receive.wants(letter):
+                        return receive
+                except Exception as error:
+                    # It belongs to the task that gave the condition.
+                    receive.failure = error
+                    receive.wake()
+        return None
+
+    def place(self, letter: Letter, taker: Receive | None) -> None:
+        if taker is None:
+            self.keep(letter)
+        else:
+            taker.letter = letter
+            taker.wake()
+
+    def keep(self, letter: Letter) -> None:
+        kind = type(letter[1].message)
+        letters = self.by_type.get(kind)
+        if letters is None:
+            letters = self.by_type[kind] = deque()
+        if letters and letter[0] < letters[-1][0]:
+            insort(letters, letter)
+        else:
+            letters.append(letter)
+        self.size += 1
+
+    def take_oldest(self, receive: Receive) -> Letter | None:
+        oldest: Letter | None = None
+        place = 0
+        for kind, letters in self.by_type.items():
+            if issubclass(kind, receive.types):
+                for index, letter in enumerate(letters):
+                    if oldest is not None and letter[0] > oldest[0]:
+                        break
+                    if receive.wants(letter):
+                        oldest, place = letter, index
+                        break
+        if oldest is not None:
+            del self.by_type[type(oldest[1].message)][place]
+            self.size -= 1
+        return oldest
+
+    def empty(self) -> list[Letter]:
+        """Give up everything unread. A receive whose letter is taken back waits on."""
+        unread = [letter for letters in self.by_type.values() for letter in letters]
+        for receive in self.receives:
+            if receive.letter is not None:
+                unread.append(receive.letter)
+                receive.letter = None
+                receive.unwake()
+        self.by_type, self.size = {}, 0
+        return sorted(unread)
+
+
+def mailbox_of(state: ActorState) -> Mailbox:
+    mailbox: Mailbox | None = state.mailbox
+    if mailbox is None:
+        mailbox = state.mailbox = Mailbox(state)
+        source: Any = state.source
+        while source is not None and source.mailbox is None:
+            source = source.source
+        if source is not None:
+            mailbox.copy_from(source.mailbox)
+    return mailbox
+
+
+class Receive(Wait):
+    def __init__(self, owner: ActorState, types: tuple[Any, ...], sender: Any, when: Any) -> None:
+        self.prepare(owner.clock)
+        for kind in types:
+            if not isinstance(kind, type) or not issubclass(kind, Message):
+                raise TypeError(
+                    f"receive() takes subclasses of sim.Message, as in receive(Ping, Pong), not "
+                    f"{kind!r}. Give sender=, when= and timeout= by keyword."
+                )
+        if when is not None and not callable(when):
+            raise TypeError("when= takes a function of the message, as in when=lambda m: m.x > 0")
+        self.owner = owner
+        self.mailbox = mailbox_of(owner)
+        self.types = types or ANY_MESSAGE
+        self.sender = None if sender is None else checked_sender(sender)
+        self.when = when
+        self.letter: Letter | None = None
+        self.failure: Exception | None = None
+
+    def opened(self, letter: Letter) -> Any:
+        if letter[3] is self.clock:
+            return letter[1]
+        return world.private(letter[1], letter[3], f"a message for {self.owner.name}")
+
+    def wants(self, letter: Letter) -> bool:
+        if self.sender is not None:
+            sender = letter[1].sender
+            if not isinstance(self.sender, Pattern):
+                if sender != self.sender:
+                    return False
+            elif not patterns.matches(self.sender, states.state_of(sender)):
+                return False
+        return self.when is None or bool(self.when(self.opened(letter).message))
+
+    def begin(self) -> None:
+        if self.mailbox.size:
+            self.letter = self.mailbox.take_oldest(self)
+        self.mailbox.receives.append(self)
+        if self.letter is not None:
+            self.wake()
+
+    def commit(self) -> Any:
+        self.mailbox.receives.remove(self)
+        if self.failure is not None:
+            raise self.failure
+        assert self.letter is not None
+        self.mailbox.network.received += 1
+        if self.letter[3] is self.clock:
+            self.clock.cause = self.letter[2]
+        return self.opened(self.letter)
+
+    def withdraw(self) -> None:
+        self.mailbox.receives.remove(self)
+        if self.letter is not None:
+            self.mailbox.place(self.letter, self.mailbox.taker(self.letter))
+
+    def describe(self) -> str:
+        names = " or ".join([kind.__name__ for kind in self.types])
+        sender = "" if self.sender is None else f" from {getattr(self.sender, 'name', self.sender)}"
+        unread = f" ({self.mailbox.size} unread do not match)" if self.mailbox.size else ""
+        return f"mail of type {names}{sender}{unread}"
+
+
+def as_pattern(given: Any) -> Any:
+    """An actor class stands for all its actors."""
+    return given.where() if isinstance(given, type) and hasattr(given, "where") else given
+
+
+def checked_sender(given: Any) -> Any:
+    sender = as_pattern(given)
+    if not isinstance(sender, Pattern) and not states.is_actor(sender):
+        raise TypeError(
+            f"sender= takes an actor or a pattern, as in Robot.where(it.rank > 2), not {given!r}"
+        )
+    return sender
+
+
+def check_settings(kind: Any) -> None:
+    """Check the class variables that bound the mailboxes of an actor class."""
+    if kind.mailbox_capacity is not None:
+        whole(kind.mailbox_capacity, f"{kind.__name__}.mailbox_capacity")
+    given = kind.accepts
+    if not isinstance(given, tuple):
+        kind.accepts = tuple(given) if isinstance(given, list | set | frozenset) else (given,)
+    if not all([isinstance(one, type) and issubclass(one, Message) for one in kind.accepts]):
+        raise TypeError(
+            f"{kind.__name__}.accepts must be subclasses of sim.Message, as in "
+            f"accepts = (Ping, Pong), not {given!r}"
+        )

@@ -1,0 +1,163 @@
+"""The living actors of a run, by class, with the indexes that queries have asked for."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from actorsim.core.actors.state import ActorState, Roster
+from actorsim.core.bus.indexes import Index
+from actorsim.core.world import Names, part
+from actorsim_clock.core import Clock
+from actorsim_clock.isolation import Isolated, latest
+
+
+class Family:
+    """The real actors of a class and its subclasses, in creation order."""
+
+    def __init__(self, population: Population, kind: type) -> None:
+        self.population = population
+        self.kind = kind
+        self.members = {
+            state.number: state
+            for state in population.by_name.values()
+            if isinstance(state.actor, kind)
+        }
+        self.indexes: dict[Any, Any] = {}
+
+    def keep(self, key: Any, index: Any) -> Any:
+        self.indexes[key] = index
+        self.population.rewire()
+        return index
+
+
+class Lineage(Roster):
+    """The families and indexes that the real actors of one exact class are in."""
+
+    def __init__(self, kind: type) -> None:
+        self.kind = kind
+        self.families: list[Family] = []
+        self.indexes: dict[str, list[Index]] = {}
+
+    def wire(self, families: Any) -> None:
+        self.families = [family for family in families if issubclass(self.kind, family.kind)]
+        self.indexes = {}
+        for family in self.families:
+            for index in family.indexes.values():
+                self.indexes.setdefault(index.name, []).append(index)
+
+    def note_change(self, state: ActorState, name: str) -> None:
+        if name in self.indexes:
+            for index in self.indexes[name]:
+                index.stale[state.number] = state
+
+    def in_child(self, clock: Clock) -> Roster:
+        return overlay_of(clock)
+
+
+class Overlay(Roster):
+    """The actors that one rehearsal has created or changed, which no index knows of."""
+
+    def __init__(self) -> None:
+        self.changed: dict[int, ActorState] = {}
+
+    def note_change(self, state: ActorState, name: str) -> None:
+        self.changed[state.number] = state
+
+    def in_child(self, clock: Clock) -> Roster:
+        return overlay_of(clock)
+
+
+def overlay_of(clock: Clock) -> Overlay:
+    population: Population = part(clock, Population)
+    return population.overlay
+
+
+class Population(Isolated):
+    """In a rehearsal it holds only the actors created there, and `parent` has the rest."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.parent: Population | None = None
+        self.real = self
+        self.created = 0
+        self.by_name: dict[str, ActorState] = {}
+        self.lineages: dict[type, Lineage] = {}
+        self.families: dict[type, Family] = {}
+        self.overlay = Overlay()
+        self.streams_by_name: dict[str, int] = {}
+
+    def fork(self, clock: Clock) -> Population:
+        twin = Population(clock)
+        twin.parent, twin.real, twin.created = self, self.real, self.created
+        return twin
+
+    def is_taken(self, name: str) -> bool:
+        if name in self.by_name and not latest(self.by_name[name]).stopped:
+            return True
+        return self.parent is not None and self.parent.is_taken(name)
+
+    def free_name(self, kind: type) -> str:
+        names: Names = part(self.clock, Names)
+        name = names.generate(kind.__name__)
+        while self.is_taken(name):
+            name = names.generate(kind.__name__)
+        return name
+
+    def count_stream(self, state: ActorState) -> int:
+        """Note that `state` has drawn, and say how many actors of its name did so before it."""
+        if not state.name_is_given:
+            return 0
+        earlier = self.streams_by_name.get(state.name, 0)
+        self.streams_by_name[state.name] = earlier + 1
+        return earlier
+
+    def add(self, state: ActorState) -> None:
+        if self.is_taken(state.name):
+            raise ValueError(
+                f"there is already an actor named {state.name!r}. Give each its own name, "
+                "or leave name= out to have one generated."
+            )
+        self.created += 1
+        state.number = self.created
+        self.by_name[state.name] = state
+        if self.parent is not None:
+            state.roster = self.overlay
+            self.overlay.changed[state.number] = state
+            return
+        kind = type(state.actor)
+        lineage = self.lineages.get(kind)
+        if lineage is None:
+            lineage = self.lineages[kind] = Lineage(kind)
+            lineage.wire(self.families.values())
+        state.roster = lineage
+        for family in lineage.families:
+            family.members[state.number] = state
+            for index in family.indexes.values():
+                index.stale[state.number] = state
+
+    def remove(self, state: ActorState) -> None:
+        state.stopped = True
+        self.by_name.pop(state.name, None)
+        if isinstance(state.roster, Lineage):
+            for family in state.roster.families:
+                del family.members[state.number]
+                for index in family.indexes.values():
+                    index.remove(state.number)
+
+    def family(self, kind: type) -> Family:
+        real = self.real
+        family = real.families.get(kind)
+        if family is None:
+            family = real.families[kind] = Family(real, kind)
+            real.rewire()
+        return family
+
+    def rewire(self) -> None:
+        for lineage in self.lineages.values():
+            lineage.wire(self.families.values())
+
+    def unindexed(self) -> list[Any]:
+        """The groups of actors that the rehearsals in progress have created or changed."""
+        if self.parent is None:
+            return []
+        return [*self.parent.unindexed(), self.overlay.changed.values()]

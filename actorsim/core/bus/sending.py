@@ -1,0 +1,188 @@
+"""From `send` to a mailbox, or to a drop with a reason."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from actorsim.core import world
+from actorsim.core.actors import state as states
+from actorsim.core.actors.state import ActorState
+from actorsim.core.bus import mailbox as mailboxes
+from actorsim.core.bus import patterns
+from actorsim.core.bus.mailbox import Mailbox
+from actorsim.core.bus.messages import Mail, Message
+from actorsim.core.bus.network import Network
+from actorsim.core.bus.patterns import Pattern
+from actorsim.core.log import records, values
+from actorsim_clock import sleeping, streams
+from actorsim_clock.timeline import Entry
+
+
+class Sent(NamedTuple):
+    """A message that a rehearsal would have sent, and the actors that it addressed."""
+
+    message: Any
+    sender: Any
+    recipients: list[Any]
+    sent_at: float
+
+
+class Delivery(Entry):
+    """One message, on its way to all its recipients that share a delay."""
+
+    __slots__ = ("mail", "network", "recipients", "record")
+
+    def __init__(
+        self, network: Network, mail: Any, recipients: list[ActorState], record: int
+    ) -> None:
+        self.live = False
+        self.ticket = 0
+        self.network = network
+        self.mail = mail
+        self.recipients = recipients
+        self.record = record
+
+    def __repr__(self) -> str:
+        return f"the delivery of {self.mail!r}"
+
+    def dispatch(self, delay: float) -> None:
+        clock = self.network.clock
+        self.network.in_flight += len(self.recipients)
+        clock.schedule_at(clock.now + delay, self)
+        self.cause = self.record
+
+    def fire(self) -> None:
+        self.live = False
+        self.network.in_flight -= len(self.recipients)
+        for recipient in self.recipients:
+            self.deliver(recipient)
+
+    def deliver(self, recipient: ActorState) -> None:
+        clock = self.network.clock
+        clock.cause = self.record
+        if recipient.stopped:
+            return self.drop(recipient, "stopped")
+        mailbox: Mailbox = mailboxes.mailbox_of(recipient)
+        if not isinstance(self.mail.message, mailbox.accepts):
+            return self.drop(recipient, "not accepted")
+        mailbox.arrivals += 1
+        record = -1 if clock.observer is None else clock.observer.seq
+        letter = (mailbox.arrivals, self.mail, record, clock)
+        taker = mailbox.taker(letter)
+        if taker is None and mailbox.size >= mailbox.capacity:
+            return self.drop(recipient, "mailbox full")
+        if clock.observer is not None:
+            clock.cause = clock.observer.add(records.Deliver, recipient.name, self.identity())
+        return mailbox.place(letter, taker)
+
+    def identity(self) -> tuple[Any, ...]:
+        return (type(self.mail.message).__name__, self.mail._source.name, self.record)
+
+    def drop(self, recipient: ActorState, reason: str) -> None:
+        network = self.network
+        network.dropped[reason] = network.dropped.get(reason, 0) + 1
+        if network.clock.observer is not None:
+            network.clock.observer.add(records.Drop, recipient.name, (*self.identity(), reason))
+
+
+def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> int:
+    if not isinstance(message, Message):
+        raise not_a_message(message)
+    if not callable(delay):
+        delay = sleeping.duration(delay, "the delay of send()")
+    if loss != 0:
+        check_loss(loss)
+    clock = sender.clock
+    network: Network = world.part(clock, Network)
+    recipients = recipients_of(sender, to)
+    # The user's functions run first, so that if one fails, nothing has been sent.
+    fates = None
+    if loss or network.links is not None or type(delay) is not float:
+        fates = [fate_of(network, sender, recipient, delay, loss) for recipient in recipients]
+
+    network.addressed += len(recipients)
+    if network.sent is not None:
+        addressees = [recipient.actor for recipient in recipients]
+        network.sent.append(Sent(message, sender.actor, addressees, clock.now))
+    record = -1
+    if clock.observer is not None:
+        fields = (type(message).__name__, values.plain(message), len(recipients))
+        record = clock.observer.add(records.Send, sender.name, fields)
+    if recipients:
+        mail = Mail(message, clock.now, sender, sender.lend(), record)
+        delivery = Delivery(network, mail, recipients, record)
+        if fates is None:
+            delivery.dispatch(delay)
+        else:
+            dispatch_each(delivery, fates)
+    return len(recipients)
+
+
+def recipients_of(sender: ActorState, to: Any) -> list[ActorState]:
+    if states.is_actor(to):
+        return [states.live_state(states.state_of(to).actor)]
+    to = mailboxes.as_pattern(to)
+    if isinstance(to, Pattern):
+        return [state for state in patterns.select(to) if state is not sender]
+    actors = list(to) if isinstance(to, list | tuple | set | frozenset) else [to]
+    if not all(map(states.is_actor, actors)):
+        raise TypeError(
+            f"to= takes an actor, a list of actors, or a pattern such as "
+            f"Robot.where(it.team == 'red'), not {to!r}"
+        )
+    return [recipient for actor in actors for recipient in recipients_of(sender, actor)]
+
+
+def fate_of(
+    network: Network, sender: ActorState, recipient: ActorState, delay: Any, loss: float
+) -> float | str:
+    """The delay for one recipient, or the reason why it gets nothing."""
+    # Drawn even over a dead link, so that a partition shifts no other message's luck.
+    lost = loss and streams.stream_of(network.clock, "loss").random() < loss
+    if callable(delay):
+        delay = sleeping.duration(delay(recipient.actor), "what the delay function returns")
+    if network.links is not None:
+        added = network.links(sender.actor, recipient.actor)
+        if added is None:
+            return "no link"
+        if isinstance(added, bool):
+            raise TypeError(f"the links function must return a delay or None, not {added}")
+        delay += sleeping.duration(added, "what the links function returns")
+    return "lost" if lost else delay  # type: ignore[no-any-return]
+
+
+def dispatch_each(delivery: Delivery, fates: Iterable[float | str]) -> None:
+    clock = delivery.network.clock
+    by_delay: dict[float, list[ActorState]] = {}
+    cause, clock.cause = clock.cause, delivery.record
+    for recipient, fate in zip(delivery.recipients, fates, strict=True):
+        if isinstance(fate, str):
+            delivery.drop(recipient, fate)
+        else:
+            by_delay.setdefault(fate, []).append(recipient)
+    clock.cause = cause
+    for delay, recipients in by_delay.items():
+        Delivery(delivery.network, delivery.mail, recipients, delivery.record).dispatch(delay)
+
+
+def drop_unread(state: ActorState) -> None:
+    """Account for the mail of an actor that stops."""
+    if state.mailbox is not None:
+        for _, mail, _, _ in state.mailbox.empty():
+            Delivery(state.mailbox.network, mail, [], mail._record).drop(state, "stopped")
+
+
+def check_loss(loss: Any) -> None:
+    if not isinstance(loss, int | float) or not 0 <= loss <= 1:
+        raise ValueError(f"loss is a probability from 0 to 1, not {loss!r}: for 5%, pass loss=0.05")
+
+
+def not_a_message(message: Any) -> TypeError:
+    if isinstance(message, type) and issubclass(message, Message):
+        name = message.__name__
+        return TypeError(f"send() takes a message, not its class: write send({name}(...))")
+    return TypeError(
+        f"send() takes a sim.Message, not {message!r}. Declare `class Note(sim.Message): "
+        "text: str`, and send Note(...)."
+    )

@@ -1,0 +1,35 @@
+"""Checks on the numbers that users pass. `what` names the argument in the error."""
+
+from __future__ import annotations
+
+from math import isfinite
+from typing import Any
+
+INFINITY = float("inf")
+
+
+def finite(value: Any, what: str) -> float:
+    try:
+        if isfinite(value):
+            return float(value)
+    except TypeError:
+        raise TypeError(f"{what} must be a number, not {value!r}") from None
+    raise ValueError(f"{what} must be finite, not {value!r}. Check how it was worked out.")
+
+
+def not_negative(value: Any, what: str) -> Any:
+    try:
+        if value >= 0:
+            return value
+    except TypeError:
+        raise TypeError(f"{what} must be a number, not {value!r}") from None
+    raise ValueError(f"{what} must be zero or more, not {value!r}. Check how it was worked out.")
+
+
+def whole(value: Any, what: str) -> Any:
+    """A count, or infinity."""
+    if not_negative(value, what) == INFINITY:
+        return INFINITY
+    if value != int(value):
+        raise ValueError(f"{what} must be a whole number, not {value!r}: round it")
+    return int(value)

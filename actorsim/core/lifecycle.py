@@ -1,0 +1,108 @@
+"""An actor's creation, the guard on its attributes, and its end."""
+
+from __future__ import annotations
+
+from random import Random
+from typing import Any
+
+from actorsim.core import world
+from actorsim.core.actors import declaring
+from actorsim.core.actors import state as states
+from actorsim.core.actors.fields import Field
+from actorsim.core.actors.state import ActorState
+from actorsim.core.bus import sending
+from actorsim.core.bus.population import Population
+from actorsim.core.log import records, values
+from actorsim_clock import core, streams
+from actorsim_clock.core import Clock
+
+set_slot = object.__setattr__
+
+
+def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+    kind = type(actor)
+    fields = kind._fields
+    if positional:
+        example = [*fields][2:3] or ["name"]
+        raise TypeError(
+            f"{kind.__name__} takes its attributes by keyword, as in {kind.__name__}({example[0]}=...)"
+        )
+    clock: Clock = core.running("creating an actor")
+    population: Population = world.part(clock, Population)
+    name = given = keywords.pop("name", None)
+    knowledge = keywords.pop("knowledge", None)
+    if name is None:
+        name = population.free_name(kind)
+    elif isinstance(name, str) and name:
+        name = values.text(str(name))
+    else:
+        raise TypeError(f"an actor's name must be some text, not {name!r}. Try name=str(...).")
+    state = ActorState(clock, actor, fields, name, 0)
+    state.name_is_given = given is not None
+    state.values = declaring.initial_values(kind, fields, name, keywords)
+    if knowledge is not None:
+        state.values["knowledge"] = dict(knowledge)
+    population.add(state)
+    set_slot(actor, "_state", state)
+    if clock.observer is not None:
+        clock.observer.add(records.Create, name, (kind.__name__,))
+    field: Field
+    for field in fields.values():
+        if field.name in state.values:
+            field.report(state, state.values[field.name])
+
+
+def missing(actor: Any, name: str) -> Any:
+    """Raise the error for an attribute that ordinary lookup did not find."""
+    kind = type(actor)
+    if name == "_state":
+        raise AttributeError(
+            f"this {kind.__name__} is not set up: its __init__ must call "
+            "super().__init__(...) before it uses any attribute"
+        )
+    if hasattr(kind, name):
+        # A property raised AttributeError, and Python has thrown that error away.
+        return object.__getattribute__(actor, name)
+    raise AttributeError(declaring.no_such_attribute(kind, public_names(kind), name))
+
+
+def assign(actor: Any, name: str, value: Any) -> None:
+    kind = type(actor)
+    field: Field | None = kind._fields.get(name)
+    if field is not None:
+        field.assign(states.live_state(actor), value)
+    elif hasattr(getattr(kind, name, None), "__set__") or name == "__orig_class__":
+        set_slot(actor, name, value)
+    else:
+        raise AttributeError(
+            f"{declaring.no_such_attribute(kind, kind._fields, name)} "
+            f"To add it, declare it in the class: `{name}: {type(value).__name__}`."
+        )
+
+
+def public_names(kind: type) -> list[str]:
+    return [name for name in dir(kind) if not name.startswith("_")]
+
+
+def stream_of(state: ActorState) -> Random:
+    if state.rng is None:
+        population: Population = world.part(state.clock, Population)
+        name = f"actor/{state.name}"
+        if state.clock.parent is not None:
+            state.rng = streams.stream_of(state.clock, name)
+        else:
+            # The clock does not keep it, so it goes when the actor does. An actor that takes
+            # over a name must not repeat the draws of the last.
+            earlier = population.count_stream(state)
+            state.rng = streams.Stream(state.clock, f"{name}/{earlier}" if earlier else name)
+    return state.rng  # type: ignore[no-any-return]
+
+
+def stop(state: ActorState) -> None:
+    if state.stopped:
+        return
+    world.part(state.clock, Population).remove(state)
+    if state.clock.observer is not None:
+        state.clock.observer.add(records.Stop, state.name, ())
+    state.cancel_behaviours()
+    sending.drop_unread(state)

@@ -1,0 +1,98 @@
+"""The writer of a log. It is the clock's `observer`, which is None when nothing is logged."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import UNSET
+from msgspec.json import Encoder
+
+from actorsim.core.log import records, values
+from actorsim_clock.core import Clock
+from actorsim_clock.tasks import Task
+
+BUFFER_BYTES = 1 << 16
+HEAD = ("t", "seq", "event", "actor", "cause")
+
+encode_into = Encoder().encode_into
+
+
+class Recorder:
+    """Encodes each record as it is made. With no `file`, the lines stay in `buffer`."""
+
+    def __init__(self, clock: Clock, header: dict[str, Any], file: Any) -> None:
+        self.clock = clock
+        self.file = file
+        self.buffer = bytearray()
+        self.seq = 0
+        self.write({"format": records.FORMAT, "version": records.FORMAT_VERSION, **header})
+
+    def add(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
+        """Log one of `records`, whose fields are JSON data already. Returns its number."""
+        self.aside(kind, actor, fields)
+        self.seq += 1
+        return self.seq - 1
+
+    def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> None:
+        """As `add`, but the next record gets the same number."""
+        clock = self.clock
+        who = UNSET if actor is None else actor
+        cause = UNSET if clock.cause < 0 else clock.cause
+        self.write(kind(clock.now, self.seq, kind.NAME, who, cause, *fields))
+
+    def record(self, event: str, actor: Any, fields: dict[str, Any]) -> int:
+        """Log any event with any values: the way in for scripts and users. Returns its number."""
+        record = {"t": self.clock.now, "seq": self.seq, "event": values.text(event)}
+        if actor is not None:
+            record["actor"] = name_of(actor)
+        if self.clock.cause >= 0:
+            record["cause"] = self.clock.cause
+        for name, value in fields.items():
+            key = values.text(name)
+            while key in HEAD or key in record:
+                key += "_"
+            record[key] = values.plain(value)
+        self.write(record)
+        self.seq += 1
+        return self.seq - 1
+
+    def task_started(self, task: Task) -> None:
+        behaviour = values.text(task.get_name())
+        task.record = task.cause = self.add(records.Start, name_of(task.actor), (behaviour,))
+
+    def task_ended(self, task: Task) -> None:
+        outcome = "done" if task.error is None else "cancelled" if task.cancelled() else "failed"
+        error = values.plain(task.error) if outcome == "failed" else UNSET
+        fields = (values.text(task.get_name()), task.record, outcome, error)
+        self.clock.cause = self.add(records.End, name_of(task.actor), fields)
+
+    def write(self, record: Any) -> None:
+        try:
+            encode_into(record, self.buffer, -1)
+        finally:
+            # Ctrl-C must not leave a record without its line end.
+            self.buffer.append(10)
+        if self.file is not None and len(self.buffer) > BUFFER_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write out what is buffered. A failure ends the run, where no behaviour can catch it."""
+        if self.file is None:
+            return
+        lines, self.buffer = self.buffer, bytearray()
+        try:
+            while lines:
+                lines = lines[self.file.write(lines) :]
+        except OSError as error:
+            error.filename = self.file.name
+            error.add_note(
+                f"The log could not be written at t={self.clock.now:g}, so the run was stopped. "
+                "What it holds so far can be read. Free some space, or log to another disk."
+            )
+            self.file = None
+            self.clock.fail(error)
+
+
+def name_of(actor: Any) -> str | None:
+    """Scripts take any object as their actor, so it may have no name."""
+    return None if actor is None else values.text(str(getattr(actor, "name", type(actor).__name__)))

@@ -1,0 +1,139 @@
+"""The core's records. Each class is one event of the log format, field for field."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+from msgspec import Struct, UnsetType
+
+FORMAT = "actorsim-log"
+FORMAT_VERSION = 1
+
+
+class Event(Struct, gc=False):
+    NAME: ClassVar[str]
+
+    t: float
+    seq: int
+    event: str
+    actor: str | UnsetType
+    cause: int | UnsetType
+
+
+class Create(Event):
+    NAME = "create"
+    type: str
+
+
+class Stop(Event):
+    NAME = "stop"
+
+
+class Start(Event):
+    NAME = "start"
+    behaviour: str
+
+
+class End(Event):
+    NAME = "end"
+    behaviour: str
+    start: int
+    outcome: str
+    error: str | UnsetType
+
+
+class Attribute(Event):
+    NAME = "attribute"
+    name: str
+    value: Any
+    rate: float | UnsetType
+    limit: tuple[float, float] | UnsetType
+
+
+class Motion(Event):
+    NAME = "motion"
+    position: tuple[float, ...]
+    velocity: tuple[float, ...] | UnsetType
+    path: list[tuple[float, ...]] | UnsetType
+
+
+class Send(Event):
+    NAME = "send"
+    type: str
+    message: Any
+    addressed: int
+
+
+class Deliver(Event):
+    NAME = "deliver"
+    type: str
+    sender: str
+    send: int
+
+
+class Drop(Deliver):
+    NAME = "drop"
+    reason: str
+
+
+class AtFacility(Event):
+    resource: str
+    queue: int
+    amount: Any
+
+
+class Wait(AtFacility):
+    NAME = "wait"
+    action: str
+
+
+class Grant(AtFacility):
+    NAME = "grant"
+    action: str
+    wait: int | UnsetType
+
+
+class Withdraw(AtFacility):
+    NAME = "withdraw"
+    action: str
+    wait: int | UnsetType
+
+
+class Timeout(Withdraw):
+    NAME = "timeout"
+
+
+class Release(AtFacility):
+    NAME = "release"
+    grant: int
+    reason: str
+
+
+class Capacity(AtFacility):
+    NAME = "capacity"
+    capacity: Any
+
+
+class Measure(Event):
+    NAME = "measure"
+    name: str
+    value: Any
+
+
+class Rehearsed(Event):
+    NAME = "rehearsal"
+    behaviour: str
+    outcome: str
+    ended: float
+    motion: list[dict[str, Any]]
+
+
+class Places(Event):
+    NAME = "places"
+    places: dict[str, tuple[float, ...]]
+
+
+class Finish(Event):
+    NAME = "finish"
+    outcome: str
+    error: str | UnsetType

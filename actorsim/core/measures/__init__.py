@@ -1,0 +1,1 @@
+"""Statistics and series that a run keeps about itself."""

@@ -1,0 +1,63 @@
+"""`Tally` and `Level`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import nan
+
+from actorsim.core.checks import finite
+from actorsim.core.measures.readings import Readings
+from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
+from actorsim.core.world import part
+from actorsim_clock.core import running
+from actorsim_clock.isolation import Handle
+
+
+class Tally(Handle):
+    """Statistics of separate observations, such as waits, from the end of the warm-up."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str, quantiles: Iterable[float] = ()) -> None:
+        clock = running("Tally()")
+        self._state = Observations(clock, name, checked_quantiles(quantiles))
+        part(clock, Readings).register(name, self._state.report)
+
+    def add(self, x: float) -> None:
+        self._state.here().add(finite(x, "an observation"))
+
+    @property
+    def count(self) -> int:
+        return int(self._state.seen().count)
+
+    @property
+    def mean(self) -> float:
+        state = self._state.seen()
+        return float(state.mean) if state.count else nan
+
+
+class Level(Handle):
+    """Statistics of a value over time, such as a stock, from the end of the warm-up."""
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        name: str,
+        initial: float = 0,
+        record: bool = False,
+        *,
+        quantiles: Iterable[float] = (),
+    ) -> None:
+        clock = running("Level()")
+        start = finite(initial, "the initial value of a Level")
+        self._state = Occupancy(clock, name, checked_quantiles(quantiles))
+        part(clock, Readings).register(name, self._state.report)
+        self._state.start(start, record)
+
+    def set(self, x: float) -> None:
+        self._state.here().set(finite(x, "the value of a Level"))
+
+    @property
+    def value(self) -> float:
+        return float(self._state.seen().value)

@@ -1,0 +1,85 @@
+"""Everything that a run measures, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from actorsim.core.log import records
+from actorsim.core.log.values import plain, text
+from actorsim.core.measures.series import Series
+from actorsim.core.world import part
+from actorsim_clock.core import Clock, running
+from actorsim_clock.isolation import Isolated
+
+
+class Readings(Isolated):
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.warmup = 0.0
+        self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
+        self.series: dict[str, Series] = {}
+        self.gauges: dict[str, Callable[[], float]] = {}
+        self.sampled_at: float | None = None
+
+    def fork(self, clock: Clock) -> Readings:
+        return Readings(clock)
+
+    def register(self, name: Any, report: Callable[[], Mapping[str, float]]) -> None:
+        """Have `report` give metrics, by their full names, when the run ends."""
+        if not isinstance(name, str) or not name:
+            raise TypeError(f"a measure needs a name, such as 'wait', not {name!r}")
+        if name in self.reporters:
+            raise ValueError(
+                f"this run already measures something called {name!r}. Create it once and pass "
+                "it around, or give this one another name."
+            )
+        self.reporters[name] = report
+
+    def series_of(self, name: str) -> Series:
+        if name not in self.series:
+            self.series[name] = Series()
+        return self.series[name]
+
+    def record(self, name: str, value: Any) -> None:
+        self.series_of(name).add(self.clock.now, value)
+        if self.clock.observer is not None:
+            self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
+
+    def sample(self) -> None:
+        self.sampled_at = self.clock.now
+        for name, read in self.gauges.items():
+            # Not logged, so that `every` leaves the log as it is.
+            self.series_of(name).add(self.clock.now, read())
+
+    def metrics(self) -> dict[str, float]:
+        metrics: dict[str, float] = {}
+        for report in list(self.reporters.values()):
+            for name, value in report().items():
+                if name in metrics:
+                    raise ValueError(f"two measures both give the metric {name!r}: rename one")
+                metrics[name] = float(value)
+        return metrics
+
+
+def gauge(name: str, read: Callable[[], float]) -> None:
+    """Make `read()` at the end of the run the metric `name`, and sample it if `every` is set."""
+    readings: Readings = part(running("gauge()"), Readings)
+    readings.register(name, lambda: {name: read()})
+    readings.gauges[name] = read
+    readings.series_of(name)
+
+
+def milestone(name: str, holds: Callable[[], object]) -> None:
+    """Try `holds()` after each instant with events, for "<name>.reached" and "<name>.time"."""
+    clock = running("milestone()")
+    readings: Readings = part(clock, Readings)
+    found = {f"{name}.reached": 0.0}
+
+    def check() -> None:
+        # Stopping for a sample makes no instant with events.
+        if len(found) == 1 and clock.now != readings.sampled_at and holds():
+            found.update({f"{name}.reached": 1.0, f"{name}.time": clock.now})
+
+    readings.register(name, lambda: found)
+    clock.after_instant.append(check)

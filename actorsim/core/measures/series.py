@@ -1,0 +1,50 @@
+"""The history of one value."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from copy import copy
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from actorsim.core.varying import Varying, value_at
+
+
+class Series:
+    def __init__(self) -> None:
+        self.times: list[float] = []
+        self.values: list[Any] = []
+
+    def add(self, time: float, value: Any) -> None:
+        self.times.append(time)
+        self.values.append(copy(value) if isinstance(value, list | dict | set) else value)
+
+    def changes(self, end: float) -> tuple[list[float], list[Any]]:
+        """Each change; and each corner of a linear attribute, so that straight lines join them."""
+        points: list[tuple[float, Any]] = []
+        corner = None
+        for time, until, value in zip(
+            self.times, [*self.times[1:], end], self.values, strict=False
+        ):
+            point = (time, value_at(value, time))
+            if corner is None or point != corner:
+                points.append(point)
+            corner = None
+            if isinstance(value, Varying) and until > time:
+                if value.ends < until:
+                    points.append((value.ends, value.at(value.ends)))
+                points.append(corner := (until, value.at(until)))
+        return [time for time, _ in points], [value for _, value in points]
+
+    def sampled(self, grid: Iterable[float]) -> tuple[list[float], list[Any]]:
+        """The value at the end of each instant of `grid`, from when there is one."""
+        times = [time for time in grid if self.times and time >= self.times[0]]
+        return times, [value_at(self.values[bisect_right(self.times, t) - 1], t) for t in times]
+
+
+def sample_times(every: float) -> Iterator[float]:
+    # In decimal, so that the fourth time of every=0.1 is 0.3 and not a hair after it.
+    step = Fraction(repr(every))
+    return (index * step.numerator / step.denominator for index in count())

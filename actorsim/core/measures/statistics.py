@@ -1,0 +1,157 @@
+"""Running statistics of observations, and of a value over time."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable
+from itertools import accumulate
+from math import inf, nan, sqrt
+from typing import Any, Self
+
+from actorsim.core.measures.readings import Readings
+from actorsim.core.world import part
+from actorsim_clock.core import Clock
+from actorsim_clock.isolation import Isolated
+
+
+def checked_quantiles(quantiles: Any) -> tuple[float, ...]:
+    shares = tuple(quantiles) if isinstance(quantiles, Iterable) else (quantiles,)
+    for share in shares:
+        if not isinstance(share, int | float) or not 0 <= share <= 1:
+            raise ValueError(
+                f"a quantile is a number from 0 to 1, not {share!r}: for the median and the "
+                "90th percentile, pass quantiles=(0.5, 0.9)"
+            )
+    return shares
+
+
+class Moments(Isolated):
+    """A weighted mean and variance by Welford's update, which loses no digits to a large mean."""
+
+    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
+        self.clock = clock
+        self.name = name
+        self.quantiles = quantiles
+        self.warmup: float = part(clock, Readings).warmup
+        self.count = 0
+        self.weight = self.mean = self.squares = 0.0
+        self.low, self.high = inf, -inf
+
+    def describe(self) -> str:
+        return f"the measure {self.name!r}"
+
+    def fork(self, clock: Clock) -> Self:
+        """It keeps no history, so that a long run makes no rehearsal slower."""
+        twin = type(self)(clock, self.name, ())
+        twin.warmup, twin.count, twin.weight = self.warmup, self.count, self.weight
+        twin.mean, twin.squares, twin.low, twin.high = self.mean, self.squares, self.low, self.high
+        return twin
+
+    def include(self, value: float, weight: float) -> None:
+        self.weight += weight
+        step = value - self.mean
+        self.mean += step * (weight / self.weight)
+        self.squares += weight * step * (value - self.mean)
+
+    def extend_range(self, value: float) -> None:
+        if value < self.low:
+            self.low = value
+        if value > self.high:
+            self.high = value
+
+    def quantile(self, share: float) -> float:
+        raise NotImplementedError
+
+    def summary(self, degrees: float) -> dict[str, float]:
+        seen = self.low <= self.high
+        figures = {
+            "mean": self.mean if self.weight else nan,
+            "std": sqrt(max(self.squares, 0.0) / degrees) if degrees > 0 else nan,
+            "min": self.low if seen else nan,
+            "max": self.high if seen else nan,
+            "count": self.count,
+        }
+        for share in self.quantiles:
+            figures[f"p{100 * share:.10g}"] = self.quantile(share) if self.weight else nan
+        return {f"{self.name}.{figure}": value for figure, value in figures.items()}
+
+
+class Observations(Moments):
+    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
+        Moments.__init__(self, clock, name, quantiles)
+        self.kept: Any = array("d")
+
+    def add(self, value: float) -> None:
+        if self.clock.now >= self.warmup:
+            self.count += 1
+            self.include(value, 1.0)
+            self.extend_range(value)
+            if self.quantiles:
+                self.kept.append(value)
+
+    def quantile(self, share: float) -> float:
+        """Interpolated between the two nearest observations, as numpy does by default."""
+        place = share * (self.count - 1)
+        below, above = self.kept[int(place)], self.kept[min(int(place) + 1, self.count - 1)]
+        return float(below + (above - below) * (place - int(place)))
+
+    def report(self) -> dict[str, float]:
+        self.kept = array("d", sorted(self.kept))
+        return self.summary(self.count - 1)
+
+
+class Occupancy(Moments):
+    """A value that holds until it is next set, weighted by how long."""
+
+    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
+        Moments.__init__(self, clock, name, quantiles)
+        self.value = 0.0
+        self.since = clock.now
+        self.time_at: dict[float, float] = {}
+        self.recorded: Readings | None = None
+
+    def start(self, value: float, record: bool) -> Self:
+        self.value = value
+        if record:
+            self.recorded = readings = part(self.clock, Readings)
+            readings.record(self.name, value)
+        return self
+
+    def fork(self, clock: Clock) -> Self:
+        twin = Moments.fork(self, clock)
+        twin.value, twin.since = self.value, self.since
+        return twin
+
+    def catch_up(self) -> None:
+        now = self.clock.now
+        held = now - max(self.since, self.warmup)
+        if held > 0:
+            self.include(self.value, held)
+            if self.quantiles:
+                self.time_at[self.value] = self.time_at.get(self.value, 0.0) + held
+        if held > 0 or self.since >= self.warmup:
+            self.extend_range(self.value)
+        self.since = now
+
+    def set(self, value: float) -> None:
+        if value == self.value:
+            return
+        self.catch_up()
+        self.value = value
+        self.count += self.clock.now >= self.warmup
+        if self.recorded is not None:
+            self.recorded.record(self.name, value)
+
+    def area(self) -> float:
+        self.catch_up()
+        return self.mean * self.weight
+
+    def quantile(self, share: float) -> float:
+        """The least value that was not exceeded for that share of the time."""
+        levels = sorted(self.time_at)
+        totals = list(accumulate([self.time_at[level] for level in levels]))
+        return levels[sum([total < share * totals[-1] for total in totals])]
+
+    def report(self) -> dict[str, float]:
+        self.catch_up()
+        return self.summary(self.weight)

@@ -1,0 +1,1 @@
+"""Trying a behaviour on a clone, and networks of behaviours."""

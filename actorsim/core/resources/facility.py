@@ -1,0 +1,265 @@
+"""The one waiting mechanism under events, stores, containers and resources.
+
+A request is granted by reserving what it wants. It takes that only as its task resumes, and if
+it is withdrawn before then, the reservation is restored and offered to the others.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from msgspec import UNSET
+
+from actorsim.core.log import records, values
+from actorsim.core.measures.readings import Readings
+from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
+from actorsim.core.resources.line import Line
+from actorsim.core.world import Cast, Names, part
+from actorsim_clock import spawning
+from actorsim_clock.core import Clock
+from actorsim_clock.isolation import Handle, Isolated
+from actorsim_clock.waits import Wait
+
+
+class Facility(Isolated):
+    """Subclasses give `reserve`, `take`, `restore`, `amount` and `copy_from`."""
+
+    def __init__(self, clock: Clock, name: str) -> None:
+        self.clock = clock
+        self.name = name
+        self.takers = Line(self.taking())
+        self.givers = Line("put")
+        self.capacity: Any = 0
+        self.granted: dict[Request, None] = {}
+        self.level: Occupancy | None = None
+        self.timeouts = 0
+
+    def taking(self) -> str:
+        """The name of the method by which a task takes from this."""
+        return "get"
+
+    def reserve(self, request: Request) -> bool:
+        """Set aside what `request` wants, if that can be done now."""
+        raise NotImplementedError
+
+    def take(self, request: Request) -> Any:
+        """Hand over what was reserved, and give the result of the wait."""
+
+    def restore(self, request: Request) -> None:
+        """Undo `reserve`."""
+
+    def amount(self) -> Any:
+        """How much is here, or in use."""
+        raise NotImplementedError
+
+    def copy_from(self, source: Any, left_out: Any) -> None:
+        """Take on the contents of `source`, less what the actor `left_out` holds."""
+
+    def describe(self) -> str:
+        return self.name
+
+    def describe_request(self, request: Request) -> str:
+        return f"{self.name}.{request.line.action}()"
+
+    def admit(self, request: Request) -> None:
+        if not request.line.size and self.reserve(request):
+            self.grant(request)
+        else:
+            request.enqueue(False)
+
+    def grant(self, request: Request) -> None:
+        if request.queued:
+            request.dequeue()
+        if request.is_ghost:
+            self.take(request)
+        else:
+            self.granted[request] = None
+            request.wake()
+
+    def serve_line(self, line: Line) -> bool:
+        served = False
+        while line.size:
+            request = line.head()
+            if not self.reserve(request):
+                break
+            self.grant(request)
+            served = True
+        return served
+
+    def serve(self) -> None:
+        # A ghost takes at once, which may let the other line move.
+        while self.serve_line(self.takers) | self.serve_line(self.givers):
+            pass
+
+    def settle(self) -> None:
+        """After any change: grant whatever can be granted, and measure."""
+        if self.takers.size or self.givers.size:
+            self.serve()
+        if self.level is not None:
+            self.measure()
+
+    def resize(self, capacity: Any) -> None:
+        self.capacity = capacity
+        self.settle()
+        if self.clock.observer is not None:
+            self.log(records.Capacity, spawning.acting(self.clock), (values.plain(capacity),))
+
+    def fork(self, clock: Clock) -> Self:
+        return self.copy(clock, part(clock, Cast).actor)
+
+    def frozen(self, memo: dict[Any, Any]) -> Self:
+        return self.copy(self.clock, None)
+
+    def copy(self, clock: Clock, left_out: Any) -> Self:
+        """Requests go on as ghosts, which keep their places and never leave."""
+        twin = type(self)(clock, self.name)
+        twin.capacity = self.capacity
+        twin.copy_from(self, left_out)
+        for line in (self.takers, self.givers):
+            for request in line.members():
+                if not request.is_from(left_out):
+                    request.ghost(twin).enqueue(False)
+        for request in self.granted:
+            (twin.restore if request.is_from(left_out) else twin.take)(request.ghost(twin))
+        twin.serve()
+        return twin
+
+    def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
+        clock, name = self.clock, self.name
+        part(clock, Readings).register(name, self.report)
+        self.level = Occupancy(clock, f"{name}.{level}", quantiles).start(self.amount(), record)
+        for line, prefix in self.measured_lines():
+            line.length = Occupancy(clock, f"{name}.{prefix}queue", quantiles).start(0, record)
+            line.waits = Observations(clock, f"{name}.{prefix}wait", quantiles)
+
+    def measured_lines(self) -> list[tuple[Line, str]]:
+        return [(self.takers, ""), (self.givers, "put_")]
+
+    def measure(self) -> None:
+        assert self.level is not None and self.takers.length is not None
+        self.level.set(self.amount())
+        self.takers.length.set(self.takers.size)
+        if self.givers.length is not None:
+            self.givers.length.set(self.givers.size)
+
+    def report(self) -> dict[str, float]:
+        takers, givers = self.takers, self.givers
+        measures = [takers.waits, takers.length, self.level]
+        if givers.length is not None and (self.capacity < float("inf") or givers.length.count):
+            measures += [givers.waits, givers.length]
+        metrics = {f"{self.name}.timeouts": float(self.timeouts)}
+        for measure in measures:
+            assert measure is not None
+            metrics.update(measure.report())
+        return metrics
+
+    def log(self, kind: Any, actor: Any, fields: tuple[Any, ...]) -> int:
+        shown = (self.name, self.takers.size + self.givers.size, values.plain(self.amount()))
+        name = None if actor is None else actor.name
+        return self.clock.observer.add(kind, name, shown + fields)  # type: ignore[no-any-return]
+
+
+class Request(Wait):
+    def __init__(self, facility: Facility, line: Line, wanted: Any, priority: Any) -> None:
+        self.prepare(facility.clock)
+        self.facility = facility
+        self.line = line
+        self.wanted = wanted
+        self.priority = priority
+        self.reserved: Any = None
+        self.owner: Any = None
+        self.since = 0.0
+        self.record = -1
+        self.queued = self.is_ghost = False
+
+    def is_from(self, actor: Any) -> bool:
+        return actor is not None and self.owner is actor
+
+    def ghost(self, facility: Facility) -> Request:
+        line = facility.takers if self.line is self.facility.takers else facility.givers
+        ghost = Request(facility, line, self.wanted, self.priority)
+        ghost.reserved, ghost.owner, ghost.is_ghost = self.reserved, self.owner, True
+        return ghost
+
+    def enqueue(self, at_front: bool) -> None:
+        self.queued = True
+        self.line.join(self, self.priority, at_front)
+
+    def dequeue(self) -> None:
+        self.queued = False
+        self.line.leave(self, self.priority)
+
+    def begin(self) -> None:
+        self.since = self.clock.now
+        self.owner = spawning.acting(self.clock)
+        self.facility.admit(self)
+        self.facility.settle()
+        if self.queued and self.clock.observer is not None:
+            self.record = self.facility.log(records.Wait, self.owner, (self.line.action,))
+
+    def commit(self) -> Any:
+        facility = self.facility
+        del facility.granted[self]
+        try:
+            result = facility.take(self)
+        finally:
+            facility.settle()
+        if self.line.waits is not None:
+            self.line.waits.add(self.clock.now - self.since)
+        if self.clock.observer is not None:
+            waited = self.record >= 0
+            self.record = self.log(records.Grant)
+            if waited:
+                self.clock.cause = self.record
+        return result
+
+    def withdraw(self) -> None:
+        if self.queued:
+            self.dequeue()
+        elif self in self.facility.granted:
+            del self.facility.granted[self]
+            self.facility.restore(self)
+        self.facility.settle()
+        if self.clock.observer is not None:
+            self.log(records.Withdraw)
+
+    def time_out(self) -> BaseException:
+        if self.line.waits is not None and self.clock.now >= self.line.waits.warmup:
+            self.facility.timeouts += 1
+        if self.clock.observer is not None:
+            self.clock.cause = self.log(records.Timeout)
+        return Wait.time_out(self)
+
+    def log(self, kind: Any) -> int:
+        wait = self.record if self.record >= 0 else UNSET
+        return self.facility.log(kind, self.owner, (self.line.action, wait))
+
+    def describe(self) -> str:
+        return self.facility.describe_request(self)
+
+
+class FacilityHandle(Handle):
+    """What the public classes share."""
+
+    __slots__ = ()
+
+    def _open(self, kind: type[Facility], clock: Clock, name: str | None) -> Any:
+        if name is not None and not (isinstance(name, str) and name):
+            raise TypeError(f"name= takes some text, not {name!r}")
+        label = part(clock, Names).generate(type(self).__name__) if name is None else name
+        self._state = kind(clock, values.text(label))
+        return self._state
+
+    def _measure(self, level: str, name: str | None, quantiles: Any, record: bool) -> None:
+        shares = checked_quantiles(quantiles)
+        if name is not None:
+            self._state.start_measuring(level, shares, record)
+        elif shares or record:
+            raise TypeError("quantiles= and record= need a name to report under: add name=...")
+
+    @property
+    def name(self) -> str:
+        return str(self._state.name)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"

@@ -1,0 +1,249 @@
+"""`Resource`: a number of like servers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import nan
+from typing import Any, NamedTuple, NoReturn
+
+from actorsim.core.checks import whole
+from actorsim.core.log import records
+from actorsim.core.measures.statistics import Occupancy
+from actorsim.core.resources.facility import Facility, FacilityHandle, Request
+from actorsim.core.resources.line import Line
+from actorsim_clock import sleeping
+from actorsim_clock.core import Clock, running
+from actorsim_clock.errors import Interrupted
+from actorsim_clock.sleeping import PLANNING
+from actorsim_clock.waits import Waiting
+
+
+class Preempted(NamedTuple):
+    """The `cause` of the interrupt that a holder gets: who took which resource, held since when."""
+
+    by: Any
+    resource: Resource
+    since: float
+
+
+class ResourceState(Facility):
+    """A request holds from when it is reserved. Its `reserved` is that time, until an eviction
+    puts there the interrupt that was sent."""
+
+    def __init__(self, clock: Clock, name: str) -> None:
+        Facility.__init__(self, clock, name)
+        self.resource: Any = None
+        self.holders: dict[Request, None] = {}
+        # With preemption: the holders, least urgent and latest first.
+        self.victims: Line | None = None
+        self.room: Occupancy | None = None
+
+    def taking(self) -> str:
+        return "hold"
+
+    def reserve(self, request: Request) -> bool:
+        # Over capacity, one eviction would free nothing.
+        if self.victims is not None and self.holders and len(self.holders) == self.capacity:
+            victim: Request = self.victims.head()
+            if request.priority < victim.priority:
+                self.evict(victim, request)
+        if len(self.holders) >= self.capacity:
+            return False
+        request.reserved = self.clock.now
+        self.seat(request)
+        return True
+
+    def seat(self, request: Request) -> None:
+        self.holders[request] = None
+        if self.victims is not None:
+            self.victims.join(request, -request.priority, True)
+
+    def restore(self, request: Request) -> None:
+        if request in self.holders:
+            del self.holders[request]
+            if self.victims is not None:
+                self.victims.leave(request, -request.priority)
+
+    def evict(self, victim: Request, by: Request) -> None:
+        self.restore(victim)
+        if victim in self.granted:
+            # It does not know of its grant yet, so it just waits on.
+            del self.granted[victim]
+            victim.unwake()
+            victim.enqueue(True)
+        elif not victim.is_ghost:
+            victim.reserved = Interrupted(Preempted(by.owner, self.resource, victim.reserved))
+            if self.clock.observer is not None:
+                self.log(records.Release, victim.owner, (victim.record, "preempted"))
+            task: Any = victim.task
+            task.inject(victim.reserved)
+
+    def release(self, request: Request) -> None:
+        if isinstance(request.reserved, Interrupted):
+            # The block ended before the interrupt was raised, so it must not strike later.
+            task: Any = request.task
+            task.retract(request.reserved)
+            return
+        self.restore(request)
+        clock = self.clock
+        if clock.observer is None:
+            self.settle()
+            return
+        cause = clock.cause
+        clock.cause = self.log(records.Release, request.owner, (request.record, "done"))
+        self.settle()
+        clock.cause = cause
+
+    def amount(self) -> Any:
+        return len(self.holders)
+
+    def copy_from(self, source: Any, left_out: Any) -> None:
+        self.resource = source.resource
+        self.victims = None if source.victims is None else Line("hold")
+        for request in source.holders:
+            if not request.is_from(left_out):
+                self.seat(request.ghost(self))
+
+    def describe_request(self, request: Request) -> str:
+        names = [holder.owner.name for holder in self.holders if holder.owner is not None][:5]
+        held_by = f", held by {', '.join(names)}" if names else ""
+        return f"{self.name}.hold() ({len(self.holders)} of {self.capacity} in use{held_by})"
+
+    def measured_lines(self) -> list[tuple[Line, str]]:
+        return [(self.takers, "")]
+
+    def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
+        Facility.start_measuring(self, level, quantiles, record)
+        self.room = Occupancy(self.clock, self.name, ()).start(self.capacity, False)
+
+    def measure(self) -> None:
+        Facility.measure(self)
+        assert self.room is not None
+        self.room.set(max(self.capacity, len(self.holders)))
+
+    def report(self) -> dict[str, float]:
+        assert self.level is not None and self.room is not None
+        room = self.room.area()
+        utilisation = self.level.area() / room if room else nan
+        return {f"{self.name}.utilisation": utilisation, **Facility.report(self)}
+
+
+class Finished:
+    """An awaitable that is over at once."""
+
+    def __await__(self) -> Any:
+        return iter(())
+
+
+FINISHED: Any = Finished()
+
+
+class Hold:
+    """What `Resource.hold` returns, for `async with`."""
+
+    def __init__(
+        self, resource: Any, priority: Any, timeout: Any, planning_time: Any, planning_value: Any
+    ) -> None:
+        self.resource = resource
+        self.priority = priority
+        self.timeout = timeout
+        self.planning_time = planning_time
+        self.planning_value = planning_value
+        self.request: Request | None = None
+
+    def __aenter__(self) -> Waiting[Any]:
+        state: ResourceState = self.resource.here()
+        if self.planning_time is not None and state.clock.parent is not None:
+            return sleeping.planned(state.clock, self.planning_time, self.planning_value)  # type: ignore[no-any-return]
+        if self.request is not None and (self.request.queued or self.request in state.holders):
+            raise RuntimeError("this hold is in use: call resource.hold() again for each block")
+        if state.victims is not None and state.clock.current is None:
+            raise RuntimeError(
+                f"{state.name} is preemptive, and a bare asyncio.Task cannot be interrupted: "
+                "start this task with sim.spawn() or asyncio.create_task()"
+            )
+        self.request = Request(state, state.takers, None, self.priority)
+        return self.request.wait(self.timeout)
+
+    def __aexit__(self, kind: object, error: object, traceback: object) -> Waiting[None]:
+        request, self.request = self.request, None
+        if request is not None and request.clock.active:
+            state: ResourceState = request.facility  # type: ignore[assignment]
+            state.release(request)
+        return FINISHED  # type: ignore[no-any-return]
+
+    def __deepcopy__(self, memo: Any) -> Hold:
+        return Hold(
+            self.resource, self.priority, self.timeout, self.planning_time, self.planning_value
+        )
+
+    def __await__(self) -> NoReturn:
+        raise TypeError("write `async with resource.hold():`, so that it is always released")
+
+
+class Resource(FacilityHandle):
+    """Lower priority numbers go first, and equals in order of arrival."""
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        capacity: float = 1,
+        preemptive: bool = False,
+        *,
+        name: str | None = None,
+        quantiles: Iterable[float] = (),
+        record: bool = False,
+    ) -> None:
+        capacity = whole(capacity, "capacity")
+        state = self._open(ResourceState, running("Resource()"), name)
+        state.resource, state.capacity = self, capacity
+        if preemptive:
+            state.victims = Line("hold")
+        self._measure("holders", name, quantiles, record)
+
+    @property
+    def holders(self) -> int:
+        """How many hold it."""
+        return len(self._state.seen().holders)
+
+    @property
+    def waiting(self) -> int:
+        """How many wait for it."""
+        return int(self._state.seen().takers.size)
+
+    @property
+    def capacity(self) -> float:
+        """It can be set. Lowering it evicts nobody."""
+        return self._state.seen().capacity  # type: ignore[no-any-return]
+
+    @capacity.setter
+    def capacity(self, capacity: float) -> None:
+        self._state.here().resize(whole(capacity, "capacity"))
+
+    def hold(
+        self,
+        priority: float = 0,
+        timeout: float | None = None,
+        *,
+        planning_time: float | None = None,
+        planning_value: Any = PLANNING,
+    ) -> Hold:
+        """Hold it for an `async with` block. `timeout` covers only the wait."""
+        self._state.here()
+        if type(priority) is not int:
+            check_priority(priority)
+        if timeout is not None:
+            timeout = sleeping.duration(timeout, "timeout")
+        if planning_time is not None:
+            sleeping.duration(planning_time, "planning_time")
+        return Hold(self._state, priority, timeout, planning_time, planning_value)
+
+
+def check_priority(priority: Any) -> None:
+    try:
+        is_nan = not -priority <= -priority
+    except TypeError:
+        raise TypeError(f"a priority must be a number, not {priority!r}") from None
+    if is_nan:
+        raise ValueError("a priority cannot be NaN. Check how it was worked out.")

@@ -1,0 +1,1 @@
+"""Loading a model, running it, and its result."""

@@ -1,0 +1,58 @@
+"""The first and last records of a run's log, and the file that it goes to."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET
+
+from actorsim.core.actors.geometry import locate
+from actorsim.core.actors.stage import StageState
+from actorsim.core.log import records
+from actorsim.core.log.reading import Log
+from actorsim.core.log.recorder import Recorder
+from actorsim.core.log.values import plain
+from actorsim.core.world import part
+from actorsim.version import VERSION
+from actorsim_clock.core import Clock
+
+
+class RunLog:
+    def __init__(self, clock: Clock, target: Any, settings: dict[str, Any]) -> None:
+        if not isinstance(target, bool | str | os.PathLike):
+            raise TypeError(f"log= takes True, to keep it in memory, or a path, not {target!r}")
+        self.clock = clock
+        versions = {"actorsim": VERSION, "python": platform.python_version()}
+        header = {**plain(settings), "versions": versions}
+        self.path = None if isinstance(target, bool) else Path(target).absolute()
+        self.file = None if self.path is None else self.path.open("wb", buffering=0)
+        self.recorder = clock.observer = Recorder(clock, header, self.file)
+        self.recorder.flush()
+
+    def close(self, outcome: str, error: BaseException | None) -> Log:
+        clock, recorder = self.clock, self.recorder
+        clock.observer = None
+        clock.cause = -1
+        try:
+            if places := named_places(part(clock, StageState).values.get("places")):
+                recorder.add(records.Places, None, (places,))
+            recorder.add(records.Finish, None, (outcome, UNSET if error is None else plain(error)))
+            recorder.flush()
+        finally:
+            if self.file is not None:
+                self.file.close()
+        return Log(self.path or bytes(recorder.buffer))
+
+
+def named_places(places: object) -> dict[str, Any]:
+    """Those of the stage's `places` that are points, for the viewer to label."""
+    points = {}
+    for name, place in places.items() if isinstance(places, Mapping) else ():
+        with suppress(AttributeError, TypeError, ValueError):
+            points[str(plain(name))] = locate(place, "a place")
+    return points
