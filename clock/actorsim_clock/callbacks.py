@@ -62,7 +62,7 @@ class Callback(Entry):
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:
-            message = f"in {self!r} at t={self.clock.now:g}"
+            message = f"in {self!r} at t={self.clock.now:.10g}"
             self.clock.loop.call_exception_handler({"message": message, "exception": error})
 
 
@@ -133,7 +133,12 @@ class Scheduling:
     def create_task(self, coro: Any, **options: Any) -> Any:
         self.check_open()
         if self.task_factory is not None:
-            return self.task_factory(self, coro, **options)
+            # An eager stock task runs at once, and must not be taken for its creator.
+            creator, self.clock.current = self.clock.current, None
+            try:
+                return self.task_factory(self, coro, **options)
+            finally:
+                self.clock.current = creator
         if not asyncio.iscoroutine(coro):
             raise TypeError(f"a coroutine was expected, got {coro!r}")
         context = options.get("context")

@@ -33,6 +33,7 @@ cdef class Clock:
     cdef bint spend(self) except -1
     @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
     cpdef advance(self, double until)
+    cdef overrun(self, Entry entry)
     cdef gather_ties(self, Entry entry)
     @cython.locals(ready=list)
     cdef Entry take_ready(self)

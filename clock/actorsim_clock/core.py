@@ -12,8 +12,6 @@ from actorsim_clock.progress import Progress
 from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
 
 NEVER = float("inf")
-
-
 THREAD = threading.local()
 
 
@@ -155,9 +153,18 @@ class Clock:
                 if self.budget > 0:
                     self.budget -= 1
                 elif not self.spend():
-                    self.progress.overrun(self.now, entry)
+                    self.overrun(entry)
                 self.cause = entry.cause
                 entry.fire()
+
+    def overrun(self, entry: Entry) -> None:
+        try:
+            self.progress.overrun(self.now, entry)
+        except BaseException:
+            # Whoever cleans up needs the entry, and steps of their own.
+            self.ready.insert(self.head, entry)
+            self.budget = self.allowance
+            raise
 
     def gather_ties(self, entry: Entry) -> None:
         self.ready.append(entry)
@@ -208,7 +215,18 @@ class Clock:
         del self.just_failed[:]
 
     def has_work(self) -> bool:
-        return len(self.ready) > 0 or self.timeline.size > self.dead
+        return self.is_due() or self.timeline.size > self.dead
+
+    def is_due(self) -> bool:
+        """Whether anything is yet to run in this instant."""
+        return len(self.ready) > 0
+
+    def drop_wake_ups(self) -> None:
+        """Of what is due now, keep only the callbacks."""
+        due = [entry for entry in self.ready[self.head :] if entry is not None]
+        self.ready[:] = [entry for entry in due if entry.resumes() is None]
+        self.head = self.shuffled = 0
+        self.cancellations = None
 
 
 class Cancellations(Entry):

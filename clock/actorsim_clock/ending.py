@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 import warnings
 from contextlib import suppress
+from typing import Any
 
-from actorsim_clock.core import Clock
+from actorsim_clock.core import Clock, running
 from actorsim_clock.errors import EndlessRehearsal, listing
 from actorsim_clock.progress import TotalProgress
 from actorsim_clock.reports import describe_step
@@ -22,13 +24,13 @@ def drain(clock: Clock, cancel_first: bool = True) -> None:
     clock.after_instant.clear()
     clock.shuffler = None
     for round_number in range(ROUNDS):
-        if not clock.tasks:
+        # Done callbacks count too: one of them stops anyio's worker threads.
+        if not clock.tasks and (round_number or not clock.is_due()):
             return
         if round_number or cancel_first:
+            clock.drop_wake_ups()
             for task in list(clock.tasks.values()):
-                # A branch is cancelled through its caller.
-                if not task.is_branch:
-                    task.cancel()
+                task.dismiss()
         run_out(clock, STEPS_PER_ROUND + STEPS_PER_TASK * len(clock.tasks))
     if stubborn := list(clock.tasks.values()):
         culprits = listing([describe_step(task) for task in stubborn])
@@ -41,6 +43,18 @@ def drain(clock: Clock, cancel_first: bool = True) -> None:
             RuntimeWarning,
             stacklevel=1,
         )
+
+
+async def end_stock_tasks(tasks: list[asyncio.Task[Any]]) -> None:
+    """End the tasks that a library made with `asyncio.Task(...)`, unknown to the clock."""
+    # Their names, Task-9 and Task-10, are the only record of their order.
+    tasks.sort(key=lambda task: (len(task.get_name()), task.get_name()))
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+    for task in tasks:
+        if not task.cancelled() and (error := task.exception()) is not None:
+            running("the end of a run").fail(error)
 
 
 def run_out(clock: Clock, steps: int) -> None:
@@ -56,7 +70,7 @@ def run_out(clock: Clock, steps: int) -> None:
     with suppress(EndlessRehearsal):
         clock.halted = True
         # A failure halts the clock too, and must not cut the others' clean-up short.
-        while clock.halted and clock.tasks:
+        while clock.halted and (clock.tasks or clock.is_due()):
             clock.halted = False
             clock.advance(math.inf)
     clock.after_instant.clear()

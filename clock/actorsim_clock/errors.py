@@ -21,7 +21,7 @@ class Blocked(NamedTuple):
     def __str__(self) -> str:
         who = self.task if self.actor is None else f"{self.actor} ({self.task})"
         place = "" if self.where is None else f", at {self.where}"
-        return f"{who} waits for {self.waiting_for} since t={self.since:g}{place}"
+        return f"{who} waits for {self.waiting_for} since t={self.since:.10g}{place}"
 
 
 class Interrupted(Exception):
@@ -42,7 +42,7 @@ class Deadlock(RuntimeError):
 
     def __str__(self) -> str:
         return (
-            f"at t={self.now:g} the model waits and nothing is scheduled:\n"
+            f"at t={self.now:.10g} the model waits and nothing is scheduled:\n"
             f"{listing(self.blocked)}\n"
             "Give a wait a timeout, or pass until= to end the run at a set time."
         )

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from actorsim_clock.callbacks import Callback, Scheduling
 from actorsim_clock.core import Clock, innermost, make_innermost
-from actorsim_clock.ending import drain, raise_failures
+from actorsim_clock.ending import drain, end_stock_tasks, raise_failures
 from actorsim_clock.errors import Deadlock
 from actorsim_clock.isolation import Copies
 from actorsim_clock.progress import Progress, TotalProgress
@@ -24,7 +24,8 @@ from actorsim_clock.threads import Threads
 
 T = TypeVar("T")
 
-THREADS_LOCK = threading.Lock()
+# Reentrant, because asyncio's handler of Ctrl-C calls `call_soon_threadsafe`.
+THREADS_LOCK = threading.RLock()
 
 
 class NoRealWorld:
@@ -119,6 +120,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def run_forever(self) -> None:
         """Run until `stop()` is called, or nothing is scheduled."""
         self.run_clock()
+        raise_failures(self.clock, run_is_over=False)
 
     def run_clock(self) -> bool:
         """True if the clock was halted, and False if it ran out of things to do."""
@@ -127,10 +129,10 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
                 clock.advance(math.inf)
             finally:
                 halted, clock.halted = clock.halted, False
-            raise_failures(clock, run_is_over=False)
+            clock.report_failures()
         return halted
 
-    def run_until_complete(self, future: Awaitable[T]) -> T:
+    def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
         awaited = asyncio.ensure_future(future, loop=self)
         waiting = True
 
@@ -144,11 +146,15 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         finally:
             waiting = False
             awaited.remove_done_callback(halt)
+        if self.clock.errors and awaited.done() and not awaited.cancelled():
+            # Its own failure, if it has one, belongs in the same report.
+            self.clock.errors.extend(filter(None, [awaited.exception()]))
+        raise_failures(self.clock, run_is_over=False)
         if awaited.done():
             return awaited.result()
         if halted:
             raise RuntimeError(
-                f"the loop was stopped at t={self.clock.now:g}, before {awaited!r} had ended. "
+                f"the loop was stopped at t={self.clock.now:.10g}, before {awaited!r} had ended. "
                 "Only sim.run() takes stop() as a normal end: elsewhere, return instead."
             )
         raise Deadlock(self.clock.now, blocked_tasks(self.clock))
@@ -175,6 +181,9 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         ended_at = clock.now
         try:
             drain(clock)
+            if clock.parent is None and (stock_tasks := self.stock_tasks()):
+                self.create_task(end_stock_tasks(stock_tasks))
+                drain(clock, cancel_first=False)
             if self.generators:
                 self.create_task(self.shutdown_asyncgens())
                 drain(clock, cancel_first=False)
@@ -183,6 +192,9 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             clock.finished = True
             if clock.threads is not None and clock.threads.executor is not None:
                 clock.threads.executor.shutdown(wait=False, cancel_futures=True)
+
+    def stock_tasks(self) -> list[asyncio.Task[Any]]:
+        return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]
 
     def track_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
         if self.generators is None:
@@ -240,6 +252,9 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def default_exception_handler(self, context: dict[str, Any]) -> None:
         """End the run, where asyncio would only log."""
         error = context.get("exception")
+        if isinstance(error, asyncio.CancelledError):
+            # A `gather` or a done callback has met a cancelled task, which is no failure.
+            return
         if error is not None and not self.is_closed():
             if not isinstance(context.get("task"), Task):
                 error.add_note(context["message"])

@@ -22,6 +22,8 @@ class Progress:
     per_instant = True
 
     def __init__(self, limit: int | None) -> None:
+        if limit is not None and not limit >= 1:
+            raise ValueError(f"a limit on steps must be 1 or more, not {limit!r}")
         self.grows = limit is None
         self.base = self.limit = STEPS_PER_INSTANT if limit is None else limit
         self.allowance = max(0, self.base - WATCHED_STEPS)
@@ -41,7 +43,9 @@ class Progress:
     def overrun(self, now: float, entry: Entry) -> None:
         self.culprits.append(describe_step(entry))
         if len(self.culprits) > self.base - self.allowance:
-            raise self.error(now, listing([who for who, _ in Counter(self.culprits).most_common()]))
+            culprits = listing([who for who, _ in Counter(self.culprits).most_common()])
+            self.instant = None
+            raise self.error(now, culprits)
 
     def error(self, now: float, culprits: str) -> Exception:
         advice = "Make each loop wait for some time, or raise livelock_limit= if the work is real."
@@ -52,7 +56,7 @@ class Progress:
                 "scope, and shield the clean-up with anyio.CancelScope(shield=True)."
             )
         return Livelock(
-            f"the clock is stuck at t={now:g} after {self.limit:,} steps. Still running:\n"
+            f"the clock is stuck at t={now:.10g} after {self.limit:,} steps. Still running:\n"
             f"{culprits}\n{advice}"
         )
 
@@ -64,7 +68,7 @@ class TotalProgress(Progress):
 
     def error(self, now: float, culprits: str) -> Exception:
         return EndlessRehearsal(
-            f"the rehearsal had not ended at t={now:g}, after max_steps={self.limit:,}. "
+            f"the rehearsal had not ended at t={now:.10g}, after max_steps={self.limit:,}. "
             f"Still running:\n{culprits}\n"
             "Give an endless behaviour a horizon=, or raise max_steps=."
         )

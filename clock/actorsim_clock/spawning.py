@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from asyncio import iscoroutine
 from collections.abc import Callable, Coroutine
 from contextvars import copy_context
 from types import CoroutineType
@@ -22,16 +21,17 @@ Args = TypeVarTuple("Args")
 def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
     """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
     if not callable(fn):
-        if iscoroutine(fn):
+        if isinstance(fn, Coroutine):
             fn.close()
-            name = fn.__name__
+            name = getattr(fn, "__name__", "function")
             raise TypeError(
                 f"{caller} takes the function and its arguments, not a call: "
                 f"write {caller}({name}, ...), not {caller}({name}(...))"
             )
         raise TypeError(f"{caller} takes an async function, not {fn!r}")
     coroutine = fn(*args)
-    if type(coroutine) is not CoroutineType and not iscoroutine(coroutine):
+    # Not `asyncio.iscoroutine`, which on Python 3.11 accepts a generator.
+    if type(coroutine) is not CoroutineType and not isinstance(coroutine, Coroutine):
         name = getattr(fn, "__name__", type(fn).__name__)
         raise TypeError(
             f"{caller} takes an async function, and {name} is not one. Write `async def {name}`, "

@@ -22,6 +22,7 @@ cdef class Task(Outcome):
 
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
+    cdef let_go(self)
     @cython.locals(interrupted=bint)
     cdef fire(self)
     cpdef resumes(self)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from asyncio import CancelledError, Future, _enter_task, _leave_task
 from collections.abc import Callable, Coroutine
 from contextvars import Context
+from traceback import StackSummary
 from typing import Any
 
 from actorsim_clock import waits
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import Interrupted
+from actorsim_clock.libraries import disguise, unmask
 from actorsim_clock.outcomes import Outcome
-from actorsim_clock.reports import title
+from actorsim_clock.reports import frames, title
 from actorsim_clock.threads import watch_for_thread
 from actorsim_clock.timeline import Entry
 
@@ -90,6 +92,13 @@ class Task(Outcome):
     def get_context(self) -> Context:
         return self.context
 
+    def get_stack(self, *, limit: int | None = None) -> list[Any]:
+        return list(frames(self.coroutine))[:limit]
+
+    def print_stack(self, *, limit: int | None = None, file: Any = None) -> None:
+        lines = [(frame, frame.f_lineno) for frame in self.get_stack(limit=limit)]
+        print(f"Stack for {self!r}:\n", *StackSummary.extract(lines).format(), sep="", file=file)
+
     @property
     def _fut_waiter(self) -> Any:
         return self.future
@@ -141,14 +150,18 @@ class Task(Outcome):
 
     def break_wait(self) -> None:
         """End the present wait, if there is one, so that what disturbs the task can be raised."""
+        if self.waker is not None and self.waker.cancelling:
+            # The cancellation has come round a circle of tasks that await each other.
+            self.let_go()
         if self.wait is not None or self.napping:
             wait, self.wait, self.napping = self.wait, None, False
-            self.clock.discard(self)
-            if self.must_cancel:
-                self.cancel_due = True
-                self.clock.schedule_cancelled(self.number, self)
-            else:
-                self.clock.schedule(self)
+            self.cancel_due = self.must_cancel
+            if not self.live:
+                self.clock.discard(self)
+                if self.must_cancel:
+                    self.clock.schedule_cancelled(self.number, self)
+                else:
+                    self.clock.schedule(self)
             if wait is not None:
                 wait.abandon()
         elif self.waker is not None:
@@ -157,9 +170,26 @@ class Task(Outcome):
                 waker.cancelling = True
                 self.must_cancel = not self.future.cancel(msg=self._cancel_message)
                 waker.cancelling = False
-                self.disturbed = self.must_cancel or bool(self.interrupts)
-            if self.interrupts and not self.live:
+                self.disturbed = self.must_cancel or self.cancel_due or bool(self.interrupts)
+            if self.interrupts and not self.live and not waker.live:
                 self.clock.schedule(self)
+
+    def let_go(self) -> None:
+        """Stop waiting for a future, leaving it as it is, and wait to be disturbed."""
+        if self.waker is not None:
+            self.waker.task = None
+        self.waker = self.future = None
+        self.napping = True
+
+    def dismiss(self) -> None:
+        """Cancel at the end of a run, once the clock has dropped the wake-ups that were due.
+
+        An awaited task is not cancelled through this one: it has its own turn.
+        """
+        self.live = False
+        if self.waker is None or self.future.done() or isinstance(self.future, Task):
+            self.let_go()
+        self.cancel()
 
     def fire(self) -> None:
         if not self.disturbed and self.waker is None:
@@ -174,7 +204,10 @@ class Task(Outcome):
             self.future.remove_done_callback(self.waker)
             self.waker.task = None
         interrupted = self.interrupts and self.begun and not (self.must_cancel or self.cancel_due)
-        self.resume(self.interrupts.pop(0) if self.interrupts and interrupted else None)
+        error = self.interrupts.pop(0) if self.interrupts and interrupted else None
+        if error is not None and self.waker is not None:
+            disguise(error, self)
+        self.resume(error)
 
     def resumes(self) -> Any:
         return self
@@ -254,7 +287,10 @@ class Task(Outcome):
     def finish(self, value: Any, error: BaseException | None) -> None:
         clock = self.clock
         del clock.tasks[self.number]
-        awaited = bool(self._callbacks)
+        awaited = False
+        if error is not None:
+            awaited = may_look_later(self._callbacks)
+            unmask(error)
         self.settle(value, error)
         if self.record >= 0 and clock.observer is not None:
             clock.observer.task_ended(self)
@@ -262,7 +298,7 @@ class Task(Outcome):
             if isinstance(error, (KeyboardInterrupt, SystemExit)):
                 raise error
             if not hasattr(error, "actorsim_origin"):
-                error.__dict__["actorsim_origin"] = f"in {title(self)} at t={clock.now:g}"
+                error.__dict__["actorsim_origin"] = f"in {title(self)} at t={clock.now:.10g}"
             clock.unclaimed[self.number] = self
             if self.supervised and not awaited:
                 clock.just_failed.append(self)
@@ -303,6 +339,17 @@ class Waker(Entry):
         return self.task
 
 
+def may_look_later(callbacks: Any) -> bool:
+    """Whether a task's failure may be retrieved after this instant, as `asyncio.wait` allows.
+
+    A task that waits for it directly takes it in this instant, or has stopped waiting.
+    """
+    for callback, _ in callbacks or ():
+        if not isinstance(getattr(callback, "__self__", callback), Entry):
+            return True
+    return False
+
+
 def cancellation_of(future: Any) -> BaseException | None:
     """The error of a cancelled future, whose message tells anyio which scope cancelled it."""
     if future.cancelled():
@@ -310,4 +357,7 @@ def cancellation_of(future: Any) -> BaseException | None:
             future.result()
         except CancelledError as error:
             return error
+    elif not isinstance(future, Task):
+        # As in asyncio, the cancellation supersedes an error that was meant for this waiter.
+        future.exception()
     return None

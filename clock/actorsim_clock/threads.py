@@ -60,9 +60,15 @@ class Threads:
             return True
         if self.inbox.empty():
             self.guests = [task for task in self.guests if not task.done()]
-            at_work = sum(not is_over() for is_over, _ in self.jobs)
-            if not self.jobs or (0 < at_work <= len(self.guests) and self.clock.has_work()):
+            if not self.jobs:
                 return False
+            over = [job for job in self.jobs if job[0]()]
+            if len(self.jobs) - len(over) <= len(self.guests) and self.clock.has_work():
+                # Every thread at work waits for time to pass: the others' results must not.
+                if over:
+                    self.jobs.remove(over[0])
+                    over[0][1]()
+                return bool(over)
         self.receive()
         return True
 
@@ -71,8 +77,8 @@ class Threads:
             callback: Any = self.inbox.get(timeout=SECONDS_BEFORE_WARNING)
         except Empty:
             warnings.warn(
-                f"the clock is held at t={self.clock.now:g} by work in a thread. Such work takes "
-                "no simulated time, so it must not wait for the run to go on.",
+                f"the clock is held at t={self.clock.now:.10g} by work in a thread. Such work "
+                "takes no simulated time, so it must not wait for the run to go on.",
                 RuntimeWarning,
                 stacklevel=1,
             )

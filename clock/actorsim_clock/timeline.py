@@ -55,7 +55,6 @@ class Timeline:
     def pop(self) -> Entry | None:
         """The earliest entry, now live; or None if it no longer holds that ticket."""
         heap = self.heap
-        entry: Entry
         _, ticket, entry = heappop(heap)
         self.size -= 1
         self.next_time = heap[0][0] if heap else NEVER
@@ -63,7 +62,7 @@ class Timeline:
             return None
         entry.ticket = 0
         entry.live = True
-        return entry
+        return entry  # type: ignore[no-any-return]
 
     def drop_dead(self) -> None:
         kept = []
@@ -84,7 +83,7 @@ class PackedTimeline(Timeline):
     permutation, so the part beyond `size` is the free list.
     """
 
-    __slots__ = ("tickets", "slots", "times")
+    __slots__ = ("slots", "tickets", "times")
 
     def __init__(self) -> None:
         Timeline.__init__(self)

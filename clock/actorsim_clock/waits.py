@@ -88,7 +88,8 @@ class Wait(Entry):
         return TimeoutError(f"timed out waiting for {self.describe()}")
 
     def is_blocked(self, known: Any) -> bool:
-        return not (self.ticket or self.state == WOKEN or (self.expiry and self.expiry.ticket))
+        is_due = self.live or self.ticket or self.state == WOKEN
+        return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))
 
     def wake(self) -> None:
         if self.state == PARKED:

@@ -1,0 +1,33 @@
+"""A random stream derives from the seed and its name alone."""
+
+import random
+
+import actorsim_clock as sim
+
+
+async def draws(name="a"):
+    stream = sim.rng(name)
+    return [stream.random(), stream.randrange(10**9), stream.gauss(), stream.expovariate(1)]
+
+
+def test_the_seed_and_the_name_decide(run):
+    assert run(draws, seed=1) == run(draws, seed=1) != run(draws, seed=2)
+    assert run(lambda: draws("b")) != run(draws)
+
+
+def test_other_streams_and_shuffling_change_nothing(run):
+    async def after_others():
+        await draws("b")
+        await draws("")
+        await sim.all_of(sim.spawn(sim.sleep, 1), sim.spawn(sim.sleep, 1))
+        return await draws()
+
+    assert run(after_others, shuffle=True) == run(draws)
+
+
+async def test_a_name_gives_one_stream_and_the_global_one_is_untouched():
+    before = random.getstate()
+    assert isinstance(sim.rng("a"), random.Random)
+    assert sim.rng("a") is sim.rng("a")
+    assert await draws() != await draws()
+    assert random.getstate() == before
