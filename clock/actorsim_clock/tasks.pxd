@@ -16,7 +16,7 @@ cdef class Task(Outcome):
     cdef public long long record
     cdef public bint begun, supervised, is_branch
     cdef Waker waker
-    cdef bint must_cancel, cancel_due
+    cdef bint must_cancel, cancel_due, in_library
     cdef int cancel_requests
     cdef list interrupts
 

@@ -11,7 +11,7 @@ from typing import Any
 from actorsim_clock import waits
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import Interrupted
-from actorsim_clock.libraries import disguise, unmask
+from actorsim_clock.libraries import disguise, must_finish_wait, unmask
 from actorsim_clock.outcomes import Outcome
 from actorsim_clock.reports import frames, title
 from actorsim_clock.threads import watch_for_thread
@@ -35,6 +35,7 @@ class Task(Outcome):
         "coroutine",
         "doing",
         "future",
+        "in_library",
         "interrupts",
         "is_branch",
         "must_cancel",
@@ -68,6 +69,8 @@ class Task(Outcome):
         self.ticket = 0
         self.wait = None
         self.future: Any = None
+        # Whether the wait that an interrupt breaks is asyncio's or anyio's, not one of ours.
+        self.in_library = False
         self.waker: Waker | None = None
         self.must_cancel = self.cancel_due = False
         self.cancel_requests = 0
@@ -156,6 +159,7 @@ class Task(Outcome):
         if self.wait is not None or self.napping:
             wait, self.wait, self.napping = self.wait, None, False
             self.cancel_due = self.must_cancel
+            self.in_library = False
             if not self.live:
                 self.clock.discard(self)
                 if self.must_cancel:
@@ -199,13 +203,15 @@ class Task(Outcome):
         if self.waker is not None:
             # A future that is done may have handed over a lock or an item: let the task have
             # it, and interrupt the next wait.
-            if self.future.done():
+            if self.future.done() or must_finish_wait(self):
                 return
             self.future.remove_done_callback(self.waker)
             self.waker.task = None
         interrupted = self.interrupts and self.begun and not (self.must_cancel or self.cancel_due)
+        if interrupted and self.in_library and self.waker is None and must_finish_wait(self):
+            interrupted = False
         error = self.interrupts.pop(0) if self.interrupts and interrupted else None
-        if error is not None and self.waker is not None:
+        if error is not None and self.in_library:
             disguise(error, self)
         self.resume(error)
 
@@ -262,6 +268,7 @@ class Task(Outcome):
         self.finish(signal, error)
 
     def await_future(self, signal: Any) -> None:
+        self.in_library = True
         if signal is None:
             self.clock.schedule(self)
             return

@@ -52,6 +52,10 @@ class StockLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self.skipper.now
 
+    async def shutdown_default_executor(self, timeout=None):
+        # With no timeout, which would be skipped while the threads are still ending.
+        await super().shutdown_default_executor()
+
 
 @pytest.fixture
 def story():

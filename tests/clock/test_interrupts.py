@@ -119,6 +119,40 @@ async def test_an_interrupted_waiter_does_not_come_to_hold_a_lock(kind):
         assert sim.now() == 1
 
 
+async def test_an_interrupt_at_the_checkpoint_of_a_free_anyio_lock_leaves_it_free():
+    lock = anyio.Lock()
+    task = sim.spawn(cause_of, lock.acquire)
+    task.interrupt("why")
+    assert (await task, lock.locked()) == (("why", 0), False)
+
+
+@pytest.mark.parametrize("kind", [asyncio.Condition, anyio.Condition])
+async def test_a_notified_waiter_gets_its_lock_back_before_it_is_interrupted(kind):
+    condition = kind()
+
+    async def listen():
+        async with condition:
+            await condition.wait()
+            await sim.sleep(9)
+
+    task = sim.spawn(cause_of, listen)
+    await sim.sleep(1)
+    async with condition:
+        condition.notify()
+        await sim.sleep(1)
+        task.interrupt("why")
+        await sim.sleep(1)
+    assert (await task, condition.locked()) == (("why", 3), False)
+
+
+@pytest.mark.parametrize("sleep", [sim.sleep, asyncio.sleep, anyio.sleep])
+async def test_an_interrupted_sleep_does_not_pass_for_a_cancellation(sleep):
+    asyncio.current_task().interrupt()
+    with pytest.raises(sim.Interrupted) as caught:
+        await sleep(1)
+    assert not isinstance(caught.value, asyncio.CancelledError)
+
+
 async def asyncio_group():
     async with asyncio.TaskGroup() as group:
         group.create_task(sim.sleep(5))
