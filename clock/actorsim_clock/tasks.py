@@ -191,7 +191,10 @@ class Task(Outcome):
         An awaited task is not cancelled through this one: it has its own turn.
         """
         self.live = False
-        if self.waker is None or self.future.done() or isinstance(self.future, Task):
+        if not self.finished and getattr(self.coroutine, "cr_frame", True) is None:
+            # Ctrl-C struck between the end of the coroutine and the end of the task.
+            self.finish(None, CancelledError())
+        elif self.waker is None or self.future.done() or isinstance(self.future, Task):
             self.let_go()
         self.cancel()
 
@@ -263,7 +266,12 @@ class Task(Outcome):
             return
         finally:
             clock.current = None
-            leave_task(loop, self)
+            try:
+                leave_task(loop, self)
+            except RuntimeError:
+                # Ctrl-C struck while this task had stepped aside for another.
+                if not isinstance(error, KeyboardInterrupt):
+                    raise
         # Outside the handlers, or whoever runs next would see this error as its context.
         self.finish(signal, error)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import itertools
 import signal
 import sys
 import threading
@@ -111,6 +112,46 @@ def test_ctrl_c_cleans_up_and_leaves_the_thread_as_it_was(run, ctrl_c, where, wi
     assert (notes, thread_state()) == ([1], before)
     assert not isinstance(caught.value.__context__, Exception)
     assert run(lambda: asyncio.sleep(1, "works")) == asyncio.run(asyncio.sleep(0, "works"))
+
+
+@pytest.fixture
+def no_collector():
+    """Python drops an exception that strikes in a finaliser."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.mark.filterwarnings("ignore:.*never awaited")
+def test_ctrl_c_at_any_call_inside_the_clock_comes_out_as_itself(no_collector):
+    async def worker():
+        await sim.first(asyncio.sleep(1), sim.sleep_until(2))
+
+    async def main():
+        sys.setprofile(count_down)
+        await sim.all_of(sim.spawn(worker), sim.spawn(worker))
+        sys.setprofile(None)
+
+    def count_down(frame, event, argument):
+        nonlocal calls_left
+        calls_left -= event == "call"
+        if calls_left == 0:
+            raise KeyboardInterrupt
+
+    before = thread_state()
+    for strike_at in itertools.count(1):
+        calls_left, interrupted = strike_at, False
+        try:
+            with closing(sim.VirtualLoop()) as loop:
+                loop.run_until_complete(main())
+        except KeyboardInterrupt:
+            interrupted = True
+        assert (interrupted, thread_state()) == (calls_left == 0, before)
+        if not interrupted:
+            break
+    assert strike_at > 10
+    del loop
+    gc.collect()
 
 
 def test_loops_in_several_threads_do_not_disturb_each_other(run):
