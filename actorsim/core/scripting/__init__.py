@@ -1,0 +1,55 @@
+"""Scripts, with the standard instructions that know about actors and places."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import actorsim_scripts
+from actorsim.core.scripting import attributes, messages, places
+from actorsim.core.scripting.messages import ScriptMessage
+from actorsim_scripts import (
+    InstructionError,
+    Recovery,
+    ScriptError,
+    ScriptState,
+    emit,
+    emit_error,
+    expect,
+)
+from actorsim_scripts.standard import check_durations
+
+__all__ = [
+    "InstructionError",
+    "Instructions",
+    "Recovery",
+    "Script",
+    "ScriptError",
+    "ScriptMessage",
+    "ScriptState",
+    "emit",
+    "emit_error",
+    "expect",
+]
+
+
+class Instructions(actorsim_scripts.Instructions):
+    """A set of instructions, empty at first. In `a | b`, the right side wins."""
+
+    @classmethod
+    def standard(cls) -> Self:
+        """A new set that holds the standard instructions."""
+        instructions = super().standard()
+        instructions.add("Go", check=places.check_destination)(places.go)
+        instructions.add("Grab")(places.grab)
+        instructions.add("Drop")(places.drop)
+        instructions.add("Set")(attributes.set_attribute)
+        instructions.add("Emit")(messages.emit_for)
+        instructions.add("Send", check=check_durations)(messages.send)
+        instructions.add("Receive", check=check_durations)(messages.receive)
+        return instructions
+
+
+class Script(actorsim_scripts.Script):
+    __doc__ = actorsim_scripts.Script.__doc__
+
+    library = Instructions

@@ -1,0 +1,99 @@
+"""Go, Grab and Drop: the instructions that use `stage().places` and `stage().items`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+from unicodedata import normalize
+
+from actorsim.core.actors.geometry import distance
+from actorsim.core.actors.stage import stage
+from actorsim_clock.errors import suggestion
+from actorsim_scripts import InstructionError, emit
+from actorsim_scripts.conversion import NUMBER
+
+# An actor this close to a place is at it, whatever rounding did on the way.
+NEAR = 1e-6
+
+
+def spelling(thing: object) -> str:
+    """How a script writes a place or an item, which need not be text: the place 7, say."""
+    return normalize("NFC", str(getattr(thing, "name", thing)))
+
+
+def index_of(name: str, things: Iterable[object]) -> int | None:
+    return next((index for index, thing in enumerate(things) if spelling(thing) == name), None)
+
+
+def all_places() -> Any:
+    places = getattr(stage(), "places", None)
+    if not places:
+        raise InstructionError(
+            "NoPlace", 'there are no places. Set sim.stage().places = {"name": (x, y)}.'
+        )
+    return places
+
+
+def point_of(name: str) -> Any:
+    places = all_places()
+    if name in places:
+        return places[name]
+    for place, point in places.items():
+        if spelling(place) == name:
+            return point
+    hint = suggestion(name, map(spelling, places))
+    raise InstructionError("NoPlace", f"there is no place {name!r}. {hint}")
+
+
+def places_at(actor: Any) -> list[Any]:
+    position = actor.position
+    here = [place for place, point in all_places().items() if distance(position, point) <= NEAR]
+    if not here:
+        raise InstructionError("NoPlace", f"there is no place at {position}. Go to one first.")
+    return here
+
+
+def check_destination(place_or_x: str, y: float | None, z: float | None) -> None:
+    if y is not None:
+        NUMBER.convert(place_or_x, "x")
+
+
+async def go(actor: Any, place_or_x: str, y: float | None = None, z: float | None = None) -> None:
+    """Go straight to a place or a point, at the actor's speed, and emit EndOfPath.
+
+    Fails with NoPlace.
+    """
+    if y is None:
+        point = point_of(place_or_x)
+    else:
+        point = (float(place_or_x), y) if z is None else (float(place_or_x), y, z)
+    await actor.move(point, speed=actor.speed)
+    emit(actor, "EndOfPath")
+
+
+def grab(actor: Any, item: str) -> None:
+    """Take an item from the place where the actor is. Fails with NoPlace or NoItem."""
+    here, items = places_at(actor), getattr(stage(), "items", {})
+    piles = [items[place] for place in here if place in items]
+    for pile in piles:
+        if (index := index_of(item, pile)) is not None:
+            # Assigned, not appended to, so that `until` and the log see the change.
+            actor.carrying = [*actor.carrying, pile[index]]
+            del pile[index]
+            return
+    hint = suggestion(item, dict.fromkeys(spelling(thing) for pile in piles for thing in pile))
+    raise InstructionError("NoItem", f"there is no {item!r} at {spelling(here[0])}. {hint}")
+
+
+def drop(actor: Any, item: str) -> None:
+    """Leave an item at the place where the actor is. Fails with NoPlace or NoItem."""
+    here, carrying = places_at(actor), list(actor.carrying)
+    if (index := index_of(item, carrying)) is None:
+        hint = suggestion(item, dict.fromkeys(map(spelling, carrying)))
+        raise InstructionError("NoItem", f"{item!r} is not among the items carried. {hint}")
+    if not hasattr(stage(), "items"):
+        stage().items = {}
+    items = stage().items
+    place = next((place for place in here if place in items), here[0])
+    items.setdefault(place, []).append(carrying.pop(index))
+    actor.carrying = carrying

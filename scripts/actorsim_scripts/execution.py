@@ -1,0 +1,118 @@
+"""One run of a script on one actor, from its first line to its last."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from actorsim_clock.core import Clock
+from actorsim_clock.errors import Interrupted
+from actorsim_clock.spawning import acting
+from actorsim_clock.waits import Wait
+from actorsim_scripts.attempts import Attempt
+from actorsim_scripts.errors import InstructionError, ScriptError
+from actorsim_scripts.parsing import Line, Repeat, walk
+from actorsim_scripts.rehearsal import Callback
+from actorsim_scripts.states import Recovery, ScriptState, Status
+
+if TYPE_CHECKING:
+    from actorsim_scripts.script import Script
+
+
+class Step(Wait):
+    """Ends at once, but is counted: lines that loop and never wait are then a `Livelock`."""
+
+    def begin(self) -> None:
+        self.wake()
+
+    def describe(self) -> str:
+        return "its next line"
+
+
+class Execution:
+    def __init__(self, clock: Clock, script: Script, status: Status, actor: Any) -> None:
+        self.clock = clock
+        self.script = script
+        self.status = status
+        self.actor = actor
+        self.file = script._file
+        self.file_name = None if self.file is None else PurePath(self.file).name
+        self.watch_list = script._watch_list
+        self.task: Any = asyncio.current_task()
+        self.acting = acting(clock)
+        self.doing = ""
+
+    async def run(self) -> ScriptState:
+        status = self.status
+        outer = getattr(self.task, "doing", None)
+        status.running = True
+        try:
+            status.state = await self.follow(outer)
+        except (asyncio.CancelledError, Interrupted):
+            status.state = ScriptState.READY
+            raise
+        except Exception as error:
+            status.state = ScriptState.FAILED
+            if not isinstance(error, ScriptError):
+                error.add_note(f"in {self.doing}")
+            raise
+        finally:
+            status.running = False
+            self.task.doing = outer
+        return status.state
+
+    async def follow(self, outer: str | None) -> ScriptState:
+        program = self.script._program
+        for item in walk(program.body):
+            self.task.doing = self.doing = self.describe(item, outer)
+            if isinstance(item, Repeat):
+                await Step(self.clock).wait()
+            elif await self.try_line(item) is Recovery.ABORT:
+                return ScriptState.FAILED
+        self.status.curr_instruction = program.length
+        return ScriptState.DONE
+
+    async def try_line(self, line: Line) -> Recovery | None:
+        self.status.curr_instruction = line.position
+        attempts = 0
+        while True:
+            attempts += 1
+            self.status.state = ScriptState.READY
+            await Step(self.clock).wait()
+            recovery = await Attempt(self, line, attempts).run()
+            if recovery is not Recovery.RETRY:
+                return recovery
+
+    def describe(self, item: Line | Repeat, outer: str | None) -> str:
+        text = item.text if isinstance(item, Line) else "Repeat"
+        place = f"line {item.number} of {self.file_name or 'the script'} ({text})"
+        return place if outer is None else f"{place}, from {outer}"
+
+    def handler_for(self, tag: str) -> Callback | None:
+        handlers = self.script._handlers
+        return handlers.get(tag) or handlers.get(self.script._default_error_tag)
+
+    def start_helper(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A task that works for the script, whoever it is that starts it."""
+        helper = self.clock.loop.create_task(coroutine, name="error handler")
+        helper.actor, helper.doing = self.acting, self.doing
+        return helper  # type: ignore[no-any-return]
+
+    def log_line(self, line: Line, attempt: int) -> int:
+        self.status.log(f"t={self.clock.now:g} line {line.number}: {line.text}")
+        script = {} if self.file_name is None else {"script": self.file_name}
+        return self.record("line", line=line.number, text=line.text, **script, attempt=attempt)
+
+    def log_error(self, start: int, error: InstructionError, recovery: str | None) -> None:
+        self.status.log(
+            f"t={self.clock.now:g} line {error.line}: {error.tag}, {recovery or 'go on'}"
+        )
+        self.record(
+            "line_error", start=start, tag=error.tag, payload=error.payload, recovery=recovery
+        )
+
+    def record(self, event: str, **fields: Any) -> int:
+        observer = self.clock.observer
+        return -1 if observer is None else int(observer.record(event, self.actor, fields))

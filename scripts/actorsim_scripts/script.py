@@ -1,0 +1,153 @@
+"""`Script`: checked when it is made, and run any number of times."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self, TypedDict, Unpack
+
+from actorsim_clock.core import rehearsing, running
+from actorsim_clock.isolation import FREEZING
+from actorsim_scripts.errors import Fault, ScriptError, checked_tag
+from actorsim_scripts.execution import Execution
+from actorsim_scripts.instructions import Handler, Instructions
+from actorsim_scripts.parsing import MAX_CHARACTERS, parse
+from actorsim_scripts.rehearsal import Callback, rehearsals, table
+from actorsim_scripts.states import ScriptState, Status
+
+
+class Options(TypedDict, total=False):
+    instructions: Instructions | None
+    error_handlers: Mapping[str, Handler] | None
+    default_error_tag: str
+    watch_list: Iterable[str] | None
+
+
+class FileText(str):
+    """A script's text, which knows where it was read."""
+
+    file: str
+
+
+class Script:
+    """Instructions, one to a line, as a list or a text. Run it with `actor.start(script.run)`.
+
+    An error goes to the handler of its tag, or else to that of `default_error_tag`. If there is
+    a `watch_list`, only the tags in it may be expected.
+    """
+
+    library: ClassVar[type[Instructions]] = Instructions
+    """Whose `standard()` is used when no instructions are given."""
+
+    def __init__(
+        self,
+        lines: str | Iterable[str],
+        *,
+        instructions: Instructions | None = None,
+        error_handlers: Mapping[str, Handler] | None = None,
+        default_error_tag: str = "__default",
+        watch_list: Iterable[str] | None = None,
+    ) -> None:
+        if instructions is None:
+            instructions = self.library.standard()
+        if not isinstance(instructions, Instructions):
+            raise TypeError(
+                f"instructions= takes an Instructions, not {instructions!r}. Join several with |."
+            )
+        if isinstance(watch_list, str):
+            raise TypeError(f"watch_list= takes a list of tags: write [{watch_list!r}]")
+        self._file = lines.file if isinstance(lines, FileText) else None
+        self._program = parse(as_text(lines), instructions._by_name, self._file)
+        self._handlers = instructions._handlers | {
+            checked_tag(tag, "error_handlers={tag: handler}"): Callback(
+                handler, f"the handler of {tag}"
+            )
+            for tag, handler in (error_handlers or {}).items()
+        }
+        self._default_error_tag = default_error_tag
+        self._watch_list = None if watch_list is None else sorted(watch_list)
+        self._real_status = Status()
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str], **options: Unpack[Options]) -> Self:
+        """Read a UTF-8 file. It takes the options of `Script`."""
+        try:
+            with open(path, encoding="utf-8-sig") as stream:
+                text = FileText(stream.read(MAX_CHARACTERS + 1))
+        except UnicodeDecodeError:
+            cause = "this is not UTF-8 text. Save it with the encoding UTF-8."
+            raise ScriptError(Fault(os.fspath(path), None, cause)) from None
+        text.file = os.fspath(path)
+        return cls(text, **options)
+
+    async def run(self, actor: Any) -> ScriptState:
+        """Follow the script from its first line. Gives DONE, or FAILED if a handler aborted."""
+        clock = running("a script")
+        status = self._status
+        if status.running:
+            cause = (
+                "this script is running already, and runs on one actor at a time. Make a Script "
+                "for each actor, or use copy.copy(script)."
+            )
+            raise ScriptError(Fault(self._file, None, cause))
+        status.curr_instruction, status.expecting, status.logs = 0, [], []
+        return await Execution(clock, self, status, actor).run()
+
+    @property
+    def _status(self) -> Status:
+        """Each rehearsal has a copy of its own, however it reached the script."""
+        status = self._real_status
+        for clock in rehearsals():
+            copies = table(clock, Status)
+            if self not in copies:
+                copies[self] = status.copy()
+            status = copies[self]
+        return status
+
+    @property
+    def state(self) -> ScriptState:
+        return self._status.state
+
+    @property
+    def curr_instruction(self) -> int:
+        """Which instruction it has reached, from 0; once it is done, how many there are."""
+        return self._status.curr_instruction
+
+    @property
+    def expecting(self) -> list[str]:
+        """The tags that it still waits for."""
+        return self._status.expecting
+
+    @expecting.setter
+    def expecting(self, tags: list[str]) -> None:
+        self._status.expecting[:] = tags
+
+    @property
+    def logs(self) -> list[str]:
+        """The latest messages of its latest run: lines begun, errors, and the texts of `Log`."""
+        return self._status.logs
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _real_status=self._status.copy())
+        return twin
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        # Like an actor, it keeps its identity in a rehearsal, until the result is frozen.
+        return self if rehearsing() and FREEZING not in memo else self.__copy__()
+
+    def __repr__(self) -> str:
+        size = f"{self._program.length} instructions"
+        return f"<Script {self._file or f'of {size}'}: {self.state.name}>"
+
+
+def as_text(lines: Any) -> str:
+    if isinstance(lines, str):
+        return lines
+    if isinstance(lines, os.PathLike):
+        raise TypeError(f"to read a file, write Script.from_file({os.fspath(lines)!r})")
+    listed = list(lines) if isinstance(lines, Iterable) else [lines]
+    for line in listed:
+        if not isinstance(line, str):
+            raise TypeError(f'a script\'s lines are text, such as "Wait 5", not {line!r}')
+    return "\n".join(line.rstrip("\r\n") for line in listed)

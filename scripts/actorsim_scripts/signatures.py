@@ -1,0 +1,151 @@
+"""One instruction: how the words of a line become the arguments of its function."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from inspect import Parameter
+from typing import Any, NamedTuple
+
+from actorsim_clock.errors import suggestion
+from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
+from actorsim_scripts.rehearsal import Callback
+
+POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+
+
+class Argument(NamedTuple):
+    name: str
+    converter: Converter
+    default: Any
+
+    def convert(self, word: str) -> Any:
+        return self.converter.convert(word, self.name)
+
+    def shown(self, form: str) -> str:
+        return form if self.default is Parameter.empty else f"[{form}]"
+
+
+class Instruction:
+    """The function's first parameter is the actor, and one named `script` gets the script.
+
+    The others are given by position, or as `name=value` if they are keyword-only.
+    """
+
+    def __init__(
+        self, name: str, function: Callable[..., Any], check: Callable[..., object] | None
+    ) -> None:
+        self.name = name
+        self.callback = Callback(function, f"the instruction {name}")
+        self.check = check
+        self.positional: list[Argument] = []
+        self.rest: Argument | None = None
+        self.options: dict[str, Argument] = {}
+        self.takes_script = False
+        # Where the script goes among the arguments, unless it goes by keyword.
+        self.script_at: int | None = None
+        self.read_parameters(function)
+
+    def read_parameters(self, function: Callable[..., Any]) -> None:
+        inner = innermost_function(function)
+        if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
+            raise TypeError(f"the instruction {self.name} yields: write `async def`, and `await`")
+        parameters = parameters_of(function)
+        if not parameters or parameters[0].kind not in POSITIONAL:
+            raise TypeError(
+                f"the instruction {self.name} must take the actor first: `def step(actor, ...)`"
+            )
+        for parameter in parameters[1:]:
+            if parameter.name == "script":
+                self.takes_script = True
+                self.script_at = len(self.positional) if parameter.kind in POSITIONAL else None
+            elif parameter.kind in POSITIONAL:
+                self.positional.append(self.argument(parameter, inner))
+            elif parameter.kind is Parameter.VAR_POSITIONAL:
+                self.rest = self.argument(parameter, inner)
+            elif parameter.kind is Parameter.KEYWORD_ONLY and parameter.name not in bound(function):
+                self.options[parameter.name] = self.argument(parameter, inner)
+
+    def argument(self, parameter: Parameter, function: Any) -> Argument:
+        if parameter.annotation is Parameter.empty:
+            return Argument(parameter.name, converter_like(parameter.default), parameter.default)
+        try:
+            kind = resolved(parameter.annotation, getattr(function, "__globals__", {}))
+            return Argument(parameter.name, converter_for(kind), parameter.default)
+        except TypeError as error:
+            raise TypeError(f"{parameter.name!r} of the instruction {self.name}: {error}") from None
+
+    def usage(self) -> str:
+        words = [self.name, *(argument.shown(argument.name) for argument in self.positional)]
+        if self.rest is not None:
+            words.append(f"[{self.rest.name}...]")
+        return " ".join([*words, *(one.shown(f"{one.name}=") for one in self.options.values())])
+
+    def help(self) -> str:
+        return inspect.getdoc(innermost_function(self.callback.function)) or ""
+
+    def bind(self, words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments that `words` stand for. Raises ValueError."""
+        plain, options = self.take_options(words)
+        missing = [*self.positional[len(plain) :]]
+        missing += [option for name, option in self.options.items() if name not in options]
+        for argument in missing:
+            if argument.default is Parameter.empty:
+                raise ValueError(f"{argument.name} is missing.")
+        values = [one.convert(word) for one, word in zip(self.positional, plain, strict=False)]
+        values += [argument.default for argument in self.positional[len(plain) :]]
+        for word in plain[len(self.positional) :]:
+            if self.rest is None:
+                raise ValueError(
+                    f"{word!r} is one argument too many. Put quotes round one that has spaces."
+                )
+            values.append(self.rest.convert(word))
+        if self.check is not None:
+            self.check(*values, **options)
+        return values, options
+
+    def take_options(self, words: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+        plain, options = [], {}
+        for word in words:
+            name, equals, value = word.partition("=")
+            if not (self.options and equals and name.isidentifier()):
+                plain.append(word)
+            elif name not in self.options:
+                raise ValueError(f"there is no option {name!r}. {suggestion(name, self.options)}")
+            elif name in options:
+                raise ValueError(f"{name} is given twice.")
+            else:
+                options[name] = self.options[name].convert(value)
+        return plain, options
+
+    def call(self, actor: Any, script: Any, values: list[Any], options: dict[str, Any]) -> Any:
+        if self.script_at is not None:
+            values = [*values[: self.script_at], script, *values[self.script_at :]]
+        elif self.takes_script:
+            options = {**options, "script": script}
+        return self.callback(actor, *values, **options)
+
+
+def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    else:
+        signature = inspect.signature(function)
+    return list(signature.parameters.values())
+
+
+def bound(function: Any) -> dict[str, Any]:
+    """The keywords that `partial` has fixed, which are not a script's to give."""
+    return function.keywords if isinstance(function, partial) else {}
+
+
+def innermost_function(function: Any) -> Any:
+    """What has the docstring and the globals: under partials, decorators and callable objects."""
+    while isinstance(function, partial):
+        function = function.func
+    function = inspect.unwrap(function)
+    return function if inspect.isroutine(function) else type(function).__call__

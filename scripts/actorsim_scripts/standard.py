@@ -1,0 +1,61 @@
+"""The standard instructions that any object can follow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from actorsim_clock import sleep
+from actorsim_clock.core import running
+from actorsim_scripts.errors import InstructionError
+from actorsim_scripts.tags import emit, expect
+
+if TYPE_CHECKING:
+    from actorsim_scripts.instructions import Instructions
+    from actorsim_scripts.script import Script
+
+
+def add_to(instructions: Instructions) -> None:
+    instructions.add("Wait", check=lambda time: check_durations(time=time))(wait)
+    instructions.add("Emit")(emit_tag)
+    instructions.add("Expect", check=check_durations)(expect_tags)
+    instructions.add("Log")(log)
+
+
+def check_durations(*_: object, **options: object) -> None:
+    """Refuse a line that gives a negative number for any of its options."""
+    for name, value in options.items():
+        if isinstance(value, float) and value < 0:
+            raise ValueError(f"{name} must be zero or more, not {value:g}.")
+
+
+async def wait(actor: Any, time: float) -> None:
+    """Let time pass."""
+    await sleep(time)
+
+
+def emit_tag(actor: Any, tag: str) -> None:
+    """Emit a tag for this actor."""
+    emit(actor, tag)
+
+
+async def expect_tags(
+    actor: Any,
+    tag: str,
+    *tags: str,
+    timeout: float | None = None,
+    planning_time: float | None = None,
+) -> None:
+    """Wait until every tag has been emitted for this actor. Fails with Timeout."""
+    try:
+        await expect(tag, *tags, timeout=timeout, planning_time=planning_time)
+    except TimeoutError as error:
+        raise InstructionError("Timeout", str(error)) from None
+
+
+def log(actor: Any, text: str, *words: str, script: Script) -> None:
+    """Write text to the script's logs, and to the run's."""
+    message = " ".join([text, *words])
+    script.logs.append(message)
+    observer = running("Log").observer
+    if observer is not None:
+        observer.record(message, actor, {"level": "info"})
