@@ -37,10 +37,15 @@ def print_summary(run: sim.Run[Any], every: float | None) -> None:
     returned = run.value if isinstance(run.value, dict) else {}
     if run.value is not None and not returned:
         say(f"The model returned {printable(cell(run.value))}.")
-    if rows := [
-        (str(name), cell(value)) for name, value in (*returned.items(), *run.metrics.items())
-    ]:
+    measures, singles = tabulate(run.metrics)
+    if rows := [(str(name), cell(value)) for name, value in (*returned.items(), *singles.items())]:
         print_table(("result", "value"), rows)
+    if measures:
+        figures = list(dict.fromkeys(figure for row in measures.values() for figure in row))
+        print_table(
+            ("measure", *figures),
+            ([name, *(cell(row.get(f, "")) for f in figures)] for name, row in measures.items()),
+        )
     if (messages := run.messages).addressed:
         parts = {"received": messages.received, "unread": messages.in_mailbox}
         parts["in flight"] = messages.in_flight
@@ -50,6 +55,21 @@ def print_summary(run: sim.Run[Any], every: float | None) -> None:
     if blocked := run.blocked:
         some = f", the first {BLOCKED_SHOWN} being" if len(blocked) > BLOCKED_SHOWN else ""
         say(f"Still waiting: {len(blocked)}{some}\n{listing(blocked[:BLOCKED_SHOWN])}")
+
+
+def tabulate(metrics: dict[str, float]) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+    """The statistics of each tally or level, and the metrics that stand alone."""
+    measures: dict[str, dict[str, float]] = {}
+    singles = {}
+    for metric, value in metrics.items():
+        name, _, figure = metric.rpartition(".")
+        if figure.isdigit():  # as in "wait.p99.9"
+            name = name.rpartition(".")[0]
+        if f"{name}.std" in metrics:
+            measures.setdefault(name, {})[metric.removeprefix(f"{name}.")] = value
+        else:
+            singles[metric] = value
+    return measures, singles
 
 
 def print_series(run: sim.Run[Any]) -> None:

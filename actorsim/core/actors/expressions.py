@@ -103,8 +103,10 @@ class Expression:
             "(1 < it.x) & (it.x < 2) for `1 < it.x < 2`, and it.x.is_in(xs) for `it.x in xs`."
         )
 
-    def __iter__(self) -> NoReturn:
+    def __contains__(self, item: object = None) -> NoReturn:
         raise TypeError(f"to look inside {self!r}, use a function: where(lambda actor: ...)")
+
+    __iter__ = __contains__
 
 
 def junct(value: Any, symbol: str) -> Expression:

@@ -1,0 +1,127 @@
+import json
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from actorsim.cli import main
+
+MODEL = """
+from __future__ import annotations
+import enum
+from pathlib import Path
+from typing import Literal
+import actorsim as sim
+from beside import STEP
+
+class Mode(enum.Enum):
+    FAST = "fast"
+
+async def main(tank: float = 120, label: str = "x"):
+    level = sim.Level("stock", 4, record=True)
+    print("hello")
+    await sim.sleep(STEP)
+    level.set(0)
+    await sim.sleep(STEP)
+    return {"fuel": tank, label: 1}
+
+async def typed(
+    n: int = 0, x: float = 0, on: bool = False, text: str = "", mode: Mode = Mode.FAST,
+    size: Literal[1, 2] = 1, limit: float | None = 1, point: tuple[float, float] = (0, 0),
+    file: Path = Path(), bare=1,
+):
+    return {name: repr(value) for name, value in locals().items()}
+
+async def crash():
+    await sim.sleep(2)
+    await sim.sleep(-1)
+
+async def stuck():
+    await sim.Event(name="go").wait()
+
+def plain():
+    pass
+"""
+
+
+@pytest.fixture
+def actorsim(tmp_path, monkeypatch):
+    (tmp_path / "model.py").write_text(MODEL)
+    (tmp_path / "beside.py").write_text("STEP = 2")
+    (tmp_path / "broken.py").write_text("async def main(:\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return lambda *words: CliRunner().invoke(main, ["run", *words], catch_exceptions=False)
+
+
+def test_the_summary_has_the_time_the_result_and_the_metrics(actorsim):
+    done = actorsim("model.py", "--set", "tank=1.5", "--seed", "3", "--every", "2")
+    rows = [line.split() for line in done.stdout.splitlines()]
+    assert done.exit_code == 0
+    assert rows[:5] == [["hello"], ["t", "stock"], ["0", "4"], ["2", "0"], ["4", "0"]]
+    assert "Ended at t=4 (seed 3)." in done.stdout
+    assert ["fuel", "1.5"] in rows
+    assert ["measure", "mean", "std", "min", "max", "count"] in rows
+    assert ["stock", "2", "2", "0", "4", "1"] in rows
+
+
+def test_json_is_not_spoilt_by_what_the_model_prints(actorsim):
+    data = json.loads(actorsim("model.py", "--json", "--until", "8", "--log", "out.jsonl").stdout)
+    assert (data["now"], data["value"]["fuel"], data["metrics"]["stock.mean"]) == (8, 120, 1)
+
+
+def test_a_users_text_stays_text(actorsim):
+    assert "\\x1b[2J[bold]" in actorsim("model.py", "--set", "label=\x1b[2J[bold]").stdout
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("n=3", "3"),
+        ("n=1_000", "1000"),
+        ("x=3", "3.0"),
+        ("x=inf", "inf"),
+        ("x=.5", "0.5"),
+        ("on=True", "True"),
+        ("text=007", "'007'"),
+        ("text=None", "'None'"),
+        ("mode=fast", "<Mode.FAST: 'fast'>"),
+        ("size=2", "2"),
+        ("limit=none", "None"),
+        ("point=1,2", "(1.0, 2.0)"),
+        ("bare=1.5", "1.5"),
+    ],
+)
+def test_a_setting_is_converted_by_its_annotation(actorsim, setting, value):
+    done = actorsim("model.py:typed", "--json", "--set", setting)
+    assert json.loads(done.stdout)["value"][setting.partition("=")[0]] == value
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["modle.py"], 2, "there is no file modle.py. Did you mean 'model.py'?"),
+        (["model.py:mian"], 2, "Did you mean 'main'?"),
+        (["model.py:plain"], 2, "plain is not async"),
+        (["model.py", "--set", "tnak=1"], 2, "Did you mean 'tank'?"),
+        (["model.py", "--set", "tank"], 2, "takes name=value"),
+        (["model.py:typed", "--set", "n=1.5"], 2, "'n' takes int, not '1.5'"),
+        (["model.py:typed", "--set", "mode=slow"], 2, "takes one of fast"),
+        (["model.py", "--log", "model.py"], 2, "choose another file"),
+        (["model.py", "--log", "nowhere/log"], 2, "no folder 'nowhere'"),
+        (["model.py", "--system", "x"], 2, "for SLAM models"),
+        (["model.py:stuck"], 1, "stuck waits for go.wait() since t=0, at model.py:"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(actorsim, words, status, message):
+    done = actorsim(*words)
+    assert (done.exit_code, message in done.stderr, "Traceback" in done.stderr) == (status, True, False)
+
+
+def test_a_models_exception_gets_its_own_traceback(actorsim):
+    done = actorsim("model.py:crash")
+    assert done.exit_code == 1
+    assert done.stderr.count('  File "') == 1
+    for text in ("await sim.sleep(-1)", "must be zero or more", "in crash at t=2"):
+        assert text in done.stderr
+    assert actorsim("broken.py").stderr.startswith('  File "broken.py", line 1')

@@ -1,0 +1,246 @@
+"""A rehearsal leaves no trace."""
+
+import asyncio
+import gc
+import threading
+import tracemalloc
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import actorsim as sim
+from actorsim import it
+
+run = pytest.mark.actorsim
+
+
+class Bot(sim.Actor):
+    team: int = sim.attribute(default=0, record=True)
+    bag: object = sim.attribute(factory=lambda: {"things": []})
+    fuel: float = sim.linear(default=50, record=True)
+    atlas: object = sim.attribute(default=None, shared=True)
+
+
+class Note(sim.Message):
+    things: list
+
+
+NETWORK = sim.TaskNetwork({"a": sim.Step(lambda bot: bot.bag["things"].append("a"))})
+
+
+def touch(things):
+    things.append(len(things))
+    return list(things)
+
+
+async def wander(bot, w, other):
+    with suppress(RuntimeError), bot.changing(fuel=-1):
+        await other.move((w.luck.uniform(0, 9), bot.rng.uniform(0, 9)), speed=5)
+
+
+async def hold(bot, w, other):
+    async with w.desk.hold(priority=w.luck.randrange(3), timeout=2):
+        await sim.sleep(1)
+
+
+async def read(bot, w, other):
+    mail = await other.receive(when=lambda note: note.things is not None, timeout=1)
+    return touch(mail.message.things), touch(mail.sender.bag["things"]), mail.sender.team
+
+
+async def take(bot, w, other):
+    return touch(await w.store.get(touch, timeout=1))
+
+
+async def listen(bot, w, other):
+    return touch(await w.event.wait(timeout=1))
+
+
+def remove(bot, w, other):
+    if other is not bot and w.luck.random() < 0.3:
+        other.stop()
+
+
+# Each is given its actor, things held in a closure, and another actor. All that it sees is logged.
+DEEDS = [
+    wander,
+    hold,
+    read,
+    take,
+    listen,
+    remove,
+    lambda bot, w, other: touch(bot.bag["things"]),
+    lambda bot, w, other: touch(other.bag["things"]),
+    lambda bot, w, other: touch(other.knowledge.setdefault("seen", [])),
+    lambda bot, w, other: touch(w.stage.board["notes"]),
+    lambda bot, w, other: setattr(sim.stage(), f"by_{bot.team}", dir(sim.stage())),
+    lambda bot, w, other: setattr(other, "team", (other.team + 1) % 3),
+    lambda bot, w, other: setattr(other, "fuel", other.fuel - 1),
+    lambda bot, w, other: (Bot(position=(1, 1)).name, sim.Store().name, hash(Bot())),
+    lambda bot, w, other: (list(Bot.where(it.team == 1)), Bot.where(it.fuel < 50).count()),
+    lambda bot, w, other: list(Bot.where().within(4, of=bot)),
+    lambda bot, w, other: other.send(Note([]), delay=w.luck.randrange(2), loss=0.3),
+    lambda bot, w, other: sim.links(lambda a, b: None if b is other else 0.5),
+    lambda bot, w, other: w.store.put([], timeout=1),
+    lambda bot, w, other: [touch(item) for item in w.items],
+    lambda bot, w, other: w.tank.get(2, timeout=1),
+    lambda bot, w, other: w.tank.put(3, timeout=1),
+    lambda bot, w, other: setattr(w.desk, "capacity", w.luck.randrange(3)),
+    lambda bot, w, other: w.event.clear() if w.event.is_set() else w.event.set([]),
+    lambda bot, w, other: (w.tally.add(bot.fuel), w.level.set(w.level.value + 1), w.tally.mean),
+    lambda bot, w, other: (w.luck.gauss(0, 1), other.rng.random(), sim.rng("fresh").random()),
+    lambda bot, w, other: (NETWORK.queue(other).append("a"), len(NETWORK.queue(other))),
+    lambda bot, w, other: NETWORK.route("a")(other),
+    lambda bot, w, other: w.logger.info("kept"),
+    lambda bot, w, other: other.until(it.team == 2, timeout=1),
+    lambda bot, w, other: sim.spawn(sim.sleep, 0.5),
+]
+deeds = st.lists(st.tuples(st.integers(0, len(DEEDS) - 1), st.integers(0, 2)), max_size=8)
+plans = st.lists(st.tuples(deeds, deeds, deeds), min_size=1, max_size=3)
+
+
+async def story(plans, rehearse):
+    bots = [Bot(position=(n, n), team=n) for n in range(3)]
+    w = SimpleNamespace(
+        store=sim.Store(3, items=[[]], name="store", record=True),
+        tank=sim.Container(3, 6, name="tank", quantiles=[0.5]),
+        desk=sim.Resource(1, preemptive=True, name="desk", record=True),
+        event=sim.Event(),
+        tally=sim.Tally("tally", [0.5]),
+        level=sim.Level("level", record=True),
+        luck=sim.rng("luck"),
+        logger=bots[0].log,
+        stage=sim.stage(),
+    )
+    w.items, w.stage.board = w.store.items, {"notes": []}
+
+    async def act(bot, deeds, inner=()):
+        for deed, other in deeds:
+            with suppress(TimeoutError, sim.Interrupted):
+                seen = DEEDS[deed](bot, w, bots[other])
+                bot.log.info("saw", seen=await seen if hasattr(seen, "__await__") else seen)
+            if inner:
+                bot.rehearse(act, inner, horizon=1.5)
+
+    async def live(bot, plan):
+        for real, hostile, nested in plan:
+            for deed in [*real, (6, 0)]:
+                if rehearse:
+                    bot.rehearse(act, hostile, nested)
+                await act(bot, [deed])
+                await sim.sleep(0)
+
+    for bot, plan in zip(bots, plans, strict=True):
+        bot.start(live, plan)
+    await sim.idle()
+    await act(bots[0], [(n, 1) for n in range(6, len(DEEDS))])
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=120)
+@given(st.tuples(plans, plans, plans), st.booleans())
+def test_hostile_rehearsals_leave_the_real_log_as_it_was(plans, shuffle):
+    def trace(rehearse):
+        params = {"plans": plans, "rehearse": rehearse}
+        result = sim.run(story, params=params, log=True, shuffle=shuffle)
+        series = {name: result.series(name) for name in result.series_names}
+        return list(result.log), repr((result.metrics, result.messages, series))
+
+    (plain, results), (rehearsed, same_results) = trace(False), trace(True)
+    assert len(rehearsed) > len(plain)
+    assert [record for record in rehearsed if record.event != "rehearsal"] == plain
+    assert same_results == results
+
+
+async def call(bot, fn, *args):
+    result = fn(*args)
+    return await result if hasattr(result, "__await__") else result
+
+
+@run
+async def test_arguments_are_copied_with_the_same_memo_as_everything_else():
+    things = []
+    bot, store = Bot(bag=things), sim.Store(items=[things])
+    sim.stage().things = things
+
+    async def meddle(bot, given):
+        given.append(1)
+        return bot.bag is given is sim.stage().things is await store.get()
+
+    assert bot.rehearse(meddle, things).value is True
+    assert things == []
+
+
+@run
+async def test_only_what_is_touched_is_copied():
+    copied = []
+
+    class Spy(str):
+        def __deepcopy__(self, memo):
+            copied.append(str(self))
+            return self
+
+    me, other = Bot(atlas=Spy("atlas")), Bot(bag=Spy("other's bag"))
+    store = sim.Store(items=[Spy("first"), Spy("second")])
+    sim.stage().map, sim.stage().big = Spy("map"), sim.shared([Spy("big")])
+
+    async def look(bot):
+        await store.get()
+        return other.team, bot.atlas, sim.stage().big, len(store.items)
+
+    me.rehearse(look)
+    assert copied == ["first"]
+
+
+@run
+async def test_a_value_that_cannot_be_copied_is_named():
+    with pytest.raises(sim.RehearsalLeak, match=r"Bot-1.bag cannot be copied.*shared=True"):
+        Bot(bag=threading.Lock()).rehearse(call, int)
+    assert Bot(atlas=threading.Lock()).rehearse(call, int).value == 0
+
+
+@run
+async def test_waking_or_disturbing_a_real_task_is_refused():
+    queue = asyncio.Queue()
+    waiter = sim.spawn(queue.get)
+    await sim.sleep(1)
+    for attempt in (lambda: waiter.interrupt(), lambda: waiter.cancel(), lambda: waiter):
+        with pytest.raises(sim.RehearsalLeak):
+            Bot().rehearse(call, attempt)
+    await sim.sleep(1)
+    assert not waiter.done()
+    with pytest.raises(sim.RehearsalLeak, match="wake a task"):
+        Bot().rehearse(call, lambda: queue.put_nowait(1))
+
+
+@run
+async def test_an_actor_made_in_a_rehearsal_is_no_part_of_the_run():
+    made = Bot().rehearse(call, Bot).value
+    assert (made.name, Bot().name, Bot.where().count()) == ("Bot-2", "Bot-2", 2)
+    with pytest.raises(sim.OutsideRun, match="a rehearsal that has ended"):
+        made.team = 1
+
+
+@run
+async def test_rehearsals_keep_no_memory():
+    bot, other, store = Bot(position=(0, 0)), Bot(position=(0, 0)), sim.Store()
+
+    async def busy(bot):
+        bot.send(Note([]), to=Bot.where().within(9, of=bot))
+        await store.put(Bot())
+        await other.move((1, bot.rng.random()), speed=1)
+
+    def traced_after(count):
+        for _ in range(count):
+            bot.rehearse(busy)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before = traced_after(50)
+        assert traced_after(500) - before < 500 * 16
+    finally:
+        tracemalloc.stop()

@@ -1,0 +1,174 @@
+import dataclasses
+import enum
+import json
+import math
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import actorsim as sim
+
+Colour = enum.Enum("Colour", "RED")
+Box = dataclasses.make_dataclass("Box", ["size"])
+
+
+class Reading(sim.Message):
+    value: object
+
+
+class Unprintable:
+    def __repr__(self):
+        raise RuntimeError
+
+
+def loop_in_itself():
+    items = [1]
+    items.append(items)
+    return items
+
+
+@pytest.mark.parametrize(
+    ("make", "written"),
+    [
+        (lambda: [math.inf, -math.inf, math.nan], ["inf", "-inf", "nan"]),
+        (lambda: (np.float32(0.5), np.int64(3), np.bool_(True), np.eye(1)), [0.5, 3, True, [[1]]]),
+        (lambda: np.float64("nan"), "nan"),
+        (lambda: {"b", "a", 10, 9}, [9, 10, "a", "b"]),
+        (lambda: {(1, 2): Colour.RED, 3: None}, {"[1, 2]": "RED", "3": None}),
+        (lambda: (sim.Actor(name="a"), sim.Store(name="s")), ["a", "s"]),
+        (lambda: Box(Reading(math.inf)), {"size": {"value": "inf"}}),
+        (lambda: (object(), len, ValueError("x")), ["<object object>", repr(len), "ValueError: x"]),
+        (lambda: ("\ud800", b"\xff", 2**70, 1j), ["\\ud800", "b'\\xff'", 2**70, "1j"]),
+        (lambda: 1 << 20_000, "0x1" + "0" * 5000),
+        (Unprintable, "<Unprintable>"),
+        (loop_in_itself, [1, "..."]),
+    ],
+    ids=range(12),
+)
+def test_any_value_is_written_as_strict_json(make, written, tmp_path):
+    async def model():
+        actor, value = sim.Actor(), make()
+        actor.log.info("saw", value=value)
+        actor.send(Reading(value), to=[])
+
+    sim.run(model, log=tmp_path / "log")
+    lines = (tmp_path / "log").read_text().splitlines()
+    by_event = {r.get("event"): r for r in (json.loads(x, parse_constant=pytest.fail) for x in lines)}
+    assert by_event["saw"]["value"] == by_event["send"]["message"]["value"] == written
+
+
+def test_a_users_entry_is_bound_to_its_actor_and_time_and_overwrites_nothing():
+    async def model():
+        log = sim.Actor(name="a").log.bind(job=1)
+        await sim.sleep(2)
+        log.warning("picked %s", "up", t="mine", level=9)
+        try:
+            raise KeyError("k")
+        except KeyError:
+            log.exception("oops")
+
+    picked, oops = sim.run(model, log=True).log.where(actor="a", since=2)
+    assert picked == {"t": 2, "seq": 2, "event": "picked up", "actor": "a", "cause": 0} | {
+        "level": "warning",
+        "job": 1,
+        "t_": "mine",
+        "level_": 9,
+    }
+    assert (oops.level, oops.exception) == ("error", "KeyError: 'k'")
+
+
+def test_a_failed_run_leaves_a_whole_log(tmp_path):
+    async def model(size=1):
+        await sim.sleep(4)
+        raise KeyError("engine")
+
+    with pytest.raises(KeyError):
+        sim.run(model, params={"size": 3}, seed=5, log=tmp_path / "log")
+    log = sim.read_log(tmp_path / "log")
+    assert (log.header["seed"], log.header["params"], log.header["version"]) == (5, {"size": 3}, 1)
+    assert [(r.t, r.event, r.get("error")) for r in log][1:] == [
+        (4, "end", "KeyError: 'engine'"),
+        (4, "finish", "KeyError: 'engine'"),
+    ]
+
+
+ENDLESS = """
+import actorsim as sim
+
+async def main(size: int = 1):
+    actor = sim.Actor()
+    while True:
+        try:
+            actor.log.info("tick")
+        except Exception:
+            pass
+        await sim.sleep(1)
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    (tmp_path / "model.py").write_text(ENDLESS)
+    return [sys.executable, "-m", "actorsim", "run", tmp_path / "model.py", "--log"]
+
+
+def ticks(path):
+    return [record.t for record in sim.read_log(path).where(event="tick")]
+
+
+def signalled(command, log, number):
+    with subprocess.Popen([*command, log], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while process.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
+                time.sleep(0.01)
+            process.send_signal(number)
+            return process.communicate(timeout=60)[1], process.returncode
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_leaves_a_whole_log(command, tmp_path):
+    assert signalled(command, tmp_path / "log", signal.SIGINT) == ("Interrupted.\n", 130)
+    times = ticks(tmp_path / "log")
+    assert times == list(range(len(times))) and len(times) > 500
+    assert list(sim.read_log(tmp_path / "log"))[-1].outcome == "interrupted"
+
+
+def test_a_killed_run_leaves_a_log_that_says_it_is_cut_off(command, tmp_path):
+    signalled(command, tmp_path / "log", signal.SIGKILL)
+    with pytest.warns(RuntimeWarning, match="cut off"):
+        times = ticks(tmp_path / "log")
+    assert times == list(range(len(times))) and len(times) > 500
+
+
+def test_a_file_that_can_grow_no_more_stops_the_run_and_stays_readable(command, tmp_path):
+    resource = pytest.importorskip("resource")
+    done = subprocess.run(
+        [*command, tmp_path / "log"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert "File too large" in done.stderr and "log could not be written" in done.stderr
+    assert "Traceback" not in done.stderr
+    with pytest.warns(RuntimeWarning, match="cut off"):
+        assert len(ticks(tmp_path / "log")) > 500
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named(command):
+    done = subprocess.run([*command, "/dev/full"], capture_output=True, text=True)
+    assert (done.returncode, "No space left on device" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("mistake", [["--set", "sise=2"], ["--set", "size=x"], ["--until", "-1"]])
+def test_a_command_that_fails_before_it_starts_leaves_an_old_log_alone(command, tmp_path, mistake):
+    (tmp_path / "log").write_text("precious")
+    assert subprocess.run([*command, tmp_path / "log", *mistake], capture_output=True).returncode == 2
+    assert (tmp_path / "log").read_text() == "precious"
