@@ -6,16 +6,21 @@ import io
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from actorsim.core.log.records import FORMAT, FORMAT_VERSION
+from actorsim.core.log.records import FORMAT, FORMAT_VERSION, Finish, Rehearsed
 
 if TYPE_CHECKING:
     import pandas
+
+# Without a bound, a large file with no line ends would be read whole.
+MAX_LINE = 64_000_000
 
 decode = msgspec.json.Decoder(dict).decode
 
@@ -27,6 +32,8 @@ class LogError(ValueError):
 class Record(dict[str, Any]):
     """One record: a dict whose fields can also be read as attributes."""
 
+    __slots__ = ()
+
     def __getattr__(self, name: str) -> Any:
         try:
             return self[name]
@@ -34,78 +41,219 @@ class Record(dict[str, Any]):
             raise AttributeError(f"this record has no {name!r}, only {', '.join(self)}") from None
 
 
+class Filter(NamedTuple):
+    actors: frozenset[str] | None = None
+    events: frozenset[str] | None = None
+    since: float = -math.inf
+    until: float = math.inf
+
+
+EVERYTHING = Filter()
+
+
 class Log:
     """The records of a run. Each iteration reads them afresh, so memory stays constant."""
 
-    def __init__(
-        self, source: Path | bytes, tests: tuple[Callable[[Record], bool], ...] = ()
-    ) -> None:
+    def __init__(self, source: Path | bytes, wanted: Filter = EVERYTHING) -> None:
         self._source = source
-        self._tests = tests
+        self._wanted = wanted
 
-    def _open(self) -> IO[bytes]:
-        source = self._source
-        return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+    def __repr__(self) -> str:
+        return f"<Log {self._source if isinstance(self._source, Path) else 'in memory'}>"
 
     @property
     def header(self) -> dict[str, Any]:
         """The first line: format version, model, seed, parameters and versions."""
-        with self._open() as file:
-            try:
-                header: dict[str, Any] = decode(file.readline())
-            except msgspec.DecodeError:
-                header = {}
-        if header.get("format") != FORMAT:
-            raise LogError(f"{self._source!s} is not an actorsim log")
-        if header["version"] > FORMAT_VERSION:
-            raise LogError(f"{self._source!s} has a newer format: upgrade actorsim")
-        return header
+        return self._read_header(self._lines())
 
     def __iter__(self) -> Iterator[Record]:
-        with self._open() as file:
-            file.readline()
-            for number, line in enumerate(file, 2):
-                try:
-                    record = Record(decode(line))
-                except msgspec.DecodeError:
-                    if line.endswith(b"\n"):
-                        raise LogError(f"line {number} of the log is damaged") from None
-                    warnings.warn(f"the log is cut off in line {number}", stacklevel=2)
-                    return
-                if all(test(record) for test in self._tests):
-                    yield record
+        actors, events, since, until = self._wanted
+        lines = self._lines()
+        self._read_header(lines)
+        last = None
+        for number, line in lines:
+            if (record := as_record(line)) is None:
+                self._report_unreadable(number, line)
+                return
+            if record["t"] > until:
+                return
+            last = record
+            if (
+                record["t"] >= since
+                and (actors is None or record.get("actor") in actors)
+                and (events is None or record["event"] in events)
+            ):
+                yield record
+        # A log in memory cannot have been cut, and that of a rehearsal has no `finish`.
+        if isinstance(self._source, Path) and not (last and engine_event(last) == Finish.NAME):
+            place = f"t={last['t']:.10g}" if last else "its header"
+            self._warn_of_cut(f"after {place}")
 
     def where(
         self,
         actor: Any = None,
-        event: str | None = None,
+        event: Any = None,
         since: float | None = None,
         until: float | None = None,
     ) -> Log:
-        """The records of one actor (or name), of one event, or from `since` to `until`."""
-        name = getattr(actor, "name", actor)
-        first = -math.inf if since is None else since
-        last = math.inf if until is None else until
+        """The records of an actor (or name), of an event, or from `since` to `until` inclusive.
 
-        def test(record: Record) -> bool:
-            return (
-                (name is None or record.get("actor") == name)
-                and (event is None or record["event"] == event)
-                and first <= record["t"] <= last
-            )
+        `actor` and `event` also take a list, of which any one will do.
+        """
+        for name, time in (("since", since), ("until", until)):
+            if time is not None and math.isnan(time):
+                raise ValueError(f"{name} must be a time, not NaN")
+        old = self._wanted
+        wanted = Filter(
+            narrowed(old.actors, actor, "actor= takes an actor or its name"),
+            narrowed(old.events, event, "event= takes the name of an event"),
+            old.since if since is None else max(old.since, since),
+            old.until if until is None else min(old.until, until),
+        )
+        return Log(self._source, wanted)
 
-        return Log(self._source, (*self._tests, test))
+    def why(self, seq: int) -> Iterator[Record]:
+        """The record numbered `seq`, then its cause, and so on back, whatever `where` left out."""
+        self._read_header(self._lines())
+        while True:
+            record = self._find(seq)
+            yield record
+            cause = record.get("cause")
+            if type(cause) is not int or cause >= seq:
+                return
+            seq = cause
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each record, and a column for each field."""
         from actorsim.core.extras import import_extra
 
-        frame: pandas.DataFrame = import_extra("pandas", "frames").DataFrame(map(dict, self))
-        return frame
+        rows = [dict(record) for record in self]
+        columns = ["t", "seq", "event", "actor", "cause", *(key for row in rows for key in row)]
+        frame: pandas.DataFrame = import_extra("pandas", "frames").DataFrame(
+            rows, columns=list(dict.fromkeys(columns))
+        )
+        return frame.astype({"cause": "Int64"})
+
+    @property
+    def _name(self) -> str:
+        return str(self._source) if isinstance(self._source, Path) else "the log"
+
+    def _open(self) -> IO[bytes]:
+        source = self._source
+        return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+    def _lines(self, offset: int = 0) -> Iterator[tuple[int, str]]:
+        """The lines from a byte `offset` on that are not blank, with their numbers."""
+        # Bytes that are not UTF-8 must spoil their own line only.
+        with io.TextIOWrapper(self._open(), "utf-8-sig", "surrogateescape") as file:
+            file.buffer.seek(offset)
+            number = 0
+            while line := file.readline(MAX_LINE):
+                number += 1
+                if not line.isspace():
+                    yield number, line
+
+    def _read_header(self, lines: Iterator[tuple[int, str]]) -> dict[str, Any]:
+        name = self._name
+        _, line = next(lines, (0, ""))
+        if not line:
+            raise LogError(f"{name} is empty. To write a log: actorsim run MODEL --log FILE")
+        header = as_object(line)
+        if header.get("format") != FORMAT or type(header.get("version")) is not int:
+            if as_record(line) is not None:
+                raise LogError(f"{name} has records but no header: keep the log's first line too")
+            if line.startswith(f'{{"format":"{FORMAT}"'):
+                raise LogError(f"{name} is cut off or damaged in its header: run the model again")
+            raise LogError(
+                f"{name} is not an actorsim log, which is uncompressed JSON Lines in UTF-8. "
+                "To write one: actorsim run MODEL --log FILE"
+            )
+        if header["version"] > FORMAT_VERSION:
+            raise LogError(
+                f"{name} has format version {header['version']}, which is newer than this release "
+                f"reads ({FORMAT_VERSION}): upgrade actorsim"
+            )
+        return dict(header)
+
+    def _report_unreadable(self, number: int, line: str) -> None:
+        place = f"line {number} of {self._name}"
+        if len(line) >= MAX_LINE:
+            raise LogError(f"{place} is over the limit of {MAX_LINE:,} characters: delete it")
+        if as_object(line).get("format") == FORMAT:
+            raise LogError(f"{place} begins a second log: keep each run in a file of its own")
+        # An editor ends the last line on saving, so a line end does not show that it is whole.
+        if any(later > number for later, _ in self._lines()):
+            raise LogError(f"{place} is damaged: mend or delete it, or run the model again")
+        self._warn_of_cut(f"in line {number}")
+
+    def _warn_of_cut(self, place: str) -> None:
+        warnings.warn(
+            f"{self._name} is cut off {place}: the run was killed or is still going, or the file "
+            "is a partial copy. The records before that were read.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
+
+    def _find(self, seq: int) -> Record:
+        """Numbers rise through the file, so it can be bisected."""
+
+        def records_from(offset: int) -> Iterator[Record]:
+            return filter(None, (as_record(line) for _, line in self._lines(offset)))
+
+        def is_reached(offset: int) -> bool:
+            return all(record["seq"] >= seq for record in islice(records_from(offset), 1))
+
+        with self._open() as file:
+            size = file.seek(0, os.SEEK_END)
+        for record in records_from(bisect_left(range(size), True, key=is_reached)):
+            if record["seq"] > seq:
+                break
+            if engine_event(record) != Rehearsed.NAME:
+                return record
+        # Reading it all reports the damage, if that is why the record is missing.
+        last = max((record["seq"] for record in Log(self._source)), default=0)
+        raise LogError(f"{self._name} has no record {seq}: its last is {last}")
+
+
+def engine_event(record: Record) -> str | None:
+    """The record's event, or None for a user's record, which may have any name."""
+    return None if "level" in record else record["event"]
+
+
+def as_object(line: str) -> Record:
+    try:
+        return Record(decode(line))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return Record()
+
+
+def as_record(line: str) -> Record | None:
+    record = as_object(line)
+    get = record.get
+    is_whole = (
+        type(get("t")) in (float, int)
+        and type(get("seq")) is int
+        and type(get("event")) is str
+        and type(get("actor", "")) is str
+    )
+    return record if is_whole else None
+
+
+def narrowed(names: frozenset[str] | None, given: Any, usage: str) -> frozenset[str] | None:
+    if given is None:
+        return names
+    items = given if isinstance(given, list | tuple | set | frozenset) else [given]
+    chosen = [getattr(item, "name", item) for item in items]
+    if not all(isinstance(name, str) for name in chosen):
+        raise TypeError(f"{usage}, or a list of them, not {given!r}")
+    return frozenset(chosen) if names is None else names.intersection(chosen)
 
 
 def read_log(path: str | os.PathLike[str]) -> Log:
     """The log in the file at `path`."""
-    log = Log(Path(path).absolute())
+    file = Path(path).absolute()
+    if file.is_fifo() or file.is_char_device():
+        raise LogError(f"{path} is a pipe or a device, and a log is read twice: save it to a file")
+    log = Log(file)
     _ = log.header
     return log

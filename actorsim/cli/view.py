@@ -1,0 +1,42 @@
+"""`actorsim view`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+import actorsim as sim
+from actorsim.cli.log_input import LOG_FILE, check_times, filter_options, reading, unknown_names
+from actorsim.cli.run import OUTPUT, check_outputs
+from actorsim.cli.terminal import say
+from actorsim.viewer import write_page
+
+
+@click.command("view")
+@click.argument("file", type=LOG_FILE)
+@click.option(
+    "-o",
+    "--output",
+    type=OUTPUT,
+    metavar="FILE.html",
+    help="Where to write the page; beside the log by default.",
+)
+@filter_options
+def command(
+    file: Path,
+    output: Path | None,
+    actors: tuple[str, ...],
+    since: float | None,
+    until: float | None,
+) -> None:
+    """Write a page that replays the log FILE in a browser, with no server or network."""
+    check_times(since, until)
+    page = output or file.with_suffix(".html")
+    with reading():
+        log = sim.read_log(file)
+        check_outputs(str(file), page)
+        if unknown := unknown_names(log, "actor", actors):
+            raise click.UsageError(unknown[0])
+        write_page(log, page, actors=actors, since=since, until=until)
+        say(f"Replay: {page}")

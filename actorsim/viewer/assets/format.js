@@ -1,0 +1,55 @@
+// Values and records as text.
+
+const HEAD = new Set(["t", "seq", "event", "actor", "cause"]);
+const WORD = /^[\p{L}_][\p{L}\p{N}_.:/#-]*$/u;
+
+export function rounded(value, digits = 6) {
+  if (Number.isInteger(value)) return String(value);
+  return Math.abs(value) >= 10 ** digits ? value.toFixed(0) : String(+value.toPrecision(digits));
+}
+
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function brief(value, number = rounded) {
+  if (typeof value === "number") return number(value);
+  if (typeof value === "string") return WORD.test(value) ? value : JSON.stringify(value);
+  if (value === null || typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return `[${value.map((item) => brief(item, number)).join(", ")}]`;
+  const pairs = Object.entries(value).map(([key, item]) => `${key}: ${brief(item, number)}`);
+  return `{${pairs.join(", ")}}`;
+}
+
+export function ownFields(record) {
+  return Object.keys(record).filter((key) => !HEAD.has(key));
+}
+
+export function details(record) {
+  return ownFields(record).map((key) => `${key}=${brief(record[key])}`).join("  ");
+}
+
+export function summary(record) {
+  return `${record.actor ?? ""} ${record.event} ${details(record)}`.trim();
+}
+
+/** A function that writes times with as many decimals as suit a run of this length. */
+export function timeFormat(duration) {
+  const decimals = Math.min(Math.max(4 - Math.floor(Math.log10(duration)), 0), 20);
+  return (time) => time.toFixed(decimals);
+}
+
+/** The first of 1, 2, 5, 10, 20 and so on, at any scale, that is no less than `least`. */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * [1, 2, 5, 10].find((factor) => power * factor >= least * (1 - 1e-9));
+}
+
+/** Round numbers from `low` to `high`, at least `gap` apart. */
+export function ticks(low, high, gap) {
+  if (!(gap > 0 && Number.isFinite(gap))) return [];
+  const step = roundStep(gap);
+  const first = Math.ceil(low / step - 1e-9);
+  const length = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length }, (_, index) => +((first + index) * step).toPrecision(14));
+}

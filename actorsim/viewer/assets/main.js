@@ -1,0 +1,46 @@
+// Opening the page. The modules are joined into one script, so their top-level names must differ.
+
+import { showCharts } from "./charts.js";
+import { chooseColours } from "./colours.js";
+import { addTool, find } from "./dom.js";
+import { Focus } from "./focus.js";
+import { showHeading } from "./heading.js";
+import { showInspector } from "./inspector.js";
+import { showMap } from "./map.js";
+import { readTheme } from "./palette.js";
+import { Replay } from "./replay.js";
+import { showTable } from "./table.js";
+import { showTimeline } from "./timeline.js";
+import { showTransport } from "./transport.js";
+import { unpack } from "./unpack.js";
+
+async function openPage() {
+  const { header, records } = await unpack(find("#log").textContent);
+  const replay = new Replay(header, records);
+  const focus = new Focus(replay);
+  const colours = chooseColours(replay);
+  readTheme();
+  showHeading(replay);
+  showTransport(replay, focus);
+  showInspector(focus);
+  for (const show of [showMap, showTimeline, showCharts, showTable]) show(replay, focus, colours);
+  for (const panel of document.querySelectorAll("section")) {
+    addTool(panel, "Enlarge or restore", () => panel.classList.toggle("enlarged"));
+  }
+  matchMedia("(prefers-color-scheme: dark)").onchange = () => {
+    readTheme();
+    focus.edition++;
+    focus.redraw();
+  };
+  focus.draw();
+}
+
+try {
+  await openPage();
+  find("#notice").remove();
+  document.body.removeAttribute("aria-busy");
+} catch (error) {
+  find("#notice").textContent =
+    `This run cannot be shown: the log is damaged, or the browser is too old. (${error})`;
+  throw error;
+}

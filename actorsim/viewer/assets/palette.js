@@ -1,0 +1,26 @@
+// Colours: those of the style sheet, for canvases, and those that tell things apart.
+
+const HUES = [
+  "#3b7ddd", "#ee8a2b", "#2ea56f", "#d9506b", "#8b68d6",
+  "#1fa8bd", "#c9a21a", "#d468b8", "#8c6d55", "#7c9a2e",
+];
+
+export const theme = {};
+
+export function readTheme() {
+  const style = getComputedStyle(document.body);
+  for (const name of ["panel", "ink", "muted", "line", "grid", "accent", "chosen", "bad"]) {
+    theme[name] = style.getPropertyValue(`--${name}`).trim();
+  }
+  theme.font = `11px ${style.fontFamily}`;
+}
+
+export function hue(index) {
+  return HUES[index % HUES.length];
+}
+
+/** A function that gives each new name the next colour, and a known name the same one again. */
+export function colouring() {
+  const given = new Map();
+  return (name) => given.get(name) ?? given.set(name, hue(given.size)).get(name);
+}

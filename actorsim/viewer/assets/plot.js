@@ -1,0 +1,77 @@
+// Drawing one chart.
+
+import { fillBox, freshPen, strokeLine, writeText } from "./canvas.js";
+import { rounded, ticks } from "./format.js";
+import { theme } from "./palette.js";
+
+const [PLOT_TOP, PLOT_FOOT] = [8, 17];
+
+/** Each of `lines` has a track, a colour, and perhaps a `style` for `strokeLine`. */
+export function drawPlot(canvas, lines, axis) {
+  const { pen, height } = freshPen(canvas);
+  const bottom = height - PLOT_FOOT;
+  const slices = lines.map(({ track }) => track.slice(axis.from, Math.min(axis.to, axis.replay.end)));
+  const { low, high, isWhole } = rangeOf(slices);
+  const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - PLOT_TOP);
+
+  axis.drawTicks(pen, PLOT_TOP, bottom, height - 7);
+  const gap = ((high - low) * 18) / (bottom - PLOT_TOP);
+  for (const value of ticks(low, high, isWhole ? Math.max(gap, 1) : gap)) {
+    fillBox(pen, axis.left, Math.round(y(value)), axis.right - axis.left, 1, theme.grid);
+    writeText(pen, tickLabel(value), axis.left - 6, y(value), theme.muted, "right");
+  }
+  lines.forEach(({ colour, style = { width: 1.6 } }, index) => {
+    for (const piece of pieces(slices[index], (time) => axis.x(time), y)) {
+      strokeLine(pen, thinned(piece), colour, style);
+    }
+  });
+}
+
+function tickLabel(value) {
+  const size = Math.abs(value);
+  if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential(1);
+  if (size >= 1e6) return `${rounded(value / 1e6)}M`;
+  return size >= 1e4 ? `${rounded(value / 1e3)}k` : rounded(value);
+}
+
+function rangeOf(slices) {
+  let [low, high, isWhole] = [Infinity, -Infinity, true];
+  for (const keys of slices) {
+    for (const { value, slides } of keys) {
+      if (!Number.isFinite(value)) continue;
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+      isWhole &&= Number.isInteger(value) && !slides;
+    }
+  }
+  // Zero belongs on the axis, unless it would flatten the line.
+  if (low < high * 0.7 || low >= high) low = Math.min(low, 0);
+  return { low, high: high > low ? high : Math.max(low + 1, 0), isWhole };
+}
+
+/** The unbroken stretches of a line, as points. Whatever is not a number leaves a gap. */
+function pieces(keys, x, y) {
+  const found = [[]];
+  for (const { t, value, slides } of keys) {
+    const piece = found.at(-1);
+    if (piece.length && !slides) piece.push([x(t), piece.at(-1)[1]]);
+    if (Number.isFinite(value)) piece.push([x(t), y(value)]);
+    else if (piece.length) found.push([]);
+  }
+  return found;
+}
+
+/** Of the points in each column of pixels, only the first, the extremes and the last can show. */
+function thinned(points) {
+  const kept = [];
+  for (let first = 0, next = 0; first < points.length; first = next) {
+    let [top, bottom] = [points[first], points[first]];
+    for (; next < points.length && points[next][0] - points[first][0] < 1; next++) {
+      if (points[next][1] < top[1]) top = points[next];
+      if (points[next][1] > bottom[1]) bottom = points[next];
+    }
+    if (next - first > 4) kept.push(points[first], top, bottom, points[next - 1]);
+    else kept.push(...points.slice(first, next));
+  }
+  return kept;
+}

@@ -1,0 +1,115 @@
+// Which charts a run has. Each is a title and some lines: a label, a colour and a track.
+
+import { brief } from "./format.js";
+import { hue } from "./palette.js";
+import { isCategory, obtain } from "./replay.js";
+import { SPAN_COLOURS } from "./spans.js";
+import { Track } from "./track.js";
+
+// An attribute with more values than this is free text, and not worth counting.
+const CATEGORIES = 12;
+const AMOUNT_NAMES = { hold: "in use", get: "level", put: "level" };
+
+export function listCharts(replay, colours) {
+  const measures = new Map(replay.measures);
+  // Some actors' records alone would give a false picture of a queue.
+  const resources = replay.hasAllActors ? resourceCharts(replay.resources, measures) : [];
+  const levels = [...measures].map(([title, track]) => ({
+    title,
+    lines: [{ label: "", colour: hue(0), track }],
+  }));
+  const charts = [
+    ...stateCharts(replay, colours),
+    ...levels,
+    ...attributeCharts(replay, colours),
+    ...resources,
+  ];
+  return charts.filter(({ lines }) => lines.some(({ track }) => hasNumbers(track)));
+}
+
+function hasNumbers(track) {
+  return track.keys.some(({ value }) => Number.isFinite(value));
+}
+
+/** A resource's own measures, where it recorded them, are taken out of `measures` and used. */
+function resourceCharts(resources, measures) {
+  const take = (name) => {
+    const track = measures.get(name);
+    measures.delete(name);
+    return track;
+  };
+  return [...resources].map(([title, { queue, amount, capacity, action }]) => {
+    const level = take(`${title}.holders`) ?? take(`${title}.level`) ?? amount;
+    const [takers, givers] = [take(`${title}.queue`), take(`${title}.put_queue`)];
+    const lines = [
+      { label: "waiting", colour: SPAN_COLOURS.wait, track: takers ?? queue },
+      { label: "waiting to put", colour: hue(4), track: givers },
+      { label: AMOUNT_NAMES[action], colour: SPAN_COLOURS.hold, track: level },
+      { label: "capacity", colour: SPAN_COLOURS.behaviour, track: capacity },
+    ];
+    const isUsed = ({ label, track }) => label && track?.keys.some(({ value }) => value);
+    return { title, lines: lines.filter(isUsed) };
+  });
+}
+
+function stateCharts({ actors }, colours) {
+  const byType = new Map();
+  for (const { type, states } of actors) {
+    if (states.keys.length) obtain(byType, type, () => []).push(states);
+  }
+  return [...byType].filter(([, tracks]) => tracks.length > 1).map(([type, tracks]) => ({
+    title: `${type || "Actors"} by state`,
+    lines: [...census(tracks)].map(([label, track]) => ({
+      label,
+      colour: colours.ofState(label),
+      track,
+    })),
+  }));
+}
+
+function attributeCharts({ actors }, colours) {
+  const byName = new Map();
+  for (const actor of actors) {
+    for (const [name, track] of actor.attributes) {
+      obtain(byName, name, () => []).push({ label: actor.name, actor, track });
+    }
+  }
+  return [...byName].map(([title, lines]) => {
+    if (lines.some(({ track }) => hasNumbers(track))) {
+      const own = lines.map(({ actor }) => colours.ofActor(actor));
+      const isDistinct = new Set(own).size === own.length;
+      lines.forEach((line, index) => (line.colour = isDistinct ? own[index] : hue(index)));
+      return { title, lines, isOfActors: true };
+    }
+    const counts = [...census(lines.map(({ track }) => track))];
+    const isWorthIt = lines.length > 1 && counts.length <= CATEGORIES;
+    return {
+      title: `Actors by ${title}`,
+      lines: (isWorthIt ? counts : []).map(([value, track]) => ({
+        label: String(value),
+        colour: colours.ofState(`${title} = ${brief(value)}`),
+        track,
+      })),
+    };
+  });
+}
+
+/** For each value, a track of how many of `tracks` have it. */
+function census(tracks) {
+  const changes = [];
+  for (const { keys } of tracks) {
+    keys.forEach(({ t, value }, index) => changes.push({ t, value, left: keys[index - 1]?.value }));
+  }
+  const counts = new Map();
+  const add = (t, value, step) => {
+    if (!isCategory(value)) return;
+    const track = obtain(counts, value, () => new Track());
+    if (!track.keys.length) track.set(0, 0);
+    track.set(t, track.keys.at(-1).value + step);
+  };
+  for (const { t, value, left } of changes.sort((a, b) => a.t - b.t)) {
+    add(t, left, -1);
+    add(t, value, 1);
+  }
+  return counts;
+}

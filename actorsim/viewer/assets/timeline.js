@@ -1,0 +1,148 @@
+// The timeline's panel: a lane for each actor. Only the lanes in sight are drawn.
+
+import { TimeAxis } from "./axis.js";
+import { fillBox, fillDisc, fitted, freshPen, writeText } from "./canvas.js";
+import { addDrag, addTip, find, legendEntry } from "./dom.js";
+import { changeDetector } from "./focus.js";
+import { rounded, summary } from "./format.js";
+import { theme } from "./palette.js";
+import { ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, itemAt } from "./spans.js";
+import { countLeading } from "./track.js";
+
+const RULER = 20;
+const PADDING = 4;
+const MARKS_HEIGHT = 9;
+const KIND_NAMES = { behaviour: "behaviour", line: "script line", wait: "waiting", hold: "holding" };
+
+export function showTimeline(replay, focus, colours) {
+  const panel = find("#timeline");
+  const [canvas, scroller, filter] = ["canvas", ".scroller", "input"].map((s) => find(s, panel));
+  const all = [...replay.actors, replay.model].map(layOut);
+  const axis = new TimeAxis(replay, focus, panel, legibleLength(replay, all));
+  const longestName = all.reduce((most, { actor }) => Math.max(most, actor.name.length), 0);
+  const kinds = new Set(all.flatMap(({ rows }) => rows.map((row) => row[0].kind)));
+  for (const [kind, name] of Object.entries(KIND_NAMES)) {
+    if (kinds.has(kind)) find(".legend", panel).append(legendEntry(SPAN_COLOURS[kind], name));
+  }
+  let lanes = [];
+
+  /** Stack the lanes of the actors that exist in the stretch of time shown. */
+  function stack() {
+    const wanted = filter.value.trim().toLowerCase();
+    lanes = all.filter(({ actor, rows, text, busy }) => {
+      const isPresent = busy.from <= axis.to && busy.to >= axis.from;
+      const isWorthALane = actor !== replay.model || rows.length;
+      return text.includes(wanted) && ((isPresent && isWorthALane) || actor === focus.selected);
+    });
+    let top = 0;
+    for (const lane of lanes) top = (lane.top = top) + lane.height;
+    find(".spacer", panel).style.height = `${Math.max(top + RULER - canvas.clientHeight, 0)}px`;
+  }
+
+  function revealSelected() {
+    const lane = lanes.find(({ actor }) => actor === focus.selected);
+    const room = canvas.clientHeight - RULER;
+    const offset = lane?.top - scroller.scrollTop;
+    if (offset < 0 || offset + Math.min(lane?.height, room / 2) > room) {
+      scroller.scrollTop = lane.top - room / 4;
+    }
+  }
+
+  function laneIndexAt(depth) {
+    return countLeading(lanes.length, (index) => lanes[index].top + lanes[index].height <= depth);
+  }
+
+  function draw() {
+    const { pen, width, height } = freshPen(canvas);
+    const shown = lanes.slice(
+      laneIndexAt(scroller.scrollTop),
+      laneIndexAt(scroller.scrollTop + height) + 1,
+    );
+    const topOf = (lane) => RULER + lane.top - scroller.scrollTop;
+    for (const lane of shown) {
+      if (lane.actor === focus.selected) fillBox(pen, 0, topOf(lane), width, lane.height, theme.chosen);
+    }
+    axis.drawTicks(pen, RULER, height);
+    for (const lane of shown) drawLane(pen, lane, topOf(lane), width, height);
+    if (!lanes.length) writeText(pen, "No actors to show", 12, RULER + 16, theme.muted);
+    fillBox(pen, 0, 0, width, RULER, theme.panel);
+    fillBox(pen, 0, RULER - 1, width, 1, theme.line);
+    axis.drawTicks(pen, 0, 0, RULER / 2);
+  }
+
+  function drawLane(pen, { actor, rows, height }, top, width, bottom) {
+    const middle = Math.min(Math.max(top, RULER), top + height - 24) + 12;
+    if (actor !== replay.model) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
+    const ink = actor === replay.model ? theme.muted : theme.ink;
+    writeText(pen, fitted(pen, actor.name, axis.left - 30), 23, middle, ink);
+    rows.forEach((row, index) => {
+      const y = top + PADDING + index * ROW_HEIGHT;
+      if (y > 0 && y < bottom) drawSpans(pen, row, y, axis, colours);
+    });
+    drawMarks(pen, actor.lane.marks, top + PADDING + rows.length * ROW_HEIGHT, axis);
+    fillBox(pen, 0, top + height - 1, width, 1, theme.grid);
+  }
+
+  function laneAt(y) {
+    return y < RULER ? undefined : lanes[laneIndexAt(y - RULER + scroller.scrollTop)];
+  }
+
+  addDrag(canvas, (event) => focus.seek(axis.timeAt(event.offsetX)), ({ offsetX, offsetY }) => {
+    const actor = laneAt(offsetY)?.actor;
+    const isName = offsetX < axis.left;
+    if (!isName) focus.seek(axis.timeAt(offsetX));
+    else focus.select(actor === replay.model || actor === focus.selected ? null : actor);
+  });
+  addTip(canvas, (x, y) => {
+    const lane = laneAt(y);
+    if (!lane || x < axis.left - 4) return lane && `${lane.actor.name}\n${lane.actor.type}`;
+    const index = Math.floor((y - RULER + scroller.scrollTop - lane.top - PADDING) / ROW_HEIGHT);
+    const row = lane.rows[Math.max(index, 0)];
+    const item = itemAt(row ?? lane.actor.lane.marks, x, axis);
+    return item && (row ? describeSpan(item) : `t = ${rounded(item.t)}\n${summary(item)}`);
+  });
+  axis.addWheel(canvas);
+  scroller.onscroll = filter.oninput = () => focus.redraw();
+
+  const [needsStacking, needsRevealing, isStale] = [1, 2, 3].map(changeDetector);
+  focus.onDraw(canvas, () => {
+    const { clientWidth, clientHeight } = canvas;
+    axis.left = Math.min(36 + 6.2 * longestName, clientWidth / 4);
+    axis.right = clientWidth - 12;
+    axis.follow();
+    const view = [axis.from, axis.length, focus.selected, filter.value, clientHeight];
+    if (needsStacking(...view)) stack();
+    if (needsRevealing(focus.selected, axis.from)) revealSelected();
+    if (isStale(...view, clientWidth, scroller.scrollTop, focus.edition)) draw();
+    axis.placeCursor(find(".cursor", panel));
+  });
+}
+
+function layOut(actor) {
+  const { rows, marks } = actor.lane;
+  const content = rows.length * ROW_HEIGHT + (marks.length ? MARKS_HEIGHT : 0);
+  const ends = [...rows, marks].filter((row) => row.length).map((row) => row.at(-1));
+  const last = ends.reduce((most, item) => Math.max(most, item.end ?? item.t), -Infinity);
+  return {
+    actor,
+    rows,
+    text: `${actor.name} ${actor.type}`.toLowerCase(),
+    busy: { from: actor.born, to: ends.length ? last : actor.gone },
+    height: Math.max(content, ROW_HEIGHT) + 2 * PADDING - 1,
+  };
+}
+
+/** How much time to show at first: all of it, unless most spans would then be slivers. */
+function legibleLength({ duration, end }, lanes) {
+  const spans = lanes.flatMap(({ rows }) => rows.flat());
+  const lengths = Float64Array.from(spans.map((span) => Math.min(span.end, end) - span.t));
+  const lasting = lengths.filter((length) => length > 0).sort();
+  const median = lasting[lasting.length >> 1];
+  return duration > 60 * median ? 20 * median : duration;
+}
+
+function describeSpan({ label, t, end, outcome }) {
+  if (end === Infinity) return `${label}\nfrom t = ${rounded(t)} on`;
+  const times = `t = ${rounded(t)} to ${rounded(end)}, lasting ${rounded(end - t)}`;
+  return [label, times, outcome ?? ""].join("\n");
+}

@@ -1,0 +1,110 @@
+// Play, speed, stepping and the scrubber.
+
+import { fillBox, freshPen } from "./canvas.js";
+import { find } from "./dom.js";
+import { changeDetector } from "./focus.js";
+import { roundStep, rounded } from "./format.js";
+import { theme } from "./palette.js";
+import { countLeading, countUpTo } from "./track.js";
+
+const SECONDS_TO_PLAY = 40;
+const BAR_WIDTH = 4;
+
+export function showTransport(replay, focus) {
+  const [play, clock, scrubber] = ["#play", "#time", "#scrubber"].map((id) => find(id));
+  let frame = null;
+
+  function pause() {
+    cancelAnimationFrame(frame);
+    frame = null;
+    play.ariaLabel = "Play";
+  }
+
+  function advance(before) {
+    frame = requestAnimationFrame((now) => {
+      // A tab that was hidden takes up where it was.
+      focus.seek(focus.time + (Math.min(now - (before ?? now), 250) / 1000) * focus.speed);
+      if (focus.time < replay.end) advance(now);
+      else pause();
+    });
+  }
+
+  function toggle() {
+    if (frame !== null) return pause();
+    if (focus.time >= replay.end) focus.seek(replay.start);
+    play.ariaLabel = "Pause";
+    advance();
+  }
+
+  function step(direction) {
+    pause();
+    focus.seek(neighbouringTime(replay, focus, direction));
+  }
+
+  play.onclick = toggle;
+  find("#back").onclick = () => step(-1);
+  find("#forward").onclick = () => step(1);
+  find("#end").textContent = rounded(replay.end);
+  Object.assign(scrubber, { min: replay.start, max: replay.end });
+  scrubber.oninput = () => focus.seek(scrubber.valueAsNumber);
+  clock.onfocus = pause;
+  clock.onchange = () => {
+    if (clock.value.trim() && Number.isFinite(+clock.value)) focus.seek(+clock.value);
+    clock.blur();
+  };
+  clock.onblur = () => focus.redraw();
+  offerSpeeds(replay, focus);
+
+  const keys = { " ": toggle, ArrowLeft: () => step(-1), ArrowRight: () => step(1) };
+  addEventListener("keydown", (event) => {
+    const ownsKey = event.key === " " ? "input, select, button" : "input, select";
+    const isTaken = event.target !== scrubber && event.target.matches(ownsKey);
+    if (isTaken || event.altKey || event.ctrlKey || event.metaKey || !keys[event.key]) return;
+    event.preventDefault();
+    keys[event.key]();
+  });
+
+  const isStale = changeDetector();
+  focus.onDraw(scrubber, () => {
+    scrubber.value = focus.time;
+    if (document.activeElement !== clock) clock.value = replay.formatTime(focus.time);
+    if (isStale(scrubber.clientWidth, focus.edition)) drawActivity(replay);
+  });
+}
+
+/** The time of the next or the previous record, of the selected actor if there is one. */
+function neighbouringTime({ records }, { time, selected }, direction) {
+  let index = direction > 0
+    ? countUpTo(records, time)
+    : countLeading(records.length, (other) => records[other].t < time) - 1;
+  while (selected && records[index] && records[index].actor !== selected.name) index += direction;
+  return records[index]?.t ?? direction * Infinity;
+}
+
+function offerSpeeds(replay, focus) {
+  const menu = find("#speed");
+  const usual = roundStep(replay.duration / SECONDS_TO_PLAY);
+  for (let speed = usual / 1000; speed < usual * 11; speed = roundStep(speed * 1.5)) {
+    const isUsual = Math.abs(speed / usual - 1) < 0.01;
+    menu.add(new Option(`${rounded(speed)} per second`, rounded(speed), isUsual, isUsual));
+  }
+  menu.onchange = () => {
+    focus.speed = +menu.value;
+    focus.redraw();
+  };
+  menu.onchange();
+}
+
+/** Behind the scrubber, how many records each stretch of time has. */
+function drawActivity({ records, start, duration }) {
+  const { pen, width, height } = freshPen(find("#activity"));
+  const bars = Math.floor(width / BAR_WIDTH);
+  const upTo = (bar) => countUpTo(records, start + (duration * bar) / bars);
+  const counts = Array.from({ length: bars }, (_, bar) => upTo(bar + 1) - upTo(bar));
+  const most = Math.max(1, ...counts);
+  pen.globalAlpha = 0.35;
+  counts.forEach((count, bar) => {
+    const size = 2 + Math.sqrt(count / most) * (height - 6);
+    fillBox(pen, (bar * width) / bars, (height - size) / 2, BAR_WIDTH - 1, size, theme.muted);
+  });
+}

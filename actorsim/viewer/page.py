@@ -1,0 +1,101 @@
+"""Putting the assets and a log together as one page."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import hashlib
+import html
+import math
+import os
+import re
+from collections.abc import Collection
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from msgspec.json import encode
+
+from actorsim.core.log.reading import Log, LogError
+from actorsim.viewer.excerpt import excerpt
+
+MAX_RECORDS = 500_000
+# A notebook keeps the page in its own file, once for each cell that shows one.
+MAX_INLINE_RECORDS = 100_000
+BYTES_PER_RECORD = 400
+INLINE_HEIGHT = 720
+
+IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+
+
+class TooLarge(LogError):
+    """A log holds more than a browser can replay well."""
+
+
+def write_page(
+    log: Log,
+    path: str | os.PathLike[str],
+    *,
+    actors: Collection[str] = (),
+    since: float | None = None,
+    until: float | None = None,
+) -> None:
+    """Write a page that replays `log`, or the part of it with the named `actors` or times."""
+    first = -math.inf if since is None else since
+    last = math.inf if until is None else until
+    names = [actors] if isinstance(actors, str) else list(actors)
+    Path(path).write_bytes(page(pack(log, MAX_RECORDS, names, first, last)).encode())
+
+
+def inline_page(log: Log) -> str:
+    """The page in a frame, where its scripts and styles cannot reach the notebook's own."""
+    try:
+        content = page(pack(log, MAX_INLINE_RECORDS, [], -math.inf, math.inf))
+    except TooLarge:
+        return (
+            "<p>This run's log is too large to replay in a notebook. Write a page with "
+            "<code>actorsim.viewer.write_page(run.log, 'run.html')</code>, which also takes "
+            "<code>since=</code>, <code>until=</code> and <code>actors=</code>.</p>"
+        )
+    except (LogError, OSError) as error:
+        return f"<p>This run cannot be replayed: {html.escape(str(error))}</p>"
+    return (
+        f'<iframe title="Replay of the run" sandbox="allow-scripts" style="width:100%;'
+        f'height:{INLINE_HEIGHT}px;border:0" srcdoc="{html.escape(content)}"></iframe>'
+    )
+
+
+def pack(log: Log, limit: int, actors: list[str], since: float, until: float) -> str:
+    """The excerpt as JSON Lines, compressed. In base 64, no text of the user's can be markup."""
+    # An infinite time is written as null.
+    lines = bytearray(encode({**log.header, "part": [actors, since, until]}))
+    for count, record in enumerate(excerpt(log, set(actors), since, until), 1):
+        lines += b"\n" + encode(record)
+        if count > limit or len(lines) > limit * BYTES_PER_RECORD:
+            raise TooLarge(
+                f"a page holds at most {limit:,} records or {limit * BYTES_PER_RECORD // 10**6} "
+                f"MB, and this log passes that at t={record['t']:.10g}. Show a part of it: "
+                "actorsim view LOG takes --since T, --until T and --actor A."
+            )
+    return base64.b64encode(gzip.compress(lines, compresslevel=4, mtime=0)).decode()
+
+
+def page(data: str) -> str:
+    script = "\n".join(modules("main.js", {}).values())
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    parts = {"style": asset("page.css"), "script": script, "digest": digest, "data": data}
+    return Template(asset("page.html")).substitute(parts)
+
+
+def modules(name: str, found: dict[str, str]) -> dict[str, str]:
+    """A module and all that it imports, in order. They are joined, so they share one scope."""
+    if name not in found:
+        source = asset(name)
+        for imported in IMPORT.findall(source):
+            modules(imported, found)
+        found[name] = IMPORT.sub("", source)
+    return found
+
+
+def asset(name: str) -> str:
+    return (files("actorsim.viewer") / "assets" / name).read_text(encoding="utf-8")
