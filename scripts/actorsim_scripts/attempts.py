@@ -155,14 +155,12 @@ class Attempt:
     async def recover_meanwhile(self) -> None:
         try:
             await self.recover()
-        except BaseException:
-            self.cancel_instruction()
-            raise
-        if self.recovery is None:
-            self.helper = None
+            if self.recovery is None:
+                self.helper = None
+        finally:
+            if self.helper is not None:
+                self.cancel_instruction()
             self.inbox.hold(False)
-        else:
-            self.cancel_instruction()
 
     async def recover(self) -> None:
         """Handle the errors in turn. The last decision stands."""

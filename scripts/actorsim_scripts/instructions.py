@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from textwrap import indent
 from typing import Any, Self, TypeAlias, TypeVar
 from unicodedata import normalize
@@ -12,10 +12,10 @@ from actorsim_scripts import standard
 from actorsim_scripts.errors import InstructionError, checked_tag
 from actorsim_scripts.rehearsal import Callback
 from actorsim_scripts.signatures import Instruction
-from actorsim_scripts.states import Recovery
 
 F = TypeVar("F", bound=Callable[..., Any])
-Handler: TypeAlias = Callable[[InstructionError, Any], Awaitable[Recovery | None] | Recovery | None]
+# A dict of both plain and async handlers would not pass for anything more exact.
+Handler: TypeAlias = Callable[[InstructionError, Any], object]
 
 ONE_WORD = re.compile(r"""[^\s'"#\\]+""")
 RESERVED = ("repeat", "end")

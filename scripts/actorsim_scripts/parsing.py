@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from io import StringIO
 from itertools import count
-from shlex import quote, shlex
+from shlex import shlex
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -14,7 +14,7 @@ from actorsim_clock.errors import suggestion
 from actorsim_scripts.conversion import converter_for
 from actorsim_scripts.errors import Fault, ScriptError
 from actorsim_scripts.instructions import ONE_WORD, folded
-from actorsim_scripts.signatures import Instruction
+from actorsim_scripts.signatures import Instruction, Quoted
 
 MAX_CHARACTERS = 5_000_000
 MAX_LINES = 100_000
@@ -95,13 +95,21 @@ def split(line: str) -> list[str]:
         if start in "\u2018\u201c\u201e":
             raise ValueError(f"{start} is a typographic quote. Use a straight one: \" or '.")
         try:
-            words.append(next(lexer))
+            words.append(Quoted(next(lexer)) if start in "'\"" else next(lexer))
         except ValueError:
             raise ValueError(
                 "a quote is not closed, or a backslash ends the line. Put text that has an "
                 'apostrophe in double quotes: "it\'s".'
             ) from None
     return words
+
+
+def spelt(word: str) -> str:
+    """However a word was typed, it reads the same in logs and reports."""
+    if ONE_WORD.fullmatch(word) and not (isinstance(word, Quoted) and "=" in word):
+        return word
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"'
 
 
 class Parser:
@@ -161,8 +169,6 @@ class Parser:
             values, options = instruction.bind(words)
         except ValueError as error:
             raise ValueError(f"{str(error).rstrip()} Usage: {instruction.usage()}") from None
-        # However the line was typed, it reads the same in logs and reports.
-        quoted = (word if ONE_WORD.fullmatch(word) else quote(word) for word in words)
-        text = " ".join([instruction.name, *quoted])
+        text = " ".join([instruction.name, *map(spelt, words)])
         self.loops[-1].body.append(Line(number, self.length, text, instruction, values, options))
         self.length += 1

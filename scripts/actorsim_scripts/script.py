@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, ClassVar, Self, TypedDict, Unpack
 
 from actorsim_clock.core import rehearsing, running
@@ -49,7 +50,7 @@ class Script:
         watch_list: Iterable[str] | None = None,
     ) -> None:
         if instructions is None:
-            instructions = self.library.standard()
+            instructions = standard_of(self.library)
         if not isinstance(instructions, Instructions):
             raise TypeError(
                 f"instructions= takes an Instructions, not {instructions!r}. Join several with |."
@@ -139,6 +140,12 @@ class Script:
     def __repr__(self) -> str:
         size = f"{self._program.length} instructions"
         return f"<Script {self._file or f'of {size}'}: {self.state.name}>"
+
+
+@cache
+def standard_of(library: type[Instructions]) -> Instructions:
+    """Speed trick: reading the signatures costs more than parsing a script."""
+    return library.standard()
 
 
 def as_text(lines: Any) -> str:

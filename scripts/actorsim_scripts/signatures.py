@@ -16,6 +16,10 @@ from actorsim_scripts.rehearsal import Callback
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
 
+class Quoted(str):
+    """A word that began with a quote, and so is never `name=value`."""
+
+
 class Argument(NamedTuple):
     name: str
     converter: Converter
@@ -24,7 +28,9 @@ class Argument(NamedTuple):
     def convert(self, word: str) -> Any:
         return self.converter.convert(word, self.name)
 
-    def shown(self, form: str) -> str:
+    def shown(self, as_option: bool = False) -> str:
+        choices = "|".join(self.converter.choices)
+        form = f"{self.name}={choices}" if as_option else choices or self.name
         return form if self.default is Parameter.empty else f"[{form}]"
 
 
@@ -78,10 +84,10 @@ class Instruction:
             raise TypeError(f"{parameter.name!r} of the instruction {self.name}: {error}") from None
 
     def usage(self) -> str:
-        words = [self.name, *(argument.shown(argument.name) for argument in self.positional)]
+        words = [self.name, *(argument.shown() for argument in self.positional)]
         if self.rest is not None:
             words.append(f"[{self.rest.name}...]")
-        return " ".join([*words, *(one.shown(f"{one.name}=") for one in self.options.values())])
+        return " ".join([*words, *(one.shown(as_option=True) for one in self.options.values())])
 
     def help(self) -> str:
         return inspect.getdoc(innermost_function(self.callback.function)) or ""
@@ -110,7 +116,7 @@ class Instruction:
         plain, options = [], {}
         for word in words:
             name, equals, value = word.partition("=")
-            if not (self.options and equals and name.isidentifier()):
+            if isinstance(word, Quoted) or not (self.options and equals and name.isidentifier()):
                 plain.append(word)
             elif name not in self.options:
                 raise ValueError(f"there is no option {name!r}. {suggestion(name, self.options)}")

@@ -193,7 +193,21 @@ def expect(
         inbox.owner.check_watched(wanted)
     if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
         return stand_in
-    return Expect(inbox, wanted).wait(limit)
+    return wait_for_tags(inbox, wanted, limit)
+
+
+async def wait_for_tags(inbox: Inbox, tags: list[str], timeout: float | None) -> Any:
+    wait = Expect(inbox, tags)
+    try:
+        return await wait.wait(timeout)
+    except TimeoutError:
+        if not inbox.held:
+            raise
+        # Not even its timeout may let the instruction run on while a handler decides its fate.
+        if wait.missing():
+            await Expect(inbox, []).wait()
+            raise
+    return await Expect(inbox, tags).wait()
 
 
 def current_inbox(clock: Clock) -> Inbox:

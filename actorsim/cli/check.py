@@ -1,0 +1,103 @@
+"""`actorsim check`."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import click
+
+import actorsim as sim
+from actorsim.cli.failures import reporting
+from actorsim.cli.loading import existing, load_module
+from actorsim.cli.terminal import printable, say
+from actorsim_clock.errors import suggestion
+from actorsim_scripts import Instructions
+
+
+@click.command("check")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--instructions",
+    "-i",
+    "modules",
+    multiple=True,
+    metavar="MODULE",
+    help="Add the instructions of file.py or package.module; end with :name to choose one set.",
+)
+@click.option("--list", "listing", is_flag=True, help="List the instructions, with their help.")
+def command(files: tuple[Path, ...], modules: tuple[str, ...], listing: bool) -> None:
+    """Check scripts and SLAM models (file.slam), without running them."""
+    if not files and not listing:
+        raise click.UsageError("give a script or a SLAM model to check, or --list")
+    for path in files:
+        if path.suffix.lower() == ".py":
+            raise click.UsageError(
+                f"{str(path)!r} is Python, not a script or a SLAM model. If it defines "
+                "instructions, give it with --instructions."
+            )
+    with reporting():
+        instructions = sim.Instructions.standard()
+        for spec in modules:
+            for library in libraries_in(spec):
+                instructions |= library
+        if listing:
+            say(instructions.help())
+        sound = [check_file(path, instructions) for path in files]
+    if not all(sound):
+        sys.exit(1)
+
+
+def check_file(path: Path, instructions: Instructions) -> bool:
+    """Print every fault and warning of the file, and say whether it is sound."""
+    if path.suffix.lower() == ".slam":
+        try:
+            warnings = sim.load_slam(path).warnings
+        except sim.SlamError as error:
+            say(str(error))
+            return False
+        for warning in warnings:
+            say(str(warning))
+    else:
+        try:
+            sim.Script.from_file(path, instructions=instructions)
+        except sim.ScriptError as error:
+            for fault in error.faults:
+                say(printable(str(fault)))
+            return False
+    say(f"{printable(str(path))}: no faults")
+    return True
+
+
+def libraries_in(spec: str) -> list[Instructions]:
+    """The sets of instructions that `module` or `module:name` stands for, in order."""
+    source, colon, name = spec.rpartition(":")
+    if not (colon and name.isidentifier()):
+        source, name = spec, ""
+    names = vars(module_of(source))
+    found = {key: value for key, value in names.items() if isinstance(value, Instructions)}
+    if not found:
+        raise sim.ModelError(
+            f"{source} has no instructions. Put `instructions = sim.Instructions()` at its top "
+            "level, and add to that."
+        )
+    if name and name not in found:
+        raise sim.ModelError(f"{source} has no instructions {name!r}. {suggestion(name, found)}")
+    return [found[name]] if name else list(found.values())
+
+
+def module_of(source: str) -> ModuleType:
+    if source.lower().endswith(".py") or not all(map(str.isidentifier, source.split("."))):
+        return load_module(existing(source))
+    # As `python -m` does.
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        return import_module(source)
+    except ModuleNotFoundError as error:
+        if not f"{source}.".startswith(f"{error.name}."):
+            raise
+        raise sim.ModelError(
+            f"there is no module {source}. Give file.py, or a module that Python can import."
+        ) from None
