@@ -12,6 +12,8 @@ from actorsim_clock.core import Clock
 from actorsim_clock.tasks import Task, Waker
 from actorsim_clock.timeline import Entry
 
+current_task: Any = asyncio.current_task
+leave_task: Any = asyncio._leave_task
 register_task: Any = asyncio._register_task
 
 
@@ -57,6 +59,10 @@ class Callback(Entry):
         self.live = False
         if self.fn is None:
             return
+        if self.clock.has_entered:
+            self.clock.has_entered = False
+            if (task := current_task(self.clock.loop)) is not None:
+                leave_task(self.clock.loop, task)
         try:
             self.context.run(self.fn, *self.args)
         except (KeyboardInterrupt, SystemExit):

@@ -45,6 +45,8 @@ class Clock:
         self.refills = progress.per_instant
 
         self.current: Any = None
+        # Whether asyncio may still take the last task that ran for the current one.
+        self.has_entered = False
         self.created = 0
         self.tasks: dict[int, Any] = {}
         self.idlers: dict[Any, None] = {}

@@ -93,7 +93,6 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def __exit__(self, *failure: object) -> None:
         assert self.outer is not None
         (outer_loop, outer_task, outer_clock, hooks), self.outer = self.outer, None
-        # Ctrl-C can strike between entering a task and leaving it.
         self.step_aside()
         sys.set_asyncgen_hooks(*hooks)
         asyncio._set_running_loop(outer_loop)

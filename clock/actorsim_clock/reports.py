@@ -92,5 +92,5 @@ def blocked_tasks(clock: Clock) -> list[Blocked]:
     return [
         Blocked(task.get_name(), actor_name(task), waiting_for(task), task.since, location(task))
         for task in clock.tasks.values()
-        if not task.is_branch and is_blocked(task, known)
+        if not (task.is_branch or task.daemon) and is_blocked(task, known)
     ]

@@ -4,7 +4,8 @@ from actorsim_clock.core cimport Clock
 from actorsim_clock.waits cimport Wait, Waiter
 
 cdef double NEVER
-cdef object ONE_SIGNAL
+cdef object ONE_SIGNAL, PARK
+cdef bint IS_COMPILED
 
 cdef class Sleep(Wait):
     cdef double delay, earliest
@@ -20,8 +21,8 @@ cdef class Nap:
     cdef object general
     cdef coroutine(self)
 
-@cython.locals(length=double, nap=Nap)
-cdef Nap nap_for(delay, Clock clock)
+@cython.locals(made=Nap)
+cdef Nap new_nap(Clock clock, double delay)
 cdef doze(Clock clock, Waiter task, double delay)
 cpdef double duration(value, what) except -1
 cpdef planned(Clock clock, planning_time, planning_value)

@@ -14,7 +14,9 @@ from actorsim_clock.waits import Wait, Waiter, Waiting
 T = TypeVar("T")
 
 NEVER = float("inf")
-ONE_SIGNAL = (waits.PARKED_SIGNAL,)
+ONE_SIGNAL = waits.ONE_SIGNAL
+PARK = waits.PARK
+IS_COMPILED = COMPILED
 
 
 class Planning(enum.Enum):
@@ -49,18 +51,32 @@ class Sleep(Wait):
         return "time to pass" if self.ticket else "the end of an endless sleep"
 
 
-class Nap:
-    """What `sleep` returns. Speed trick: when one of our tasks awaits it, no `Sleep` is made.
+async def nap(clock: Clock, delay: float) -> None:
+    """A plain sleep. Speed trick: one of our tasks is its own entry, and needs no `Sleep`."""
+    task = clock.current
+    if task is None or not clock.active or delay == NEVER:
+        await Sleep(clock, delay, 0.0, None).wait()
+    else:
+        task.napping = True
+        clock.schedule_at(clock.now + delay, task)
+        await PARK
 
-    Used in any other way, say as the argument of `gather`, it is the coroutine of a `Sleep`.
+
+# The name in Python's warning of a coroutine that was never awaited.
+nap.__name__ = nap.__qualname__ = "sleep"
+
+
+class Nap:
+    """Speed trick: once compiled, this costs less than the coroutine of `nap`.
+
+    Unless it is simply awaited by one of our tasks, it makes that coroutine and defers to it.
     """
 
     __slots__ = ("clock", "delay", "general")
 
-    def __init__(self, clock: Clock, delay: float) -> None:
-        self.clock: Clock | None = clock
-        self.delay = delay
-        self.general: Any = None
+    clock: Clock | None
+    delay: float
+    general: Any
 
     def __await__(self) -> Any:
         clock = self.clock
@@ -73,8 +89,8 @@ class Nap:
     def coroutine(self) -> Any:
         if self.general is None:
             if self.clock is None:
-                raise RuntimeError("this sleep was awaited already: call sleep() again")
-            self.general = Sleep(self.clock, self.delay, 0.0, None).wait()
+                raise RuntimeError("cannot reuse already awaited coroutine")
+            self.general = nap(self.clock, self.delay)
             self.clock = None
         return self.general
 
@@ -91,21 +107,12 @@ class Nap:
 
     def __del__(self) -> None:
         if self.clock is not None:
-            warn_never_awaited(self.delay)
+            warnings.warn("coroutine 'sleep' was never awaited", RuntimeWarning, stacklevel=1)
 
 
 def doze(clock: Clock, task: Waiter, delay: float) -> None:
     task.napping = True
     clock.schedule_at(clock.now + delay, task)
-
-
-def warn_never_awaited(delay: float) -> None:
-    # Compiled functions have no frames to skip.
-    warnings.warn(
-        f"sleep({delay:g}) was never awaited, so no time passed: write `await sim.sleep(...)`",
-        RuntimeWarning,
-        stacklevel=1 if COMPILED else 3,
-    )
 
 
 class Idle(Wait):
@@ -149,13 +156,10 @@ def planned(clock: Clock, planning_time: float, planning_value: Any) -> Any:
     return Sleep(clock, delay, 0.0, planning_value).wait()
 
 
-def nap_for(delay: Any, clock: Clock) -> Nap:
-    length = delay if type(delay) is float else -1.0
-    if not length >= 0.0:
-        length = duration(delay, "the delay of sleep()")
-    nap = Nap.__new__(Nap)
-    nap.clock, nap.delay, nap.general = clock, length, None
-    return nap
+def new_nap(clock: Clock, delay: float) -> Nap:
+    made = Nap.__new__(Nap)
+    made.clock, made.delay, made.general = clock, delay, None
+    return made
 
 
 @overload
@@ -169,7 +173,9 @@ def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLAN
     clock = core.running("sleep()")
     if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
         return stand_in
-    return nap_for(delay, clock)
+    if type(delay) is not float or not delay >= 0.0:
+        delay = duration(delay, "the delay of sleep()")
+    return new_nap(clock, delay) if IS_COMPILED else nap(clock, delay)
 
 
 def sleep_until(time: float) -> Waiting[None]:

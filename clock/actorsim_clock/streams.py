@@ -25,7 +25,8 @@ class Stream(Random):
         return self
 
     def random(self) -> float:
-        return draw_float(in_use(self))  # type: ignore[no-any-return]
+        # Speed trick: outside rehearsals, skip the call.
+        return draw_float(self if self.clock.child is None else in_use(self))  # type: ignore[no-any-return]
 
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(in_use(self), k)  # type: ignore[no-any-return]

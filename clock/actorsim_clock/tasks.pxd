@@ -4,7 +4,7 @@ from actorsim_clock.outcomes cimport Outcome
 from actorsim_clock.timeline cimport Entry
 from actorsim_clock.waits cimport Wait
 
-cdef object PARKED_SIGNAL, enter_task, leave_task, run_in
+cdef object PARKED_SIGNAL, make_current, run_in
 
 cdef class Waker
 
@@ -14,7 +14,7 @@ cdef class Task(Outcome):
     cdef readonly object future
     cdef readonly double since
     cdef public long long record
-    cdef public bint begun, supervised, is_branch
+    cdef public bint begun, daemon, supervised, is_branch
     cdef Waker waker
     cdef bint must_cancel, cancel_due, in_library
     cdef int cancel_requests

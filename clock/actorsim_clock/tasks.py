@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from asyncio import CancelledError, Future, _enter_task, _leave_task
+from asyncio import CancelledError, Future, tasks
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from traceback import StackSummary
@@ -18,8 +18,11 @@ from actorsim_clock.threads import watch_for_thread
 from actorsim_clock.timeline import Entry
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
-enter_task: Any = _enter_task
-leave_task: Any = _leave_task
+# Speed trick: one call puts a task in the place of the last, which is left only when a callback
+# is to run or the loop stops. Python 3.11 has no function for that, but has the dict.
+make_current: Any = (
+    vars(tasks).get("_swap_current_task") or vars(tasks)["_current_tasks"].__setitem__
+)
 run_in: Any = Context.run
 
 
@@ -33,6 +36,7 @@ class Task(Outcome):
         "cancel_requests",
         "context",
         "coroutine",
+        "daemon",
         "doing",
         "future",
         "in_library",
@@ -62,6 +66,8 @@ class Task(Outcome):
         self.since = clock.now
         self.record = -1
         self.begun = self.supervised = self.is_branch = False
+        # Waiting is its normal state, so it is never reported as blocked.
+        self.daemon = False
         # Told of the end in the same step, unlike a done callback.
         self.watcher: Callable[[Task], object] | None = None
 
@@ -233,6 +239,7 @@ class Task(Outcome):
             due.fire()
         finally:
             clock.current = caller
+            clock.loop.step_aside()
             clock.loop.step_back(outer)
 
     def resume(self, error: BaseException | None) -> None:
@@ -247,8 +254,8 @@ class Task(Outcome):
         self.wait = self.future = self.waker = None
         self.since = clock.now
         clock.current = self
-        loop = clock.loop
-        enter_task(loop, self)
+        clock.has_entered = True
+        make_current(clock.loop, self)
         try:
             if error is None:
                 signal = run_in(self.context, self.send, self.coroutine, None)
@@ -266,12 +273,6 @@ class Task(Outcome):
             return
         finally:
             clock.current = None
-            try:
-                leave_task(loop, self)
-            except RuntimeError:
-                # Ctrl-C struck while this task had stepped aside for another.
-                if not isinstance(error, KeyboardInterrupt):
-                    raise
         # Outside the handlers, or whoever runs next would see this error as its context.
         self.finish(signal, error)
 

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     T = TypeVar("T", covariant=True)
 
     class Task(asyncio.Task[T]):
+        daemon: bool
+
         def interrupt(self, cause: object = None) -> None: ...
 
 else:

@@ -3,17 +3,14 @@ from actorsim_clock.core cimport Clock
 from actorsim_clock.timeline cimport Entry
 
 cdef int BEGINNING, PARKED, WOKEN, OVER
-cdef object PARK, ONE_SIGNAL
-
-cdef class Park:
-    pass
 
 cdef class Wait
 cdef class Expiry
 
 cdef class Waiter(Entry):
     cdef public Wait wait
-    cdef bint disturbed, napping
+    cdef bint disturbed
+    cdef public bint napping
     cdef resume(self, error)
 
 cdef class Wait(Entry):

@@ -24,12 +24,11 @@ ONE_SIGNAL = (PARKED_SIGNAL,)
 class Park:
     """Awaiting it hands `PARKED_SIGNAL` to the task."""
 
-    def __await__(self) -> Any:
-        # Speed trick: a tuple's iterator costs less than a generator.
-        return iter(ONE_SIGNAL)
+    # Speed trick: a tuple's iterator costs less than a generator, and needs no Python call.
+    __await__ = ONE_SIGNAL.__iter__
 
 
-PARK = Park()
+PARK: Any = Park()
 
 
 class Waiter(Entry):

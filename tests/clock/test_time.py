@@ -111,7 +111,7 @@ async def test_sleep_works_in_an_eager_task():
 
 
 async def test_a_forgotten_await_is_pointed_out():
-    with pytest.warns(RuntimeWarning, match=r"sleep\(2\) was never awaited") as caught:
+    with pytest.warns(RuntimeWarning, match="coroutine 'sleep' was never awaited") as caught:
         sim.sleep(2)
     assert caught[0].filename == __file__
 
@@ -119,7 +119,7 @@ async def test_a_forgotten_await_is_pointed_out():
 async def test_a_sleep_cannot_be_awaited_twice():
     nap = sim.sleep(1)
     await nap
-    with pytest.raises(RuntimeError, match="awaited already"):
+    with pytest.raises(RuntimeError, match="already awaited"):
         await nap
 
 

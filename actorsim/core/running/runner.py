@@ -125,6 +125,8 @@ def play(clock: Clock, main: Task, until: float | None, every: float | None) -> 
         ) from main.error
     if not halted:
         if until is None:
+            # A failure that nobody retrieved is the likely cause.
+            raise_failures(clock, run_is_over=True)
             raise Deadlock(clock.now, blocked_tasks(clock))
         clock.now = until
         return "until"
