@@ -187,16 +187,18 @@ def expect(
         raise TypeError('expect() needs a tag, as in expect("Charged")')
     wanted = [*dict.fromkeys(checked_tag(tag, 'expect("A", "B", timeout=5)') for tag in tags)]
     limit = None if timeout is None else duration(timeout, "timeout")
-    clock = running("expect()")
+    return wait_for_tags(running("expect()"), wanted, limit, planning_time, planning_value)
+
+
+async def wait_for_tags(
+    clock: Clock, tags: list[str], timeout: float | None, planning_time: Any, planning_value: Any
+) -> Any:
+    # Whose tags they are depends on the task that awaits, not on the one that called `expect`.
     inbox = current_inbox(clock)
     if inbox.owner is not None:
-        inbox.owner.check_watched(wanted)
+        inbox.owner.check_watched(tags)
     if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
-        return stand_in
-    return wait_for_tags(inbox, wanted, limit)
-
-
-async def wait_for_tags(inbox: Inbox, tags: list[str], timeout: float | None) -> Any:
+        return await stand_in
     wait = Expect(inbox, tags)
     try:
         return await wait.wait(timeout)
