@@ -1,0 +1,167 @@
+"""Terms and patterns as Python expressions.
+
+No name from the model appears in them: each thing is known by its number. Before whatever can
+fail comes a comment with its place in the model, so they must be used inside brackets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from actorsim.slam import indexing
+from actorsim.slam.errors import Spot
+from actorsim.slam.motion import Motion
+from actorsim.slam.program import INT, Agent, Match, Term, Variable
+
+LOGIC = {"&&": "and", "||": "or", "!": "not"}
+
+
+def mark(at: Spot) -> str:
+    return f"#{at.line}:{at.column}\n"
+
+
+def name_of(variable: Variable) -> str:
+    return f"v{variable.number}"
+
+
+@dataclass(frozen=True)
+class Translator:
+    """For code in which `me` is an `agent`, if there is one, and `now` is the time."""
+
+    motions: Mapping[Agent, Motion]
+    agent: Agent | None = None
+    other: Agent | None = None
+    # The time at which `it` is read: a sender is seen as it was.
+    their_time: str = "now"
+    rng: str = "me.rng"
+    # The attributes that are in local variables.
+    local: Collection[Variable] = ()
+    views_are_held: bool = False
+    # During an event, the agent's own fields are up to date.
+    is_settled: bool = False
+
+    def __call__(self, term: Term) -> str:
+        match term.form:
+            case "literal":
+                return repr(term.subject)
+            case "now" | "dt":
+                return term.form
+            case "variable":
+                return self.variable(term.subject)
+            case "other":
+                assert self.other is not None
+                return self.read(term.subject, self.other, "it", self.their_time)
+            case "aggregate":
+                return self.aggregate(term)
+        operands = [self(operand) for operand in term.operands]
+        match term.form:
+            case "widen":
+                return f"float({operands[0]})"
+            case "call":
+                return f"{mark(term.at)}call_{term.subject}({', '.join(operands)})"
+            case "draw":
+                return f"{mark(term.at)}draw_{term.subject}({', '.join([self.rng, *operands])})"
+        return operation(term, operands)
+
+    def variable(self, variable: Variable) -> str:
+        if variable.role not in ("attribute", "view") or variable in self.local:
+            return name_of(variable)
+        assert self.agent is not None
+        if variable.role == "view" and self.views_are_held:
+            return f"me.held{variable.number}"
+        if self.is_settled and variable in self.motions[self.agent].flowing:
+            return f"me.{name_of(variable)}"
+        return self.read(variable, self.agent, "me", "now")
+
+    def read(self, member: Variable, owner: Agent, actor: str, time: str) -> str:
+        motion = self.motions[owner]
+        if member.role == "view":
+            return f"{name_of(member)}({actor}, {time})"
+        if member in motion.gliding:
+            return f"{actor}.position[{motion.axes.index(member)}]"
+        if member in motion.flowing:
+            return f"{actor}.flow({actor}, {time})[{motion.changing.index(member)}]"
+        return f"{actor}.{name_of(member)}"
+
+    def about(self, agent: Agent, time: str = "now") -> Translator:
+        return replace(self, other=agent, their_time=time)
+
+    def aggregate(self, term: Term) -> str:
+        name, matches = term.subject
+        parts = []
+        for match in matches:
+            if name == "count" and match.agent is self.agent and match.condition is None:
+                parts.append(f"every{match.agent.number}.count() - 1")
+                continue
+            query = self.query(match, leaves_me_out=True)
+            if match.value is None:
+                parts.append(f"{query}.{name}()")
+            else:
+                parts.append(f"*[{self.about(match.agent)(match.value)} for it in {query}]")
+        if name == "exists":
+            return f"({' or '.join(parts) or False})"
+        if name in ("min", "max"):
+            return f"call_{name}({', '.join(parts)})"
+        function = "mean" if name == "mean" else "sum" if term.type == INT else "fsum"
+        return f"{mark(term.at)}{function}([{', '.join(parts)}])"
+
+    def query(self, match: Match, leaves_me_out: bool) -> str:
+        """The core's pattern for `match`. `send` leaves the sender out by itself."""
+        split = indexing.split(match.condition, self.motions[match.agent])
+        query = f"every{match.agent.number}"
+        if split.bounds:
+            bounds = [
+                f"IT.{name_of(attribute)} {symbol} {self(value)}"
+                for attribute, symbol, value in split.bounds
+            ]
+            query += f".where({', '.join(bounds)})"
+        may_be_me = match.agent is self.agent
+        if circle := split.circle:
+            centre = f"({self(circle.x)}, {self(circle.y)})"
+            if self.agent and indexing.is_position(circle.x, circle.y, self.motions[self.agent]):
+                centre, may_be_me = "me", False
+            function = "inside" if circle.is_strict else "within"
+            query = f"{function}({query}, {self(circle.radius)}, {centre})"
+        # What is left goes last, so that its draws do not depend on which index served.
+        rest = [self.about(match.agent)(term) for term in split.rest]
+        if may_be_me and (rest or leaves_me_out):
+            rest.insert(0, "it is not me")
+        return f"{query}.where(lambda it: {' and '.join(rest)})" if rest else query
+
+    def is_everyone(self, matches: list[Match]) -> bool:
+        return len(matches) == len(self.motions) and not any(each.condition for each in matches)
+
+    def recipients(self, matches: list[Match]) -> str:
+        queries = [self.query(match, leaves_me_out=False) for match in matches]
+        return queries[0] if len(queries) == 1 else f"union([{', '.join(queries)}])"
+
+    def sender_is(self, matches: list[Match]) -> str:
+        """A test of `it`, the sender of `mail`."""
+        tests = []
+        for match in matches:
+            test = f"type(it) is agent{match.agent.number}"
+            if match.condition:
+                test += f" and {self.about(match.agent, 'mail.sent_at')(match.condition)}"
+            tests.append(test)
+        return f"({' or '.join(tests) or False})"
+
+
+def operation(term: Term, operands: list[str]) -> str:
+    symbol, place = LOGIC.get(term.form, term.form), mark(term.at)
+    if len(operands) == 1:
+        return f"({symbol} {operands[0]})"
+    if symbol == "?":
+        return f"({operands[1]} if {operands[0]} else {operands[2]})"
+    left, right = operands
+    if symbol == "^":
+        return f"{place}power({left}, {right})"
+    if symbol == "%":
+        return f"{place}remainder({left}, {right})"
+    if symbol == "/" and term.type == INT:
+        return f"{place}quotient({left}, {right})"
+    if symbol == "/":
+        return f"({left} / {place}divisor({right}))"
+    if symbol == "*" and term.type == INT:
+        return f"{place}whole({left} * {right})"
+    return f"({left} {symbol} {right})"

@@ -1,0 +1,59 @@
+"""One swarm, in SLAM and in Python. Each gives the pings heard in all, and the most by one bot."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import actorsim as sim
+
+BOTS = 10_000
+UNTIL = 4.0
+RANGE = math.sqrt(10 / math.pi)
+SPEED = 0.2
+
+
+class Ping(sim.Message):
+    pass
+
+
+class Bot(sim.Actor):
+    heard: int = 0
+
+    async def roam(self) -> None:
+        uniform = self.rng.uniform
+        neighbours = Bot.where().within(RANGE, of=self)
+        while True:
+            heading = uniform(0, 2 * math.pi)
+            with self.moving((SPEED * math.cos(heading), SPEED * math.sin(heading))):
+                await sim.sleep(uniform(0.5, 1.5))
+            self.send(Ping(), to=neighbours)
+
+    async def listen(self) -> None:
+        while True:
+            await self.receive(Ping)
+            self.heard += 1
+
+
+async def swarm(bots: int) -> None:
+    # The stream from which SLAM draws a new Bot's values.
+    uniform = sim.rng("slam/Bot").uniform
+    side = math.sqrt(bots)
+    for _ in range(bots):
+        bot = Bot(position=(uniform(0, side), uniform(0, side)))
+        bot.start(bot.roam)
+        bot.start(bot.listen)
+    sim.gauge("heard", lambda: Bot.where().sum(sim.it.heard))
+    sim.gauge("busiest", lambda: Bot.where().max(sim.it.heard))
+
+
+def answer(model: Any, scale: float) -> tuple[float, float]:
+    metrics = sim.run(model, params={"bots": max(2, round(BOTS * scale))}, until=UNTIL).metrics
+    return metrics["heard"], metrics["busiest"]
+
+
+def in_slam(scale: float) -> tuple[float, float]:
+    return answer(sim.load_slam(Path(__file__).with_name("swarm.slam")), scale)
+
+
+def in_python(scale: float) -> tuple[float, float]:
+    return answer(swarm, scale)
