@@ -1,0 +1,65 @@
+"""Reading the options that only `actorsim experiment` takes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from actorsim.cli.loading import convert, split_setting
+from actorsim.core.extras import import_extra
+
+# A quoted text at the start of a value, or else any one character.
+PIECE = re.compile(r"""(?<!\w)"[^"]*"|(?<!\w)'[^']*'|.""", re.DOTALL)
+
+
+def read_sweeps(
+    model: Any, sweeps: Iterable[str]
+) -> tuple[dict[str, list[str]], dict[str, list[Any]]]:
+    """The values of each `--sweep name=a,b,c`: as they were typed, and converted."""
+    texts: dict[str, list[str]] = {}
+    for sweep in sweeps:
+        name, listed = split_setting(sweep, "--sweep")
+        if name in texts:
+            raise ValueError(f"{name!r} is swept twice: list all its values in one --sweep")
+        texts[name] = split_values(listed)
+        if "" in texts[name]:
+            raise ValueError(f"--sweep {sweep} has an empty value: write {name}=a,b,c")
+    return texts, {name: [convert(model, name, text) for text in texts[name]] for name in texts}
+
+
+def split_values(listed: str) -> list[str]:
+    """Split at the commas outside brackets and quotes."""
+    values = [""]
+    depth = 0
+    for piece in PIECE.findall(listed):
+        depth += (piece in "([{") - (piece in ")]}")
+        if piece == "," and depth <= 0:
+            values.append("")
+        else:
+            values[-1] += piece
+    return [unquoted(value.strip()) for value in values]
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and PIECE.fullmatch(text) else text
+
+
+def read_precision(settings: Iterable[str]) -> dict[str, float]:
+    targets = {}
+    for setting in settings:
+        metric, text = split_setting(setting, "--precision")
+        try:
+            targets[metric] = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        except ValueError:
+            raise ValueError(f"--precision takes a share such as 0.05, not {text!r}") from None
+    return targets
+
+
+def check_image(path: Path | None) -> None:
+    """Refuse, before a long experiment, a plot that could not be drawn."""
+    if path is not None:
+        canvas = import_extra("matplotlib.backend_bases", "plot").FigureCanvasBase
+        if path.suffix[1:].lower() not in canvas.get_supported_filetypes():
+            raise ValueError(f"cannot draw {str(path)!r}: end its name in .png, .svg or .pdf")

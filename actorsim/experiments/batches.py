@@ -1,0 +1,78 @@
+"""Feeding a pool, in batches long enough to be worth sending and short enough to share out."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from functools import partial
+from typing import Any
+
+from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.pools import Pool
+from actorsim.experiments.replication import Job, Outcome, failed, run_batch
+
+
+class Feeder:
+    """Timing decides only which jobs travel together, never what they give."""
+
+    def __init__(self, pool: Pool, parcel: Parcel, keep: Callable[[Outcome], None]) -> None:
+        self.pool = pool
+        self.parcel = parcel
+        self.keep = keep
+        self.runs: Counter[int] = Counter()
+        self.seconds: defaultdict[int, float] = defaultdict(float)
+
+    def run(self, jobs: Iterable[Job]) -> None:
+        suspects = self.feed(self.batches(jobs), self.pool.width)
+        # Each again by itself, so that only the job that kills its worker is failed.
+        self.feed(([job] for job in suspects), self.pool.width if self.pool.isolates_calls else 1)
+
+    def batches(self, jobs: Iterable[Job]) -> Iterator[list[Job]]:
+        batch: list[Job] = []
+        seconds, enough = 0.0, self.pool.batch_seconds
+        for job in jobs:
+            runs = self.runs[job.scenario]
+            batch.append(job)
+            # A few quick runs are little proof that the rest are quick, so batches grow slowly.
+            seconds += max(self.seconds[job.scenario], enough) / max(runs, 1)
+            if seconds >= enough:
+                yield batch
+                batch, seconds = [], 0.0
+        if batch:
+            yield batch
+
+    def feed(self, batches: Iterable[list[Job]], width: int) -> list[Job]:
+        """Run the batches, and give back the jobs that were lost in company."""
+        pending: dict[Future[Any], list[Job]] = {}
+        suspects: list[Job] = []
+
+        def collect_until(room: int) -> None:
+            while len(pending) > room:
+                for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                    batch = pending[future]
+                    error = CancelledError() if future.cancelled() else future.exception()
+                    if error is None:
+                        self.accept(future.result())
+                    elif len(batch) == 1 and (self.pool.isolates_calls or width == 1):
+                        self.keep(failed(batch[0], error))
+                    else:
+                        suspects.extend(batch)
+                    del pending[future]
+
+        try:
+            for batch in batches:
+                pending[self.pool.submit(partial(run_batch, self.parcel, batch))] = batch
+                collect_until(width - 1)
+            collect_until(0)
+        finally:
+            for future in pending:
+                if not future.cancel() and future.done() and future.exception() is None:
+                    self.accept(future.result())
+        return sorted(suspects)
+
+    def accept(self, timed: list[tuple[Outcome, float]]) -> None:
+        for outcome, seconds in timed:
+            self.runs[outcome.job.scenario] += 1
+            self.seconds[outcome.job.scenario] += seconds
+            self.keep(outcome)

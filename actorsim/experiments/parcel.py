@@ -1,0 +1,82 @@
+"""A packed model, from which each replication takes a fresh copy.
+
+So nothing that one replication does to a global can reach the next, whichever worker runs it.
+"""
+
+from __future__ import annotations
+
+import linecache
+import pickle
+import sys
+import threading
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from actorsim.version import VERSION
+from actorsim_clock.isolation import ALWAYS_SHARED
+
+SOFTWARE = f"actorsim {VERSION} on Python {sys.version_info.major}.{sys.version_info.minor}"
+# A process has one `sys.modules`, so its threads take turns.
+IN_USE = threading.RLock()
+
+
+@dataclass(frozen=True, repr=False)
+class Parcel:
+    """`pickles` share one memo: the contents, any extras, and last the modules and shared values.
+
+    `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
+    """
+
+    pickles: bytes
+    own_modules: frozenset[str]
+    sources: dict[str, list[str]]
+    packed_by: str = SOFTWARE
+
+    @contextmanager
+    def opened(self) -> Iterator[Any]:
+        """A copy of the contents, whose modules stand in for the originals during the block."""
+        if self.packed_by != SOFTWARE:
+            # Another version's bytecode would crash the worker, or give other results.
+            raise RuntimeError(f"this worker has {SOFTWARE}: install {self.packed_by} on it")
+        with IN_USE:
+            file = BytesIO(self.pickles)
+            unpacker = Unpacker(file, self.own_modules)
+            loaded = []
+            while file.tell() < len(self.pickles):
+                loaded.append(unpacker.load())
+            modules, shared = loaded[-1]
+            # With no time of modification, linecache does not look for the file.
+            lines = {name: (0, None, text, name) for name, text in self.sources.items()}
+            with (
+                overlaid(sys.modules, modules),
+                overlaid(linecache.cache, lines),
+                overlaid(ALWAYS_SHARED, {id(value): value for value in shared}),
+            ):
+                yield loaded[0]
+
+
+class Unpacker(pickle.Unpickler):
+    def __init__(self, file: BytesIO, own_modules: frozenset[str]) -> None:
+        super().__init__(file)
+        self.own_modules = own_modules
+
+    def find_class(self, module: str, name: str) -> Any:
+        # It would be found here, and not on a worker.
+        if module in self.own_modules:
+            raise pickle.UnpicklingError(f"{name} is pickled only as a name")
+        return super().find_class(module, name)
+
+
+@contextmanager
+def overlaid(table: MutableMapping[Any, Any], entries: Mapping[Any, Any]) -> Iterator[None]:
+    before = {key: table[key] for key in entries if key in table}
+    try:
+        table.update(entries)
+        yield
+    finally:
+        table.update(before)
+        for key in entries.keys() - before.keys():
+            table.pop(key, None)

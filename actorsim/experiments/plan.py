@@ -1,0 +1,194 @@
+"""What an experiment is to run: its scenarios, its seeds and when it has done enough."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from itertools import islice, product
+from numbers import Integral, Real
+from typing import Any
+
+from actorsim.core.log.values import plain
+from actorsim.core.running.runner import check_settings
+from actorsim_clock.errors import suggestion
+
+MAX_RUNS = 10_000_000
+MAX_VALUES = 100_000
+REPLICATIONS = 30
+MAX_REPLICATIONS = 1000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A scenario is known by its number, in the order in which `product` gives them."""
+
+    params: dict[str, Any]
+    sweep: dict[str, list[Any]]
+    replications: int
+    precision: dict[str, float]
+    max_replications: int
+    seed: int
+    until: float | None
+    warmup: float
+    every: float | None
+
+    @cached_property
+    def choices(self) -> list[tuple[int, ...]]:
+        """For each scenario, which value it takes of each swept parameter."""
+        return list(product(*(range(len(values)) for values in self.sweep.values())))
+
+    @cached_property
+    def labels(self) -> dict[str, list[Any]]:
+        """Each swept value as a number or a text."""
+        return {name: labels_for(values) for name, values in self.sweep.items()}
+
+    @property
+    def scenarios(self) -> range:
+        return range(len(self.choices))
+
+    @cached_property
+    def first_seed(self) -> int:
+        """Hashed, so that experiments with seeds 0 and 1 share no replication.
+
+        It has ten digits at most, which a spreadsheet shows and saves in full.
+        """
+        return int(hashlib.sha256(f"experiment/{self.seed}".encode()).hexdigest(), 16) % 10**10
+
+    def values_of(self, scenario: int) -> dict[str, Any]:
+        return chosen(self.sweep, self.choices[scenario])
+
+    def labels_of(self, scenario: int) -> dict[str, Any]:
+        return chosen(self.labels, self.choices[scenario])
+
+    def title_of(self, scenario: int) -> str:
+        return ", ".join(f"{name}={label}" for name, label in self.labels_of(scenario).items())
+
+    def find(self, wanted: Mapping[str, Any]) -> int:
+        """The one scenario that has these values."""
+        if not isinstance(wanted, Mapping):
+            raise TypeError(f"a scenario is a dict such as {self.values_of(0)!r}, not {wanted!r}")
+        offered = {name: [value] for name, value in self.params.items()} | self.sweep
+        places = {}
+        for name, value in wanted.items():
+            if name not in offered:
+                raise ValueError(f"{name!r} was not swept. {suggestion(str(name), self.sweep)}")
+            matches = [at for at, other in enumerate(offered[name]) if is_equal(value, other)]
+            if not matches:
+                raise ValueError(
+                    f"no scenario has {name}={value!r}. Choose from: {offered[name]!r}"
+                )
+            places[name] = matches[0]
+        scenario = 0
+        for name, values in self.sweep.items():
+            if name not in places and len(values) > 1:
+                raise ValueError(f"{name!r} was swept: say which, as in {name}={values[0]!r}")
+            scenario = scenario * len(values) + places.get(name, 0)
+        return scenario
+
+
+def chosen(sweep: Mapping[str, list[Any]], choice: tuple[int, ...]) -> dict[str, Any]:
+    return {name: values[at] for (name, values), at in zip(sweep.items(), choice, strict=True)}
+
+
+def is_equal(a: Any, b: Any) -> bool:
+    try:
+        return a is b or bool(a == b)
+    except ValueError:  # An array has no single truth value.
+        return False
+
+
+def labels_for(values: list[Any]) -> list[Any]:
+    labels = [label_for(value) for value in values]
+    if len(set(labels)) == len(labels):
+        return labels
+    return [f"{label} #{number}" for number, label in enumerate(labels, 1)]
+
+
+def label_for(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value if isinstance(value.value, str) else str(value.name)
+    if isinstance(value, float):
+        return float(value)
+    label = plain(getattr(value, "__name__", value))
+    return label if isinstance(label, int | float) else str(label)
+
+
+def make_plan(
+    *,
+    params: Mapping[str, Any] | None,
+    sweep: Mapping[str, Iterable[Any]] | None,
+    replications: int,
+    precision: Mapping[str, float] | None,
+    max_replications: int | None,
+    seed: int,
+    until: float | None,
+    warmup: float,
+    every: float | None,
+) -> Plan:
+    check_settings(seed, until, warmup, every)
+    fixed = as_dict(params, "params", '{"servers": 2}')
+    swept = {
+        name: swept_values(name, values)
+        for name, values in as_dict(sweep, "sweep", '{"servers": [1, 2]}').items()
+    }
+    if both := [name for name in swept if name in fixed]:
+        raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
+    targets = as_dict(precision, "precision", '{"wait.mean": 0.05}')
+    for metric, share in targets.items():
+        if not (isinstance(share, Real) and 0 < float(share) < 1):
+            raise ValueError(
+                f"the precision of {metric!r} is a share of its mean, between 0 and 1, not "
+                f"{share!r}: for 5%, write 0.05"
+            )
+    first = count_of(replications, "replications")
+    most = max(first, MAX_REPLICATIONS) if targets else first
+    if max_replications is not None:
+        most = count_of(max_replications, "the maximum of replications")
+        if not targets:
+            raise ValueError("a maximum of replications needs a precision to aim for: give one")
+        if most < first:
+            raise ValueError(
+                f"the experiment begins with {first} replications, more than the maximum of "
+                f"{most}: begin with fewer"
+            )
+    if (runs := most * math.prod(map(len, swept.values()))) > MAX_RUNS:
+        raise ValueError(
+            f"that makes {runs:,} runs, and the limit is {MAX_RUNS:,}: sweep fewer values, or ask "
+            "for fewer replications"
+        )
+    every = None if every is None else float(every)
+    return Plan(fixed, swept, first, targets, most, int(seed), until, warmup, every)
+
+
+def as_dict(given: Any, what: str, example: str) -> dict[str, Any]:
+    if not isinstance(given, Mapping | None):
+        raise TypeError(f"{what} takes a dict such as {example}, not {given!r}")
+    return dict(given or {})
+
+
+def count_of(given: Any, what: str) -> int:
+    if not isinstance(given, Integral) or int(given) < 1:
+        raise ValueError(f"{what} must be a whole number above 0, not {given!r}")
+    return int(given)
+
+
+def swept_values(name: str, given: Any) -> list[Any]:
+    # A set has no order to repeat.
+    if isinstance(given, str | bytes | Set | Mapping) or not isinstance(given, Iterable):
+        raise TypeError(f"the sweep of {name!r} takes a list of values, not {given!r}")
+    values = list(islice(given, MAX_VALUES + 1))
+    if len(values) > MAX_VALUES:
+        raise ValueError(f"the sweep of {name!r} has too many values: the limit is {MAX_VALUES:,}")
+    if not values:
+        raise ValueError(f"the sweep of {name!r} has no values: give it one or more")
+    alike: dict[Any, list[Any]] = {}
+    for value in values:
+        earlier = alike.setdefault(label_for(value), [])
+        if any(is_equal(value, other) for other in earlier):
+            raise ValueError(f"the sweep of {name!r} has {value!r} twice: leave one out")
+        earlier.append(value)
+    return values

@@ -1,0 +1,123 @@
+"""`Results`: what an experiment found."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from actorsim.core.extras import import_extra
+from actorsim.experiments import report, rows
+from actorsim.experiments.estimates import Estimate
+from actorsim.experiments.record import Record, UnknownName
+
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A replication that raised, or whose worker died. `error` is one line."""
+
+    scenario: dict[str, Any]
+    replication: int
+    seed: int
+    error: str
+    traceback: str = field(repr=False)
+
+
+class Results:
+    """Name a scenario by its swept parameters, as in `estimate("wait.mean", servers=2)`."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._plan = record.plan
+
+    @property
+    def scenarios(self) -> list[dict[str, Any]]:
+        """The swept parameters of each scenario."""
+        return [self._plan.values_of(scenario) for scenario in self._plan.scenarios]
+
+    @property
+    def replications(self) -> int:
+        """How many each scenario had, failures included; if interrupted, the most that any had."""
+        return self._record.replications
+
+    @property
+    def metric_names(self) -> list[str]:
+        return list(self._record.metrics)
+
+    @property
+    def series_names(self) -> list[str]:
+        return list(self._record.series_names)
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [
+            Failure(
+                self._plan.values_of(outcome.job.scenario),
+                outcome.job.replication,
+                outcome.job.seed,
+                outcome.error,
+                outcome.traceback,
+            )
+            for outcome in self._record.failed
+        ]
+
+    def estimate(self, metric: str, /, **scenario: Any) -> Estimate:
+        """The mean of `metric` over the replications of one scenario."""
+        self._record.check(metric, self._record.metrics)
+        return self._record.estimate(metric, self._plan.find(scenario))
+
+    def compare(self, metric: str, a: Mapping[str, Any], b: Mapping[str, Any]) -> Estimate:
+        """The mean of a - b, over the seeds for which both scenarios gave `metric`."""
+        self._record.check(metric, self._record.metrics)
+        return self._record.difference(metric, self._plan.find(a), self._plan.find(b))
+
+    def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
+        """The sample times of `every`, and the estimate at each."""
+        if self._plan.every is None:
+            raise UnknownName(f"{name!r} is sampled only if the experiment is given every=")
+        self._record.check(name, self._record.series_names, "series")
+        return self._record.series(name, self._plan.find(scenario))
+
+    def summary(self, *metrics: str) -> str:
+        """Tables of estimates and of paired differences, for `metrics` or else the main ones."""
+        for metric in metrics:
+            self._record.check(metric, self._record.metrics)
+        return report.as_text(report.summary(self._record, metrics))
+
+    def plot(self, *names: str) -> Figure:
+        """A matplotlib figure with a panel for each metric and series, or for those named."""
+        import_extra("matplotlib", "plot")
+        from actorsim.experiments.plots import draw
+
+        return draw(self._record, names)
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """One row for each replication of each scenario."""
+        frames = import_extra("pandas", "frames")
+        headings = rows.headings(self._record)
+        frame: pandas.DataFrame = frames.DataFrame(rows.rows(self._record), columns=headings)
+        return frame
+
+    @overload
+    def to_csv(self, path: None = None) -> str: ...
+    @overload
+    def to_csv(self, path: str | os.PathLike[str]) -> None: ...
+    def to_csv(self, path: str | os.PathLike[str] | None = None) -> str | None:
+        """Write the rows of `to_pandas` to `path`, or else return them as text."""
+        text = rows.as_csv(self._record)
+        if path is None:
+            return text
+        Path(path).write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+        return None
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return report.as_html(report.summary(self._record))

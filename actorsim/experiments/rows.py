@@ -1,0 +1,49 @@
+"""An experiment as one row for each replication."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterator
+from io import StringIO
+from math import isnan, nan
+from typing import Any
+
+from actorsim.experiments.record import Record
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def headings(record: Record) -> list[str]:
+    """A name that is already taken gets a prefix."""
+    names = dict.fromkeys(["replication", "seed"])
+    for prefix, group in (("param.", list(record.plan.sweep)), ("output.", record.metrics)):
+        for name in group:
+            while name in names or name == "error":
+                name = prefix + name
+            names[name] = None
+    return [*names, "error"]
+
+
+def rows(record: Record) -> Iterator[list[Any]]:
+    for outcome in record.outcomes:
+        job = outcome.job
+        labels = record.plan.labels_of(job.scenario).values()
+        outputs = [float(outcome.outputs.get(metric, nan)) for metric in record.metrics]
+        yield [job.replication, job.seed, *labels, *outputs, outcome.error]
+
+
+def as_csv(record: Record) -> str:
+    text = StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(cell, headings(record)))
+    writer.writerows(map(cell, row) for row in rows(record))
+    return text.getvalue()
+
+
+def cell(value: Any) -> Any:
+    if isinstance(value, str):
+        # A spreadsheet would run it as a formula.
+        return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
+    if isinstance(value, float):
+        return "" if isnan(value) else repr(value).removesuffix(".0")
+    return value

@@ -1,0 +1,5 @@
+import actorsim as sim
+
+
+class Ping(sim.Message):
+    hops: int
