@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, ClassVar, Self, TypedDict, Unpack
 
@@ -50,7 +50,7 @@ class Script:
         watch_list: Iterable[str] | None = None,
     ) -> None:
         if instructions is None:
-            instructions = standard_of(self.library)
+            instructions = built_once(self.library.standard)
         if not isinstance(instructions, Instructions):
             raise TypeError(
                 f"instructions= takes an Instructions, not {instructions!r}. Join several with |."
@@ -143,9 +143,9 @@ class Script:
 
 
 @cache
-def standard_of(library: type[Instructions]) -> Instructions:
+def built_once(standard: Callable[[], Instructions]) -> Instructions:
     """Speed trick: reading the signatures costs more than parsing a script."""
-    return library.standard()
+    return standard()
 
 
 def as_text(lines: Any) -> str:

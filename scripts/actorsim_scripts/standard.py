@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def add_to(instructions: Instructions) -> None:
-    instructions.add("Wait", check=lambda time: check_durations(time=time))(wait)
+    instructions.add("Wait", check=check_wait)(wait)
     instructions.add("Emit")(emit_tag)
     instructions.add("Expect", check=check_durations)(expect_tags)
     instructions.add("Log")(log)
@@ -26,6 +26,10 @@ def check_durations(*_: object, **options: object) -> None:
     for name, value in options.items():
         if isinstance(value, float) and value < 0:
             raise ValueError(f"{name} must be zero or more, not {value:g}.")
+
+
+def check_wait(time: float) -> None:
+    check_durations(time=time)
 
 
 async def wait(actor: Any, time: float) -> None:

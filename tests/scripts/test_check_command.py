@@ -68,3 +68,13 @@ def test_the_instructions_are_listed_with_their_help(check):
 def test_wrong_usage_gets_a_message(check, arguments, message):
     status, output = check(*arguments)
     assert (status, message in output) == (2, True), output
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "report"),
+    [("agent {", 1, "model.slam:1:7: error"), ("", 0, "warning")],
+)
+def test_a_slam_model_fails_on_errors_and_not_on_warnings(check, tmp_path, text, status, report):
+    (tmp_path / "model.slam").write_text(text)
+    got, output = check("model.slam")
+    assert (got, report in output) == (status, True), output

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import gc
+import pickle
 import subprocess
 import sys
 import weakref
@@ -321,6 +322,12 @@ async def test_a_script_runs_on_one_actor_at_a_time_and_a_copy_on_another():
     assert script.state is ScriptState.BLOCKED
     copies = [Robot().start(make(script).run) for make in (copy.copy, copy.deepcopy)]
     assert await sim.all_of(first, *copies) == [ScriptState.DONE] * 3
+
+
+def test_a_script_that_has_run_can_be_sent_to_another_process():
+    script = sim.Script("Wait 2\nExpect A timeout=none planning_time=1")
+    run_on_robot(script, until=1)
+    assert run_on_robot(pickle.loads(pickle.dumps(script)), until=3).blocked[-1].since == 2
 
 
 def test_a_script_that_a_run_cut_short_keeps_nothing_of_it_and_runs_again():
