@@ -274,7 +274,7 @@ def fails(actor):
 @pytest.mark.parametrize("text", ["Repeat\nLog x\nEnd", "Repeat\nRepeat 0\nWait 1\nEnd\nEnd", "Do"])
 def test_a_loop_that_takes_no_time_is_a_livelock(text):
     script = script_of(fails, text, error_handlers={"Stuck": lambda *_: sim.Recovery.RETRY})
-    with pytest.raises(sim.Livelock):
+    with pytest.raises(sim.Livelock, match=r"in line \d of the script"):
         run_on_robot(script, livelock_limit=200)
 
 

@@ -8,7 +8,6 @@ import pytest
 
 import actorsim as sim
 import actorsim_scripts
-from actorsim.core.scripting import ScriptMessage
 
 in_a_run = pytest.mark.actorsim
 
@@ -157,7 +156,7 @@ async def test_receive_selects_by_text_class_and_sender():
     assert (sim.now(), bob.knowledge["mail"].sender) == (2, ann)
     await sim.Script("Receive Ping\nReceive").run(bob)
     assert (sim.now(), bob.knowledge["mail"].sender) == (5, eve)
-    assert (await bob.receive()).message == ScriptMessage("other")
+    assert (await bob.receive()).message == sim.ScriptMessage("other")
 
 
 @in_a_run
