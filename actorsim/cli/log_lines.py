@@ -15,6 +15,7 @@ from actorsim.cli.terminal import number, printable
 COLUMNS = ("seq", "t", "actor", "event")
 # One long name must not push every later line off the screen.
 WIDEST_COLUMN = 32
+LONGEST_LIST = 60
 
 is_word = re.compile(r"[^\W\d][\w.:/#-]*").fullmatch
 
@@ -68,10 +69,19 @@ def brief(value: Any) -> str:
     if kind is int or (kind is str and is_word(value)):
         return str(value)
     if kind is list:
-        return f"[{', '.join(map(brief, value))}]"
+        return f"[{shortened(map(brief, value))}]"
     if kind is dict:
-        return f"{{{', '.join(f'{brief(key)}: {brief(item)}' for key, item in value.items())}}}"
+        return f"{{{shortened(f'{brief(key)}: {brief(item)}' for key, item in value.items())}}}"
     return exact(value)
+
+
+def shortened(items: Iterable[str]) -> str:
+    text = ""
+    for item in items:
+        if len(text) > LONGEST_LIST:
+            return f"{text}..."
+        text += f"{item}, "
+    return text.removesuffix(", ")
 
 
 def exact(value: Any) -> str:

@@ -17,6 +17,7 @@ from string import Template
 from msgspec.json import encode
 
 from actorsim.core.log.reading import Log, LogError
+from actorsim.core.log.values import text
 from actorsim.viewer.excerpt import excerpt
 
 MAX_RECORDS = 500_000
@@ -44,13 +45,14 @@ def write_page(
     first = -math.inf if since is None else since
     last = math.inf if until is None else until
     names = [actors] if isinstance(actors, str) else list(actors)
-    Path(path).write_bytes(page(pack(log, MAX_RECORDS, names, first, last)).encode())
+    file = Path(path)
+    file.write_bytes(page(pack(log, MAX_RECORDS, file.stem, names, first, last)).encode())
 
 
 def inline_page(log: Log) -> str:
     """The page in a frame, where its scripts and styles cannot reach the notebook's own."""
     try:
-        content = page(pack(log, MAX_INLINE_RECORDS, [], -math.inf, math.inf))
+        content = page(pack(log, MAX_INLINE_RECORDS, "Run", [], -math.inf, math.inf))
     except TooLarge:
         return (
             "<p>This run's log is too large to replay in a notebook. Write a page with "
@@ -65,10 +67,14 @@ def inline_page(log: Log) -> str:
     )
 
 
-def pack(log: Log, limit: int, actors: list[str], since: float, until: float) -> str:
+def pack(log: Log, limit: int, title: str, actors: list[str], since: float, until: float) -> str:
     """The excerpt as JSON Lines, compressed. In base 64, no text of the user's can be markup."""
+    header = log.header
+    # Most models are called main, which tells a reader nothing.
+    header["title"] = text(title) if header.get("model", "main") == "main" else header["model"]
     # An infinite time is written as null.
-    lines = bytearray(encode({**log.header, "part": [actors, since, until]}))
+    header["part"] = [actors, since, until]
+    lines = bytearray(encode(header))
     for count, record in enumerate(excerpt(log, set(actors), since, until), 1):
         lines += b"\n" + encode(record)
         if count > limit or len(lines) > limit * BYTES_PER_RECORD:

@@ -1,6 +1,6 @@
 // Which part of the plane the map shows. Both axes have one scale, and y points up.
 
-const MARGIN = 38;
+const MARGIN = 40;
 
 export class Camera {
   width = 0;
@@ -9,8 +9,10 @@ export class Camera {
   constructor(points) {
     let [left, right, bottom, top] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const [x, y] of points) {
-      [left, right] = [Math.min(left, x), Math.max(right, x)];
-      [bottom, top] = [Math.min(bottom, y), Math.max(top, y)];
+      left = Math.min(left, x);
+      right = Math.max(right, x);
+      bottom = Math.min(bottom, y);
+      top = Math.max(top, y);
     }
     this.middle = [(left + right) / 2, (bottom + top) / 2];
     this.extent = right > left || top > bottom ? [right - left, top - bottom] : [10, 10];

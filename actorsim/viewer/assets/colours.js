@@ -1,6 +1,6 @@
 // Which colour an actor or a state has, the same in every panel.
 
-import { colouring } from "./palette.js";
+import { GREY, colouring } from "./palette.js";
 
 // So few actors can each have a colour, and more are coloured by state or by type.
 const INDIVIDUALS = 8;
@@ -11,7 +11,8 @@ export function chooseColours(replay) {
   const ofType = (type) => named(`type ${type}`);
   const isFew = replay.actors.length <= INDIVIDUALS;
   const own = colouring();
-  const ofActor = (actor) => (isFew ? own(actor.name) : ofType(actor.type));
+  const inCrowd = (actor) => (actor.states.keys.length ? GREY : ofType(actor.type));
+  const ofActor = (actor) => (isFew ? own(actor.name) : inCrowd(actor));
   const shownState = (actor, time) => (isFew ? undefined : actor.states.at(time));
 
   return {

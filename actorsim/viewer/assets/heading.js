@@ -4,9 +4,8 @@ import { element, fact, find } from "./dom.js";
 import { brief, counted, rounded } from "./format.js";
 
 export function showHeading({ header, finish, actors, start, end }) {
-  const model = header.model ?? "run";
-  document.title = `${model} · actorsim`;
-  find("#model").textContent = model;
+  document.title = `${header.title} · actorsim`;
+  find("#model").textContent = header.title;
   const facts = find("#facts");
   const settings = [["seed", header.seed], ...Object.entries(header.params ?? {})];
   for (const name of ["warmup", "shuffle"]) if (header[name]) settings.push([name, header[name]]);

@@ -22,7 +22,7 @@ export class Labels {
     pen.font = isBold ? `600 ${theme.font}` : theme.font;
     const text = fitted(pen, name, 170);
     const { width } = pen.measureText(text);
-    const beside = [0, -LINE, LINE, -2 * LINE].flatMap((dy) => [[11, dy], [-11 - width, dy]]);
+    const beside = [0, -LINE, LINE].flatMap((dy) => [[11, dy], [-11 - width, dy]]);
     const spot = (isBelow ? [[-width / 2, 18], [-width / 2, -18], ...beside] : beside)
       .map(([dx, dy]) => ({ left: x + dx, right: x + dx + width, y: y + dy }))
       .find((box) => box.left > 0 && box.right < this.width && this.isFree(box));

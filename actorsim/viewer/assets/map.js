@@ -11,7 +11,10 @@ const LEGEND_ENTRIES = 10;
 export function showMap(replay, focus, colours) {
   const panel = find("#map");
   const actors = replay.actors.filter((actor) => actor.motion.keys.length);
-  if (!actors.length) return panel.remove();
+  if (!actors.length) {
+    panel.replaceWith(find("#timeline"));
+    return find("#records").before(find("#charts"));
+  }
   const canvas = find("canvas", panel);
   const camera = new Camera(visitedPoints(replay, actors));
   const scene = new Scene(replay, focus, camera, actors, colours.actorAt);

@@ -5,6 +5,8 @@ const HUES = [
   "#1fa8bd", "#c9a21a", "#d468b8", "#8c6d55", "#7c9a2e",
 ];
 
+export const GREY = "#8494ad";
+
 export const theme = {};
 
 export function readTheme() {

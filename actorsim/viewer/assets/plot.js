@@ -6,7 +6,7 @@ import { theme } from "./palette.js";
 
 const [PLOT_TOP, PLOT_FOOT] = [8, 17];
 
-/** Each of `lines` has a track, a colour, and perhaps a `style` for `strokeLine`. */
+/** Each of `lines` has a track, a colour, and perhaps `isFilled` or a stroke's `style`. */
 export function drawPlot(canvas, lines, axis) {
   const { pen, height } = freshPen(canvas);
   const bottom = height - PLOT_FOOT;
@@ -20,9 +20,15 @@ export function drawPlot(canvas, lines, axis) {
     fillBox(pen, axis.left, Math.round(y(value)), axis.right - axis.left, 1, theme.grid);
     writeText(pen, tickLabel(value), axis.left - 6, y(value), theme.muted, "right");
   }
-  lines.forEach(({ colour, style = { width: 1.6 } }, index) => {
+  lines.forEach(({ colour, style, isFilled }, index) => {
+    const isDense = isFilled && slices[index].length > (axis.right - axis.left) / 2;
     for (const piece of pieces(slices[index], (time) => axis.x(time), y)) {
-      strokeLine(pen, thinned(piece), colour, style);
+      if (piece.length === 0) continue;
+      strokeLine(pen, thinned(piece), colour, style ?? { width: isDense ? 0.8 : 1.6 });
+      if (!isFilled) continue;
+      for (const [x] of [piece.at(-1), piece[0]]) pen.lineTo(x, Math.min(y(0), bottom));
+      pen.fillStyle = `${colour}30`;
+      pen.fill();
     }
   });
 }

@@ -1,7 +1,7 @@
 // Reading the records once, into what each panel needs to show any moment of the run.
 
 import { brief, timeFormat } from "./format.js";
-import { Lane, closeSpan } from "./lane.js";
+import { Lane, closeSpan, legibleLength } from "./lane.js";
 import { Track, addChange, addMotion, countLeading } from "./track.js";
 
 export function obtain(map, key, make) {
@@ -39,15 +39,15 @@ class Actor {
     return time <= this.gone ? this.motion.at(time) : undefined;
   }
 
-  /** End the span of this name, and begin another if there is a `label` for it. */
+  /** If its label has changed, end the span of this name, and begin another if there is one. */
   replaceSpan(name, kind, label, record) {
-    if (this.current.get(name)?.label === label && kind === "value") return;
+    if (this.current.get(name)?.label === label) return;
     closeSpan(this.current.get(name), record.t);
     this.current.set(name, label === undefined ? label : this.lane.open(kind, label, record, name));
   }
 
   enter(state, record) {
-    if (state === undefined && !this.current.get("state")) return;
+    if (this.current.get("state")?.label === state) return;
     this.replaceSpan("state", "state", state, record);
     this.states.set(record.t, state);
   }
@@ -74,6 +74,8 @@ export class Replay {
     this.formatTime = timeFormat(this.duration);
     this.model = new Actor("(no actor)", 0);
     for (const record of records) this.read(record);
+    const lanes = [...this.actors, this.model].map((actor) => actor.lane);
+    this.legibleLength = legibleLength(lanes, this.end, this.duration);
   }
 
   /** The record with this number, if the page has it. */
@@ -103,6 +105,11 @@ export class Replay {
   readResource({ t, resource: name, queue, amount, action, capacity }) {
     const make = () => ({ queue: new Track(), amount: new Track(), capacity: new Track() });
     const resource = obtain(this.resources, name, make);
+    // Nobody waited or held before the first record. What a store held then is not known.
+    if (!resource.queue.keys.length) {
+      resource.queue.set(0, 0);
+      if (action === "hold") resource.amount.set(0, 0);
+    }
     resource.queue.set(t, queue);
     resource.amount.set(t, amount);
     resource.action ??= action;
@@ -160,7 +167,10 @@ const READERS = new Map(Object.entries({
     if (record.action === "hold") replay.open(actor, "hold", record.resource, record);
   },
   withdraw: (replay, actor, record) => replay.close(record.wait, record, "withdrawn"),
-  timeout: (replay, actor, record) => replay.close(record.wait, record, "timed out"),
+  timeout(replay, actor, { wait }) {
+    // The `withdraw` before it has closed the span.
+    if (replay.spans.has(wait)) replay.spans.get(wait).outcome = "timed out";
+  },
   release: (replay, actor, record) => replay.close(record.grant, record, record.reason),
   motion: (replay, actor, record) => addMotion(actor.motion, record, replay.end),
   attribute(replay, actor, record) {

@@ -9,7 +9,7 @@ import { between, countUpTo } from "./track.js";
 export const MESSAGE_COLOUR = "#a855f7";
 // With more actors than this, only the selected one gets a name, a path and ghosts.
 const CROWD = 40;
-const MESSAGES_DRAWN = 400;
+const MESSAGES_DRAWN = 300;
 const GHOSTS_DRAWN = 12;
 const TRAIL_KEYS = 200;
 // In seconds of playback, so that what takes no simulated time can still be seen.
@@ -44,7 +44,10 @@ export class Scene {
     this.drawMessages();
     this.drawPlaces(labels);
     this.drawMarkers(radius, isCrowd);
-    featured.sort((a, b) => (b.actor === selected) - (a.actor === selected));
+    // Where names compete for room, one of a kind matters more than one of many.
+    const alike = (actor) => featured.filter((other) => other.actor.type === actor.type).length;
+    const rank = ({ actor }) => (actor === selected ? 0 : alike(actor));
+    featured.sort((a, b) => rank(a) - rank(b));
     for (const { actor, point } of featured) {
       labels.add(actor.name, point, theme.ink, { isBold: actor === selected });
     }
@@ -68,7 +71,8 @@ export class Scene {
     for (const value of ticks(left, right, 55 / camera.scale)) {
       const x = Math.round(camera.toScreen([value, 0])[0]);
       fillBox(pen, x, 0, 1, camera.height - 16, theme.grid);
-      if (x > 36) writeText(pen, rounded(value, 9), x, camera.height - 8, theme.muted, "center");
+      if (x < 36 || x > camera.width - 16) continue;
+      writeText(pen, rounded(value, 9), x, camera.height - 8, theme.muted, "center");
     }
     for (const value of ticks(bottom, top, 55 / camera.scale)) {
       const y = Math.round(camera.toScreen([0, value])[1]);
@@ -92,12 +96,15 @@ export class Scene {
   }
 
   drawPath(actor) {
-    const { time } = this.focus;
+    const { time, speed } = this.focus;
     const { keys } = actor.motion;
     const since = Math.max(keys[countUpTo(keys, time) - TRAIL_KEYS]?.t ?? 0, this.replay.start);
-    const alpha = 0.55 * this.emphasis(actor);
-    const colour = this.colourOf(actor, time);
-    strokeLine(this.pen, this.route(actor.motion, since, time), colour, { width: 2, alpha });
+    const style = { width: 2, alpha: 0.2 * this.emphasis(actor) };
+    // The layers add up, so the path is strongest where it is newest.
+    for (const seconds of [Infinity, 4, 2, 1]) {
+      const route = this.route(actor.motion, Math.max(since, time - seconds * speed), time);
+      strokeLine(this.pen, route, this.colourOf(actor, time), style);
+    }
   }
 
   /** Each rehearsal plays out beside the real run. Returns a label for each of the selected's. */
@@ -109,17 +116,27 @@ export class Scene {
     const colour = this.colourOf(actor, time);
     const alpha = 0.7 * this.emphasis(actor);
     return shown.flatMap(({ t, ended, track, behaviour, outcome }) => {
-      strokeLine(this.pen, this.route(track, t, ended), colour, { width: 1.3, alpha, dash: [4, 4] });
-      const position = track.at(Math.min(time, ended));
+      const now = Math.min(time, ended);
+      this.drawDashes(this.route(track, t, now).reverse(), colour, alpha / 3);
+      this.drawDashes(this.route(track, now, ended), colour, alpha);
+      const position = track.at(now);
       if (!position) return [];
       const point = this.camera.toScreen(position);
-      this.pen.globalAlpha = alpha;
+      Object.assign(this.pen, { globalAlpha: alpha, strokeStyle: colour, lineWidth: 1.2 });
       fillDisc(this.pen, ...point, 4.5, theme.panel);
       this.pen.stroke();
       this.pen.globalAlpha = 1;
-      const text = `${behaviour}?${outcome === "done" ? "" : ` (${outcome})`}`;
+      const text = `rehearsed ${behaviour}${outcome === "done" ? "" : ` (${outcome})`}`;
       return actor === selected ? [{ text, point }] : [];
     });
+  }
+
+  /** Each leg is drawn from its end, so that the dashes of ghosts which share a leg coincide. */
+  drawDashes(points, colour, alpha) {
+    for (let leg = 1; leg < Math.min(points.length, TRAIL_KEYS); leg++) {
+      const ends = [points[leg], points[leg - 1]];
+      strokeLine(this.pen, ends, colour, { width: 1.2, alpha, dash: [4, 5] });
+    }
   }
 
   drawMessages() {

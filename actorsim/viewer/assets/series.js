@@ -16,7 +16,7 @@ export function listCharts(replay, colours) {
   const resources = replay.hasAllActors ? resourceCharts(replay.resources, measures) : [];
   const levels = [...measures].map(([title, track]) => ({
     title,
-    lines: [{ label: "", colour: hue(0), track }],
+    lines: [{ label: "", colour: hue(0), track, isFilled: true }],
   }));
   const charts = [
     ...stateCharts(replay, colours),
@@ -38,17 +38,22 @@ function resourceCharts(resources, measures) {
     measures.delete(name);
     return track;
   };
-  return [...resources].map(([title, { queue, amount, capacity, action }]) => {
+  return [...resources].flatMap(([title, { queue, amount, capacity, action }]) => {
     const level = take(`${title}.holders`) ?? take(`${title}.level`) ?? amount;
     const [takers, givers] = [take(`${title}.queue`), take(`${title}.put_queue`)];
-    const lines = [
-      { label: "waiting", colour: SPAN_COLOURS.wait, track: takers ?? queue },
+    const queues = [
+      { label: "waiting", colour: SPAN_COLOURS.wait, track: takers ?? queue, isFilled: true },
       { label: "waiting to put", colour: hue(4), track: givers },
-      { label: AMOUNT_NAMES[action], colour: SPAN_COLOURS.hold, track: level },
+    ];
+    const amounts = [
+      { label: AMOUNT_NAMES[action], colour: SPAN_COLOURS.hold, track: level, isFilled: true },
       { label: "capacity", colour: SPAN_COLOURS.behaviour, track: capacity },
     ];
     const isUsed = ({ label, track }) => label && track?.keys.some(({ value }) => value);
-    return { title, lines: lines.filter(isUsed) };
+    return [
+      { title: `${title}: queue`, lines: queues.filter(isUsed) },
+      { title, lines: amounts.filter(isUsed) },
+    ];
   });
 }
 

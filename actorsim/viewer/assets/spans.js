@@ -1,17 +1,17 @@
 // Drawing one row of the timeline, and finding what is under the pointer in it.
 
-import { fillBox, fillDisc, fitted, writeText } from "./canvas.js";
-import { theme } from "./palette.js";
+import { fillBox, fitted, writeText } from "./canvas.js";
+import { GREY, hue, theme } from "./palette.js";
 import { engineEvent } from "./replay.js";
 import { MESSAGE_COLOUR } from "./scene.js";
 import { countUpTo } from "./track.js";
 
 export const ROW_HEIGHT = 17;
 export const SPAN_COLOURS = {
-  behaviour: "#8494ad",
-  line: "#3b7ddd",
+  behaviour: GREY,
+  line: hue(0),
   wait: "#f0a020",
-  hold: "#2ea56f",
+  hold: hue(2),
 };
 const BAD_OUTCOMES = new Set(["failed", "timed out", "preempted"]);
 const BAD_EVENTS = new Set(["drop", "line_error", "timeout"]);
@@ -48,16 +48,21 @@ export function drawSpans(pen, row, y, axis, colours) {
   });
 }
 
+export function markKind(record) {
+  if (isTrouble(record)) return "trouble";
+  return ["send", "deliver"].includes(engineEvent(record)) ? "message" : "event";
+}
+
+/** In the order of drawing, so that trouble is never hidden. */
+export const MARK_COLOURS = { event: GREY, message: MESSAGE_COLOUR, trouble: "#e23b3b" };
+
+/** `marks` maps each kind to its records. */
 export function drawMarks(pen, marks, y, axis) {
-  eachInSight(marks, axis, (record) => {
-    const event = engineEvent(record);
-    const isMail = event === "send" || event === "deliver";
-    const colour = isTrouble(record) ? theme.bad : isMail ? MESSAGE_COLOUR : theme.muted;
-    fillDisc(pen, axis.x(record.t), y + 4, 2.8, colour);
-    if (event === "deliver" || event === "rehearsal") {
-      fillDisc(pen, axis.x(record.t), y + 4, 1.6, theme.panel);
-    }
-  });
+  for (const [kind, colour] of Object.entries(MARK_COLOURS)) {
+    eachInSight(marks.get(kind) ?? [], axis, ({ t }) => {
+      fillBox(pen, Math.round(axis.x(t)) - 1, y, 2, 7, colour);
+    });
+  }
 }
 
 /** The span or the mark of a row that is at `x`, or within a few pixels of it. */

@@ -6,24 +6,24 @@ import { addDrag, addTip, find, legendEntry } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { rounded, summary } from "./format.js";
 import { theme } from "./palette.js";
-import { ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, itemAt } from "./spans.js";
+import { obtain } from "./replay.js";
+import {
+  MARK_COLOURS, ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, itemAt, markKind,
+} from "./spans.js";
 import { countLeading } from "./track.js";
 
 const RULER = 20;
 const PADDING = 4;
 const MARKS_HEIGHT = 9;
-const KIND_NAMES = { behaviour: "behaviour", line: "script line", wait: "waiting", hold: "holding" };
+const KIND_NAMES = { line: "script line", trouble: "problem" };
 
 export function showTimeline(replay, focus, colours) {
   const panel = find("#timeline");
   const [canvas, scroller, filter] = ["canvas", ".scroller", "input"].map((s) => find(s, panel));
   const all = [...replay.actors, replay.model].map(layOut);
-  const axis = new TimeAxis(replay, focus, panel, legibleLength(replay, all));
+  const axis = new TimeAxis(replay, focus, panel, replay.legibleLength);
   const longestName = all.reduce((most, { actor }) => Math.max(most, actor.name.length), 0);
-  const kinds = new Set(all.flatMap(({ rows }) => rows.map((row) => row[0].kind)));
-  for (const [kind, name] of Object.entries(KIND_NAMES)) {
-    if (kinds.has(kind)) find(".legend", panel).append(legendEntry(SPAN_COLOURS[kind], name));
-  }
+  find(".legend", panel).append(...timelineLegend(all));
   let lanes = [];
 
   /** Stack the lanes of the actors that exist in the stretch of time shown. */
@@ -48,6 +48,16 @@ export function showTimeline(replay, focus, colours) {
     }
   }
 
+  /** Where actors come and go, scroll on to those that are there at the cursor's time. */
+  function revealPresent() {
+    const { time } = focus;
+    const room = canvas.clientHeight - RULER;
+    const isPresent = ({ actor }) => actor.born <= time && time < actor.gone;
+    const inSight = lanes.slice(laneIndexAt(scroller.scrollTop), laneIndexAt(scroller.scrollTop + room));
+    const first = lanes.find((lane) => lane.actor !== replay.model && isPresent(lane));
+    if (first && !inSight.some(isPresent)) scroller.scrollTop = first.top - room / 8;
+  }
+
   function laneIndexAt(depth) {
     return countLeading(lanes.length, (index) => lanes[index].top + lanes[index].height <= depth);
   }
@@ -70,7 +80,7 @@ export function showTimeline(replay, focus, colours) {
     axis.drawTicks(pen, 0, 0, RULER / 2);
   }
 
-  function drawLane(pen, { actor, rows, height }, top, width, bottom) {
+  function drawLane(pen, { actor, rows, marksByKind, height }, top, width, bottom) {
     const middle = Math.min(Math.max(top, RULER), top + height - 24) + 12;
     if (actor !== replay.model) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
     const ink = actor === replay.model ? theme.muted : theme.ink;
@@ -79,7 +89,7 @@ export function showTimeline(replay, focus, colours) {
       const y = top + PADDING + index * ROW_HEIGHT;
       if (y > 0 && y < bottom) drawSpans(pen, row, y, axis, colours);
     });
-    drawMarks(pen, actor.lane.marks, top + PADDING + rows.length * ROW_HEIGHT, axis);
+    drawMarks(pen, marksByKind, top + PADDING + rows.length * ROW_HEIGHT, axis);
     fillBox(pen, 0, top + height - 1, width, 1, theme.grid);
   }
 
@@ -104,7 +114,7 @@ export function showTimeline(replay, focus, colours) {
   axis.addWheel(canvas);
   scroller.onscroll = filter.oninput = () => focus.redraw();
 
-  const [needsStacking, needsRevealing, isStale] = [1, 2, 3].map(changeDetector);
+  const [needsStacking, needsRevealing, hasMoved, isStale] = [1, 2, 3, 4].map(changeDetector);
   focus.onDraw(canvas, () => {
     const { clientWidth, clientHeight } = canvas;
     axis.left = Math.min(36 + 6.2 * longestName, clientWidth / 4);
@@ -113,6 +123,7 @@ export function showTimeline(replay, focus, colours) {
     const view = [axis.from, axis.length, focus.selected, filter.value, clientHeight];
     if (needsStacking(...view)) stack();
     if (needsRevealing(focus.selected, axis.from)) revealSelected();
+    if (hasMoved(focus.time) && !focus.selected) revealPresent();
     if (isStale(...view, clientWidth, scroller.scrollTop, focus.edition)) draw();
     axis.placeCursor(find(".cursor", panel));
   });
@@ -123,22 +134,26 @@ function layOut(actor) {
   const content = rows.length * ROW_HEIGHT + (marks.length ? MARKS_HEIGHT : 0);
   const ends = [...rows, marks].filter((row) => row.length).map((row) => row.at(-1));
   const last = ends.reduce((most, item) => Math.max(most, item.end ?? item.t), -Infinity);
+  const marksByKind = new Map();
+  for (const mark of marks) obtain(marksByKind, markKind(mark), () => []).push(mark);
   return {
     actor,
     rows,
+    marksByKind,
     text: `${actor.name} ${actor.type}`.toLowerCase(),
     busy: { from: actor.born, to: ends.length ? last : actor.gone },
     height: Math.max(content, ROW_HEIGHT) + 2 * PADDING - 1,
   };
 }
 
-/** How much time to show at first: all of it, unless most spans would then be slivers. */
-function legibleLength({ duration, end }, lanes) {
-  const spans = lanes.flatMap(({ rows }) => rows.flat());
-  const lengths = Float64Array.from(spans.map((span) => Math.min(span.end, end) - span.t));
-  const lasting = lengths.filter((length) => length > 0).sort();
-  const median = lasting[lasting.length >> 1];
-  return duration > 60 * median ? 20 * median : duration;
+function timelineLegend(lanes) {
+  const kinds = new Set(lanes.flatMap(({ marksByKind }) => [...marksByKind.keys()]));
+  for (const { rows } of lanes) for (const row of rows) for (const { kind } of row) kinds.add(kind);
+  return [...Object.entries(SPAN_COLOURS), ...Object.entries(MARK_COLOURS)]
+    .filter(([kind]) => kinds.has(kind))
+    .map(([kind, colour]) =>
+      legendEntry(colour, KIND_NAMES[kind] ?? kind, kind in MARK_COLOURS ? "tick" : "block"),
+    );
 }
 
 function describeSpan({ label, t, end, outcome }) {

@@ -13,7 +13,14 @@ export function countLeading(length, test) {
 
 /** How many of `items`, which are in order of `t`, are at or before `time`. */
 export function countUpTo(items, time) {
-  return countLeading(items.length, (index) => items[index].t <= time);
+  // `countLeading` written out, for speed: a frame calls this for every actor.
+  let low = 0;
+  for (let high = items.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (items[middle].t <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 export function between(from, to, share) {
@@ -45,7 +52,8 @@ export class Track {
   at(time) {
     const count = countUpTo(this.keys, time);
     if (count === 0) return undefined;
-    const [last, next] = [this.keys[count - 1], this.keys[count]];
+    const last = this.keys[count - 1];
+    const next = this.keys[count];
     if (!next?.slides) return last.value;
     return between(last.value, next.value, (time - last.t) / (next.t - last.t));
   }

@@ -8,6 +8,8 @@ import { theme } from "./palette.js";
 import { countLeading, countUpTo } from "./track.js";
 
 const SECONDS_TO_PLAY = 40;
+// Of the timeline, which must not turn its pages faster than they can be read.
+const SECONDS_PER_PAGE = 10;
 const BAR_WIDTH = 4;
 
 export function showTransport(replay, focus) {
@@ -83,8 +85,9 @@ function neighbouringTime({ records }, { time, selected }, direction) {
 
 function offerSpeeds(replay, focus) {
   const menu = find("#speed");
-  const usual = roundStep(replay.duration / SECONDS_TO_PLAY);
-  for (let speed = usual / 1000; speed < usual * 11; speed = roundStep(speed * 1.5)) {
+  const { duration, legibleLength } = replay;
+  const usual = roundStep(Math.min(duration / SECONDS_TO_PLAY, legibleLength / SECONDS_PER_PAGE));
+  for (let speed = usual / 100; speed < duration / 2; speed = roundStep(speed * 1.5)) {
     const isUsual = Math.abs(speed / usual - 1) < 0.01;
     menu.add(new Option(`${rounded(speed)} per second`, rounded(speed), isUsual, isUsual));
   }
