@@ -43,7 +43,7 @@ class Situation:
         if event == "state" and own.get(record.get("cause"), record)["event"] == "start":
             own["first state"] = record
         elif event == "end" and (
-            own.get("first state", {}).get("cause") == record.get("start")
+            ("first state" in own and own["first state"]["cause"] == record.get("start"))
             or not any(other["event"] == "start" for other in own.values())
         ):
             own.pop("first state", None)

@@ -80,8 +80,8 @@ def pack(log: Log, limit: int, title: str, actors: list[str], since: float, unti
         if count > limit or len(lines) > limit * BYTES_PER_RECORD:
             raise TooLarge(
                 f"a page holds at most {limit:,} records or {limit * BYTES_PER_RECORD // 10**6} "
-                f"MB, and this log passes that at t={record['t']:.10g}. Show a part of it: "
-                "actorsim view LOG takes --since T, --until T and --actor A."
+                f"MB, and this log passes that at t={record['t']:.10g}. Keep the log in a file, "
+                "and show a part: `actorsim view FILE` takes --since T, --until T and --actor A."
             )
     return base64.b64encode(gzip.compress(lines, compresslevel=4, mtime=0)).decode()
 

@@ -250,6 +250,23 @@ def test_states_and_lines_last_as_in_the_run_wherever_the_page_begins(viewer, si
     ]
 
 
+def test_an_actor_is_not_mixed_up_with_an_earlier_one_of_its_name(viewer):
+    async def main():
+        for step in ("First", "Second"):
+            robot = Robot(name="ann")
+            robot.start(sim.TaskNetwork({step: sim.Step(lambda _: sim.sleep(9))}).route(step))
+            await sim.sleep(2)
+            robot.stop()
+
+    viewer.open(main)
+    for step, time in (("First", 1), ("Second", 3)):
+        viewer.page.keyboard.press("Escape")
+        viewer.search(f"state={step}")
+        viewer.page.click("#records .actor")
+        viewer.seek(time)
+        assert viewer.readings[-1] == f"state: {step}"
+
+
 def test_a_page_of_some_actors_charts_no_queue(viewer):
     viewer.open(queueing, actors=["bob"])
     assert set(viewer.texts("#records .actor")) == {"bob", ""}

@@ -73,7 +73,9 @@ class Log:
         last = None
         for number, line in lines:
             if (record := as_record(line)) is None:
-                self._report_unreadable(number, line)
+                # An editor ends the last line on saving, so a line end does not make it whole.
+                is_last = not line.endswith("\n") or next(lines, None) is None
+                self._report_unreadable(number, line, is_last)
                 return
             if record["t"] > until:
                 return
@@ -175,14 +177,13 @@ class Log:
             )
         return dict(header)
 
-    def _report_unreadable(self, number: int, line: str) -> None:
+    def _report_unreadable(self, number: int, line: str, is_last: bool) -> None:
         place = f"line {number} of {self._name}"
         if len(line) >= MAX_LINE:
             raise LogError(f"{place} is over the limit of {MAX_LINE:,} characters: delete it")
         if as_object(line).get("format") == FORMAT:
             raise LogError(f"{place} begins a second log: keep each run in a file of its own")
-        # An editor ends the last line on saving, so a line end does not show that it is whole.
-        if any(later > number for later, _ in self._lines()):
+        if not is_last:
             raise LogError(f"{place} is damaged: mend or delete it, or run the model again")
         self._warn_of_cut(f"in line {number}")
 
@@ -243,7 +244,7 @@ def narrowed(names: frozenset[str] | None, given: Any, usage: str) -> frozenset[
     if given is None:
         return names
     items = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    chosen = [getattr(item, "name", item) for item in items]
+    chosen: list[Any] = [getattr(item, "name", item) for item in items]
     if not all(isinstance(name, str) for name in chosen):
         raise TypeError(f"{usage}, or a list of them, not {given!r}")
     return frozenset(chosen) if names is None else names.intersection(chosen)

@@ -84,7 +84,8 @@ class Figure {
     if (this.isCrowd) {
       const stride = Math.ceil(lines.length / FAINT_LINES);
       const faint = lines.filter((_, index) => index % stride === 0);
-      this.lines = faint.map(({ track }) => ({ track, colour: theme.muted, style: { alpha: 0.2 } }));
+      const style = { alpha: 0.2 };
+      this.lines = faint.map(({ track }) => ({ track, colour: theme.muted, style }));
       this.lines.push(meanLine(lines, this.axis));
       if (chosen) this.lines.push({ ...chosen, colour: hue(1) });
     } else {

@@ -3,7 +3,7 @@
 import { element, fact, find } from "./dom.js";
 import { brief, rounded } from "./format.js";
 
-const HINT = "Click an actor to follow it. Space plays, and the arrow keys step from event to event.";
+const HINT = "Click an actor to follow it. Space plays, and the arrow keys step through events.";
 const SPAN_LABELS = { behaviour: "running", state: "state", line: "line", wait: "", hold: "holds" };
 
 /** Pairs of a label and a text. */

@@ -10,7 +10,8 @@ const [PLOT_TOP, PLOT_FOOT] = [8, 17];
 export function drawPlot(canvas, lines, axis) {
   const { pen, height } = freshPen(canvas);
   const bottom = height - PLOT_FOOT;
-  const slices = lines.map(({ track }) => track.slice(axis.from, Math.min(axis.to, axis.replay.end)));
+  const end = Math.min(axis.to, axis.replay.end);
+  const slices = lines.map(({ track }) => track.slice(axis.from, end));
   const { low, high, isWhole } = rangeOf(slices);
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - PLOT_TOP);
 

@@ -71,11 +71,11 @@ export class Replay {
     this.end = Math.max(Math.min(until ?? Infinity, records.at(-1)?.t ?? 0), this.start);
     // A run of one instant still needs an axis.
     this.duration = this.end - this.start || 1;
-    this.formatTime = timeFormat(this.duration);
     this.model = new Actor("(no actor)", 0);
     for (const record of records) this.read(record);
     const lanes = [...this.actors, this.model].map((actor) => actor.lane);
     this.legibleLength = legibleLength(lanes, this.end, this.duration);
+    this.formatTime = timeFormat(this.legibleLength);
   }
 
   /** The record with this number, if the page has it. */
@@ -92,6 +92,8 @@ export class Replay {
   read(record) {
     const event = engineEvent(record);
     let actor = record.actor === undefined ? this.model : this.named.get(record.actor);
+    // A part of a run begins with each resource's latest record, whose actor may be long gone.
+    if (!actor && record.t < this.start && "resource" in record) actor = this.model;
     if (!actor || event === "create") {
       actor = new Actor(record.actor, record.t);
       this.actors.push(actor);
@@ -117,7 +119,7 @@ export class Replay {
   }
 
   open(actor, kind, label, record) {
-    this.spans.set(record.seq, actor.lane.open(kind, label, record));
+    this.spans.set(record.seq, Object.assign(actor.lane.open(kind, label, record), { actor }));
   }
 
   close(seq, record, outcome) {
@@ -148,20 +150,24 @@ const READERS = new Map(Object.entries({
     actor.running++;
     replay.open(actor, "behaviour", record.behaviour, record);
   },
-  end(replay, actor, record) {
+  end(replay, namesake, record) {
+    // A stopped actor's behaviours may end after another has taken its name.
+    const actor = replay.spans.get(record.start)?.actor ?? namesake;
     replay.close(record.start, record, record.outcome);
     if (--actor.running <= 0 || actor.stateOwner === record.start) actor.enter(undefined, record);
   },
   state(replay, actor, record) {
     // A state ends with the behaviour whose start led to it, or else with the actor's last one.
     const cause = replay.spans.get(record.cause);
-    const isOwn = cause?.kind === "behaviour" && cause.record.actor === record.actor;
+    const isOwn = cause?.kind === "behaviour" && cause.actor === actor;
     if (isOwn && cause.end === Infinity) actor.stateOwner = record.cause;
     actor.enter(String(record.state), record);
   },
   line: (replay, actor, record) => replay.open(actor, "line", record.text, record),
   line_end: (replay, actor, record) => replay.close(record.start, record, record.outcome),
-  wait: (replay, actor, record) => replay.open(actor, "wait", `wait for ${record.resource}`, record),
+  wait(replay, actor, record) {
+    replay.open(actor, "wait", `wait for ${record.resource}`, record);
+  },
   grant(replay, actor, record) {
     replay.close(record.wait, record, "granted");
     if (record.action === "hold") replay.open(actor, "hold", record.resource, record);

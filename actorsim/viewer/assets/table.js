@@ -28,9 +28,10 @@ export function showTable(replay, focus) {
         (searchable[index] ??= summary(record).toLowerCase()).includes(word),
       );
     });
-    const total = counted(replay.records.length, "record");
+    const total = replay.records.length;
+    const share = [rows.length, total].map((count) => count.toLocaleString("en")).join(" of ");
     const isAll = name === undefined && !words.length;
-    find("#count").textContent = isAll ? total : `${rows.length.toLocaleString("en")} of ${total}`;
+    find("#count").textContent = isAll ? counted(total, "record") : share;
     spacer.style.height = `${rows.length * RECORD_HEIGHT}px`;
   }
 
@@ -78,7 +79,8 @@ export function showTable(replay, focus) {
     const past = countUpTo(rows, focus.time);
     if (hasMoved(rows, past, opened)) follow(past);
     const first = Math.max(Math.floor(scroller.scrollTop / RECORD_HEIGHT) - 2, 0);
-    const length = Math.min(Math.ceil(scroller.clientHeight / RECORD_HEIGHT) + 5, rows.length - first);
+    const fitting = Math.ceil(scroller.clientHeight / RECORD_HEIGHT) + 5;
+    const length = Math.min(fitting, rows.length - first);
     if (isStale(rows, past, opened, first, length)) {
       spacer.replaceChildren(...Array.from({ length }, (_, index) => makeRow(first + index, past)));
     }

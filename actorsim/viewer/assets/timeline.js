@@ -53,7 +53,8 @@ export function showTimeline(replay, focus, colours) {
     const { time } = focus;
     const room = canvas.clientHeight - RULER;
     const isPresent = ({ actor }) => actor.born <= time && time < actor.gone;
-    const inSight = lanes.slice(laneIndexAt(scroller.scrollTop), laneIndexAt(scroller.scrollTop + room));
+    const { scrollTop } = scroller;
+    const inSight = lanes.slice(laneIndexAt(scrollTop), laneIndexAt(scrollTop + room));
     const first = lanes.find((lane) => lane.actor !== replay.model && isPresent(lane));
     if (first && !inSight.some(isPresent)) scroller.scrollTop = first.top - room / 8;
   }
@@ -69,9 +70,8 @@ export function showTimeline(replay, focus, colours) {
       laneIndexAt(scroller.scrollTop + height) + 1,
     );
     const topOf = (lane) => RULER + lane.top - scroller.scrollTop;
-    for (const lane of shown) {
-      if (lane.actor === focus.selected) fillBox(pen, 0, topOf(lane), width, lane.height, theme.chosen);
-    }
+    const chosen = shown.find(({ actor }) => actor === focus.selected);
+    if (chosen) fillBox(pen, 0, topOf(chosen), width, chosen.height, theme.chosen);
     axis.drawTicks(pen, RULER, height);
     for (const lane of shown) drawLane(pen, lane, topOf(lane), width, height);
     if (!lanes.length) writeText(pen, "No actors to show", 12, RULER + 16, theme.muted);
