@@ -5,6 +5,7 @@ Each is made bare and then filled, so that its methods can refer to it.
 
 from __future__ import annotations
 
+import sys
 from enum import EnumType
 from types import GetSetDescriptorType, MemberDescriptorType, new_class
 from typing import Any
@@ -22,15 +23,38 @@ GENERATED = (
 )  # fmt: skip
 
 
-def reduce_class(cls: type, usual: tuple[Any, ...]) -> tuple[Any, ...]:
-    """`usual` is cloudpickle's reduction of `cls`."""
+def reduce_class(
+    cls: type, usual: tuple[Any, ...], made: list[type], with_subclasses: bool
+) -> tuple[Any, ...]:
+    """`usual` is cloudpickle's reduction of `cls`, and `made` an empty list kept for it."""
     if issubclass(cls, msgspec.Struct):
-        return reduce_struct(cls)
-    if isinstance(cls, EnumType):
-        return reduce_enum(cls)
-    # Given the token, cloudpickle would overwrite the class of an earlier copy, or the original.
-    make, (*arguments, _token, extra), *rest = usual
-    return (make, (*arguments, None, extra), *rest)
+        make, arguments, fill, state = reduce_struct(cls)
+    elif isinstance(cls, EnumType):
+        make, arguments, fill, state = reduce_enum(cls)
+    else:
+        make, (*start, _token, extra), state, _, _, fill = usual
+        # Given the token, cloudpickle would overwrite an earlier copy, or the original.
+        arguments = (*start, None, extra)
+    # Not those that were defined again, as in a notebook, nor the copies of earlier experiments.
+    subclasses = [sub for sub in type.__subclasses__(cls) if with_subclasses and is_current(sub)]
+    return make_once, (made, make, arguments), (subclasses, fill, state), None, None, finish
+
+
+def is_current(cls: type) -> bool:
+    return getattr(sys.modules.get(cls.__module__), cls.__name__, None) is cls
+
+
+def make_once(made: list[type], make: Any, arguments: tuple[Any, ...]) -> type:
+    """Pickle asks twice for a class that its own base refers to, as one with a registry does."""
+    if not made:
+        made.append(make(*arguments))
+    return made[0]
+
+
+def finish(cls: type, parts: tuple[list[type], Any, Any]) -> None:
+    """Its subclasses, which come first only to be made in their order, now exist."""
+    _, fill, state = parts
+    fill(cls, state)
 
 
 def make_class(name: str, bases: Any, options: dict[str, Any], body: dict[str, Any]) -> type:
@@ -82,7 +106,7 @@ def reduce_struct(cls: Any) -> tuple[Any, ...]:
         body["__post_init__"] = call_post_init
     options = {name: getattr(cls.__struct_config__, name) for name in STRUCT_OPTIONS}
     options["kw_only"] = any(is_keyword for _, _, is_keyword in own.values())
-    return (*bare(cls, options, body), written_attributes(cls), None, None, fill_class)
+    return (*bare(cls, options, body), fill_class, written_attributes(cls))
 
 
 def struct_fields(cls: Any) -> dict[str, tuple[Any, str, bool]]:
@@ -132,7 +156,7 @@ def reduce_enum(cls: Any) -> tuple[Any, ...]:
     }
     options = {"boundary": getattr(cls, "_boundary_", None)}
     values = {name: member._value_ for name, member in members.items()}
-    return (*bare(cls, options, values), (attributes, extras), None, None, fill_enum)
+    return (*bare(cls, options, values), fill_enum, (attributes, extras))
 
 
 def is_sunder(name: str) -> bool:

@@ -74,8 +74,7 @@ def figures(estimate: Estimate) -> list[str]:
     """The mean and the bounds, down to the third digit of the interval's width."""
     numbers = (estimate.mean, estimate.low, estimate.high)
     width = estimate.high - estimate.low
-    if not 0 < width < inf:
-        return ["-" if isnan(number) else f"{number:.8g}" for number in numbers]
-    places = 2 - floor(log10(width))
-    style = f".{max(places, 0)}f" if -12 < places < 9 else ".8g"
-    return [f"{number:z{style}}" for number in numbers]
+    style = ".0f" if 1e6 <= abs(estimate.mean) < 1e15 else ".6g"
+    if 1e-6 <= width < 1e15:
+        style = f".{max(2 - floor(log10(width)), 0)}f"
+    return ["-" if isnan(number) else f"{number:z{style}}" for number in numbers]

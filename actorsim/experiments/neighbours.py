@@ -23,8 +23,7 @@ class Neighbours:
     def __init__(self, model: object) -> None:
         definition = getattr(model, "func", model)
         home = None if is_library(definition.__module__) else inspect.getmodule(definition)
-        folders = {folder_of(sys.modules["__main__"]) or os.getcwd()}
-        folders.add(None if home is None else folder_of(home))
+        folders = {folder_of(sys.modules["__main__"]) or os.getcwd(), home and folder_of(home)}
         installed = [*site.getsitepackages(), site.getusersitepackages()]
         installed.append(sysconfig.get_path("stdlib"))
         self.folders = {folder for folder in folders if folder} - set(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import dis
-import functools
 import linecache
 import marshal
 import re
 import sys
-import typing
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from importlib import import_module
@@ -22,27 +21,31 @@ from actorsim.core.running.models import ModelError, name_of
 from actorsim.experiments.classes import reduce_class
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.standard import reduce_standard, with_readable_annotations
 from actorsim_clock.isolation import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
 READ_ANY_GLOBAL = ("globals", "eval")
-CACHED_FUNCTION = type(functools.cache(len))
 
 
 def pack(model: object, *more: object) -> Parcel:
     """A parcel of `(model, *more)`, which is known to open."""
-    try:
-        with ExitStack() as registrations:
-            parcel = Packer(Neighbours(model), registrations).parcel((model, *more))
-        with parcel.opened():
-            return parcel
-    except Exception as error:
-        raise ModelError(
-            f"each replication needs a copy of the model {name_of(model)}, its parameters and the "
-            f"globals that it uses, and one of them cannot be copied ({error}). Create open "
-            "files, locks, connections and generators inside the model."
-        ) from error
+    with ExitStack() as registrations:
+        packer = Packer(Neighbours(model), registrations, with_subclasses=False)
+        try:
+            parcel = packer.parcel((model, *more))
+            if packer.asks_for_subclasses:
+                packer = Packer(packer.neighbours, registrations, with_subclasses=True)
+                parcel = packer.parcel((model, *more))
+            with parcel.opened():
+                return parcel
+        except Exception as error:
+            raise ModelError(
+                f"each replication needs a copy of the model {name_of(model)}, its parameters and "
+                f"the globals that it uses, and {packer.culprit()} cannot be copied ({error}). "
+                "Create open files, locks, connections and generators inside the model."
+            ) from error
 
 
 class Call:
@@ -56,11 +59,17 @@ class Call:
 
 
 class Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, neighbours: Neighbours, registrations: ExitStack) -> None:
+    def __init__(
+        self, neighbours: Neighbours, registrations: ExitStack, with_subclasses: bool
+    ) -> None:
         self.file = BytesIO()
         super().__init__(self.file)
         self.neighbours = neighbours
         self.registrations = registrations
+        self.with_subclasses = with_subclasses
+        self.asks_for_subclasses = False
+        self.latest: object = None
+        self.made: defaultdict[int, list[type]] = defaultdict(list)
         self.constants = library_constants()
         self.blanks: dict[str, Call] = {}
         self.sources: dict[str, list[str]] = {}
@@ -94,7 +103,16 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.dump((modules, [value for key, value in ALWAYS_SHARED.items() if key in reached]))
         return Parcel(self.file.getvalue(), frozenset(self.blanks), self.sources)
 
+    def culprit(self) -> str:
+        """What the user calls the value at which pickling stopped."""
+        for module in self.blanks:
+            for name, value in vars(sys.modules[module]).items():
+                if value is self.latest and value is not None:
+                    return repr(name)
+        return "one of them"
+
     def reducer_override(self, value: Any) -> Any:
+        self.latest = value
         if id(value) in self.constants:
             return constant, self.constants[id(value)]
         if isinstance(value, ModuleType) and value.__name__ in self.blanks:
@@ -104,25 +122,24 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.note_code(value)
             # cloudpickle's way would drop the name of the file, which tracebacks need.
             return marshal.loads, (marshal.dumps(value),)
-        if isinstance(value, functools.cached_property):
-            return type(value), (value.func,), {"attrname": value.attrname}
-        # Pickle itself would refer to the next three by name.
-        if isinstance(value, CACHED_FUNCTION) and value.__module__ in self.blanks:
-            return cached, (value.__wrapped__, value.cache_parameters())
-        if isinstance(value, typing.NewType):
-            return typing.NewType, (value.__name__, value.__supertype__)
-        if type(value).__name__ == "TypeAliasType" and value.__module__ in self.blanks:
-            return same, (value.__value__,)
-        reduced = super().reducer_override(value)
-        if reduced is not NotImplemented and getattr(value, "__module__", None) in self.blanks:
+        is_own = getattr(value, "__module__", None) in self.blanks
+        if reduced := reduce_standard(value, is_own):
+            return reduced
+        if is_own and isinstance(value, FunctionType):
+            value = with_readable_annotations(value)
+        if is_own and isinstance(value, FunctionType | type):
             self.note_definition(value)
-        is_rebuilt = reduced is not NotImplemented and len(reduced) > 2
-        return reduce_class(value, reduced) if is_rebuilt and isinstance(value, type) else reduced
+        reduced = super().reducer_override(value)
+        # A class that is pickled by value has a state to be filled in.
+        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
+            return reduce_class(value, reduced, self.made[id(value)], self.with_subclasses)
+        return reduced
 
     def note_code(self, code: CodeType) -> None:
         if lines := linecache.getlines(code.co_filename):
             self.sources[code.co_filename] = lines
         for instruction in instructions_of(code):
+            self.asks_for_subclasses |= instruction.argval == "__subclasses__"
             if instruction.opname == "IMPORT_NAME" and self.neighbours.offer(instruction.argval):
                 # If it fails, the model meets the same error, and may be ready for it.
                 with suppress(ImportError):
@@ -173,10 +190,6 @@ def constant(module: str, name: str) -> Any:
 
 def same(value: Any) -> Any:
     return value
-
-
-def cached(function: Any, options: dict[str, Any]) -> Any:
-    return functools.lru_cache(**options)(function)
 
 
 def make_module(identity: dict[str, Any]) -> ModuleType:

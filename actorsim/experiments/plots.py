@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from io import BytesIO
-from math import ceil, isfinite
-from typing import Any
+from math import ceil, isclose, isfinite
+from typing import Any, NamedTuple
 
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -19,7 +19,8 @@ from actorsim.experiments.record import Record
 from actorsim.experiments.report import visible
 
 PANELS_OF_A_KIND = 9
-PANEL_INCHES = (4.2, 3.1)
+PANEL_WIDTH, PANEL_HEIGHT = 4.2, 3.1
+ROUND_STEPS = [1, 2, 5, 10]
 DISTINCT_COLOURS = 10
 
 
@@ -42,29 +43,57 @@ def draw(record: Record, names: Sequence[str]) -> Figure:
     else:
         metrics = record.main_metrics
     limit = len(names) or PANELS_OF_A_KIND
-    draw_metric: Callable[..., str] = draw_sweep if record.plan.sweep else draw_spread
-    panels = [(draw_metric, name) for name in metrics[:limit]]
-    panels += [(draw_series, name) for name in series[:limit]]
-    if not panels:
+    plan = record.plan
+    if plan.sweep:
+        of_metrics = Section(draw_sweep, metrics[:limit], list(lines_of(plan)))
+    else:
+        of_metrics = Section(draw_spread, metrics[:limit], [])
+    of_series = Section(draw_series, series[:limit], list(map(plan.title_of, plan.scenarios)))
+    sections = [section for section in (of_metrics, of_series) if section.names]
+    if not sections:
         raise ValueError("there is nothing to plot: no replication gave a number")
 
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
-    rows = ceil(len(panels) / columns)
-    size = (max(columns, 1.5) * PANEL_INCHES[0], rows * PANEL_INCHES[1] + 0.5)
+    most = max(len(section.names) for section in sections)
+    columns = 2 if most == 4 else min(most, 3)
+    heights = [section.inches(columns) for section in sections]
+    size = (max(columns, 1.5) * PANEL_WIDTH, sum(heights) + 0.5)
     figure = Plot(figsize=size, dpi=120, layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
-    for number, (draw_panel, name) in enumerate(panels, 1):
-        axes = figure.add_subplot(rows, columns, number)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="y", alpha=0.3)
-        axes.set_axisbelow(True)
-        missing = draw_panel(axes, record, name)
-        axes.set_title(literal(name) + missing, fontsize="medium")
+    parts = figure.subfigures(len(sections), height_ratios=heights, squeeze=False)
+    for section, (part,) in zip(sections, parts, strict=True):
+        section.fill(part, record, columns)
     count = record.replications
     title = f"Means of {count} replications, with 95% intervals" if count > 1 else "One replication"
-    if left_out := len(metrics) + len(series) - len(panels):
+    if left_out := len(metrics[limit:]) + len(series[limit:]):
         title += f" ({left_out} more not drawn: name those that you want)"
     figure.suptitle(title)
     return figure
+
+
+class Section(NamedTuple):
+    """Panels in which the colours mean the same. `draw_panel` gives the end of a panel's title."""
+
+    draw_panel: Callable[[Axes, Record, str], str]
+    names: list[str]
+    lines: list[str]
+
+    def inches(self, columns: int) -> float:
+        legend_rows = ceil(min(len(self.lines), DISTINCT_COLOURS) / max(columns, 2))
+        return ceil(len(self.names) / columns) * PANEL_HEIGHT + 0.2 * legend_rows
+
+    def fill(self, part: SubFigure, record: Record, columns: int) -> None:
+        for number, name in enumerate(self.names, 1):
+            axes = part.add_subplot(ceil(len(self.names) / columns), columns, number)
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.grid(axis="y", alpha=0.3)
+            axes.set_axisbelow(True)
+            axes.set_title(literal(name) + self.draw_panel(axes, record, name), fontsize="medium")
+        if len(self.lines) > 1:
+            # Of many lines, whose colours run in order, it names a few.
+            step = ceil(len(self.lines) / DISTINCT_COLOURS)
+            keys = [Line2D([], [], color=colour) for colour in colours(len(self.lines))[::step]]
+            labels = [literal(line) for line in self.lines[::step]]
+            place = "outside lower center"
+            part.legend(keys, labels, loc=place, ncols=max(columns, 2), frameon=False)
 
 
 def literal(text: object) -> str:
@@ -76,14 +105,6 @@ def colours(count: int) -> list[Any]:
     if count <= DISTINCT_COLOURS:
         return [f"C{number}" for number in range(count)]
     return [colormaps["viridis"](number / (count - 1)) for number in range(count)]
-
-
-def add_legend(axes: Axes, labels: list[str]) -> None:
-    """Of many lines, whose colours run in order, it names a few."""
-    if len(labels) > 1:
-        step = ceil(len(labels) / DISTINCT_COLOURS)
-        keys = [Line2D([], [], color=colour) for colour in colours(len(labels))]
-        axes.legend(keys[::step], map(literal, labels[::step]), fontsize="small", framealpha=0.6)
 
 
 def missing_note(missing: int, of: int) -> str:
@@ -99,38 +120,47 @@ def across(plan: Plan) -> str:
     return max(plan.labels, key=lambda name: (len(plan.labels[name]), is_scale(plan.labels[name])))
 
 
-def draw_sweep(axes: Axes, record: Record, metric: str) -> str:
-    plan = record.plan
+def lines_of(plan: Plan) -> dict[str, list[int]]:
+    """The scenarios that differ only along the horizontal axis, by what they share."""
     parameter = across(plan)
-    ticks = plan.labels[parameter]
-    on_scale = is_scale(ticks)
-    lines: dict[str, list[Any]] = {}
+    lines: dict[str, list[int]] = {}
     for scenario in plan.scenarios:
         labels = plan.labels_of(scenario)
-        tick = labels.pop(parameter)
-        title = ", ".join(f"{name}={label}" for name, label in labels.items())
-        place = tick if on_scale else ticks.index(tick)
-        lines.setdefault(title, []).append((place, record.estimate(metric, scenario)))
-    for number, (points, colour) in enumerate(
-        zip(lines.values(), colours(len(lines)), strict=True)
-    ):
-        places, estimates = zip(*sorted(points, key=lambda point: point[0]), strict=True)
-        aside = 0 if on_scale else 0.5 * ((number + 0.5) / len(lines) - 0.5)
-        xs = [place + aside for place in places]
+        title = ", ".join(f"{name}={label}" for name, label in labels.items() if name != parameter)
+        lines.setdefault(title, []).append(scenario)
+    return lines
+
+
+def draw_sweep(axes: Axes, record: Record, metric: str) -> str:
+    parameter = across(record.plan)
+    ticks = record.plan.labels[parameter]
+    on_scale = is_scale(ticks)
+    places = ticks if on_scale else list(range(len(ticks)))
+    lines = list(lines_of(record.plan).values())
+    # Each line is set a little aside, so that one interval does not hide another.
+    room = 0.03 * (max(places) - min(places)) if on_scale else 0.5
+    missing = 0
+    for number, (scenarios, colour) in enumerate(zip(lines, colours(len(lines)), strict=True)):
+        points = sorted(zip(places, scenarios, strict=True))
+        xs = [place + room * ((number + 0.5) / len(lines) - 0.5) for place, _ in points]
+        estimates = [record.estimate(metric, scenario) for _, scenario in points]
         axes.plot(xs, [each.mean for each in estimates], "o-" if on_scale else "o", color=colour)
         lows, highs = [each.low for each in estimates], [each.high for each in estimates]
         axes.vlines(xs, lows, highs, color=colour)
         axes.plot(xs * 2, lows + highs, "_", color=colour)
-    if not on_scale:
+        missing += sum(each.missing for each in estimates)
+    if on_scale:
+        # A value with no estimate keeps its place on the axis.
+        axes.update_datalim([(place, 0) for place in places], updatey=False)
+        are_whole = all(isinstance(tick, int) for tick in ticks)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=are_whole, steps=ROUND_STEPS))
+    else:
         slant = 30 if sum(len(str(tick)) for tick in ticks) > 36 else 0
-        side = "right" if slant else "center"
-        axes.set_xticks(range(len(ticks)), map(literal, ticks), rotation=slant, ha=side)
+        axes.set_xticks(
+            places, map(literal, ticks), rotation=slant, ha="right" if slant else "center"
+        )
         axes.set_xlim(-0.5, len(ticks) - 0.5)
-    elif all(isinstance(tick, int) for tick in ticks):
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel(literal(parameter))
-    add_legend(axes, list(lines))
-    missing = sum(each.missing for points in lines.values() for _, each in points)
     return missing_note(missing, len(record.outcomes))
 
 
@@ -140,26 +170,27 @@ def draw_spread(axes: Axes, record: Record, metric: str) -> str:
     estimate = record.estimate(metric, 0)
     if values and all(isinstance(value, bool) for value in values):
         axes.bar([0, 1], [values.count(False), values.count(True)], width=0.15, color="0.8")
-    elif values:
+    # Values that differ only by rounding cannot be cut into bins.
+    elif values and not isclose(min(values), max(values)):
         axes.hist(values, bins="sturges", color="0.8", edgecolor="white")
     if isfinite(estimate.mean):
         axes.axvline(estimate.mean, color="C0")
     if isfinite(estimate.low):
         axes.axvspan(estimate.low, estimate.high, color="C0", alpha=0.25, linewidth=0)
-    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axes.set_ylabel("replications")
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=ROUND_STEPS))
+    axes.set_ylabel("replications", color="0.4")
     return missing_note(estimate.missing, len(record.outcomes))
 
 
 def draw_series(axes: Axes, record: Record, name: str) -> str:
     scenarios = record.plan.scenarios
+    shade = 0.2 if len(scenarios) <= 3 else 0.1
     most_missing = 0
     for scenario, colour in zip(scenarios, colours(len(scenarios)), strict=True):
         times, estimates = record.series(name, scenario)
         lows, highs = [each.low for each in estimates], [each.high for each in estimates]
         axes.plot(times, [each.mean for each in estimates], color=colour)
-        axes.fill_between(times, lows, highs, color=colour, alpha=0.2, linewidth=0)
+        axes.fill_between(times, lows, highs, color=colour, alpha=shade, linewidth=0)
         most_missing = max([most_missing, *(each.missing for each in estimates)])
     axes.set_xlabel("time")
-    add_legend(axes, [record.plan.title_of(scenario) for scenario in scenarios])
     return " over time" + (f" (up to {most_missing} runs missing)" if most_missing else "")

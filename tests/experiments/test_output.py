@@ -1,6 +1,7 @@
 import csv
 import enum
 import io
+import math
 
 import pytest
 
@@ -74,9 +75,20 @@ def test_a_plot_draws_the_estimates_of_sweeps_and_series():
     assert list(across.lines[0].get_ydata()) == [each.mean for each in estimates]
     bars = [tuple(segment[:, 1]) for segment in across.collections[0].get_segments()]
     assert bars == [(each.low, each.high) for each in estimates]
-    assert [text.get_text() for text in across.get_legend().texts] == ["extra=0", "extra=1"]
+    assert [text.get_text() for text in across.figure.legends[0].texts] == ["extra=0", "extra=1"]
     _, samples = results.series("level", extra=0, rate=3)
     assert list(over_time.lines[0].get_ydata()) == [each.mean for each in samples]
+
+
+@pytest.mark.parametrize("sweep", [{}, {"size": [1, 2]}])
+def test_awkward_values_can_be_plotted(sweep):
+    async def awkward(size=1):
+        u = sim.rng().random()
+        return {"rounding": (u + 0.3) - u, "huge": 1e200, "endless": math.inf, "none": None}
+
+    figure = sim.experiment(awkward, sweep=sweep, workers=1).plot()
+    assert "none (missing in" in figure.axes[3].get_title()
+    assert figure._repr_png_().startswith(b"\x89PNG")
 
 
 def test_a_model_that_measures_nothing_is_told_so():

@@ -18,7 +18,9 @@ EXPECTED = {"ping": "3", "mass": "61", "made": "2", "battery": "80", "sums": "67
 EXPECTED |= dict.fromkeys(
     ["shared", "skill", "ordered", "fresh_notes", "hints", "required", "needs_shift"], "1"
 )
-EXPECTED |= dict.fromkeys(["frozen", "checked", "keyword_only"], "1")
+EXPECTED |= dict.fromkeys(
+    ["frozen", "checked", "keyword_only", "dispatched", "registered", "subclasses"], "1"
+)
 SWEEP = ["model.py", "--sweep", "shift=day,night", "--replications", 6]
 
 
@@ -98,6 +100,7 @@ class Ticket(sim.Message):
 
 SOLD = []
 PRICE = 1
+LOCK = threading.Lock()
 
 
 async def sell():
@@ -134,11 +137,9 @@ def test_a_dask_worker_shows_the_lines_of_a_file_that_it_does_not_have(folder, c
 
 
 def test_what_cannot_be_copied_is_refused_before_anything_runs():
-    lock = threading.Lock()
-
     async def model():
-        with lock:
+        with LOCK:
             pass
 
-    with pytest.raises(sim.ModelError, match=r"cannot be copied .*lock.*inside the model"):
+    with pytest.raises(sim.ModelError, match=r"'LOCK' cannot be copied .*lock.*inside the model"):
         sim.experiment(model)

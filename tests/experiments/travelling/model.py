@@ -126,6 +126,43 @@ def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
 
+@functools.singledispatch
+def legs_of(thing):
+    return 0
+
+
+@legs_of.register
+def _(thing: Spot):
+    return 1
+
+
+class Policy:
+    known: ClassVar[list[type]] = []
+
+    def __init_subclass__(cls):
+        Policy.known.append(cls)
+
+
+class Eager(Policy):
+    pass
+
+
+class Lazy(Policy):
+    pass
+
+
+class Gait:
+    pass
+
+
+class Walk(Gait):
+    pass
+
+
+class Trot(Gait):
+    pass
+
+
 def refuses(kind, make, *arguments):
     try:
         make(*arguments)
@@ -155,6 +192,9 @@ async def main(shift: Shift = Shift.DAY):
         "battery": rehearsal.actor.battery,
         "shared": rehearsal.value,
         "sums": fibonacci(10) + Route().length + len(Leg(Metres(1)).stops),
+        "dispatched": legs_of(Spot(1)) - legs_of(2),
+        "registered": [Lazy, Eager] == Policy.known[::-1],
+        "subclasses": [Trot.__name__, "Walk"] == [c.__name__ for c in Gait.__subclasses__()][::-1],
         "skill": Skill.FLY in courier.skill and not Skill.NONE,
         "ordered": Boxed(1) < Boxed(2),
         "fresh_notes": Parcel().notes is not Parcel().notes,
