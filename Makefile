@@ -18,6 +18,7 @@ test-pure: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n auto $(ARGS)
 
 compile: $(VENV)/.dev
+	mkdir -p $(COMPILED) && find $(COMPILED) -type f ! -name '*.so' -delete
 	$(BIN)/python setup.py --quiet build --build-lib $(COMPILED)
 
 lint: $(VENV)/.lint

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from sysconfig import get_config_var
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -18,17 +19,20 @@ DIRECTIVES = {
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off"]
 
 
+# Cython's support code, compiled once and not into every module.
+RUNTIME = "actorsim_clock.cython_runtime"
+
+
 def extensions() -> list[Extension]:
-    return [
-        Extension(
-            ".".join(declarations.relative_to(root).with_suffix("").parts),
-            [declarations.with_suffix(".py").as_posix()],
-            extra_compile_args=FLAGS,
-            optional=True,
-        )
+    sources = {
+        ".".join(pxd.relative_to(root).with_suffix("").parts): pxd.with_suffix(".py").as_posix()
         for package, root in ROOTS.items()
-        for declarations in sorted((root / package).rglob("*.pxd"))
-        if declarations.stem != "__init__"
+        for pxd in sorted((root / package).rglob("*.pxd"))
+        if pxd.stem != "__init__"
+    }
+    return [
+        Extension(name, [source] if source else [], extra_compile_args=FLAGS, optional=True)
+        for name, source in {RUNTIME: None, **sources}.items()
     ]
 
 
@@ -44,17 +48,24 @@ class AllOrNothing(build_ext):
             self.extensions,
             build_dir="build/cython",
             include_path=[str(root) for root in ROOTS.values()],
+            shared_utility_qualified_name=RUNTIME,
+            nthreads=os.cpu_count() or 0,
             compiler_directives=DIRECTIVES,
         )
-        for extension, result in zip(self.extensions, translated, strict=True):
-            extension.sources = result.sources
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
         self.parallel = os.cpu_count()
         super().run()
         built = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
         if not all(path.exists() for path in built):
             self.warn("no working C compiler: actorsim will run as pure Python")
-            for path in built:
-                path.unlink(missing_ok=True)
+            built = []
+        # What an earlier build left behind would shadow its source.
+        for path in Path(self.build_lib).rglob("*" + get_config_var("EXT_SUFFIX")):
+            if path not in built:
+                path.unlink()
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
+if __name__ == "__main__":
+    setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})

@@ -57,6 +57,7 @@ if TYPE_CHECKING:
         Recovery,
         Script,
         ScriptError,
+        ScriptMessage,
         ScriptState,
         emit,
         emit_error,
@@ -72,17 +73,19 @@ __all__ = [
     "Estimate", "Event", "Expression", "InstructionError", "Instructions", "Interrupted", "Level",
     "Livelock", "Log", "LogError", "Mail", "Message", "ModelError", "OutsideRun", "Pattern",
     "Planning", "Preempted", "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Run",
-    "Script", "ScriptError", "ScriptState", "SlamError", "SlamModel", "Step", "Store", "Tally",
-    "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute", "distance", "emit", "emit_error",
-    "expect", "experiment", "first", "gauge", "idle", "it", "linear", "links", "load_slam",
-    "milestone", "now", "parse_slam", "read_log", "rehearsing", "rng", "run", "shared", "sleep",
-    "sleep_until", "spawn", "stage", "stop",
+    "Script", "ScriptError", "ScriptMessage", "ScriptState", "SlamError", "SlamModel", "Step",
+    "Store", "Tally", "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute", "distance",
+    "emit", "emit_error", "expect", "experiment", "first", "gauge", "idle", "it", "linear", "links",
+    "load_slam", "milestone", "now", "parse_slam", "read_log", "rehearsing", "rng", "run", "shared",
+    "sleep", "sleep_until", "spawn", "stage", "stop",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
-    "core.scripting": "InstructionError Instructions Recovery Script ScriptError ScriptState "
-    "emit emit_error expect",
+    "core.scripting": (
+        "InstructionError Instructions Recovery Script ScriptError ScriptMessage ScriptState "
+        "emit emit_error expect"
+    ),
     "experiments": "Estimate Results experiment",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }

@@ -17,7 +17,7 @@ from typing import (
     overload,
 )
 
-from actorsim.core import lifecycle
+from actorsim.core import lifecycle, waiting
 from actorsim.core.actors import changing, declaring, geometry
 from actorsim.core.actors import state as states
 from actorsim.core.actors.expressions import Expression
@@ -25,12 +25,10 @@ from actorsim.core.actors.fields import REQUIRED, Field, NameField, PositionFiel
 from actorsim.core.actors.geometry import Place
 from actorsim.core.actors.until import Until
 from actorsim.core.bus import mailbox, sending
-from actorsim.core.bus.mailbox import Receive
 from actorsim.core.bus.messages import Mail, Message
 from actorsim.core.bus.patterns import Formula, Pattern
 from actorsim.core.rehearsal import rehearsing
 from actorsim.core.rehearsal.rehearsing import Rehearsal
-from actorsim.core.waiting import waiting
 from actorsim_clock import sleeping, spawning
 from actorsim_clock.isolation import Handle
 from actorsim_clock.sleeping import PLANNING, Planning
@@ -220,8 +218,8 @@ class Actor(Declared):
         planning_value: Any = PLANNING,
     ) -> Any:
         """Take the oldest mail that matches, waiting if there is none. The rest stays unread."""
-        receive = Receive(states.live_state(self), types, sender, when)
-        return waiting(receive, timeout, planning_time, planning_value)
+        receive = mailbox.new_receive(states.live_state(self), types, sender, when)
+        return waiting.waiting(receive, timeout, planning_time, planning_value)
 
     @overload
     def rehearse(

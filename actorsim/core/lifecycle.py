@@ -15,8 +15,7 @@ from actorsim.core.bus.population import Population
 from actorsim.core.log import records, values
 from actorsim_clock import core, streams
 from actorsim_clock.core import Clock
-
-set_slot = object.__setattr__
+from actorsim_clock.isolation import set_state
 
 
 def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -43,7 +42,7 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     if knowledge is not None:
         state.values["knowledge"] = dict(knowledge)
     population.add(state)
-    set_slot(actor, "_state", state)
+    set_state(actor, state)
     if clock.observer is not None:
         clock.observer.add(records.Create, name, (kind.__name__,))
     field: Field
@@ -56,10 +55,7 @@ def missing(actor: Any, name: str) -> Any:
     """Raise the error for an attribute that ordinary lookup did not find."""
     kind = type(actor)
     if name == "_state":
-        raise AttributeError(
-            f"this {kind.__name__} is not set up: its __init__ must call "
-            "super().__init__(...) before it uses any attribute"
-        )
+        raise states.not_set_up(actor)
     if hasattr(kind, name):
         # A property raised AttributeError, and Python has thrown that error away.
         return object.__getattribute__(actor, name)
@@ -68,11 +64,12 @@ def missing(actor: Any, name: str) -> Any:
 
 def assign(actor: Any, name: str, value: Any) -> None:
     kind = type(actor)
-    field: Field | None = kind._fields.get(name)
+    fields = kind._fields
+    field: Field | None = fields.get(name)
     if field is not None:
         field.assign(states.live_state(actor), value)
     elif hasattr(getattr(kind, name, None), "__set__") or name == "__orig_class__":
-        set_slot(actor, name, value)
+        object.__setattr__(actor, name, value)
     else:
         raise AttributeError(
             f"{declaring.no_such_attribute(kind, kind._fields, name)} "

@@ -111,7 +111,7 @@ class Scheduling:
         *args: Any,
         context: Context | None = None,
     ) -> Any:
-        return self.call(self.clock.now + delay, callback, args, context)
+        return self.call(self.clock.now + float(delay), callback, args, context)
 
     def call_at(
         self,
@@ -120,10 +120,11 @@ class Scheduling:
         *args: Any,
         context: Context | None = None,
     ) -> Any:
-        return self.call(when, callback, args, context)
+        return self.call(float(when), callback, args, context)
 
     def call(self, when: float, fn: Any, args: tuple[Any, ...], context: Context | None) -> Any:
-        self.check_open()
+        if self.clock.finished:
+            self.check_open()
         if when != when:
             raise ValueError("a delay or a deadline is NaN: check how it was worked out")
         callback = Callback(self.clock, when, fn, args, context)

@@ -30,7 +30,7 @@ cdef class Clock:
     @cython.locals(batch=Cancellations)
     cdef schedule_cancelled(self, long long number, Entry entry)
     cpdef discard(self, Entry entry)
-    cdef bint spend(self) except -1
+    cpdef bint spend(self) except -1
     @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
     cpdef advance(self, double until)
     cdef overrun(self, Entry entry)

@@ -10,6 +10,9 @@ cdef class Isolated:
     @cython.locals(state=Isolated)
     cpdef here(self)
 
+cdef class Handle:
+    cdef public object _state
+
 @cython.final
 cdef class Copies:
     cdef Clock clock, parent

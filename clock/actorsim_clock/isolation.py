@@ -74,10 +74,13 @@ class Handle:
         copies = memo.get(FREEZING)
         if copies is None or not copies.has_touched(self._state):
             return self
-        frozen = memo[id(self)] = object.__new__(type(self))
-        object.__setattr__(frozen, "_state", self._state.seen().frozen(memo))
+        frozen = memo[id(self)] = Handle.__new__(type(self))
+        set_state(frozen, self._state.seen().frozen(memo))
         return frozen
 
+
+# It gets past a subclass's own `__setattr__`.
+set_state: Any = vars(Handle)["_state"].__set__
 
 FREEZING = "freezing"
 

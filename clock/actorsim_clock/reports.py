@@ -49,8 +49,9 @@ def describe_step(entry: Entry) -> str:
     task = entry.resumes()
     if task is None:
         return str(entry)
+    who = title(task) if task.doing is None else f"{title(task)} in {task.doing}"
     line = location(task)
-    return title(task) if line is None else f"{title(task)}, at {line}"
+    return who if line is None else f"{who}, at {line}"
 
 
 def waiting_for(task: Task) -> str:

@@ -307,9 +307,11 @@ class Task(Outcome):
         if error is not None:
             awaited = may_look_later(self._callbacks)
             unmask(error)
-        self.settle(value, error)
         if self.record >= 0 and clock.observer is not None:
+            # First, so that its record is the cause of what the end wakes.
+            self.error = error
             clock.observer.task_ended(self)
+        self.settle(value, error)
         if error is not None and not isinstance(error, CancelledError):
             if isinstance(error, (KeyboardInterrupt, SystemExit)):
                 raise error

@@ -63,11 +63,11 @@ def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Fiel
     else:
         field = (inherited or Field(REQUIRED, None, False, False)).renamed(name)
         if value is not REQUIRED:
-            field.default, field.factory = value, None
-    if type(field.default).__hash__ is None and not field.shared:
+            field.default_value, field.factory = value, None
+    if type(field.default_value).__hash__ is None and not field.shared:
         raise TypeError(
-            f"every {cls.__name__} would share one {type(field.default).__name__} as its "
-            f"{name!r}. Write {name} = sim.attribute(factory={type(field.default).__name__})."
+            f"every {cls.__name__} would share one {type(field.default_value).__name__} as its "
+            f"{name!r}. Write {name} = sim.attribute(factory={type(field.default_value).__name__})."
         )
     return field
 
@@ -84,8 +84,8 @@ def initial_values(
             value = keywords[key]
         elif field.factory is not None:
             value = field.factory()
-        elif field.default is not REQUIRED:
-            value = field.default
+        elif field.default_value is not REQUIRED:
+            value = field.default_value
         elif key in ("name", "position"):
             continue
         else:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from math import fsum, inf, isfinite
 from typing import Any, TypeVar, overload
 
-from msgspec import UNSET
+from msgspec import NODEFAULT, UNSET
 
 from actorsim.core import varying
 from actorsim.core.actors import geometry
@@ -21,22 +21,26 @@ from actorsim.core.world import part
 
 T = TypeVar("T")
 
-REQUIRED: Any = object()
+REQUIRED: Any = NODEFAULT
 
 
 class Field:
     def __init__(self, default: Any, factory: Any, record: bool, shared: bool) -> None:
         self.name = ""
-        self.default = default
+        self.default_value = default
         self.factory = factory
         self.record = record
         self.shared = shared
 
+    def options(self) -> tuple[Any, ...]:
+        return (self.default_value, self.factory, self.record, self.shared)
+
     def renamed(self, name: str) -> Field:
-        field = type(self).__new__(type(self))
-        Field.__init__(field, self.default, self.factory, self.record, self.shared)
-        field.name = name
-        return field
+        return named_field(type(self), self.options(), name)
+
+    def __reduce__(self) -> Any:
+        # An experiment sends actor classes to its workers by value.
+        return named_field, (type(self), self.options(), self.name)
 
     def __get__(self, actor: Any, owner: Any) -> Any:
         if actor is None:
@@ -83,10 +87,8 @@ class LinearField(Field):
         self.minimum = minimum
         self.maximum = maximum
 
-    def renamed(self, name: str) -> Field:
-        field = LinearField(self.default, self.record, self.minimum, self.maximum)
-        field.name = name
-        return field
+    def options(self) -> tuple[Any, ...]:
+        return (self.default_value, self.record, self.minimum, self.maximum)
 
     def initial(self, value: Any, actor: str) -> Any:
         number = finite(value, f"{actor}.{self.name}")
@@ -139,6 +141,12 @@ class PositionField(Field):
         velocity = value.velocity if isinstance(value, Drift) else UNSET
         fields = (varying.value_at(value, state.clock.now), velocity, path)
         state.clock.observer.add(records.Motion, state.name, fields)
+
+
+def named_field(kind: Any, options: tuple[Any, ...], name: str) -> Field:
+    field: Field = kind(*options)
+    field.name = name
+    return field
 
 
 def rates_of(state: ActorState, name: str) -> list[Any]:

@@ -8,7 +8,7 @@ from actorsim.core.actors.namespace import Namespace
 from actorsim.core.world import part
 from actorsim_clock.core import Clock, running
 from actorsim_clock.errors import suggestion
-from actorsim_clock.isolation import Handle
+from actorsim_clock.isolation import Handle, set_state
 
 
 class StageState(Namespace):
@@ -43,10 +43,10 @@ class Stage(Handle):
     __slots__ = ()
 
     def __init__(self, state: StageState) -> None:
-        object.__setattr__(self, "_state", state)
+        set_state(self, state)
 
     def __getattr__(self, name: str) -> Any:
-        state = object.__getattribute__(self, "_state").seen()
+        state = self._state.seen()
         if name not in state.values:
             raise state.missing(name)
         return state.raw(name)

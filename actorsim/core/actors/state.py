@@ -8,6 +8,7 @@ from typing import Any
 from actorsim.core.actors.namespace import Namespace
 from actorsim.core.varying import Varying
 from actorsim_clock.core import Clock
+from actorsim_clock.isolation import Handle, set_state
 from actorsim_clock.tasks import Task
 
 
@@ -104,8 +105,8 @@ class ActorState(Namespace):
     def snapshot(self, values: dict[Any, Any], time: float) -> Any:
         """A read-only actor that shows the `values` that were lent at `time`."""
         twin = self.as_it_was(self.clock, values, time)
-        twin.handle = object.__new__(type(self.actor))
-        object.__setattr__(twin.handle, "_state", twin)
+        twin.handle = Handle.__new__(type(self.actor))
+        set_state(twin.handle, twin)
         return twin.handle
 
     def time(self) -> float:
@@ -114,7 +115,10 @@ class ActorState(Namespace):
     def read(self, name: str) -> Any:
         """The value at this instant. Raises KeyError."""
         value = self.raw(name) if self.borrowed else self.values[name]
-        return value.at(self.time()) if isinstance(value, Varying) else value
+        if not isinstance(value, Varying):
+            return value
+        varying: Varying = value
+        return varying.at(self.clock.now if self.frozen_at is None else self.frozen_at)
 
     def put(self, name: Any, value: Any) -> None:
         if self.lent:
@@ -161,12 +165,16 @@ class ActorState(Namespace):
 def state_of(actor: Any) -> ActorState:
     """The state to read."""
     state: ActorState = actor._state
+    if state is None:
+        raise not_set_up(actor)
     return state if state.clock.active else state.seen()
 
 
 def live_state(actor: Any) -> ActorState:
     """The state to change, or to act with."""
     state: ActorState = actor._state
+    if state is None:
+        raise not_set_up(actor)
     if not state.clock.active:
         state = state.here()
     if state.frozen_at is not None:
@@ -178,4 +186,14 @@ def live_state(actor: Any) -> ActorState:
 
 
 def is_actor(value: Any) -> bool:
-    return isinstance(getattr(value, "_state", None), ActorState)
+    if not isinstance(value, Handle):
+        return False
+    handle: Handle = value
+    return isinstance(handle._state, ActorState)
+
+
+def not_set_up(actor: Any) -> AttributeError:
+    return AttributeError(
+        f"this {type(actor).__name__} is not set up: its __init__ must call "
+        "super().__init__(...) before it uses any attribute"
+    )

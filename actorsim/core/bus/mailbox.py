@@ -20,6 +20,7 @@ from actorsim_clock.waits import Wait
 # Its place in the order of arrival, the mail, its delivery's record, and the clock that it came on.
 Letter: TypeAlias = tuple[int, Any, int, Clock]
 
+MESSAGE = Message
 ANY_MESSAGE = (Message,)
 
 
@@ -121,23 +122,17 @@ def mailbox_of(state: ActorState) -> Mailbox:
 
 
 class Receive(Wait):
-    def __init__(self, owner: ActorState, types: tuple[Any, ...], sender: Any, when: Any) -> None:
-        self.prepare(owner.clock)
-        for kind in types:
-            if not isinstance(kind, type) or not issubclass(kind, Message):
-                raise TypeError(
-                    f"receive() takes subclasses of sim.Message, as in receive(Ping, Pong), not "
-                    f"{kind!r}. Give sender=, when= and timeout= by keyword."
-                )
-        if when is not None and not callable(when):
-            raise TypeError("when= takes a function of the message, as in when=lambda m: m.x > 0")
-        self.owner = owner
-        self.mailbox = mailbox_of(owner)
-        self.types = types or ANY_MESSAGE
-        self.sender = None if sender is None else checked_sender(sender)
-        self.when = when
-        self.letter: Letter | None = None
-        self.failure: Exception | None = None
+    """Made by `new_receive`."""
+
+    __slots__ = ("failure", "letter", "mailbox", "owner", "sender", "types", "when")
+
+    owner: ActorState
+    mailbox: Mailbox
+    types: tuple[Any, ...]
+    sender: Any
+    when: Any
+    letter: Letter | None
+    failure: Exception | None
 
     def opened(self, letter: Letter) -> Any:
         if letter[3] is self.clock:
@@ -181,6 +176,27 @@ class Receive(Wait):
         sender = "" if self.sender is None else f" from {getattr(self.sender, 'name', self.sender)}"
         unread = f" ({self.mailbox.size} unread do not match)" if self.mailbox.size else ""
         return f"mail of type {names}{sender}{unread}"
+
+
+def new_receive(owner: ActorState, types: tuple[Any, ...], sender: Any, when: Any) -> Receive:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    for kind in types:
+        if not isinstance(kind, type) or not issubclass(kind, MESSAGE):
+            raise TypeError(
+                f"receive() takes subclasses of sim.Message, as in receive(Ping, Pong), not "
+                f"{kind!r}. Give sender=, when= and timeout= by keyword."
+            )
+    if when is not None and not callable(when):
+        raise TypeError("when= takes a function of the message, as in when=lambda m: m.x > 0")
+    receive = Receive.__new__(Receive)
+    receive.prepare(owner.clock)
+    receive.owner = owner
+    receive.mailbox = mailbox_of(owner)
+    receive.types = types or ANY_MESSAGE
+    receive.sender = None if sender is None else checked_sender(sender)
+    receive.when = when
+    receive.letter = receive.failure = None
+    return receive
 
 
 def as_pattern(given: Any) -> Any:

@@ -15,8 +15,13 @@ from actorsim.core.bus.messages import Mail, Message
 from actorsim.core.bus.network import Network
 from actorsim.core.bus.patterns import Pattern
 from actorsim.core.log import records, values
+from actorsim.core.log.recorder import Recorder
 from actorsim_clock import sleeping, streams
 from actorsim_clock.timeline import Entry
+
+
+MAIL = Mail
+MESSAGE = Message
 
 
 class Sent(NamedTuple):
@@ -33,15 +38,10 @@ class Delivery(Entry):
 
     __slots__ = ("mail", "network", "recipients", "record")
 
-    def __init__(
-        self, network: Network, mail: Any, recipients: list[ActorState], record: int
-    ) -> None:
-        self.live = False
-        self.ticket = 0
-        self.network = network
-        self.mail = mail
-        self.recipients = recipients
-        self.record = record
+    network: Network
+    mail: Any
+    recipients: list[ActorState]
+    record: int
 
     def __repr__(self) -> str:
         return f"the delivery of {self.mail!r}"
@@ -67,17 +67,18 @@ class Delivery(Entry):
         if not isinstance(self.mail.message, mailbox.accepts):
             return self.drop(recipient, "not accepted")
         mailbox.arrivals += 1
-        record = -1 if clock.observer is None else clock.observer.seq
-        letter = (mailbox.arrivals, self.mail, record, clock)
+        log: Recorder | None = clock.observer
+        letter = (mailbox.arrivals, self.mail, -1 if log is None else log.seq, clock)
         taker = mailbox.taker(letter)
         if taker is None and mailbox.size >= mailbox.capacity:
             return self.drop(recipient, "mailbox full")
-        if clock.observer is not None:
-            clock.cause = clock.observer.add(records.Deliver, recipient.name, self.identity())
+        if log is not None:
+            clock.cause = log.add(records.Deliver, recipient.name, self.identity())
         return mailbox.place(letter, taker)
 
     def identity(self) -> tuple[Any, ...]:
-        return (type(self.mail.message).__name__, self.mail._source.name, self.record)
+        sender: ActorState = self.mail._source
+        return (type(self.mail.message).__name__, sender.name, self.record)
 
     def drop(self, recipient: ActorState, reason: str) -> None:
         network = self.network
@@ -86,10 +87,21 @@ class Delivery(Entry):
             network.clock.observer.add(records.Drop, recipient.name, (*self.identity(), reason))
 
 
+def new_delivery(
+    network: Network, mail: Any, recipients: list[ActorState], record: int
+) -> Delivery:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    delivery = Delivery.__new__(Delivery)
+    delivery.live, delivery.ticket = False, 0
+    delivery.network, delivery.mail = network, mail
+    delivery.recipients, delivery.record = recipients, record
+    return delivery
+
+
 def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> int:
-    if not isinstance(message, Message):
+    if not isinstance(message, MESSAGE):
         raise not_a_message(message)
-    if not callable(delay):
+    if not (type(delay) is float and delay >= 0.0) and not callable(delay):
         delay = sleeping.duration(delay, "the delay of send()")
     if loss != 0:
         check_loss(loss)
@@ -106,12 +118,13 @@ def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> in
         addressees = [recipient.actor for recipient in recipients]
         network.sent.append(Sent(message, sender.actor, addressees, clock.now))
     record = -1
-    if clock.observer is not None:
+    log: Recorder | None = clock.observer
+    if log is not None:
         fields = (type(message).__name__, values.plain(message), len(recipients))
-        record = clock.observer.add(records.Send, sender.name, fields)
+        record = log.add(records.Send, sender.name, fields)
     if recipients:
-        mail = Mail(message, clock.now, sender, sender.lend(), record)
-        delivery = Delivery(network, mail, recipients, record)
+        mail = MAIL(message, clock.now, sender, sender.lend(), record)
+        delivery = new_delivery(network, mail, recipients, record)
         if fates is None:
             delivery.dispatch(delay)
         else:
@@ -126,7 +139,7 @@ def recipients_of(sender: ActorState, to: Any) -> list[ActorState]:
     if isinstance(to, Pattern):
         return [state for state in patterns.select(to) if state is not sender]
     actors = list(to) if isinstance(to, list | tuple | set | frozenset) else [to]
-    if not all(map(states.is_actor, actors)):
+    if not all([states.is_actor(actor) for actor in actors]):  # noqa: C419 (for Cython)
         raise TypeError(
             f"to= takes an actor, a list of actors, or a pattern such as "
             f"Robot.where(it.team == 'red'), not {to!r}"
@@ -163,14 +176,14 @@ def dispatch_each(delivery: Delivery, fates: Iterable[float | str]) -> None:
             by_delay.setdefault(fate, []).append(recipient)
     clock.cause = cause
     for delay, recipients in by_delay.items():
-        Delivery(delivery.network, delivery.mail, recipients, delivery.record).dispatch(delay)
+        new_delivery(delivery.network, delivery.mail, recipients, delivery.record).dispatch(delay)
 
 
 def drop_unread(state: ActorState) -> None:
     """Account for the mail of an actor that stops."""
     if state.mailbox is not None:
         for _, mail, _, _ in state.mailbox.empty():
-            Delivery(state.mailbox.network, mail, [], mail._record).drop(state, "stopped")
+            new_delivery(state.mailbox.network, mail, [], mail._record).drop(state, "stopped")
 
 
 def check_loss(loss: Any) -> None:

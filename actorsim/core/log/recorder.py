@@ -14,6 +14,7 @@ from actorsim_clock.tasks import Task
 BUFFER_BYTES = 1 << 16
 HEAD = ("t", "seq", "event", "actor", "cause")
 
+ABSENT = UNSET
 encode_into = Encoder().encode_into
 
 
@@ -36,8 +37,8 @@ class Recorder:
     def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> None:
         """As `add`, but the next record gets the same number."""
         clock = self.clock
-        who = UNSET if actor is None else actor
-        cause = UNSET if clock.cause < 0 else clock.cause
+        who = ABSENT if actor is None else actor
+        cause = ABSENT if clock.cause < 0 else clock.cause
         self.write(kind(clock.now, self.seq, kind.NAME, who, cause, *fields))
 
     def record(self, event: str, actor: Any, fields: dict[str, Any]) -> int:

@@ -7,13 +7,14 @@ import re
 from collections import deque
 from collections.abc import Mapping, Set
 from enum import Enum
-from math import isfinite
 from typing import Any
 
 from msgspec import Struct
 
 from actorsim_clock.isolation import Handle
 
+INFINITY = float("inf")
+STRUCT = Struct
 MAX_DEPTH = 32
 # Python refuses to write a longer integer in decimal.
 MAX_BITS = 14_000
@@ -32,7 +33,8 @@ def text(value: str) -> str:
 def nested(value: Any, parents: tuple[int, ...]) -> Any:
     kind = type(value)
     if kind is float:
-        return value if isfinite(value) else repr(value)
+        number = value
+        return value if -INFINITY < number < INFINITY else repr(value)
     if kind is int:
         return value if value.bit_length() < MAX_BITS else hex(value)
     if kind is str:
@@ -41,15 +43,16 @@ def nested(value: Any, parents: tuple[int, ...]) -> Any:
         return value
     if id(value) in parents or len(parents) > MAX_DEPTH:
         return "..."
+    parents += (id(value),)
     try:
-        return compound(value, (*parents, id(value)))
+        if isinstance(value, STRUCT):
+            return attributes(value, value.__struct_fields__, parents)
+        return compound(value, parents)
     except Exception:
         return f"<{kind.__name__}>"
 
 
 def compound(value: Any, parents: tuple[int, ...]) -> Any:
-    if isinstance(value, Struct):
-        return attributes(value, value.__struct_fields__, parents)
     if isinstance(value, Handle):
         return nested(getattr(value, "name", type(value).__name__), parents)
     if isinstance(value, Enum):

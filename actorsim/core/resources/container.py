@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from actorsim.core.checks import finite, not_negative
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request
+from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
 from actorsim.core.waiting import waiting
 from actorsim_clock.core import Clock, running
 from actorsim_clock.sleeping import PLANNING
@@ -69,7 +69,7 @@ class ContainerState(Facility):
                 f"{amount!r} could never fit in {self.name}, whose capacity is "
                 f"{self.capacity!r}. Split the amount, or raise the capacity."
             )
-        return Request(self, self.takers if taking else self.givers, amount, 0)
+        return new_request(self, self.takers if taking else self.givers, amount, 0)
 
 
 class Container(FacilityHandle):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request
+from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
 from actorsim.core.waiting import waiting
 from actorsim.core.world import private
 from actorsim_clock.core import Clock, running
@@ -67,5 +67,5 @@ class Event(FacilityHandle):
     ) -> Waiting[Any]:
         """Wait until the event is set, and give its value."""
         state = self._state.here()
-        request = Request(state, state.takers, None, 0)
+        request = new_request(state, state.takers, None, 0)
         return waiting(request, timeout, planning_time, planning_value)

@@ -160,24 +160,38 @@ class Facility(Isolated):
 
 
 class Request(Wait):
-    def __init__(self, facility: Facility, line: Line, wanted: Any, priority: Any) -> None:
-        self.prepare(facility.clock)
-        self.facility = facility
-        self.line = line
-        self.wanted = wanted
-        self.priority = priority
-        self.reserved: Any = None
-        self.owner: Any = None
-        self.since = 0.0
-        self.record = -1
-        self.queued = self.is_ghost = False
+    """Made by `new_request`. A ghost stands, in a rehearsal, for a request of the real run."""
+
+    __slots__ = (
+        "facility",
+        "is_ghost",
+        "line",
+        "owner",
+        "priority",
+        "queued",
+        "record",
+        "reserved",
+        "since",
+        "wanted",
+    )
+
+    facility: Facility
+    line: Line
+    wanted: Any
+    priority: Any
+    reserved: Any
+    owner: Any
+    since: float
+    record: int
+    queued: bool
+    is_ghost: bool
 
     def is_from(self, actor: Any) -> bool:
         return actor is not None and self.owner is actor
 
     def ghost(self, facility: Facility) -> Request:
         line = facility.takers if self.line is self.facility.takers else facility.givers
-        ghost = Request(facility, line, self.wanted, self.priority)
+        ghost = new_request(facility, line, self.wanted, self.priority)
         ghost.reserved, ghost.owner, ghost.is_ghost = self.reserved, self.owner, True
         return ghost
 
@@ -236,6 +250,18 @@ class Request(Wait):
 
     def describe(self) -> str:
         return self.facility.describe_request(self)
+
+
+def new_request(facility: Facility, line: Line, wanted: Any, priority: Any) -> Request:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    request = Request.__new__(Request)
+    request.prepare(facility.clock)
+    request.facility, request.line = facility, line
+    request.wanted, request.priority = wanted, priority
+    request.reserved = request.owner = None
+    request.record = -1
+    request.queued = request.is_ghost = False
+    return request
 
 
 class FacilityHandle(Handle):

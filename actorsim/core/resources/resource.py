@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from actorsim.core.checks import whole
 from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
+from actorsim.core.resources import facility
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request
 from actorsim.core.resources.line import Line
 from actorsim_clock import sleeping
@@ -131,25 +132,23 @@ class ResourceState(Facility):
 class Finished:
     """An awaitable that is over at once."""
 
-    def __await__(self) -> Any:
-        return iter(())
+    __await__ = ().__iter__
 
 
 FINISHED: Any = Finished()
 
 
 class Hold:
-    """What `Resource.hold` returns, for `async with`."""
+    """What `Resource.hold` returns, for `async with`. Made by `new_hold`."""
 
-    def __init__(
-        self, resource: Any, priority: Any, timeout: Any, planning_time: Any, planning_value: Any
-    ) -> None:
-        self.resource = resource
-        self.priority = priority
-        self.timeout = timeout
-        self.planning_time = planning_time
-        self.planning_value = planning_value
-        self.request: Request | None = None
+    __slots__ = ("planning_time", "planning_value", "priority", "request", "resource", "timeout")
+
+    resource: ResourceState
+    priority: Any
+    timeout: Any
+    planning_time: Any
+    planning_value: Any
+    request: Request | None
 
     def __aenter__(self) -> Waiting[Any]:
         state: ResourceState = self.resource.here()
@@ -162,7 +161,7 @@ class Hold:
                 f"{state.name} is preemptive, and a bare asyncio.Task cannot be interrupted: "
                 "start this task with sim.spawn() or asyncio.create_task()"
             )
-        self.request = Request(state, state.takers, None, self.priority)
+        self.request = facility.new_request(state, state.takers, None, self.priority)
         return self.request.wait(self.timeout)
 
     def __aexit__(self, kind: object, error: object, traceback: object) -> Waiting[None]:
@@ -173,12 +172,22 @@ class Hold:
         return FINISHED  # type: ignore[no-any-return]
 
     def __deepcopy__(self, memo: Any) -> Hold:
-        return Hold(
+        return new_hold(
             self.resource, self.priority, self.timeout, self.planning_time, self.planning_value
         )
 
     def __await__(self) -> NoReturn:
         raise TypeError("write `async with resource.hold():`, so that it is always released")
+
+
+def new_hold(
+    resource: ResourceState, priority: Any, timeout: Any, planning_time: Any, planning_value: Any
+) -> Hold:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    hold = Hold.__new__(Hold)
+    hold.resource, hold.priority, hold.timeout, hold.request = resource, priority, timeout, None
+    hold.planning_time, hold.planning_value = planning_time, planning_value
+    return hold
 
 
 class Resource(FacilityHandle):
@@ -237,7 +246,7 @@ class Resource(FacilityHandle):
             timeout = sleeping.duration(timeout, "timeout")
         if planning_time is not None:
             sleeping.duration(planning_time, "planning_time")
-        return Hold(self._state, priority, timeout, planning_time, planning_value)
+        return new_hold(self._state, priority, timeout, planning_time, planning_value)
 
 
 def check_priority(priority: Any) -> None:

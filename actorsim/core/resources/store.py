@@ -9,7 +9,7 @@ from math import inf
 from typing import Any, Generic, TypeAlias, TypeVar, overload
 
 from actorsim.core.checks import whole
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request
+from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
 from actorsim.core.waiting import waiting
 from actorsim.core.world import private
 from actorsim_clock.core import Clock, running
@@ -196,7 +196,7 @@ class Store(FacilityHandle, Generic[T]):
     ) -> Waiting[Any]:
         """Wait for room, and add `item`."""
         state = self._state.here()
-        request = Request(state, state.givers, (item, state.clock), 0)
+        request = new_request(state, state.givers, (item, state.clock), 0)
         return waiting(request, timeout, planning_time, planning_value)
 
     @overload
@@ -243,5 +243,5 @@ class Store(FacilityHandle, Generic[T]):
                     f"not {given!r}. A store gives one item at a time."
                 )
         state = self._state.here()
-        request = Request(state, state.takers, (filter, key), 0)
+        request = new_request(state, state.takers, (filter, key), 0)
         return waiting(request, timeout, planning_time, planning_value)

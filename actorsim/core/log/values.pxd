@@ -1,0 +1,10 @@
+cimport cython
+
+cdef double INFINITY
+cdef object STRUCT
+
+cpdef plain(value)
+cpdef text(value)
+@cython.locals(number=double)
+cdef nested(value, tuple parents)
+cdef dict attributes(value, names, tuple parents)

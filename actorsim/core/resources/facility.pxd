@@ -1,0 +1,41 @@
+cimport cython
+from actorsim.core.resources.line cimport Line
+from actorsim_clock cimport spawning
+from actorsim_clock.isolation cimport Isolated
+from actorsim_clock.waits cimport Wait
+
+cdef class Request
+
+cdef class Facility(Isolated):
+    cdef public object name, capacity, level
+    cdef readonly Line takers, givers
+    cdef readonly dict granted
+    cdef long long timeouts
+
+    cpdef bint reserve(self, Request request) except -1
+    cpdef take(self, Request request)
+    cpdef restore(self, Request request)
+    cpdef admit(self, Request request)
+    cpdef grant(self, Request request)
+    @cython.locals(request=Request)
+    cdef bint serve_line(self, Line line) except -1
+    cpdef serve(self)
+    cpdef settle(self)
+
+cdef class Request(Wait):
+    cdef readonly Facility facility
+    cdef readonly Line line
+    cdef public object wanted, priority, reserved, owner
+    cdef double since
+    cdef readonly long long record
+    cdef public bint queued, is_ghost
+
+    cpdef enqueue(self, bint at_front)
+    cdef dequeue(self)
+    cpdef begin(self)
+    @cython.locals(facility=Facility)
+    cpdef commit(self)
+    cpdef withdraw(self)
+
+@cython.locals(request=Request)
+cpdef Request new_request(Facility facility, Line line, wanted, priority)

@@ -1,0 +1,24 @@
+cimport cython
+
+cdef class Varying:
+    cdef readonly double since, ends
+    cpdef at(self, double time)
+
+cdef class Ramp(Varying):
+    cdef readonly double start, rate, bound
+    @cython.locals(value=double)
+    cpdef at(self, double time)
+
+cdef class Course(Varying):
+    cdef readonly double speed
+
+cdef class Drift(Course):
+    cdef readonly tuple start, velocity
+    cpdef at(self, double time)
+
+cdef class Path(Course):
+    cdef readonly list points, times
+    cpdef at(self, double time)
+
+@cython.locals(x=double, y=double)
+cdef tuple shifted(tuple point, tuple direction, double factor)
