@@ -7,7 +7,7 @@ from typing import Any
 import actorsim as sim
 
 BOTS = 10_000
-UNTIL = 4.0
+UNTIL = 2.0
 RANGE = math.sqrt(10 / math.pi)
 SPEED = 0.2
 

@@ -137,7 +137,7 @@ class AgentChecker:
         name = node.name
         target = scope.find(name.text)
         if target is None:
-            attributes = [member.name for member in self.agent.having("attribute")]
+            attributes = (m.name for m in self.agent.members.values() if m.role == "attribute")
             fix = "Declare it under 'attributes:'."
             self.report.unknown(name, f"{self.agent.name} has no attribute", attributes, fix)
         elif target.role != "attribute":

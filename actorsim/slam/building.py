@@ -66,11 +66,11 @@ class Builder:
             at, name, parameters, variables, states, those(syntax.Dynamics, sections)
         )
 
-    def parameter(self, at: Spot, *parts: Any) -> Any:
-        return syntax.Parameter(at, *parts)
+    def parameter(self, at: Spot, type: Token, name: Any) -> Any:
+        return syntax.Parameter(at, self.name(at, type), name)
 
-    def variable(self, at: Spot, *parts: Any) -> Any:
-        return syntax.Variable(at, *parts)
+    def variable(self, at: Spot, type: Token, name: Any, value: Any) -> Any:
+        return syntax.Variable(at, self.name(at, type), name, value)
 
     def views(self, at: Spot, *variables: Any) -> Any:
         return [replace(variable, is_view=True) for variable in variables]

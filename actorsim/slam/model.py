@@ -7,7 +7,6 @@ import math
 import os
 from collections.abc import Sequence
 from functools import lru_cache
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -158,7 +157,7 @@ def converted(parameter: Variable, given: Any) -> Any:
     value = given.item() if hasattr(given, "item") else given
     if isinstance(value, bool):
         fits = parameter.type == BOOL
-    elif not isinstance(value, Real) or not -math.inf <= float(value) <= math.inf:
+    elif not isinstance(value, int | float) or not abs(value) <= math.inf:
         fits = False
     else:
         fits = parameter.type == REAL or (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from actorsim.slam.program import BOOL, Agent, State, Term, Variable, literal
+from actorsim.slam.program import BOOL, REAL, Agent, State, Term, Variable, literal
 
 
 class Motion:
@@ -43,7 +43,7 @@ class Motion:
         for assignment in assignments:
             if assignment.variable in self.axes:
                 rate = drift_of(assignment.value, assignment.variable, changing)
-                if rate is None:
+                if rate is None or assignment.variable.type != REAL:
                     return None
                 velocity[self.axes.index(assignment.variable)].append(rate)
         return velocity

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
@@ -55,10 +56,9 @@ def parse(source: Source) -> tuple[list[Declaration], list[Fault]]:
         message = f"a model may have {MAX_CHARACTERS:,} characters, and this has more"
         raise SlamError([source.fault(Spot(1, 1), message)])
     text = COMMENT.sub(lambda comment: blanked(comment, source), source.text)
-    try:
+    with suppress(UnexpectedCharacters, UnexpectedToken):
         return build(grammar().parse(text), source, 0), []
-    except (UnexpectedCharacters, UnexpectedToken):
-        return Recovery(source).parse_apart(text)
+    return Recovery(source).parse_apart(text)
 
 
 def blanked(comment: re.Match[str], source: Source) -> str:
@@ -132,7 +132,7 @@ def situation(error: Any, text: str) -> tuple[str, int, set[str]]:
         return error.char, error.pos_in_stream, expected
     if error.token.type == "$END":
         return "", len(text), expected
-    return str(error.token), error.token.start_pos, expected
+    return str(error.token), error.token.start_pos or 0, expected
 
 
 def lacks_semicolon(found: str, gap: str, expected: set[str]) -> bool:

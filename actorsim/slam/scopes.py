@@ -16,8 +16,8 @@ T = TypeVar("T")
 
 BUILT_IN = ("true", "false", "now", "dt", "PI", "rnd")
 RESERVED = (*BUILT_IN, "it", "any", "_")
-# Each suggestion compares a name with all the others, so a file of nothing but mistakes gets few.
-MAX_SUGGESTIONS = 200
+# A suggestion compares a name with all the others: a huge file of mistakes gets only so many.
+MAX_COMPARISONS = 50_000
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Report:
         self.source = source
         self.faults: list[Fault] = []
         self.numbers = count()
+        self.comparisons = 0
 
     def error(self, at: Spot, message: str) -> None:
         self.faults.append(self.source.fault(at, message))
@@ -74,7 +75,11 @@ class Report:
 
     def unknown(self, name: syntax.Name, what: str, known: Iterable[str], fix: str = "") -> None:
         """Report a name that is none of `known`. `fix` is for when none of them is like it."""
-        hint = suggestion(name.text, known) if len(self.faults) < MAX_SUGGESTIONS else ""
+        hint = ""
+        if self.comparisons < MAX_COMPARISONS:
+            choices = list(known)
+            self.comparisons += len(choices)
+            hint = suggestion(name.text, choices)
         if fix and not hint.startswith("Did you mean"):
             hint = fix
         self.error(name.at, f"{what} {name.text!r}. {hint}".rstrip())

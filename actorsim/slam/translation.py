@@ -88,11 +88,14 @@ class Translator:
         return replace(self, other=agent, their_time=time)
 
     def aggregate(self, term: Term) -> str:
-        name, matches = term.subject
+        name: str = term.subject[0]
+        matches: list[Match] = term.subject[1]
         parts = []
         for match in matches:
-            if name == "count" and match.agent is self.agent and match.condition is None:
-                parts.append(f"every{match.agent.number}.count() - 1")
+            if name == "count" and match.condition is None:
+                parts.append(
+                    f"every{match.agent.number}.count() - {int(match.agent is self.agent)}"
+                )
                 continue
             query = self.query(match, leaves_me_out=True)
             if match.value is None:
