@@ -167,13 +167,16 @@ def advice(found: str, before: str, choices: list[str]) -> str:
         return FOREIGN[found]
     if found == "=" and "an operator" in choices:
         return "To compare, write ==. To start a new command, end the last with ';'."
-    keywords = [choice.strip("'") for choice in choices if choice.strip("'").isalpha()]
-    if close := get_close_matches(found.lower(), keywords, n=1):
-        return f"Did you mean {close[0]!r}?"
-    # Where a name may stand, a misspelt keyword passes for one, and what follows is blamed.
-    last = re.search(r"\w*$", before[-40:])
     keywords = [word for each in grammar().terminals if (word := spelling(each.name)).isalpha()]
-    if last and last[0] not in keywords:
-        close = get_close_matches(last[0].lower(), keywords, n=1, cutoff=0.75)
-        return f"Is {last[0]!r} meant to be {close[0]!r}?" if close else ""
-    return ""
+    if found in keywords:
+        return "Is a '}' missing before it?" if "'}'" in choices else ""
+    if meant := near_miss(found, [word for word in keywords if repr(word) in choices]):
+        return f"Did you mean {meant!r}?"
+    # Where a name may stand, a misspelt keyword passes for one, and what follows is blamed.
+    last = re.split(r"\W", before[-40:])[-1]
+    meant = near_miss(last, [*keywords, "int", "count"])
+    return f"Is {last!r} meant to be {meant!r}?" if meant and meant != last else ""
+
+
+def near_miss(word: str, keywords: list[str]) -> str | None:
+    return next(iter(get_close_matches(word.lower(), keywords, n=1, cutoff=0.8)), None)

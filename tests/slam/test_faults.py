@@ -98,6 +98,7 @@ BAD = [
     (in_action("if low $and low { }"), "Write &&"),
     (in_state("on $recieve PING -> IDLE;"), "Did you mean 'receive'?"),
     (in_agent("behavoiur$: A {}"), "meant to be 'behaviour'"),
+    (in_agent("states: A { $state B {}"), "Is a '}' missing before it?"),
     ("$agnet A end", "Did you mean 'agent'?"),
     ("agent A states: S { }$", "stops short: expected 'attributes', "),
     ("$# a note", "A comment starts with //"),

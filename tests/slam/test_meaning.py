@@ -98,7 +98,8 @@ def test_a_curved_path_is_logged_at_events_and_still_found_between_them():
 
 
 def test_views_show_the_others_now_and_leave_the_agent_out(measures):
-    text = """agent A[real speed] attributes: real a = 0; real v = speed; on time { a = a + v * dt; }
+    text = """agent A[real speed] attributes: real a = 0; real v = speed;
+        on time { a = a + v * dt; }
         views: real rest = sum{ it.a : A }; int others = count{ A }; bool alone = !exists{ any };
                bool fastest = forall{ A[it.v < v] }; end
         measure rest = sum{ it.rest : A[it.v == 1] }; measure others = sum{ it.others : A };
@@ -127,7 +128,8 @@ def test_recipients_are_chosen_at_send_time(measures):
 def test_the_delay_is_drawn_for_each_recipient(measures):
     text = """message M; agent B states: S { after 0 -> T { send M in U[1, 3]; } } T {} end
         agent A attributes: real at = 0; states: S { on receive M -> S { at = now; } } end
-        measure first = min{ it.at : A }; measure last = max{ it.at : A }; system s = B | A # 200;"""
+        measure first = min{ it.at : A }; measure last = max{ it.at : A };
+        system s = B | A # 200;"""
     found = measures(text)
     assert 1 <= found["first"] < 1.1 and 2.9 < found["last"] <= 3
 
