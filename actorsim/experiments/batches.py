@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.pools import Pool
 from actorsim.experiments.replication import Job, Outcome, failed, run_batch
+
+
+def lost(job: Job, error: BaseException) -> Outcome:
+    return replace(failed(job, error), error=f"{type(error).__name__}: its worker gave no result")
 
 
 class Feeder:
@@ -32,13 +37,14 @@ class Feeder:
         batch: list[Job] = []
         seconds, enough = 0.0, self.pool.batch_seconds
         for job in jobs:
-            runs = self.runs[job.scenario]
-            batch.append(job)
             # A few quick runs are little proof that the rest are quick, so batches grow slowly.
-            seconds += max(self.seconds[job.scenario], enough) / max(runs, 1)
-            if seconds >= enough:
+            cost = max(self.seconds[job.scenario], enough) / max(self.runs[job.scenario], 1)
+            # A long job goes alone: it would hold up the results of its companions.
+            if batch and seconds + cost >= enough:
                 yield batch
                 batch, seconds = [], 0.0
+            batch.append(job)
+            seconds += cost
         if batch:
             yield batch
 
@@ -55,7 +61,7 @@ class Feeder:
                     if error is None:
                         self.accept(future.result())
                     elif len(batch) == 1 and (self.pool.isolates_calls or width == 1):
-                        self.keep(failed(batch[0], error))
+                        self.keep(lost(batch[0], error))
                     else:
                         suspects.extend(batch)
                     del pending[future]

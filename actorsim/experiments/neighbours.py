@@ -7,6 +7,7 @@ import os
 import site
 import sys
 import sysconfig
+from functools import cache
 from importlib.machinery import PathFinder
 from types import ModuleType
 
@@ -56,5 +57,11 @@ def folder_of(module: ModuleType) -> str | None:
         return None
     if file is None:
         return None
-    depth = 1 + names["__name__"].count(".") + (os.path.basename(file) == "__init__.py")
+    return root_of(file, names["__name__"])
+
+
+# Speed: every experiment asks this of every module that is loaded.
+@cache
+def root_of(file: str, module: str) -> str:
+    depth = 1 + module.count(".") + (os.path.basename(file) == "__init__.py")
     return os.path.abspath(os.path.join(file, *[os.pardir] * depth))

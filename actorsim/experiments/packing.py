@@ -136,6 +136,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
     def note_code(self, code: CodeType) -> None:
+        linecache.checkcache(code.co_filename)
         if lines := linecache.getlines(code.co_filename):
             self.sources[code.co_filename] = lines
         for instruction in instructions_of(code):

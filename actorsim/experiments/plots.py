@@ -92,8 +92,9 @@ class Section(NamedTuple):
             step = ceil(len(self.lines) / DISTINCT_COLOURS)
             keys = [Line2D([], [], color=colour) for colour in colours(len(self.lines))[::step]]
             labels = [literal(line) for line in self.lines[::step]]
-            place = "outside lower center"
-            part.legend(keys, labels, loc=place, ncols=max(columns, 2), frameon=False)
+            part.legend(
+                keys, labels, loc="outside lower center", ncols=max(columns, 2), frameon=False
+            )
 
 
 def literal(text: object) -> str:

@@ -4,10 +4,17 @@ import sys
 import textwrap
 
 import pytest
+from click.testing import CliRunner
+
+from actorsim.cli import main
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    # The compiled suite sets it, and a user's script can import what is beside it.
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     return Folder(tmp_path)
 
 
@@ -26,6 +33,10 @@ class Folder:
 
     def experiment(self, *words):
         return self.python("-m", "actorsim", "experiment", *words)
+
+    def invoke(self, *words):
+        """As `experiment`, and quicker: the command runs in this process."""
+        return CliRunner().invoke(main, ["experiment", *map(str, words)], catch_exceptions=False)
 
     def rows(self, name="out.csv"):
         with (self.path / name).open(encoding="utf-8", newline="") as file:

@@ -5,9 +5,6 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
-
-from actorsim.cli import main
 
 MODEL = """
     import actorsim as sim
@@ -38,24 +35,24 @@ def test_json_has_estimates_differences_and_series_whatever_the_model_prints(fol
 
 def test_swept_values_are_split_outside_brackets_and_converted_by_annotation(folder):
     sweeps = ["--sweep", "spot=(1,2),[3, 4]", "--sweep", "word=007,'a,b,c',it's"]
-    folder.experiment("model.py", *sweeps, "--replications", 1, "--out", "out.csv")
+    folder.invoke("model.py", *sweeps, "--replications", 1, "--out", "out.csv")
     found = [(row["total"], row["letters"]) for row in folder.rows()]
     assert found == [(total, letters) for total in "48" for letters in "354"]
 
 
 @pytest.mark.parametrize("option", [("--metric", "totl"), ("--precision", "totl=5%")])
 def test_a_misspelt_metric_gets_a_suggestion_and_costs_no_results(folder, option):
-    done = folder.experiment("model.py", *option, "--replications", 2, "--out", "out.csv")
-    assert done.returncode == 2
+    done = folder.invoke("model.py", *option, "--replications", 2, "--out", "out.csv")
+    assert done.exit_code == 2
     assert "Did you mean 'total'?" in done.stderr
     assert "letters" in done.stdout
     assert len(folder.rows()) == 2
 
 
 def test_progress_is_shown_on_a_terminal_only(folder):
-    assert folder.experiment("model.py", "--replications", 1).stderr == ""
+    assert folder.invoke("model.py", "--replications", 1).stderr == ""
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "actorsim", "experiment", "model.py", "--replications", "2"]
+    command = [sys.executable, "-m", "actorsim", "experiment", "model.py", "--replications", "1"]
     environment = os.environ | {"TERM": "xterm"}
     with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
         done = subprocess.run(
@@ -81,10 +78,8 @@ def test_progress_is_shown_on_a_terminal_only(folder):
         ("--out nowhere/out.csv", "no folder"),
     ],
 )
-def test_wrong_usage_is_refused_before_anything_runs(folder, monkeypatch, options, message):
-    monkeypatch.chdir(folder.path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    done = CliRunner().invoke(main, ["experiment", "model.py", *options.split()])
+def test_wrong_usage_is_refused_before_anything_runs(folder, options, message):
+    done = folder.invoke("model.py", *options.split())
     assert done.exit_code == 2
     assert message in done.stderr
     assert "chatter" not in done.output

@@ -84,9 +84,9 @@ def test_the_command_fails_and_says_how_to_repeat_the_failure(folder):
             return {"x": 6 / divisor}
     """)
     options = ["--sweep", "divisor=2,0", "--set", "label=a b", "--until", 5, "--replications", 2]
-    done = folder.experiment("model.py", *options, "--out", "out.csv")
+    done = folder.invoke("model.py", *options, "--out", "out.csv")
     rows = folder.rows()
-    assert done.returncode == 1
+    assert done.exit_code == 1
     assert [row["x"] for row in rows] == ["3", "3", "", ""]
     assert rows[2]["error"] == "ZeroDivisionError: division by zero"
     assert "2 of 4 runs failed" in done.stdout
@@ -148,6 +148,15 @@ def test_after_ctrl_c_the_finished_rows_are_written_and_no_worker_is_left(folder
     assert "Interrupted after 2 runs" in out
     assert [(row["seconds"], row["x"]) for row in folder.rows()] == [("0", "1")] * 2
     assert all(map(is_gone, workers))
+
+
+def test_a_worker_killed_from_outside_fails_its_replication_and_is_replaced(folder, stuck):
+    command, workers = stuck
+    workers[0].kill()
+    wait_for(lambda: len(list(folder.path.glob("*.pid"))) == 3)
+    command.terminate()
+    assert "1 of 4 runs failed" in command.communicate()[0]
+    assert [row["error"][:16] for row in folder.rows()] == ["", "", "", "TerminatedWorker"]
 
 
 def test_workers_do_not_outlive_a_command_that_is_killed(stuck):

@@ -35,7 +35,7 @@ def test_a_slam_model_agrees_with_theory():
 def test_the_command_takes_a_slam_model_and_its_system_to_workers(folder):
     folder.write(DECAY, "decay.slam")
     options = ["--system", "crowd(5)", "--sweep", "lambda=1,2", "--replications", 4, "--json"]
-    slow, fast = json.loads(folder.experiment("decay.slam", *options).stdout)["scenarios"]
+    slow, fast = json.loads(folder.invoke("decay.slam", *options).stdout)["scenarios"]
     here = sim.experiment(sim.parse_slam(DECAY).system("crowd", 5), replications=4, workers=1)
     time = here.estimate("gone.time").mean
     assert slow["estimates"]["gone.time"]["mean"] == time

@@ -131,9 +131,15 @@ def test_each_replication_starts_from_the_globals_as_they_are_and_leaves_them(mo
 
 def test_a_dask_worker_shows_the_lines_of_a_file_that_it_does_not_have(folder, cluster):
     folder.write("async def main():\n    return 1 / 0  # the culprit\n")
-    done = folder.experiment("model.py", "--dask", cluster.scheduler_address, "--replications", 2)
-    assert done.returncode == 1
+    done = folder.invoke("model.py", "--dask", cluster.scheduler_address, "--replications", 2)
+    assert done.exit_code == 1
     assert "return 1 / 0  # the culprit" in done.stderr
+
+
+def test_a_worker_with_other_versions_refuses_the_model(monkeypatch):
+    monkeypatch.setattr("actorsim.experiments.parcel.SOFTWARE", "actorsim 0 on Python 2.7")
+    with pytest.raises(sim.ModelError, match=r"this worker has actorsim 0 on Python 2\.7: install"):
+        sim.experiment(sell)
 
 
 def test_what_cannot_be_copied_is_refused_before_anything_runs():
