@@ -36,7 +36,8 @@ def reduce_class(
         # Given the token, cloudpickle would overwrite an earlier copy, or the original.
         arguments = (*start, None, extra)
     # Not those that were defined again, as in a notebook, nor the copies of earlier experiments.
-    subclasses = list(filter(is_current, type.__subclasses__(cls))) if with_subclasses else []
+    known: list[type] = type.__subclasses__(cls) if with_subclasses else []
+    subclasses = list(filter(is_current, known))
     return make_once, (made, make, arguments), (subclasses, fill, state), None, None, finish
 
 
