@@ -19,14 +19,14 @@ class Ping(sim.Message):
 class Bot(sim.Actor):
     heard: int = 0
 
-    async def roam(self) -> None:
+    async def roam(self, heading: float, leg: float) -> None:
         uniform = self.rng.uniform
         neighbours = Bot.where().within(RANGE, of=self)
         while True:
-            heading = uniform(0, 2 * math.pi)
             with self.moving((SPEED * math.cos(heading), SPEED * math.sin(heading))):
-                await sim.sleep(uniform(0.5, 1.5))
+                await sim.sleep(leg)
             self.send(Ping(), to=neighbours)
+            heading, leg = uniform(0, 2 * math.pi), uniform(0.5, 1.5)
 
     async def listen(self) -> None:
         while True:
@@ -40,7 +40,7 @@ async def swarm(bots: int) -> None:
     side = math.sqrt(bots)
     for _ in range(bots):
         bot = Bot(position=(uniform(0, side), uniform(0, side)))
-        bot.start(bot.roam)
+        bot.start(bot.roam, uniform(0, 2 * math.pi), uniform(0.5, 1.5))
         bot.start(bot.listen)
     sim.gauge("heard", lambda: Bot.where().sum(sim.it.heard))
     sim.gauge("busiest", lambda: Bot.where().max(sim.it.heard))
