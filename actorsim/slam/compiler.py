@@ -19,7 +19,7 @@ from actorsim.slam.generation import generate
 from actorsim.slam.limits import MAX_AGENTS
 from actorsim.slam.motion import Motion
 from actorsim.slam.program import Agent, Message, Program, System, Variable
-from actorsim.slam.translation import name_of
+from actorsim.slam.translation import Translator, name_of
 
 FILE = "<SLAM>"
 START = Spot(1, 1)
@@ -30,7 +30,8 @@ class Compiled:
         self.program = program
         self.source = source
         motions = {agent: Motion(agent) for agent in program.agents.values()}
-        self.text = generate(program, motions)
+        self.exposed: set[Variable | Agent] = set()
+        self.text = generate(program, Translator(motions, self.exposed))
         try:
             self.code = compile(self.text, FILE, "exec")
         except (SyntaxError, RecursionError, MemoryError) as error:
@@ -40,19 +41,20 @@ class Compiled:
         self.namespace = dict(runtime.NAMESPACE)
         for message_type in program.messages.values():
             self.namespace[f"message{message_type.number}"] = message_class(message_type)
-        for agent, motion in motions.items():
-            kind = self.namespace[f"agent{agent.number}"] = self.actor_class(agent, motion)
+        for agent in program.agents.values():
+            kind = self.namespace[f"agent{agent.number}"] = self.actor_class(agent)
             self.namespace[f"every{agent.number}"] = kind.where()
             self.namespace |= {f"name{each.number}": each.name for each in agent.states.values()}
 
-    def actor_class(self, agent: Agent, motion: Motion) -> Any:
+    def actor_class(self, agent: Agent) -> Any:
         states = agent.states.values()
-        names = [name_of(attribute) for attribute in agent.having("attribute")]
-        names += ["since", "flow"] if motion.flowing else []
-        body: dict[str, Any] = {name: sim.attribute() for name in names}
-        for state in states:
-            for view in motion.views_held_in(state):
-                body[f"held{view.number}"] = sim.attribute(default=0)
+        attributes = agent.having("attribute")
+        fields = [name_of(attribute) for attribute in attributes if attribute in self.exposed]
+        if agent in self.exposed:
+            # The snapshot of a sender has only its fields.
+            held = [f"held{view.number}" for view in agent.having("view")]
+            fields = [*map(name_of, attributes), "since", "flow", *held]
+        body: dict[str, Any] = {name: sim.attribute(default=0) for name in fields}
         handled = dict.fromkeys(each.message for state in states for each in state.handlers)
         body["accepts"] = tuple(self.namespace[f"message{each.number}"] for each in handled)
         return type(agent.name, (runtime.Agent,), body)

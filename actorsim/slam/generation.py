@@ -1,19 +1,18 @@
 """A checked program as the text of a Python module.
 
-An agent's fields are its attributes and, if some of them flow: `since`, the time of its last
-event; `flow`, the function that brings them up to a later time; and the views that it holds.
+An agent holds its attributes and, if some of them flow: `since`, the time of its last
+event; `flow`, the function that brings them up to a later time; and the views that `on time` uses.
 A function that takes an event returns what `enter` does, or None if nothing matched.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from actorsim.slam import program
 from actorsim.slam.errors import Spot
-from actorsim.slam.motion import Motion
 from actorsim.slam.program import Agent, Case, Command, Handler, Program, State, Variable
 from actorsim.slam.translation import Translator, mark, name_of
 
@@ -41,16 +40,16 @@ class Module:
         self.add(form.format(name_of(variable), translate(variable.value)), variable.at)
 
 
-def generate(checked: Program, motions: Mapping[Agent, Motion]) -> str:
+def generate(checked: Program, translator: Translator) -> str:
     module = Module()
-    translate = Translator(motions, rng="rng")
+    translate = replace(translator, rng="rng")
     for constant in checked.constants.values():
         number = constant.number
         module.define(
             constant, translate, f"{{}} = given[{number}] if {number} in given else ({{}})"
         )
     for agent in checked.agents.values():
-        AgentWriter(module, motions, agent).write()
+        AgentWriter(module, translator, agent).write()
     for measure in checked.measures.values():
         module.define(measure, translate, "def {}(now): return ({})")
     for system in checked.systems.values():
@@ -77,12 +76,12 @@ def assigned_by(commands: list[Command]) -> Iterator[Variable]:
 
 
 class AgentWriter:
-    def __init__(self, module: Module, motions: Mapping[Agent, Motion], agent: Agent) -> None:
+    def __init__(self, module: Module, translator: Translator, agent: Agent) -> None:
         self.module = module
         self.add, self.block = module.add, module.block
         self.agent = agent
-        self.motion = motions[agent]
-        self.between_events = Translator(motions, agent)
+        self.motion = translator.motions[agent]
+        self.between_events = replace(translator, agent=agent)
         self.in_event = replace(self.between_events, is_settled=True)
 
     def write(self) -> None:
@@ -100,16 +99,17 @@ class AgentWriter:
     def creation(self) -> None:
         agent, attributes = self.agent, self.agent.having("attribute")
         translate = replace(self.between_events, rng="rng", local=set(attributes))
-        keywords = [f"{name}={name}" for name in map(name_of, attributes)]
-        if self.motion.axes:
-            keywords.append(f"position=({listed(self.motion.axes)})")
-        if self.motion.flowing:
-            keywords += ["since=now", f"flow=flow{agent.initial.number}"]
+        axes = self.motion.axes
         with self.block(f"def create{agent.number}(now, rng, {listed(agent.parameters)})"):
             for attribute in attributes:
                 self.module.define(attribute, translate)
-            at = self.motion.axes[0].at if self.motion.axes else None
-            self.add(f"return agent{agent.number}({', '.join(keywords)})", at)
+            position = f"position=({listed(axes)})" if axes else ""
+            self.add(f"me = agent{agent.number}({position})", axes[0].at if axes else None)
+            for name in map(name_of, attributes):
+                self.add(f"me.{name} = {name}")
+            if self.motion.flowing:
+                self.add(f"me.since, me.flow = now, flow{agent.initial.number}")
+            self.add("return me")
 
     def flow(self, state: State) -> None:
         changing = self.motion.changing
@@ -123,7 +123,7 @@ class AgentWriter:
             self.add(f"return {listed(changing)}")
 
     def settling(self) -> None:
-        """At the start of an event, the fields catch up with the time."""
+        """At the start of an event, the attributes catch up with the time."""
         motion = self.motion
         with self.block(f"def settle{self.agent.number}(me, now)"):
             self.add(f"{listed(motion.changing, 'me.')} = me.flow(me, now)")

@@ -128,11 +128,11 @@ class Recovery:
 def situation(error: Any, text: str) -> tuple[str, int, set[str]]:
     """What was found (nothing, at the end), where, and which terminals could have stood there."""
     expected = error.interactive_parser.accepts()
-    if isinstance(error, UnexpectedCharacters):
+    if not hasattr(error, "token"):
         return error.char, error.pos_in_stream, expected
     if error.token.type == "$END":
         return "", len(text), expected
-    return str(error.token), error.token.start_pos or 0, expected
+    return str(error.token), error.token.start_pos, expected
 
 
 def lacks_semicolon(found: str, gap: str, expected: set[str]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import actorsim as sim
 from actorsim.slam import functions
@@ -34,8 +34,15 @@ class Session:
 
 
 class Agent(sim.Actor):
-    velocity: tuple[float, float] = (0.0, 0.0)
-    leg: AbstractContextManager[None] | None = None
+    """Speed trick: only what an index or a `from` must see is a field of the actor.
+
+    The rest are plain Python attributes, which is safe since no agent ever rehearses.
+    """
+
+    __setattr__ = object.__setattr__
+
+    velocity = (0.0, 0.0)
+    leg = cast("AbstractContextManager[None] | None", None)
 
     def steer(self, velocity: tuple[float, float]) -> None:
         if velocity != self.velocity:

@@ -30,6 +30,8 @@ class Translator:
     """For code in which `me` is an `agent`, if there is one, and `now` is the time."""
 
     motions: Mapping[Agent, Motion]
+    # Filled in on the way: the attributes that indexes serve, and the agents that `from` reads.
+    exposed: set[Variable | Agent]
     agent: Agent | None = None
     other: Agent | None = None
     # The time at which `it` is read: a sender is seen as it was.
@@ -38,7 +40,7 @@ class Translator:
     # The attributes that are in local variables.
     local: Collection[Variable] = ()
     views_are_held: bool = False
-    # During an event, the agent's own fields are up to date.
+    # During an event, the agent's own attributes are up to date.
     is_settled: bool = False
 
     def __call__(self, term: Term) -> str:
@@ -114,6 +116,7 @@ class Translator:
         split = indexing.split(match.condition, self.motions[match.agent])
         query = f"every{match.agent.number}"
         if split.bounds:
+            self.exposed.update(bound.attribute for bound in split.bounds)
             bounds = [
                 f"IT.{name_of(attribute)} {symbol} {self(value)}"
                 for attribute, symbol, value in split.bounds
@@ -145,6 +148,7 @@ class Translator:
         for match in matches:
             test = f"type(it) is agent{match.agent.number}"
             if match.condition:
+                self.exposed.add(match.agent)
                 test += f" and {self.about(match.agent, 'mail.sent_at')(match.condition)}"
             tests.append(test)
         return f"({' or '.join(tests) or False})"

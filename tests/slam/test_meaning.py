@@ -138,7 +138,7 @@ def test_from_sees_the_sender_as_it_was_when_it_sent(measures):
     text = """message M;
         agent B attributes: int mood = 1; real x = 0; real y = 0; real fuel = 9;
             states: S { after 1 -> T { mood = 2; send M in 5; mood = 3; x = 50; } } T {}
-            on time { x = x + dt; fuel = fuel - dt; } end
+            views: int burn = count{ A }; on time { x = x + dt; fuel = fuel - burn * dt; } end
         agent A attributes: int got = 0; states: S {
             on receive M from B[it.mood == 2 && it.x == 1 && it.fuel == 8] -> S { got = 1; } } end
         measure got = sum{ it.got : A }; system s = A | B;"""
