@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from actorsim.slam import program, scopes, syntax
 from actorsim.slam.expressions import Expressions, counted
+from actorsim.slam.limits import MAX_BRANCHES
 from actorsim.slam.motion import rate_of
 from actorsim.slam.program import BOOL, REAL, UNKNOWN, Agent, Message, State, Term, Variable
 from actorsim.slam.scopes import Scope
@@ -149,6 +150,9 @@ class AgentChecker:
         return program.Assignment(target, value)
 
     def conditional(self, node: syntax.Conditional, scope: Scope) -> program.Conditional:
+        if len(node.branches) > MAX_BRANCHES:
+            message = f"an 'if' may have {MAX_BRANCHES} branches"
+            self.report.error(node.at, f"{message}: split this one into several")
         what = "the condition after 'if'"
         branches = [
             (self.expressions.typed(condition, scope, BOOL, what), self.commands(body, scope))

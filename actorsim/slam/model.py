@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import keyword
 import math
 import os
 from collections.abc import Sequence
@@ -61,10 +62,10 @@ class Parameter(inspect.Parameter):
     """One whose name may be a keyword of Python, as `lambda` often is."""
 
     def __init__(self, variable: Variable, default: Any) -> None:
-        annotation = PYTHON_TYPES[variable.type]
-        super().__init__(
-            name_of(variable), self.KEYWORD_ONLY, default=default, annotation=annotation
-        )
+        name, annotation = variable.name, PYTHON_TYPES[variable.type]
+        if keyword.iskeyword(name) or not name.isidentifier():
+            name = name_of(variable)
+        super().__init__(name, self.KEYWORD_ONLY, default=default, annotation=annotation)
         self.variable = variable
 
     @property

@@ -72,11 +72,18 @@ def spot_after(text: str, lines_before: int) -> Spot:
     return Spot(lines_before + text.count("\n") + 1, len(text) - text.rfind("\n"))
 
 
+def nested_in(tree: Tree[Token]) -> Iterator[Tree[Token]]:
+    """Its children, seen through the rules that a reader would not count as a level."""
+    for child in tree.children:
+        if isinstance(child, Tree):
+            yield from nested_in(child) if child.data in ("branch", "commands") else [child]
+
+
 def build(tree: Tree[Token], source: Source, lines_before: int) -> list[Declaration]:
     builder = Builder(lines_before)
     level = [tree]
     for _ in range(MAX_DEPTH):
-        level = [child for node in level for child in node.children if isinstance(child, Tree)]
+        level = [child for node in level for child in nested_in(node)]
     if too_deep := [node for node in level if not node.meta.empty]:
         message = (
             f"this is nested more than {MAX_DEPTH} deep, counting each operator of a chain. "
@@ -128,8 +135,8 @@ class Recovery:
 def situation(error: Any, text: str) -> tuple[str, int, set[str]]:
     """What was found (nothing, at the end), where, and which terminals could have stood there."""
     expected = error.interactive_parser.accepts()
-    if not hasattr(error, "token"):
-        return error.char, error.pos_in_stream, expected
+    if isinstance(error, UnexpectedCharacters):
+        return error.char, error.pos_in_stream or 0, expected
     if error.token.type == "$END":
         return "", len(text), expected
     return str(error.token), error.token.start_pos, expected

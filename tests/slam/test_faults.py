@@ -195,13 +195,14 @@ def test_a_bad_population_is_refused_before_anyone_is_created(measures, count, w
         ("const a = " + "-" * 5000 + "1;", "more than 90 deep"),
         ("const a = 1" + " + 1" * 5000 + ";", "more than 90 deep"),
         (in_action("if low {" * 500 + "}" * 500), "more than 90 deep"),
+        (in_action("if low {} else " * 501 + "{}"), "500 branches"),
         (
             "".join(f"agent A{n} end " for n in range(1000))
             + f"predicate p = {'exists{[' * 3}true{']}' * 3};",
             "200,000 terms",
         ),
     ],
-    ids=["size", "unary", "chain", "blocks", "patterns"],
+    ids=["size", "unary", "chain", "blocks", "branches", "patterns"],
 )
 def test_input_past_a_limit_is_refused(faults, text, words):
     [fault] = faults(text)
@@ -221,6 +222,16 @@ def test_input_past_a_limit_is_refused(faults, text, words):
 )
 def test_input_within_the_limits_runs(measures, value, expected):
     assert measures(f"agent A end system s = A; measure m = {value};")["m"] == expected
+
+
+@pytest.mark.parametrize(
+    "commands",
+    ["if n == 0 {" * 80 + "n = 7;" + "}" * 80, "if n > 0 {} else " * 500 + "{ n = 7; }"],
+    ids=["blocks", "branches"],
+)
+def test_commands_within_the_limits_run(measures, commands):
+    text = in_action(commands) + " measure m = sum{ it.n : Robot }; system s = Robot(1);"
+    assert measures(text, until=1)["m"] == 7
 
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.slam"))
