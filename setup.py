@@ -1,6 +1,7 @@
 """Compile every module that has a .pxd beside it, or none of them."""
 
 import os
+import shutil
 from pathlib import Path
 from sysconfig import get_config_var
 
@@ -9,6 +10,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 ROOTS = {"actorsim": Path(), "actorsim_clock": Path("clock")}
+GENERATED = Path("build/cython")
 DIRECTIVES = {
     "language_level": 3,
     # Annotations are for mypy; the .pxd files alone give the C types.
@@ -36,6 +38,14 @@ def extensions() -> list[Extension]:
     ]
 
 
+def discard_outdated() -> None:
+    """Cython misses what `from package cimport module` depends on, so any change rebuilds all."""
+    declarations = (pxd for name, root in ROOTS.items() for pxd in (root / name).rglob("*.pxd"))
+    newest = max(pxd.stat().st_mtime for pxd in declarations)
+    if any(file.stat().st_mtime < newest for file in GENERATED.rglob("*.c")):
+        shutil.rmtree(GENERATED)
+
+
 class AllOrNothing(build_ext):
     """The compiled modules share C layouts, so a partial set could not be imported."""
 
@@ -44,9 +54,10 @@ class AllOrNothing(build_ext):
             # An extension beside its source would shadow every later edit.
             self.extensions = []
             return
+        discard_outdated()
         translated = cythonize(
             self.extensions,
-            build_dir="build/cython",
+            build_dir=str(GENERATED),
             include_path=[str(root) for root in ROOTS.values()],
             shared_utility_qualified_name=RUNTIME,
             nthreads=os.cpu_count() or 0,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,6 +16,7 @@ from actorsim.cli.loading import read_settings
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.summary import as_data, print_summary
 from actorsim.cli.terminal import print_json, say
+from actorsim.core.running.models import check_parameters
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
@@ -43,7 +44,15 @@ def command(
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             model = prepare_model(spec, system, **options)
             params = read_settings(model, settings)
-            run = sim.run(model, params=params, log=target, shuffle=shuffle, **options)
+            check_parameters(model, params)
+            try:
+                run = sim.run(model, params=params, log=target, shuffle=shuffle, **options)
+            except Exception:
+                # A run that failed is the one most worth looking at.
+                if view and target:
+                    with suppress(OSError, sim.LogError):
+                        replay(sim.read_log(target), view, err=True)
+                raise
         if as_json:
             print_json(as_data(run, options["every"]))
         else:
@@ -51,11 +60,15 @@ def command(
         if log:
             say(f"Log: {log}", err=as_json)
         if view:
-            from actorsim.viewer import write_page
-
             assert run.log is not None
-            write_page(run.log, view)
-            say(f"Replay: {view}", err=as_json)
+            replay(run.log, view, err=as_json)
+
+
+def replay(log: sim.Log, page: Path, err: bool) -> None:
+    from actorsim.viewer import write_page
+
+    write_page(log, page)
+    say(f"Replay: {page}", err=err)
 
 
 def check_outputs(spec: str, *outputs: Path | None) -> None:

@@ -131,7 +131,7 @@ class Actor(Declared):
     ) -> Task[T]: ...
     @overload
     def start(self, fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args) -> Task[T]: ...
-    def start(self, fn: Any, /, *args: Any) -> Any:
+    def start(self, fn: Any, /, *args: Any) -> Any:  # type: ignore[misc]
         """Run the behaviour `fn(actor, *args)`, or a method of the actor, from the next wait on."""
         state = states.live_state(self)
         if state.stopped:
@@ -243,7 +243,7 @@ class Actor(Declared):
         seed: int | None = None,
         max_steps: int | None = None,
     ) -> Rehearsal[Self, T]: ...
-    def rehearse(
+    def rehearse(  # type: ignore[misc]
         self,
         fn: Any,
         /,

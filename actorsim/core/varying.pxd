@@ -14,6 +14,7 @@ cdef class Course(Varying):
 
 cdef class Drift(Course):
     cdef readonly tuple start, velocity
+    cdef double x, y, vx, vy
     cpdef at(self, double time)
 
 cdef class Path(Course):

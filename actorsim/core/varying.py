@@ -52,7 +52,7 @@ class Course(Varying):
 
 
 class Drift(Course):
-    __slots__ = ("start", "velocity")
+    __slots__ = ("start", "velocity", "vx", "vy", "x", "y")
 
     def __init__(self, since: float, start: Point, velocity: Point) -> None:
         self.since = since
@@ -60,6 +60,8 @@ class Drift(Course):
         self.speed = hypot(*velocity)
         self.start = start
         self.velocity = velocity
+        # Speed trick: unboxed copies, for queries that look at many movers.
+        self.x, self.y, self.vx, self.vy = start[0], start[1], velocity[0], velocity[1]
 
     def at(self, time: float) -> Any:
         return shifted(self.start, self.velocity, time - self.since)

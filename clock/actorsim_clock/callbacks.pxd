@@ -4,13 +4,15 @@ from actorsim_clock.core cimport Clock
 from actorsim_clock.tasks cimport Task, Waker
 from actorsim_clock.timeline cimport Entry
 
+cdef object leave_task
+
 cdef class Callback(Entry):
     cdef Clock clock
     cdef double time
     cdef object fn, context
     cdef tuple args
+    @cython.locals(clock=Clock)
     cdef fire(self)
-    cpdef run(self)
 
 cdef class Scheduling:
     cdef readonly Clock clock
@@ -18,5 +20,3 @@ cdef class Scheduling:
     cdef check_open(self)
     @cython.locals(callback=Callback)
     cdef call(self, double when, fn, tuple args, context)
-
-cdef notify(Waker waker)

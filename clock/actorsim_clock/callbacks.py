@@ -12,7 +12,6 @@ from actorsim_clock.core import Clock
 from actorsim_clock.tasks import Task, Waker
 from actorsim_clock.timeline import Entry
 
-current_task: Any = asyncio.current_task
 leave_task: Any = asyncio._leave_task
 register_task: Any = asyncio._register_task
 
@@ -37,9 +36,10 @@ class Callback(Entry):
         return f"the callback {getattr(self.fn, '__qualname__', type(self.fn).__name__)}"
 
     def cancel(self) -> None:
-        if self.clock.child is not None and (self.live or self.ticket):
-            self.clock.refuse_leak("cancel a timer")
-        self.clock.discard(self)
+        if self.live or self.ticket:
+            if self.clock.child is not None:
+                self.clock.refuse_leak("cancel a timer")
+            self.clock.discard(self)
         self.fn = None
         self.args = ()
 
@@ -53,16 +53,13 @@ class Callback(Entry):
         return self.context
 
     def fire(self) -> None:
-        self.run()
-
-    def run(self) -> None:
         self.live = False
         if self.fn is None:
             return
-        if self.clock.has_entered:
-            self.clock.has_entered = False
-            if (task := current_task(self.clock.loop)) is not None:
-                leave_task(self.clock.loop, task)
+        clock = self.clock
+        if clock.entered is not None:
+            task, clock.entered = clock.entered, None
+            leave_task(clock.loop, task)
         try:
             self.context.run(self.fn, *self.args)
         except (KeyboardInterrupt, SystemExit):
@@ -100,7 +97,7 @@ class Scheduling:
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> Any:
         if type(callback) is Waker:
-            notify(callback)
+            callback.notify()
             return callback
         return self.call(self.clock.now, callback, args, context)
 
@@ -167,7 +164,3 @@ class Scheduling:
 
     def get_task_factory(self) -> Any:
         return self.task_factory
-
-
-def notify(waker: Waker) -> None:
-    waker.notify()

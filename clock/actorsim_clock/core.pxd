@@ -2,7 +2,8 @@ cimport cython
 from actorsim_clock.timeline cimport Entry, PackedTimeline, Timeline
 
 cdef double NEVER
-cdef object THREAD
+cdef dict CLOCKS
+cdef object this_thread
 
 cdef class Cancellations(Entry):
     cdef Py_ssize_t head
@@ -12,14 +13,14 @@ cdef class Cancellations(Entry):
 
 @cython.final
 cdef class Clock:
-    cdef public object loop, seed, shuffler, progress, current, threads, copies, observer, world
+    cdef public object loop, seed, shuffler, progress, current, entered, threads, copies, observer, world
     cdef public Clock parent, child
     cdef public double now
     cdef Timeline timeline
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready
     cdef Cancellations cancellations
-    cdef public bint active, has_entered, halted, finished, refills
+    cdef public bint active, halted, finished, refills
     cdef public long long allowance, budget, created, cause
     cdef public dict tasks, idlers, unclaimed, streams, shared
     cdef public list after_instant, just_failed, errors
@@ -37,6 +38,7 @@ cdef class Clock:
     cdef gather_ties(self, Entry entry)
     @cython.locals(ready=list)
     cdef Entry take_ready(self)
+    cpdef bint is_due(self)
     cdef bint end_instant(self) except -1
 
 @cython.locals(clock=Clock)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 from heapq import heappop, heappush
 from random import Random
+from threading import get_ident
 from typing import Any
 
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
@@ -12,7 +12,9 @@ from actorsim_clock.progress import Progress
 from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
 
 NEVER = float("inf")
-THREAD = threading.local()
+# The innermost running clock of each thread. A `threading.local` is slower.
+CLOCKS: dict[int, Any] = {}
+this_thread = get_ident
 
 
 class Clock:
@@ -45,8 +47,8 @@ class Clock:
         self.refills = progress.per_instant
 
         self.current: Any = None
-        # Whether asyncio may still take the last task that ran for the current one.
-        self.has_entered = False
+        # The task of ours that asyncio takes for the current one. It stays so after its step.
+        self.entered: Any = None
         self.created = 0
         self.tasks: dict[int, Any] = {}
         self.idlers: dict[Any, None] = {}
@@ -125,7 +127,7 @@ class Clock:
         timeline = self.timeline
         entry: Entry | None
         while not self.halted:
-            if ready:
+            if self.head < len(ready):
                 entry = self.take_ready()
             elif (
                 self.just_failed or self.after_instant or self.threads is not None
@@ -184,7 +186,8 @@ class Clock:
         entry: Entry = ready[self.head]
         ready[self.head] = None
         self.head += 1
-        if self.head == len(ready):
+        # Speed trick: emptying a list frees its memory, so it is not done every time.
+        if self.head == len(ready) and self.head > 64:
             del ready[:]
             self.head = self.shuffled = 0
             self.cancellations = None
@@ -208,7 +211,7 @@ class Clock:
         if not self.halted:
             for watcher in self.after_instant:
                 watcher()
-        return self.halted or len(self.ready) > 0
+        return self.halted or self.is_due()
 
     def report_failures(self) -> None:
         for task in self.just_failed:
@@ -221,7 +224,7 @@ class Clock:
 
     def is_due(self) -> bool:
         """Whether anything is yet to run in this instant."""
-        return len(self.ready) > 0
+        return len(self.ready) > self.head
 
     def drop_wake_ups(self) -> None:
         """Of what is due now, keep only the callbacks."""
@@ -253,16 +256,19 @@ class Cancellations(Entry):
 
 def innermost() -> Clock | None:
     """The clock that is running in this thread, if any."""
-    return getattr(THREAD, "clock", None)
+    return CLOCKS.get(this_thread())
 
 
 def make_innermost(clock: Clock | None) -> None:
-    THREAD.clock = clock
+    if clock is None:
+        CLOCKS.pop(this_thread(), None)
+    else:
+        CLOCKS[this_thread()] = clock
 
 
 def running(what: str) -> Clock:
     """The clock of the run or rehearsal in progress; `what` names the caller in the error."""
-    clock: Clock | None = getattr(THREAD, "clock", None)
+    clock: Clock | None = CLOCKS.get(this_thread())
     if clock is None:
         raise OutsideRun(
             f"{what} works only inside a run. Put it in an async function, `async def main(): "

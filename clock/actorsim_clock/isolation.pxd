@@ -1,8 +1,6 @@
 cimport cython
 from actorsim_clock.core cimport Clock
 
-cdef frozenset ATOMS
-
 cdef class Isolated:
     cdef public Clock clock
     @cython.locals(clock=Clock)

@@ -94,6 +94,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         assert self.outer is not None
         (outer_loop, outer_task, outer_clock, hooks), self.outer = self.outer, None
         self.step_aside()
+        self.clock.entered = None
         sys.set_asyncgen_hooks(*hooks)
         asyncio._set_running_loop(outer_loop)
         self.clock.active = False

@@ -24,5 +24,6 @@ cdef class Nap:
 @cython.locals(made=Nap)
 cdef Nap new_nap(Clock clock, double delay)
 cdef doze(Clock clock, Waiter task, double delay)
+@cython.locals(length=double)
 cpdef double duration(value, what) except -1
 cpdef planned(Clock clock, planning_time, planning_value)

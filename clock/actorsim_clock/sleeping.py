@@ -136,6 +136,9 @@ class Idle(Wait):
 
 def duration(value: Any, what: str) -> float:
     """`value` as a length of time, or an error that calls it `what`."""
+    length = value if type(value) is float else -1.0
+    if length >= 0.0:
+        return length
     try:
         valid = value >= 0
     except TypeError:
@@ -173,9 +176,11 @@ def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLAN
     clock = core.running("sleep()")
     if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
         return stand_in
+    if IS_COMPILED:
+        return new_nap(clock, duration(delay, "the delay of sleep()"))
     if type(delay) is not float or not delay >= 0.0:
         delay = duration(delay, "the delay of sleep()")
-    return new_nap(clock, delay) if IS_COMPILED else nap(clock, delay)
+    return nap(clock, delay)
 
 
 def sleep_until(time: float) -> Waiting[None]:

@@ -2,6 +2,7 @@ cimport cython
 from actorsim_clock cimport core
 from actorsim_clock.core cimport Clock
 
+cdef bint IS_COMPILED
 cdef object draw_float, draw_bits
 
 @cython.locals(clock=Clock)

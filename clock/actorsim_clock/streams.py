@@ -7,13 +7,18 @@ from typing import Any
 
 from actorsim_clock import core
 from actorsim_clock.core import Clock
+from actorsim_clock.timeline import COMPILED
 
+# Speed trick: compiled, `in_use` is quicker than a look at the clock; pure, it is slower.
+IS_COMPILED = COMPILED
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
 
 
 class Stream(Random):
     """A generator that, in a rehearsal, draws from that rehearsal's stream of the same name."""
+
+    __slots__ = ("clock", "name")
 
     def __init__(self, clock: Clock, name: str) -> None:
         self.clock = clock
@@ -25,8 +30,7 @@ class Stream(Random):
         return self
 
     def random(self) -> float:
-        # Speed trick: outside rehearsals, skip the call.
-        return draw_float(self if self.clock.child is None else in_use(self))  # type: ignore[no-any-return]
+        return draw_float(in_use(self) if IS_COMPILED or self.clock.child else self)  # type: ignore[no-any-return]
 
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(in_use(self), k)  # type: ignore[no-any-return]

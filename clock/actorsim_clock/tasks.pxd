@@ -4,7 +4,8 @@ from actorsim_clock.outcomes cimport Outcome
 from actorsim_clock.timeline cimport Entry
 from actorsim_clock.waits cimport Wait
 
-cdef object PARKED_SIGNAL, make_current, run_in
+cdef object PARKED_SIGNAL, swap_current, run_in
+cdef dict CURRENT
 
 cdef class Waker
 
@@ -38,7 +39,7 @@ cdef class Waker(Entry):
     cdef Task task
     cdef bint cancelling
     @cython.locals(task=Task)
-    cdef notify(self)
+    cpdef notify(self)
     @cython.locals(task=Task)
     cdef fire(self)
     cpdef resumes(self)

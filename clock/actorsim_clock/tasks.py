@@ -20,9 +20,8 @@ from actorsim_clock.timeline import Entry
 PARKED_SIGNAL = waits.PARKED_SIGNAL
 # Speed trick: one call puts a task in the place of the last, which is left only when a callback
 # is to run or the loop stops. Python 3.11 has no function for that, but has the dict.
-make_current: Any = (
-    vars(tasks).get("_swap_current_task") or vars(tasks)["_current_tasks"].__setitem__
-)
+swap_current: Any = vars(tasks).get("_swap_current_task")
+CURRENT: Any = vars(tasks).get("_current_tasks")
 run_in: Any = Context.run
 
 
@@ -233,12 +232,12 @@ class Task(Outcome):
         if not due.live:
             return
         clock = self.clock
-        caller = clock.current
+        caller, entered = clock.current, clock.entered
         outer = clock.loop.step_aside()
         try:
             due.fire()
         finally:
-            clock.current = caller
+            clock.current, clock.entered = caller, entered
             clock.loop.step_aside()
             clock.loop.step_back(outer)
 
@@ -253,9 +252,11 @@ class Task(Outcome):
         self.begun = True
         self.wait = self.future = self.waker = None
         self.since = clock.now
-        clock.current = self
-        clock.has_entered = True
-        make_current(clock.loop, self)
+        clock.current = clock.entered = self
+        if swap_current is None:
+            CURRENT[clock.loop] = self
+        else:
+            swap_current(clock.loop, self)
         try:
             if error is None:
                 signal = run_in(self.context, self.send, self.coroutine, None)

@@ -85,7 +85,7 @@ class Threads:
             return
         if callback is not None:
             before = self.clock.created
-            callback.run()
+            callback.fire_now()
             started = (self.clock.tasks.get(n) for n in range(before + 1, self.clock.created + 1))
             self.guests.extend(task for task in started if task is not None)
 

@@ -29,6 +29,10 @@ class Entry:
     def fire(self) -> None:
         raise NotImplementedError
 
+    def fire_now(self) -> None:
+        """`fire`, for modules that are not compiled."""
+        self.fire()
+
     def resumes(self) -> Any:
         """The task that firing would resume, if any."""
         return None

@@ -27,7 +27,9 @@ class Rock(sim.Actor):
 
 KINDS = [Bot, Drone, Rock]
 kinds = st.sampled_from(KINDS)
-tags = st.sampled_from([None, math.nan, 0, 1, 1.0, True, "a", "b", (1, 2), [1], {1}, frozenset({1})])
+tags = st.sampled_from(
+    [None, math.nan, 0, 1, 1.0, True, "a", "b", (1, 2), [1], {1}, frozenset({1})]
+)
 sizes = st.sampled_from([None, math.nan, -math.inf, 0, 1, 1.5, 2, True, 10**30])
 # Small whole numbers put many points exactly on a boundary: 3, 4, 5.
 coordinates = st.integers(-5, 5) | st.sampled_from([0.25, 1e-9, 1000, -1e7])
@@ -68,8 +70,9 @@ queries = st.recursive(
     st.tuples(st.just("where"), kinds, st.lists(conditions, max_size=2), nearness)
     | st.tuples(st.just("where"), kinds, st.just([]), st.tuples(radii, points | picks))
     | st.tuples(st.just("where"), st.just(Bot), st.lists(charges, max_size=2), st.none()),
-    lambda inner: st.tuples(st.just("not"), inner)
-    | st.tuples(st.sampled_from(["and", "or"]), inner, inner),
+    lambda inner: (
+        st.tuples(st.just("not"), inner) | st.tuples(st.sampled_from(["and", "or"]), inner, inner)
+    ),
     max_leaves=3,
 )
 plain_actions = st.one_of(
@@ -148,7 +151,9 @@ async def perform(_, script, actors, travelling, asked):
                 assert rehearsal.outcome == "done"
             elif verb == "jump" and actor not in travelling:
                 actor.position = details[1]
-            elif verb in ("move", "drift") and hasattr(actor, "position") and actor not in travelling:
+            elif (
+                verb in ("move", "drift") and hasattr(actor, "position") and actor not in travelling
+            ):
                 travelling.append(actor)
                 actor.start(travel, verb, *details[1:])
         for query in asked:

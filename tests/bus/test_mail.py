@@ -136,7 +136,11 @@ def test_each_drop_is_counted_and_logged_with_its_reason():
     assert result.messages == (8, 1, 1, 1, dropped)
     assert Counter(record.reason for record in result.log.where(event="drop")) == dropped
     sends = {record.seq: record.type for record in result.log.where(event="send")}
-    assert [sends[r.send] for r in result.log.where(event="deliver")] == ["Ping", "LoudPing", "Ping"]
+    assert [sends[r.send] for r in result.log.where(event="deliver")] == [
+        "Ping",
+        "LoudPing",
+        "Ping",
+    ]
 
 
 @run

@@ -115,7 +115,11 @@ def test_a_setting_is_converted_by_its_annotation(actorsim, setting, value):
 )
 def test_a_mistake_gets_a_message_and_no_traceback(actorsim, words, status, message):
     done = actorsim(*words)
-    assert (done.exit_code, message in done.stderr, "Traceback" in done.stderr) == (status, True, False)
+    assert (done.exit_code, message in done.stderr, "Traceback" in done.stderr) == (
+        status,
+        True,
+        False,
+    )
 
 
 def test_a_models_exception_gets_its_own_traceback(actorsim):

@@ -23,7 +23,11 @@ def network(seed):
         return walk, chance.randrange(len(stations)), chance.randint(0, 2), work, patience
 
     jobs = [
-        (chance.uniform(0, 30), chance.randint(1, 4), [visit() for _ in range(chance.randint(1, 4))])
+        (
+            chance.uniform(0, 30),
+            chance.randint(1, 4),
+            [visit() for _ in range(chance.randint(1, 4))],
+        )
         for _ in range(60)
     ]
     return stations, jobs

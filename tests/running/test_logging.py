@@ -58,7 +58,9 @@ def test_any_value_is_written_as_strict_json(make, written, tmp_path):
 
     sim.run(model, log=tmp_path / "log")
     lines = (tmp_path / "log").read_text().splitlines()
-    by_event = {r.get("event"): r for r in (json.loads(x, parse_constant=pytest.fail) for x in lines)}
+    by_event = {
+        r.get("event"): r for r in (json.loads(x, parse_constant=pytest.fail) for x in lines)
+    }
     assert by_event["saw"]["value"] == by_event["send"]["message"]["value"] == written
 
 
@@ -170,5 +172,7 @@ def test_a_full_disk_is_named(command):
 @pytest.mark.parametrize("mistake", [["--set", "sise=2"], ["--set", "size=x"], ["--until", "-1"]])
 def test_a_command_that_fails_before_it_starts_leaves_an_old_log_alone(command, tmp_path, mistake):
     (tmp_path / "log").write_text("precious")
-    assert subprocess.run([*command, tmp_path / "log", *mistake], capture_output=True).returncode == 2
+    assert (
+        subprocess.run([*command, tmp_path / "log", *mistake], capture_output=True).returncode == 2
+    )
     assert (tmp_path / "log").read_text() == "precious"

@@ -88,11 +88,16 @@ async def stuck():
 
 
 def test_a_wait_that_nothing_will_end_is_a_deadlock_or_is_listed():
-    with pytest.raises(sim.Deadlock, match=r"clerk .* mail of type Message since t=2, at .*test_run"):
+    with pytest.raises(
+        sim.Deadlock, match=r"clerk .* mail of type Message since t=2, at .*test_run"
+    ):
         sim.run(stuck)
     with pytest.raises(sim.Deadlock):
         sim.run(stuck, every=1)
-    assert [(b.actor, b.since) for b in sim.run(stuck, until=5).blocked] == [(None, 0), ("clerk", 2)]
+    assert [(b.actor, b.since) for b in sim.run(stuck, until=5).blocked] == [
+        (None, 0),
+        ("clerk", 2),
+    ]
 
 
 def test_a_behaviours_failure_ends_the_run_with_its_actor_and_time():

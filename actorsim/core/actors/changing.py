@@ -46,7 +46,8 @@ class Change:
 
     def apply(self, state: ActorState) -> None:
         for name in self.rates:
-            state.fields[name].assign(state, state.read(name))
+            field = state.fields[name]
+            field.assign(state, state.read(name))
 
 
 def changing(state: ActorState, rates: dict[str, Any]) -> Change:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import Enum
 from numbers import Integral
 from typing import Any, NoReturn
 
 from actorsim.core.actors.state import ActorState
 from actorsim_clock.errors import suggestion
-from actorsim_clock.isolation import Handle, is_atom
+from actorsim_clock.isolation import ATOMS, Handle
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}
@@ -48,10 +48,12 @@ class Expression:
     def evaluate(self, state: ActorState) -> Any:
         raise NotImplementedError
 
-    def walk(self) -> Iterator[Expression]:
-        yield self
-        for operand in self.operands:
-            yield from operand.walk()
+    def walk(self) -> list[Expression]:
+        """This expression and all its parts."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.operands
+        return nodes
 
     def is_in(self, *choices: Any) -> Expression:
         """Whether the value is one of `choices`: several arguments, or one collection."""
@@ -199,7 +201,8 @@ class Comparison(Binary):
 
     def evaluate(self, state: ActorState) -> Any:
         left, right = self.operands
-        a, b = left.evaluate(state), right.evaluate(state)
+        a = left.evaluate(state)
+        b = right.value if type(right) is Constant else right.evaluate(state)
         if (a is None or b is None) and self.symbol in ORDERINGS:
             return False
         return self.compare(a, b)
@@ -274,7 +277,9 @@ it = It()
 
 def is_key(value: Any) -> bool:
     """Whether `value` keeps its hash for ever, and equals only values with the same hash."""
-    if is_atom(value) or isinstance(value, str | float | Integral | Enum | Handle):
+    if type(value) in ATOMS:
+        return True
+    if isinstance(value, str | float | Integral | Enum | Handle):
         return type(value).__hash__ is not None
     return isinstance(value, tuple | frozenset) and all(map(is_key, value))
 

@@ -165,7 +165,7 @@ def refuse_if_on_path(state: ActorState) -> None:
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:
         raise RuntimeError(
-            f"{state.name} is in the middle of a move(), until t={course.ends:g}. "
+            f"{state.name} is in the middle of a move(), until t={course.ends:.10g}. "
             "Await that behaviour first, or interrupt or cancel it."
         )
 

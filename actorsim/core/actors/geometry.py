@@ -9,6 +9,8 @@ from typing import Any, Protocol, TypeAlias
 from actorsim.core.varying import Point
 from actorsim_clock.isolation import Handle
 
+NOT_POINTS = (str, bytes, dict, set)
+
 
 class Placed(Protocol):
     @property
@@ -21,7 +23,7 @@ Place: TypeAlias = Sequence[float] | Placed
 def as_point(value: Any, what: str) -> Point:
     """`value` as a tuple of floats, or an error that calls it `what`."""
     try:
-        size = len(value) if not isinstance(value, str | bytes | dict | set) else 0
+        size = 0 if isinstance(value, NOT_POINTS) else len(value)
         finite = size in (2, 3) and all(map(isfinite, value))
     except TypeError:
         size = 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from heapq import heapify, heappop, heappush
 from itertools import product
-from math import floor, frexp, inf, ldexp, nextafter
+from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
@@ -39,7 +39,10 @@ class Grid(Index):
         self.agenda: list[tuple[float, int, ActorState]] = []
 
     def cell(self, coordinate: float) -> int:
-        return floor(min(max(coordinate / self.size, -LAST_CELL), LAST_CELL))
+        place = coordinate / self.size
+        if not -LAST_CELL < place < LAST_CELL:
+            place = LAST_CELL if place > 0 else -LAST_CELL
+        return int(place // 1.0)
 
     def file(self, state: ActorState, value: Any) -> None:
         if value is ABSENT:

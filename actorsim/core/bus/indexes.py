@@ -33,7 +33,8 @@ class Index:
     def refresh(self) -> None:
         if self.stale:
             for number, state in self.stale.items():
-                self.others.pop(number, None)
+                if self.others:
+                    self.others.pop(number, None)
                 self.unfile(number)
                 self.file(state, state.values.get(self.name, ABSENT))
             self.stale = {}

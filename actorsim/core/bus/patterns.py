@@ -123,7 +123,7 @@ class Pattern(Generic[A]):
 
     def mean(self, expression: Formula[A]) -> float:
         values = self._values(expression)
-        return total(values) / len(values) if values else nan  # type: ignore[no-any-return]
+        return total(values) / len(values) if values else nan
 
     def nearest(self, to: Place) -> A | None:
         """The closest match, other than `to` itself; the oldest of equals; None if none."""
@@ -182,23 +182,27 @@ def matches(pattern: Pattern[Any], state: ActorState) -> bool:
 
 
 def candidates(pattern: Pattern[Any]) -> list[ActorState]:
-    """In creation order, as the run or rehearsal in progress sees them."""
+    """Those of the right class and in range, in creation order, as the running clock sees them."""
     population: Population = part(running("a pattern"), Population)
-    plan = planner.best_plan(population, pattern._kind, pattern._terms)
-    groups = plan.groups + population.unindexed()
-    by_number = {state.number: state for group in groups for state in group}
-    states = [by_number[number] for number in sorted(by_number)]
+    kind = pattern._kind
+    states: list[ActorState] = []
+    for group in planner.best_plan(population, kind, pattern._terms).groups:
+        states += group
     if population.parent is not None:
+        for group in population.unindexed():
+            states += [state for state in group if isinstance(state.actor, kind)]
         states = [seen for state in states if not (seen := state.seen()).stopped]
-    return states
+    for term in pattern._terms:
+        # It has no side effects, so it can thin the crowd before that is put in order.
+        if isinstance(term, Within):
+            states = term.select(states)
+    by_number = {state.number: state for state in states}
+    return [by_number[number] for number in sorted(by_number)]
 
 
 def select(pattern: Pattern[Any]) -> list[ActorState]:
-    kind = pattern._kind
-    states = [state for state in candidates(pattern) if isinstance(state.actor, kind)]
+    states = candidates(pattern)
     for term in pattern._terms:
-        if isinstance(term, Within):
-            states = term.select(states)
-        else:
+        if not isinstance(term, Within):
             states = [state for state in states if term.evaluate(state)]
     return states

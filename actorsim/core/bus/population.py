@@ -17,11 +17,9 @@ class Family:
     def __init__(self, population: Population, kind: type) -> None:
         self.population = population
         self.kind = kind
-        self.members = {
-            state.number: state
-            for state in population.by_name.values()
-            if isinstance(state.actor, kind)
-        }
+        kinds = {lineage for key, lineage in population.lineages.items() if issubclass(key, kind)}
+        everyone = population.by_name.values()
+        self.members = {state.number: state for state in everyone if state.roster in kinds}
         self.indexes: dict[Any, Any] = {}
 
     def keep(self, key: Any, index: Any) -> Any:

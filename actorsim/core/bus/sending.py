@@ -162,7 +162,7 @@ def fate_of(
         if isinstance(added, bool):
             raise TypeError(f"the links function must return a delay or None, not {added}")
         delay += sleeping.duration(added, "what the links function returns")
-    return "lost" if lost else delay  # type: ignore[no-any-return]
+    return "lost" if lost else delay
 
 
 def dispatch_each(delivery: Delivery, fates: Iterable[float | str]) -> None:

@@ -8,7 +8,7 @@ from actorsim.core.actors import geometry
 from actorsim.core.actors.expressions import Expression
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_negative
-from actorsim.core.varying import Point
+from actorsim.core.varying import Drift, Point
 
 
 class Within(Expression):
@@ -25,20 +25,35 @@ class Within(Expression):
         return bool(self.select([state]))
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
-        centre, radius = self.centre(), self.radius
         itself = None if self.actor is None else state_of(self.actor).actor
-        return [
-            state
-            for state in states
-            if "position" in state.values
-            and geometry.separation(state.read("position"), centre) <= radius
-            and state.actor is not itself
-        ]
+        return in_range(states, self.centre(), self.radius, itself)
 
     def __repr__(self) -> str:
         return (
             f"within({self.radius:g}, of={self.point if self.actor is None else self.actor.name})"
         )
+
+
+def in_range(
+    states: list[ActorState], centre: Point, radius: float, itself: Any
+) -> list[ActorState]:
+    found = []
+    x, y = centre[0], centre[1]
+    well_outside = 1.001 * radius * radius + 1e-300
+    for state in states:
+        point = state.values.get("position")
+        if isinstance(point, Drift):
+            # Speed trick: most candidates are well outside, and need no point worked out.
+            drift: Drift = point
+            elapsed = state.time() - drift.since
+            dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
+            if dx * dx + dy * dy > well_outside:
+                continue
+        if point is not None and state.actor is not itself:
+            point = state.read("position")
+            if geometry.separation(point, centre) <= radius:
+                found.append(state)
+    return found
 
 
 class IsA(Expression):

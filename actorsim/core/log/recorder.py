@@ -87,7 +87,7 @@ class Recorder:
         except OSError as error:
             error.filename = self.file.name
             error.add_note(
-                f"The log could not be written at t={self.clock.now:g}, so the run was stopped. "
+                f"The log could not be written at t={self.clock.now:.10g}, so the run was stopped. "
                 "What it holds so far can be read. Free some space, or log to another disk."
             )
             self.file = None

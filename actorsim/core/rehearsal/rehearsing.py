@@ -52,7 +52,7 @@ class Rehearsal(Generic[A, T]):
         raise RuntimeError(f"the rehearsal has no value, as it {why}\nCheck .outcome first.")
 
     def __repr__(self) -> str:
-        return f"<Rehearsal of {self.actor!r}: {self.outcome} after {self.elapsed:g}>"
+        return f"<Rehearsal of {self.actor!r}: {self.outcome} after {self.elapsed:.10g}>"
 
 
 def rehearse(
@@ -84,7 +84,7 @@ def rehearse(
                 loop.wind_down()
         raise_failures(clock, run_is_over=True)
     except Exception as error:
-        note = f"while {real.name} rehearsed {getattr(fn, '__name__', 'a behaviour')} from t={parent.now:g}"
+        note = f"while {real.name} rehearsed {getattr(fn, '__name__', 'a behaviour')} from t={parent.now:.10g}"
         if note not in getattr(error, "__notes__", ()):
             error.add_note(note)
         raise

@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core.resources.line cimport Line
+from actorsim.core.resources.line cimport Line, Link
 from actorsim_clock cimport spawning
 from actorsim_clock.isolation cimport Isolated
 from actorsim_clock.waits cimport Wait
@@ -28,7 +28,8 @@ cdef class Request(Wait):
     cdef public object wanted, priority, reserved, owner
     cdef double since
     cdef readonly long long record
-    cdef public bint queued, is_ghost
+    cdef readonly Link link
+    cdef public bint is_ghost
 
     cpdef enqueue(self, bint at_front)
     cdef dequeue(self)

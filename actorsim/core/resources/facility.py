@@ -13,7 +13,7 @@ from msgspec import UNSET
 from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
-from actorsim.core.resources.line import Line
+from actorsim.core.resources.line import Line, Link
 from actorsim.core.world import Cast, Names, part
 from actorsim_clock import spawning
 from actorsim_clock.core import Clock
@@ -68,7 +68,7 @@ class Facility(Isolated):
             request.enqueue(False)
 
     def grant(self, request: Request) -> None:
-        if request.queued:
+        if request.link is not None:
             request.dequeue()
         if request.is_ghost:
             self.take(request)
@@ -88,7 +88,8 @@ class Facility(Isolated):
 
     def serve(self) -> None:
         # A ghost takes at once, which may let the other line move.
-        while self.serve_line(self.takers) | self.serve_line(self.givers):
+        self.serve_line(self.takers)
+        while self.givers.size and self.serve_line(self.givers) and self.serve_line(self.takers):
             pass
 
     def settle(self) -> None:
@@ -166,9 +167,9 @@ class Request(Wait):
         "facility",
         "is_ghost",
         "line",
+        "link",
         "owner",
         "priority",
-        "queued",
         "record",
         "reserved",
         "since",
@@ -183,7 +184,7 @@ class Request(Wait):
     owner: Any
     since: float
     record: int
-    queued: bool
+    link: Link | None  # while it is queued
     is_ghost: bool
 
     def is_from(self, actor: Any) -> bool:
@@ -196,19 +197,19 @@ class Request(Wait):
         return ghost
 
     def enqueue(self, at_front: bool) -> None:
-        self.queued = True
-        self.line.join(self, self.priority, at_front)
+        self.link = self.line.join(self, self.priority, at_front)
 
     def dequeue(self) -> None:
-        self.queued = False
-        self.line.leave(self, self.priority)
+        assert self.link is not None
+        self.line.leave(self.link)
+        self.link = None
 
     def begin(self) -> None:
         self.since = self.clock.now
         self.owner = spawning.acting(self.clock)
         self.facility.admit(self)
         self.facility.settle()
-        if self.queued and self.clock.observer is not None:
+        if self.link is not None and self.clock.observer is not None:
             self.record = self.facility.log(records.Wait, self.owner, (self.line.action,))
 
     def commit(self) -> Any:
@@ -228,7 +229,7 @@ class Request(Wait):
         return result
 
     def withdraw(self) -> None:
-        if self.queued:
+        if self.link is not None:
             self.dequeue()
         elif self in self.facility.granted:
             del self.facility.granted[self]
@@ -260,7 +261,7 @@ def new_request(facility: Facility, line: Line, wanted: Any, priority: Any) -> R
     request.wanted, request.priority = wanted, priority
     request.reserved = request.owner = None
     request.record = -1
-    request.queued = request.is_ghost = False
+    request.link, request.is_ghost = None, False
     return request
 
 

@@ -1,13 +1,21 @@
 cimport cython
 
 @cython.final
+@cython.trashcan(True)
+cdef class Link:
+    cdef readonly Link after, before
+    cdef readonly object member
+
+@cython.final
 cdef class Line:
     cdef readonly object action
     cdef readonly Py_ssize_t size
-    cdef dict groups
+    cdef dict rings
     cdef list priorities
     cdef public object length, waits
 
-    cpdef join(self, member, priority, bint at_front)
-    cpdef leave(self, member, priority)
+    @cython.locals(ring=Link, link=Link)
+    cpdef Link join(self, member, priority, bint at_front)
+    cpdef leave(self, Link link)
+    @cython.locals(ring=Link)
     cpdef head(self)

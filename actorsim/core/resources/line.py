@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from typing import Any
 
 from actorsim.core.measures.statistics import Observations, Occupancy
+
+
+class Link:
+    """A link in the ring of those with one priority. Each ring has one link with no member."""
+
+    __slots__ = ("after", "before", "member")
+
+    after: Link
+    before: Link
+    member: Any
 
 
 class Line:
@@ -16,37 +25,53 @@ class Line:
     def __init__(self, action: str) -> None:
         self.action = action
         self.size = 0
-        self.groups: dict[Any, OrderedDict[Any, None]] = {}
-        # A heap, which may still hold priorities whose groups have gone.
+        self.rings: dict[Any, Link] = {}
+        # A heap of the keys of `rings`. Empty rings go when they reach its top, or grow many.
         self.priorities: list[Any] = []
         self.length: Occupancy | None = None
         self.waits: Observations | None = None
 
-    def join(self, member: Any, priority: Any, at_front: bool) -> None:
-        group = self.groups.get(priority)
-        if group is None:
-            if len(self.priorities) > 2 * len(self.groups) + 16:
-                self.priorities = sorted(self.groups)
-            group = self.groups[priority] = OrderedDict()
+    def join(self, member: Any, priority: Any, at_front: bool) -> Link:
+        ring = self.rings.get(priority)
+        if ring is None:
+            if len(self.rings) > 2 * self.size + 16:
+                self.drop_empty_rings()
+            ring = self.rings[priority] = Link.__new__(Link)
+            ring.after = ring.before = ring
             heappush(self.priorities, priority)
-        group[member] = None
-        if at_front:
-            group.move_to_end(member, last=False)
+        link = Link.__new__(Link)
+        link.member = member
+        link.before = ring if at_front else ring.before
+        link.after = link.before.after
+        link.before.after = link
+        link.after.before = link
         self.size += 1
+        return link
 
-    def leave(self, member: Any, priority: Any) -> None:
-        group = self.groups[priority]
-        del group[member]
-        if not group:
-            del self.groups[priority]
+    def leave(self, link: Link) -> None:
+        link.before.after = link.after
+        link.after.before = link.before
+        link.member = None
         self.size -= 1
 
     def head(self) -> Any:
         """The first member of a line that is not empty."""
-        while self.priorities[0] not in self.groups:
-            heappop(self.priorities)
-        return next(iter(self.groups[self.priorities[0]]))
+        while True:
+            ring = self.rings[self.priorities[0]]
+            if ring.after is not ring:
+                return ring.after.member
+            del self.rings[heappop(self.priorities)]
+
+    def drop_empty_rings(self) -> None:
+        for priority, ring in list(self.rings.items()):
+            if ring.after is ring:
+                del self.rings[priority]
+        self.priorities = sorted(self.rings)
 
     def members(self) -> Iterator[Any]:
-        for priority in sorted(self.groups):
-            yield from self.groups[priority]
+        for priority in sorted(self.rings):
+            ring = self.rings[priority]
+            link = ring.after
+            while link is not ring:
+                yield link.member
+                link = link.after

@@ -11,7 +11,7 @@ from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
 from actorsim.core.resources import facility
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request
-from actorsim.core.resources.line import Line
+from actorsim.core.resources.line import Line, Link
 from actorsim_clock import sleeping
 from actorsim_clock.core import Clock, running
 from actorsim_clock.errors import Interrupted
@@ -34,7 +34,7 @@ class ResourceState(Facility):
     def __init__(self, clock: Clock, name: str) -> None:
         Facility.__init__(self, clock, name)
         self.resource: Any = None
-        self.holders: dict[Request, None] = {}
+        self.holders: dict[Request, Link | None] = {}
         # With preemption: the holders, least urgent and latest first.
         self.victims: Line | None = None
         self.room: Occupancy | None = None
@@ -55,15 +55,14 @@ class ResourceState(Facility):
         return True
 
     def seat(self, request: Request) -> None:
-        self.holders[request] = None
-        if self.victims is not None:
-            self.victims.join(request, -request.priority, True)
+        victims = self.victims
+        link = None if victims is None else victims.join(request, -request.priority, True)
+        self.holders[request] = link
 
     def restore(self, request: Request) -> None:
-        if request in self.holders:
-            del self.holders[request]
-            if self.victims is not None:
-                self.victims.leave(request, -request.priority)
+        link = self.holders.pop(request, None)
+        if link is not None and self.victims is not None:
+            self.victims.leave(link)
 
     def evict(self, victim: Request, by: Request) -> None:
         self.restore(victim)
@@ -154,7 +153,7 @@ class Hold:
         state: ResourceState = self.resource.here()
         if self.planning_time is not None and state.clock.parent is not None:
             return sleeping.planned(state.clock, self.planning_time, self.planning_value)  # type: ignore[no-any-return]
-        if self.request is not None and (self.request.queued or self.request in state.holders):
+        if self.request is not None and (self.request.link or self.request in state.holders):
             raise RuntimeError("this hold is in use: call resource.hold() again for each block")
         if state.victims is not None and state.clock.current is None:
             raise RuntimeError(

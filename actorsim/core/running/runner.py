@@ -93,7 +93,9 @@ def check_settings(seed: Any, until: Any, warmup: Any, every: Any) -> None:
             "model with `await sim.idle()`."
         )
     if until is not None and not_negative(until, "until") < warmup:
-        raise ValueError(f"nothing would be measured: warmup={warmup:g} is after until={until:g}")
+        raise ValueError(
+            f"nothing would be measured: warmup={warmup:.10g} is after until={until:.10g}"
+        )
     if every is not None:
         if finite(every, "every") <= 0:
             raise ValueError(f"every is the time between samples: it must be above 0, not {every}")
@@ -103,7 +105,7 @@ def check_settings(seed: Any, until: Any, warmup: Any, every: Any) -> None:
 def check_samples(time: float, every: float) -> None:
     if time / every > MAX_SAMPLES:
         raise ValueError(
-            f"every={every:g} makes more than {MAX_SAMPLES:,} samples by t={time:g}: raise it"
+            f"every={every:g} makes more than {MAX_SAMPLES:,} samples by t={time:.10g}: raise it"
         )
 
 
@@ -156,7 +158,7 @@ def advance_sampling(clock: Clock, end: float, every: float) -> None:
 def warn_of_unbegun(clock: Clock) -> None:
     if unbegun := [title(task) for task in clock.tasks.values() if not task.begun]:
         warnings.warn(
-            f"the model returned at t={clock.now:g}, which ended the run before these began:\n"
+            f"the model returned at t={clock.now:.10g}, which ended the run before these began:\n"
             f"{listing(unbegun)}\nAwait them, end the model with `await sim.idle()`, or pass until=.",
             RuntimeWarning,
             stacklevel=4,

@@ -1,0 +1,23 @@
+cimport cython
+from actorsim.core.actors.state cimport ActorState
+
+cdef class Index:
+    cdef readonly object name
+    cdef readonly dict stale, others
+    cpdef file(self, ActorState state, value)
+    cpdef unfile(self, number)
+    @cython.locals(state=ActorState)
+    cpdef refresh(self)
+
+@cython.final
+cdef class Buckets:
+    cdef readonly dict by_key, keys
+    @cython.locals(bucket=dict)
+    cpdef add(self, key, ActorState state)
+    @cython.locals(bucket=dict)
+    cpdef discard(self, number)
+
+cdef class HashIndex(Index):
+    cdef Buckets buckets
+    cpdef file(self, ActorState state, value)
+    cpdef unfile(self, number)

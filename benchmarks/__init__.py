@@ -1,0 +1,1 @@
+"""Each workload beside its baseline: run `make bench`."""

@@ -1,0 +1,61 @@
+"""What is compared with what, and the targets."""
+
+from typing import NamedTuple
+
+
+class Speed(NamedTuple):
+    """The baseline's CPU time over ours. Calls are `module.function(arguments after scale)`."""
+
+    name: str
+    ours: str
+    peer: str
+    baseline: str
+    pure: float | None = None
+    compiled: float | None = None
+
+
+class Cost(NamedTuple):
+    """A figure of `call` over the same figure of `base`; in "bytes", the difference for each."""
+
+    name: str
+    call: str
+    base: str
+    figure: str
+    at_most: float
+
+
+OURS, SIMPY, OTHERS = "with_actorsim", "with_simpy", "with_others"
+SLEEPERS = 1_000_000
+
+SPEEDS = [
+    Speed("hold", f"{OURS}.hold()", "SimPy", f"{SIMPY}.hold()", 0.8, 2.5),
+    Speed("hold-large", f"{OURS}.hold(100_000)", "SimPy", f"{SIMPY}.hold(100_000)", 0.8, 3),
+    Speed("queue", f"{OURS}.queue()", "SimPy", f"{SIMPY}.queue()", 0.8, 2.5),
+    Speed("ping-pong", f"{OURS}.ping_pong()", "SimPy", f"{SIMPY}.ping_pong()", 0.8, 2.5),
+    Speed("asyncio", f"{OURS}.plain_asyncio()", "async-solipsism", f"{OTHERS}.solipsism()", 2.5, 5),
+    Speed("asyncio", f"{OURS}.plain_asyncio()", "looptime", f"{OTHERS}.looptime()", 2.5, 5),
+    Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a scan", f"{SIMPY}.broadcast()", 30, 50),
+    Speed("swarm", f"{OURS}.swarm()", "SimPy, a scan", f"{SIMPY}.swarm()", 15, 30),
+    Speed("rehearse", f"{OURS}.rehearse()", "UPSTAGE", f"{OTHERS}.upstage()", 1, 2),
+    Speed("slam", "slam.in_slam()", "actorsim in Python", "slam.in_python()", 0.8, 0.8),
+    Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
+    Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
+    Speed("queue", f"{OURS}.queue()", "Cimba", f"{OTHERS}.cimba()"),
+    Speed("hold", f"{OURS}.hold()", "no scheduler", f"{OTHERS}.floor()"),
+]
+
+LONG_HOLD, LONG_LOG = f"{OURS}.hold(1_000, 10)", "costs.logged_ping_pong(3)"
+COSTS = [
+    Cost("import, over asyncio's", "costs.importing('actorsim')", "costs.importing('asyncio')", "cpu", 3),
+    Cost("actors: bytes for each of 1M", f"costs.sleepers({SLEEPERS})", "costs.sleepers(0)", "bytes", 2048),
+    Cost("logging ping-pong: time", "costs.logged_ping_pong()", f"{OURS}.ping_pong()", "cpu", 2),
+    Cost("logging 3x as long: memory", LONG_LOG, "costs.logged_ping_pong()", "memory", 1.1),
+    Cost("rehearsal among 100,000 late in a run, over 10", f"{OURS}.rehearse(100_000, 20_000)", f"{OURS}.rehearse(10)", "cpu", 1.5),
+    Cost("rehearsals, 100,000 over 10,000: memory", f"{OURS}.rehearse(10, 0, 10)", f"{OURS}.rehearse(10)", "memory", 1.1),
+    Cost("run 10x as long: time", LONG_HOLD, f"{OURS}.hold()", "cpu", 11),
+    Cost("run 10x as long: memory", LONG_HOLD, f"{OURS}.hold()", "memory", 1.1),
+    Cost("waiters, 100,000 over 1,000: time for each operation", "costs.long_queue(100_000)", "costs.long_queue(1_000)", "cpu", 5 / 3),
+    Cost("sending among 100,000, over 10,000", "costs.sends_among(100_000)", "costs.sends_among(10_000)", "cpu", 2),
+    Cost("receiving behind 100,000 unread, over none", "costs.behind_unread(100_000)", "costs.behind_unread(0)", "cpu", 1.1),
+    Cost("experiment on 2 workers, over 1: wall time", "costs.experiment(2)", "costs.experiment(1)", "wall", 1 / 1.7),
+]  # fmt: skip

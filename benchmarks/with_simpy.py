@@ -1,0 +1,158 @@
+"""The workloads, in SimPy."""
+
+import math
+from collections import defaultdict
+
+import simpy
+
+from benchmarks import common
+from benchmarks.common import RANGE, draws, sized, stopwatch
+
+
+def hold(scale: float, tasks: int = 1_000) -> float:
+    env, chance, tasks = simpy.Environment(), draws(), sized(tasks, scale)
+    naps = sized(common.EVENTS, scale) // tasks
+
+    def sleeper():
+        for _ in range(naps):
+            yield env.timeout(chance.expovariate(1))
+
+    for _ in range(tasks):
+        env.process(sleeper())
+    env.run()
+    return env.now
+
+
+def queue(scale: float) -> float:
+    env, chance, waits = simpy.Environment(), draws(), []
+    server = simpy.Resource(env)
+
+    def customer(work):
+        arrived = env.now
+        with server.request() as request:
+            yield request
+            waits.append(env.now - arrived)
+            yield env.timeout(work)
+
+    def arrivals():
+        for _ in range(sized(common.CUSTOMERS, scale)):
+            yield env.timeout(chance.expovariate(common.LOAD))
+            env.process(customer(chance.expovariate(1)))
+
+    env.process(arrivals())
+    env.run()
+    return sum(waits) / len(waits)
+
+
+def ping_pong(scale: float) -> float:
+    env, chance = simpy.Environment(), draws()
+    rallies = common.MESSAGES // common.PAIRS
+
+    def send(hits, inbox):
+        # A callback, which is cheaper than the usual process for each message.
+        env.timeout(chance.random()).callbacks.append(lambda _: inbox.put(hits))
+
+    def play(inbox, partner):
+        while True:
+            hits = yield inbox.get()
+            if hits < rallies:
+                send(hits + 1, partner)
+
+    for _ in range(sized(common.PAIRS, scale)):
+        a, b = simpy.Store(env), simpy.Store(env)
+        env.process(play(a, b))
+        env.process(play(b, a))
+        send(1, b)
+    env.run()
+    return env.now
+
+
+class Listener:
+    def __init__(self, env, heard):
+        self.inbox = simpy.Store(env)
+        env.process(self.listen(heard))
+
+    def listen(self, heard):
+        while True:
+            number = yield self.inbox.get()
+            heard[0] += number
+
+
+class Member(Listener):
+    def __init__(self, env, heard, team, battery):
+        super().__init__(env, heard)
+        self.team, self.battery = team, battery
+
+
+def broadcast(scale: float, hand_kept: bool = False) -> int:
+    env, chance, heard = simpy.Environment(), draws(), [0]
+    count = sized(common.CROWD, scale)
+    teams = max(1, count // common.TEAM)
+    members = [Member(env, heard, n % teams, chance.uniform(0, 100)) for n in range(count)]
+
+    def call():
+        by_team = defaultdict(dict)
+        for member in members if hand_kept else ():
+            by_team[member.team][member] = None
+        for number in range(sized(common.BROADCASTS, scale)):
+            team = chance.randrange(teams)
+            among = by_team[team] if hand_kept else members
+            for member in [m for m in among if m.team == team and m.battery > 20]:
+                member.inbox.put(number)
+            joined, mover = chance.randrange(teams), chance.choice(members)
+            if hand_kept:
+                del by_team[mover.team][mover]
+                by_team[joined][mover] = None
+            mover.team = joined
+            yield env.timeout(1)
+
+    env.run(1)
+    with stopwatch():
+        env.run(env.process(call()))
+    return heard[0]
+
+
+class Bird(Listener):
+    def __init__(self, env, heard, x, y):
+        super().__init__(env, heard)
+        self.x, self.y, self.vx, self.vy, self.since = x, y, 0.0, 0.0, 0.0
+
+
+def swarm(scale: float, hand_kept: bool = False) -> int:
+    env, chance, heard = simpy.Environment(), draws(), [0]
+    count = sized(common.SWARM, scale)
+    side = common.swarm_side(count)
+    # The grid is filled once, with cells wide enough for how far anyone can fly in this run.
+    birds, grid, width = [], defaultdict(list), RANGE + common.SWARM_TIME
+
+    def fly(bird, number):
+        while True:
+            heading = chance.uniform(0, math.tau)
+            bird.vx, bird.vy = math.cos(heading), math.sin(heading)
+            yield env.timeout(chance.expovariate(1))
+            now = env.now
+            bird.x = x = bird.x + bird.vx * (now - bird.since)
+            bird.y = y = bird.y + bird.vy * (now - bird.since)
+            bird.since = now
+            among = birds
+            if hand_kept:
+                i, j = x // width, y // width
+                among = [b for u in (-1, 0, 1) for v in (-1, 0, 1) for b in grid[i + u, j + v]]
+            for other in [
+                b
+                for b in among
+                if math.hypot(b.x + b.vx * (now - b.since) - x, b.y + b.vy * (now - b.since) - y)
+                <= RANGE
+                and b is not bird
+            ]:
+                other.inbox.put(number)
+
+    for number in range(count):
+        bird = Bird(env, heard, chance.uniform(0, side), chance.uniform(0, side))
+        birds.append(bird)
+        grid[bird.x // width, bird.y // width].append(bird)
+        env.process(fly(bird, number))
+    env.run(1e-300)
+    with stopwatch():
+        env.run(common.SWARM_TIME)
+    return heard[0]
