@@ -46,16 +46,64 @@ SPEEDS = [
 
 LONG_HOLD, LONG_LOG = f"{OURS}.hold(1_000, 10)", "costs.logged_ping_pong(3)"
 COSTS = [
-    Cost("import, over asyncio's", "costs.importing('actorsim')", "costs.importing('asyncio')", "cpu", 3),
-    Cost("actors: bytes for each of 1M", f"costs.sleepers({SLEEPERS})", "costs.sleepers(0)", "bytes", 2048),
+    Cost(
+        "import, over asyncio's",
+        "costs.importing('actorsim')",
+        "costs.importing('asyncio')",
+        "cpu",
+        3,
+    ),
+    Cost(
+        "actors: bytes for each of 1M",
+        f"costs.sleepers({SLEEPERS})",
+        "costs.sleepers(0)",
+        "bytes",
+        2048,
+    ),
     Cost("logging ping-pong: time", "costs.logged_ping_pong()", f"{OURS}.ping_pong()", "cpu", 2),
     Cost("logging 3x as long: memory", LONG_LOG, "costs.logged_ping_pong()", "memory", 1.1),
-    Cost("rehearsal among 100,000 late in a run, over 10", f"{OURS}.rehearse(100_000, 20_000)", f"{OURS}.rehearse(10)", "cpu", 1.5),
-    Cost("rehearsals, 100,000 over 10,000: memory", f"{OURS}.rehearse(10, 0, 10)", f"{OURS}.rehearse(10)", "memory", 1.1),
+    Cost(
+        "rehearsal among 100,000 late in a run, over 10",
+        f"{OURS}.rehearse(100_000, 20_000)",
+        f"{OURS}.rehearse(10)",
+        "cpu",
+        1.5,
+    ),
+    Cost(
+        "rehearsals, 100,000 over 10,000: memory",
+        f"{OURS}.rehearse(10, 0, 10)",
+        f"{OURS}.rehearse(10)",
+        "memory",
+        1.1,
+    ),
     Cost("run 10x as long: time", LONG_HOLD, f"{OURS}.hold()", "cpu", 11),
     Cost("run 10x as long: memory", LONG_HOLD, f"{OURS}.hold()", "memory", 1.1),
-    Cost("waiters, 100,000 over 1,000: time for each operation", "costs.long_queue(100_000)", "costs.long_queue(1_000)", "cpu", 5 / 3),
-    Cost("sending among 100,000, over 10,000", "costs.sends_among(100_000)", "costs.sends_among(10_000)", "cpu", 2),
-    Cost("receiving behind 100,000 unread, over none", "costs.behind_unread(100_000)", "costs.behind_unread(0)", "cpu", 1.1),
-    Cost("experiment on 2 workers, over 1: wall time", "costs.experiment(2)", "costs.experiment(1)", "wall", 1 / 1.7),
-]  # fmt: skip
+    Cost(
+        "waiters, 100,000 over 1,000: time for each operation",
+        "costs.long_queue(100_000)",
+        "costs.long_queue(1_000)",
+        "cpu",
+        5 / 3,
+    ),
+    Cost(
+        "sending among 100,000, over 10,000",
+        "costs.sends_among(100_000)",
+        "costs.sends_among(10_000)",
+        "cpu",
+        2,
+    ),
+    Cost(
+        "receiving behind 100,000 unread, over none",
+        "costs.behind_unread(100_000)",
+        "costs.behind_unread(0)",
+        "cpu",
+        1.1,
+    ),
+    Cost(
+        "experiment on 2 workers, over 1: wall time",
+        "costs.experiment(2)",
+        "costs.experiment(1)",
+        "wall",
+        1 / 1.7,
+    ),
+]

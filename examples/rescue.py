@@ -33,11 +33,11 @@ class Rescuer(sim.Actor):
     busy: bool = False
 
 
-class Found(sim.Message, frozen=True):
+class Found(sim.Message):
     survivor: Survivor
 
 
-class Offer(sim.Message, frozen=True):
+class Offer(sim.Message):
     rescuer: Rescuer
     survivor: Survivor
     arrival: float

@@ -22,10 +22,8 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     kind = type(actor)
     fields = kind._fields
     if positional:
-        example = [*fields][2:3] or ["name"]
-        raise TypeError(
-            f"{kind.__name__} takes its attributes by keyword, as in {kind.__name__}({example[0]}=...)"
-        )
+        example = f"{kind.__name__}({([*fields][2:] or ['name'])[0]}=...)"
+        raise TypeError(f"{kind.__name__} takes its attributes by keyword, as in {example}")
     clock: Clock = core.running("creating an actor")
     population: Population = world.part(clock, Population)
     name = given = keywords.pop("name", None)

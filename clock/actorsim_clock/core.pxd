@@ -2,8 +2,10 @@ cimport cython
 from actorsim_clock.timeline cimport Entry, PackedTimeline, Timeline
 
 cdef double NEVER
-cdef dict CLOCKS
-cdef object this_thread
+cdef object THREAD
+
+cdef extern from "pythread.h":
+    unsigned long this_thread "PyThread_get_thread_ident"()
 
 cdef class Cancellations(Entry):
     cdef Py_ssize_t head
@@ -17,6 +19,7 @@ cdef class Clock:
     cdef public Clock parent, child
     cdef public double now
     cdef Timeline timeline
+    cdef unsigned long thread
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready
     cdef Cancellations cancellations
@@ -41,5 +44,8 @@ cdef class Clock:
     cpdef bint is_due(self)
     cdef bint end_instant(self) except -1
 
+cdef Clock recent
+
+cpdef make_innermost(Clock clock)
 @cython.locals(clock=Clock)
 cpdef Clock running(what)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Callable
 from heapq import heappop, heappush
 from random import Random
-from threading import get_ident
 from typing import Any
 
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
@@ -12,9 +13,13 @@ from actorsim_clock.progress import Progress
 from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
 
 NEVER = float("inf")
-# The innermost running clock of each thread. A `threading.local` is slower.
-CLOCKS: dict[int, Any] = {}
-this_thread = get_ident
+THREAD = threading.local()
+# Speed trick: the clock that any thread last made innermost, which is quicker to reach.
+recent: Clock | None = None
+
+# Not a plain assignment, as the .pxd binds this name to the C function behind `get_ident`.
+this_thread: Callable[[], int]
+globals()["this_thread"] = threading.get_ident
 
 
 class Clock:
@@ -22,6 +27,14 @@ class Clock:
 
     Entries due now are in `ready`, from `head` on; later ones are in `timeline`.
     """
+
+    __slots__ = (
+        "__weakref__", "active", "after_instant", "allowance", "budget", "cancellations", "cause",
+        "child", "copies", "created", "current", "dead", "entered", "errors", "finished", "halted",
+        "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "progress", "ready",
+        "refills", "seed", "shared", "shuffled", "shuffler", "streams", "tasks", "thread",
+        "threads", "timeline", "unclaimed", "world",
+    )  # fmt: skip
 
     def __init__(self, loop: Any, seed: str, parent: Clock | None, progress: Progress) -> None:
         self.loop = loop
@@ -39,6 +52,7 @@ class Clock:
 
         # `active` holds while this is the innermost clock running in its thread.
         self.active = False
+        self.thread = 0
         self.halted = False
         self.finished = False
         self.progress = progress
@@ -126,8 +140,11 @@ class Clock:
         ready = self.ready
         timeline = self.timeline
         entry: Entry | None
-        while not self.halted:
-            if self.head < len(ready):
+        # Python 3.11 specialises the code of a loop only if that ends in a plain jump.
+        while True:
+            if self.halted:
+                return
+            if ready and self.head < len(ready):
                 entry = self.take_ready()
             elif (
                 self.just_failed or self.after_instant or self.threads is not None
@@ -256,19 +273,22 @@ class Cancellations(Entry):
 
 def innermost() -> Clock | None:
     """The clock that is running in this thread, if any."""
-    return CLOCKS.get(this_thread())
+    return getattr(THREAD, "clock", None)
 
 
 def make_innermost(clock: Clock | None) -> None:
-    if clock is None:
-        CLOCKS.pop(this_thread(), None)
-    else:
-        CLOCKS[this_thread()] = clock
+    global recent
+    if clock is not None:
+        clock.thread = this_thread()
+    THREAD.clock = recent = clock
 
 
 def running(what: str) -> Clock:
     """The clock of the run or rehearsal in progress; `what` names the caller in the error."""
-    clock: Clock | None = CLOCKS.get(this_thread())
+    clock = recent
+    if clock is not None and clock.thread == this_thread():
+        return clock
+    clock = innermost()
     if clock is None:
         raise OutsideRun(
             f"{what} works only inside a run. Put it in an async function, `async def main(): "

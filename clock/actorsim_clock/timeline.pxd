@@ -10,10 +10,12 @@ cdef class Entry:
 
 cdef class Timeline:
     cdef list heap
+    cdef dict by_time, ties
     cdef long long tickets_issued
     cdef readonly Py_ssize_t size
     cdef readonly double next_time
     cpdef add(self, double when, Entry entry)
+    @cython.locals(entry=Entry)
     cpdef Entry pop(self)
     @cython.locals(entry=Entry)
     cpdef drop_dead(self)

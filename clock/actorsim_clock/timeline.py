@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from array import array
+from collections import deque
 from heapq import heappop, heappush
 from typing import Any
 
@@ -39,12 +40,18 @@ class Entry:
 
 
 class Timeline:
-    """A priority queue of entries. `next_time` is infinite when it is empty."""
+    """A priority queue of entries. `next_time` is infinite when it is empty.
 
-    __slots__ = ("heap", "next_time", "size", "tickets_issued")
+    Speed trick: the heap holds bare times, which compare faster than tuples. `by_time` has the
+    ticket and entry that come first at each, and `ties` has any others.
+    """
+
+    __slots__ = ("by_time", "heap", "next_time", "size", "tickets_issued", "ties")
 
     def __init__(self) -> None:
         self.heap: list[Any] = []
+        self.by_time: dict[float, tuple[int, Entry]] = {}
+        self.ties: dict[float, deque[tuple[int, Entry]]] = {}
         self.tickets_issued = 0
         self.size = 0
         self.next_time = NEVER
@@ -52,21 +59,34 @@ class Timeline:
     def add(self, when: float, entry: Entry) -> None:
         entry.ticket = self.tickets_issued = self.tickets_issued + 1
         self.size += 1
-        heappush(self.heap, (when, entry.ticket, entry))
-        if when < self.next_time:
-            self.next_time = when
+        pair = (entry.ticket, entry)
+        if self.by_time.setdefault(when, pair) is pair:
+            heappush(self.heap, when)
+            if when < self.next_time:
+                self.next_time = when
+        elif when in self.ties:
+            self.ties[when].append(pair)
+        else:
+            self.ties[when] = deque([pair])
 
     def pop(self) -> Entry | None:
         """The earliest entry, now live; or None if it no longer holds that ticket."""
-        heap = self.heap
-        _, ticket, entry = heappop(heap)
+        when = self.next_time
+        ticket, entry = self.by_time.pop(when)
         self.size -= 1
-        self.next_time = heap[0][0] if heap else NEVER
+        if self.ties and when in self.ties:
+            self.by_time[when] = self.ties[when].popleft()
+            if not self.ties[when]:
+                del self.ties[when]
+        else:
+            heap = self.heap
+            heappop(heap)
+            self.next_time = heap[0] if heap else NEVER
         if entry.ticket != ticket:
             return None
         entry.ticket = 0
         entry.live = True
-        return entry  # type: ignore[no-any-return]
+        return entry
 
     def drop_dead(self) -> None:
         kept = []

@@ -179,8 +179,8 @@ def live_state(actor: Any) -> ActorState:
         state = state.here()
     if state.frozen_at is not None:
         raise TypeError(
-            f"this is a snapshot of {state.name} at t={state.frozen_at:.10g}, from mail.sender or a "
-            "rehearsal. It can be read and sent to; to change or start it, use the actor itself."
+            f"this is a snapshot of {state.name} at t={state.frozen_at:.10g}, from mail.sender or "
+            "a rehearsal. It can be read and sent to; to change or start it, use the actor itself."
         )
     return state
 

@@ -220,7 +220,7 @@ def check_settings(kind: Any) -> None:
     given = kind.accepts
     if not isinstance(given, tuple):
         kind.accepts = tuple(given) if isinstance(given, list | set | frozenset) else (given,)
-    if not all([isinstance(one, type) and issubclass(one, Message) for one in kind.accepts]):
+    if not all(isinstance(one, type) and issubclass(one, Message) for one in kind.accepts):
         raise TypeError(
             f"{kind.__name__}.accepts must be subclasses of sim.Message, as in "
             f"accepts = (Ping, Pong), not {given!r}"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from copy import deepcopy
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, dataclass_transform
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 
+# Type checkers would otherwise ask each subclass to say `frozen=True` again.
+@dataclass_transform(frozen_default=True)
 class Message(Struct, frozen=True):
     """Subclass it and annotate its fields. Its class is what `receive` selects by."""
 

@@ -19,7 +19,6 @@ from actorsim.core.log.recorder import Recorder
 from actorsim_clock import sleeping, streams
 from actorsim_clock.timeline import Entry
 
-
 MAIL = Mail
 MESSAGE = Message
 

@@ -84,7 +84,8 @@ def rehearse(
                 loop.wind_down()
         raise_failures(clock, run_is_over=True)
     except Exception as error:
-        note = f"while {real.name} rehearsed {getattr(fn, '__name__', 'a behaviour')} from t={parent.now:.10g}"
+        behaviour = getattr(fn, "__name__", "a behaviour")
+        note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
         if note not in getattr(error, "__notes__", ()):
             error.add_note(note)
         raise

@@ -159,7 +159,8 @@ def warn_of_unbegun(clock: Clock) -> None:
     if unbegun := [title(task) for task in clock.tasks.values() if not task.begun]:
         warnings.warn(
             f"the model returned at t={clock.now:.10g}, which ended the run before these began:\n"
-            f"{listing(unbegun)}\nAwait them, end the model with `await sim.idle()`, or pass until=.",
+            f"{listing(unbegun)}\n"
+            "Await them, end the model with `await sim.idle()`, or pass until=.",
             RuntimeWarning,
             stacklevel=4,
         )
