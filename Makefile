@@ -15,7 +15,7 @@ test: compile
 	$(WITH_COMPILED) $(BIN)/python -m pytest -q -n auto $(ARGS)
 
 test-pure: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto $(ARGS)
+	ACTORSIM_REQUIRE_COMPILER= $(BIN)/python -m pytest -q -n auto $(ARGS)
 
 compile: $(VENV)/.dev
 	mkdir -p $(COMPILED) && find $(COMPILED) -type f ! -name '*.so' -delete
@@ -25,6 +25,7 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples
 	$(BIN)/lint-imports
 
 bench: compile .venv-bench/.peers
