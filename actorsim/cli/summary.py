@@ -41,6 +41,8 @@ def print_summary(run: sim.Run[Any], every: float | None) -> None:
     if rows := [(str(name), cell(value)) for name, value in (*returned.items(), *singles.items())]:
         print_table(("result", "value"), rows)
     if measures:
+        if rows:
+            say("")
         figures = list(dict.fromkeys(figure for row in measures.values() for figure in row))
         print_table(
             ("measure", *figures),

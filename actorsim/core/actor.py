@@ -11,6 +11,7 @@ from typing import (
     Any,
     ClassVar,
     Self,
+    TypeAlias,
     TypeVar,
     TypeVarTuple,
     dataclass_transform,
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 Args = TypeVarTuple("Args")
+Actors: TypeAlias = "Actor | type[Actor] | Pattern[Actor]"
 
 EVERYONE: Any = type("Everyone", (), {"__repr__": lambda _: "everyone"})()
 
@@ -173,7 +175,7 @@ class Actor(Declared):
     def send(
         self,
         message: Message,
-        to: Actor | type[Actor] | Pattern[Actor] | Sequence[Actor] = EVERYONE,
+        to: Actors | Sequence[Actor] = EVERYONE,
         delay: float | Callable[[Any], float] = 0.0,
         loss: float = 0,
     ) -> int:
@@ -184,8 +186,16 @@ class Actor(Declared):
     @overload
     def receive(
         self,
+        *,
+        sender: Actors | None = None,
+        when: Callable[[Any], object] | None = None,
+        timeout: float | None = None,
+    ) -> Waiting[Mail[Any]]: ...
+    @overload
+    def receive(
+        self,
         *types: type[M],
-        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        sender: Actors | None = None,
         when: Callable[[M], object] | None = None,
         timeout: float | None = None,
     ) -> Waiting[Mail[M]]: ...
@@ -193,7 +203,7 @@ class Actor(Declared):
     def receive(
         self,
         *types: type[M],
-        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        sender: Actors | None = None,
         when: Callable[[M], object] | None = None,
         timeout: float | None = None,
         planning_time: float | None,
@@ -202,7 +212,7 @@ class Actor(Declared):
     def receive(
         self,
         *types: type[M],
-        sender: Actor | type[Actor] | Pattern[Actor] | None = None,
+        sender: Actors | None = None,
         when: Callable[[M], object] | None = None,
         timeout: float | None = None,
         planning_time: float | None,

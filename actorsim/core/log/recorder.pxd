@@ -10,9 +10,8 @@ cdef class Recorder:
     cdef Clock clock
     cdef object file
     cdef readonly bytearray buffer
-    cdef readonly long long seq
+    cdef public long long seq
 
-    cpdef add(self, kind, actor, tuple fields)
     @cython.locals(clock=Clock)
-    cpdef aside(self, kind, actor, tuple fields)
+    cpdef add(self, kind, actor, tuple fields)
     cdef write(self, record)

@@ -30,16 +30,16 @@ class Recorder:
 
     def add(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
         """Log one of `records`, whose fields are JSON data already. Returns its number."""
-        self.aside(kind, actor, fields)
-        self.seq += 1
-        return self.seq - 1
+        clock, seq = self.clock, self.seq
+        who = ABSENT if actor is None else actor
+        cause = ABSENT if clock.cause < 0 else clock.cause
+        self.write(kind(*((clock.now, seq, kind.NAME, who, cause) + fields)))  # noqa: RUF005
+        self.seq = seq + 1
+        return seq
 
     def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> None:
         """As `add`, but the next record gets the same number."""
-        clock = self.clock
-        who = ABSENT if actor is None else actor
-        cause = ABSENT if clock.cause < 0 else clock.cause
-        self.write(kind(clock.now, self.seq, kind.NAME, who, cause, *fields))
+        self.seq = self.add(kind, actor, fields)
 
     def record(self, event: str, actor: Any, fields: dict[str, Any]) -> int:
         """Log any event with any values: the way in for scripts and users. Returns its number."""

@@ -77,7 +77,11 @@ def compound(value: Any, parents: tuple[int, ...]) -> Any:
 
 
 def attributes(value: Any, names: Any, parents: tuple[int, ...]) -> dict[str, Any]:
-    return {name: nested(getattr(value, name), parents) for name in names if name[0] != "_"}
+    found = {}
+    for name in names:
+        if not name.startswith("_"):
+            found[name] = nested(getattr(value, name), parents)
+    return found
 
 
 def rank(item: Any) -> tuple[int, Any]:
