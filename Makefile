@@ -36,22 +36,22 @@ clean:
 
 $(VENV)/.created:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install -qq "pip>=25.1"
 	touch $@
 
 $(VENV)/.product: pyproject.toml | $(VENV)/.created
-	$(BIN)/pip install --quiet -e .
+	$(BIN)/pip install -qq -e .
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(VENV)/.created
-	$(BIN)/pip install --quiet -e ".[frames,plot,dask,test]" --group dev
+	$(BIN)/pip install -qq -e ".[frames,plot,dask,test]" --group dev
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.dev
-	$(BIN)/pip install --quiet --group lint
+	$(BIN)/pip install -qq --group lint
 	touch $@
 
 .venv-bench/.peers: benchmarks/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet -e . -r benchmarks/requirements.txt
+	.venv-bench/bin/pip install -qq -e . -r benchmarks/requirements.txt
 	touch $@

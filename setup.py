@@ -2,14 +2,26 @@
 
 import os
 import shutil
+from hashlib import sha256
 from pathlib import Path
 from sysconfig import get_config_var
+from tempfile import TemporaryDirectory
 
+import Cython
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
 
 ROOTS = {"actorsim": Path(), "actorsim_clock": Path("clock")}
+SOURCES = {
+    ".".join(pxd.relative_to(root).with_suffix("").parts): pxd.with_suffix(".py")
+    for package, root in ROOTS.items()
+    for pxd in sorted((root / package).rglob("*.pxd"))
+    if pxd.stem != "__init__"
+}
+# Cython's support code, compiled once and not into every module.
+RUNTIME = "actorsim_clock.cython_runtime"
 GENERATED = Path("build/cython")
 DIRECTIVES = {
     "language_level": 3,
@@ -21,29 +33,32 @@ DIRECTIVES = {
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off"]
 
 
-# Cython's support code, compiled once and not into every module.
-RUNTIME = "actorsim_clock.cython_runtime"
-
-
 def extensions() -> list[Extension]:
-    sources = {
-        ".".join(pxd.relative_to(root).with_suffix("").parts): pxd.with_suffix(".py").as_posix()
-        for package, root in ROOTS.items()
-        for pxd in sorted((root / package).rglob("*.pxd"))
-        if pxd.stem != "__init__"
-    }
-    return [
-        Extension(name, [source] if source else [], extra_compile_args=FLAGS, optional=True)
-        for name, source in {RUNTIME: None, **sources}.items()
-    ]
+    sources = {RUNTIME: []} | {name: [source.as_posix()] for name, source in SOURCES.items()}
+    return [Extension(name, files, extra_compile_args=FLAGS) for name, files in sources.items()]
+
+
+def stamp_of(*inputs: Path) -> Path:
+    """A file named after the first input and the contents of them all."""
+    digest = sha256(repr([Cython.__version__, *map(Path.read_bytes, inputs)]).encode())
+    return GENERATED / inputs[0].with_suffix(f".{digest.hexdigest()[:16]}.stamp")
 
 
 def discard_outdated() -> None:
-    """Cython misses what `from package cimport module` depends on, so any change rebuilds all."""
-    declarations = (pxd for name, root in ROOTS.items() for pxd in (root / name).rglob("*.pxd"))
-    newest = max(pxd.stat().st_mtime for pxd in declarations)
-    if any(file.stat().st_mtime < newest for file in GENERATED.rglob("*.c")):
-        shutil.rmtree(GENERATED)
+    """Cython goes by dates, and misses what `from package cimport module` depends on."""
+    declarations = (source.with_suffix(".pxd") for source in SOURCES.values())
+    common = stamp_of(Path("setup.py"), *declarations)
+    if not common.exists():
+        shutil.rmtree(GENERATED, ignore_errors=True)
+        GENERATED.mkdir(parents=True)
+        common.touch()
+    for source in SOURCES.values():
+        stamp = stamp_of(source)
+        if not stamp.exists():
+            stamp.parent.mkdir(parents=True, exist_ok=True)
+            for outdated in list(stamp.parent.glob(f"{source.stem}.*")):
+                outdated.unlink()
+            stamp.touch()
 
 
 class AllOrNothing(build_ext):
@@ -54,6 +69,31 @@ class AllOrNothing(build_ext):
             # An extension beside its source would shadow every later edit.
             self.extensions = []
             return
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"could not compile, so actorsim will run as pure Python: {error}")
+            self.extensions = []
+        # What an earlier build left behind would shadow its source.
+        built = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
+        for path in Path(self.build_lib).rglob("*" + get_config_var("EXT_SUFFIX")):
+            if path not in built:
+                path.unlink()
+
+    def build_extensions(self) -> None:
+        self.try_compiler()
+        self.translate()
+        self.parallel = os.cpu_count()
+        super().build_extensions()
+
+    def try_compiler(self) -> None:
+        """Fail now, and not after the minute that Cython takes."""
+        with TemporaryDirectory() as folder:
+            trial = Path(folder, "trial.c")
+            trial.write_text("#include <Python.h>\n")
+            self.compiler.compile([str(trial)], output_dir=folder)
+
+    def translate(self) -> None:
         discard_outdated()
         translated = cythonize(
             self.extensions,
@@ -66,16 +106,6 @@ class AllOrNothing(build_ext):
         sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
             extension.sources = sources[extension.name]
-        self.parallel = os.cpu_count()
-        super().run()
-        built = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
-        if not all(path.exists() for path in built):
-            self.warn("no working C compiler: actorsim will run as pure Python")
-            built = []
-        # What an earlier build left behind would shadow its source.
-        for path in Path(self.build_lib).rglob("*" + get_config_var("EXT_SUFFIX")):
-            if path not in built:
-                path.unlink()
 
 
 if __name__ == "__main__":
