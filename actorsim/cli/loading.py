@@ -90,25 +90,32 @@ def convert(model: Any, name: str, text: str) -> Any:
         return literal(text)
     kind = parameters[name].annotation
     if isinstance(kind, str):
-        kind = eval(kind, getattr(inspect.unwrap(model), "__globals__", {}))
+        try:
+            kind = eval(kind, getattr(inspect.unwrap(model), "__globals__", {}))
+        except NameError:  # It is imported only for type checkers.
+            kind = Any
     if kind in (inspect.Parameter.empty, Any, object):
         default = parameters[name].default
         # A default of 1 is no promise that 1.5 is wrong.
         kind = {int: int | float, float: float, bool: bool, str: str}.get(type(default))
         if kind is None:
             return literal(text)
-    if kind is Path:
-        return Path(text)
     value = literal(text)
     for candidate in (None, text) if value is None else (text, value):
         try:
-            return msgspec.convert(candidate, kind, strict=False)
+            return msgspec.convert(candidate, kind, strict=False, dec_hook=as_path)
         except (msgspec.ValidationError, TypeError):
             continue
     wanted = inspect.formatannotation(kind)
     if hasattr(kind, "__members__"):
         wanted = f"one of {', '.join(str(member.value) for member in kind)}"
     raise sim.ModelError(f"the parameter {name!r} takes {wanted}, not {text!r}")
+
+
+def as_path(kind: type, value: Any) -> Path:
+    if kind is not Path:
+        raise TypeError(kind)
+    return Path(value)
 
 
 def literal(text: str) -> Any:

@@ -33,7 +33,7 @@ def as_data(run: sim.Run[Any], every: float | None) -> dict[str, Any]:
 def print_summary(run: sim.Run[Any], every: float | None) -> None:
     if every is not None and run.series_names:
         print_series(run)
-    say(f"Ended at t={run.now:g} (seed {run.seed}).")
+    say(f"Ended at t={run.now:.10g} (seed {run.seed}).")
     returned = run.value if isinstance(run.value, dict) else {}
     if run.value is not None and not returned:
         say(f"The model returned {printable(cell(run.value))}.")

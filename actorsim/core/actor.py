@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from types import MethodType
@@ -51,7 +51,7 @@ EVERYONE: Any = type("Everyone", (), {"__repr__": lambda _: "everyone"})()
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(attribute, linear))
-class Declared(Handle):
+class Declared(Handle, metaclass=declaring.ActorType):
     """Tells type checkers that annotations in its subclasses are keywords of their constructors."""
 
     __slots__ = ()
@@ -68,6 +68,8 @@ class Actor(Declared):
         position = PositionField(REQUIRED, None, False, False).renamed("position")
 
         _fields = {"name": name, "position": position}
+
+        __post_init__ = None
 
         def __init__(self, *positional: Any, **attributes: Any) -> None:
             lifecycle.create(self, positional, attributes)
@@ -86,7 +88,7 @@ class Actor(Declared):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         fields: dict[str, Field] = declaring.collect_fields(cls, Actor)
-        cls._fields = fields  # type: ignore[attr-defined]
+        cls._fields = fields
         mailbox.check_settings(cls)
 
     def __hash__(self) -> int:
@@ -159,7 +161,8 @@ class Actor(Declared):
 
     def move(self, *waypoints: Place, speed: float) -> Waiting[None]:
         """Go straight through `waypoints`. One that is an actor means where it is now."""
-        return changing.Move(states.live_state(self), waypoints, speed).wait()
+        move = changing.Move(states.live_state(self), waypoints, speed)
+        return waiting.called("Actor.move", move.wait())
 
     def until(self, condition: Expression, *, timeout: float | None = None) -> Waiting[None]:
         """Wait for a condition on the actor's own attributes, such as `it.fuel <= 10`."""
@@ -175,7 +178,7 @@ class Actor(Declared):
     def send(
         self,
         message: Message,
-        to: Actors | Sequence[Actor] = EVERYONE,
+        to: Actors | Iterable[Actor] = EVERYONE,
         delay: float | Callable[[Any], float] = 0.0,
         loss: float = 0,
     ) -> int:

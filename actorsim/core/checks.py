@@ -1,7 +1,8 @@
-"""Checks on the numbers that users pass. `what` names the argument in the error."""
+"""Checks on what users pass. `what` names the argument in the error."""
 
 from __future__ import annotations
 
+from inspect import iscoroutinefunction
 from math import isfinite
 from typing import Any
 
@@ -33,3 +34,10 @@ def whole(value: Any, what: str) -> Any:
     if value != int(value):
         raise ValueError(f"{what} must be a whole number, not {value!r}: round it")
     return int(value)
+
+
+def not_async(fn: Any, what: str) -> Any:
+    """A coroutine is always true, so an async condition would match everything."""
+    if iscoroutinefunction(fn):
+        raise TypeError(f"{what} cannot wait, so it must be a plain function: remove its `async`")
+    return fn

@@ -47,6 +47,8 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     for field in fields.values():
         if field.name in state.values:
             field.report(state, state.values[field.name])
+    if kind.__post_init__ is not None:
+        actor.__post_init__()
 
 
 def missing(actor: Any, name: str) -> Any:

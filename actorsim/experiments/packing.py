@@ -22,7 +22,7 @@ from actorsim.experiments.classes import reduce_class
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.standard import reduce_standard, with_readable_annotations
-from actorsim_clock.isolation import ALWAYS_SHARED
+from actorsim_clock.copying import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}

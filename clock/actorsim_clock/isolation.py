@@ -5,15 +5,13 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import Any, Self, TypeVar
 
+from actorsim_clock.copying import ALWAYS_SHARED, Memo, private_copy
 from actorsim_clock.core import Clock, innermost
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 
 T = TypeVar("T")
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
-
-# What `shared` was given outside any run, by id; the values keep the ids in use.
-ALWAYS_SHARED: dict[int, object] = {}
 
 
 class Isolated:
@@ -29,7 +27,10 @@ class Isolated:
         raise NotImplementedError
 
     def frozen(self, memo: dict[Any, Any]) -> Self:
-        """A copy that no later clean-up will change; copy its values with `deepcopy(x, memo)`."""
+        """A copy that no later clean-up will change.
+
+        To copy its values, add to `memo[UNFINISHED]` a function that calls `deepcopy(x, memo)`.
+        """
         return self.fork(self.clock)
 
     def describe(self) -> str:
@@ -83,19 +84,7 @@ class Handle:
 set_state: Any = vars(Handle)["_state"].__set__
 
 FREEZING = "freezing"
-
-
-class Memo(dict[Any, Any]):
-    """deepcopy's memo, in which a shared value is its own copy."""
-
-    def __init__(self, shared: dict[int, object]) -> None:
-        self.shared = shared
-
-    def get(self, key: Any, default: Any = None) -> Any:
-        for known in (self, self.shared, ALWAYS_SHARED):
-            if key in known:
-                return known[key]
-        return default
+UNFINISHED = "unfinished"
 
 
 class Copies:
@@ -124,7 +113,7 @@ class Copies:
         if is_atom(value):
             return value
         try:
-            return deepcopy(value, self.memo)
+            return private_copy(value, self.memo, self.clock.seed)
         except Exception as error:
             raise RehearsalLeak(
                 f"{name} cannot be copied for a rehearsal ({error}). If rehearsals only read it, "
@@ -142,7 +131,12 @@ class Copies:
         memo = Memo(self.memo.shared)
         memo[FREEZING] = self
         memo[id(self.clock.loop)] = self.clock.loop
-        return deepcopy(value, memo)
+        # A list and not recursion, as actors may refer to each other in long chains.
+        unfinished = memo[UNFINISHED] = []
+        frozen = deepcopy(value, memo)
+        while unfinished:
+            unfinished.pop()()
+        return frozen
 
 
 def latest(state: Isolated) -> Any:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 STEPS_PER_INSTANT = 2_000_000
 STEPS_PER_TASK = 100
+MOST_STEPS = 2**62  # The compiled clock counts in 64 bits.
 WATCHED_STEPS = 100
 
 
@@ -25,7 +26,7 @@ class Progress:
         if limit is not None and not limit >= 1:
             raise ValueError(f"a limit on steps must be 1 or more, not {limit!r}")
         self.grows = limit is None
-        self.base = self.limit = STEPS_PER_INSTANT if limit is None else limit
+        self.base = self.limit = STEPS_PER_INSTANT if limit is None else min(limit, MOST_STEPS)
         self.allowance = max(0, self.base - WATCHED_STEPS)
         self.instant: float | None = None
         self.culprits: list[str] = []

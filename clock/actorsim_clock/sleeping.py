@@ -78,6 +78,10 @@ class Nap:
     delay: float
     general: Any
 
+    @property
+    def __name__(self) -> str:
+        return "sleep"
+
     def __await__(self) -> Any:
         clock = self.clock
         if clock is None or clock.current is None or not clock.active or self.delay == NEVER:

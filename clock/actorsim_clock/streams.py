@@ -67,4 +67,7 @@ def stream_of(clock: Clock, name: str) -> Stream:
 
 def rng(name: str = "") -> Random:
     """The random stream called `name`. Drawing from one stream changes no other."""
+    if not isinstance(name, (str, int)):
+        # Its text could hold an address, which differs from one process to the next.
+        raise TypeError(f"rng() takes a name, such as 'arrivals' or actor.name, not {name!r}")
     return stream_of(core.running("rng()"), f"stream/{name}")

@@ -1,3 +1,4 @@
+import abc
 import copy
 import functools
 from asyncio import CancelledError
@@ -66,12 +67,14 @@ async def test_generated_names_count_per_class_and_skip_those_taken():
         (lambda: Racer().teem, AttributeError, "Did you mean 'team'"),
         (lambda: setattr(Racer(), "teem", 1), AttributeError, "Did you mean 'team'.*declare it"),
         (lambda: setattr(Racer(), "name", "x"), AttributeError, "cannot be renamed"),
+        (lambda: setattr(Racer, "team", "x"), AttributeError, "cannot be set on the class"),
         (lambda: Racer().position, AttributeError, "Racer-1 has no position"),
         (lambda: Racer().broken, AttributeError, "'list' object has no attribute 'weight'"),
         (lambda: Racer(position=(1,)), TypeError, "2 or 3 numbers"),
         (lambda: Racer(position=("1", "2")), TypeError, "2 or 3 numbers"),
         (lambda: Racer(position=(1, float("nan"))), ValueError, "finite"),
         (lambda: copy.copy(Racer()), TypeError, "use rehearse"),
+        (lambda: sim.rng(object()), TypeError, "takes a name"),
         (lambda: sim.stage().plaecs, AttributeError, "stage has no 'plaecs'"),
     ],
 )
@@ -92,6 +95,40 @@ def test_state_that_actors_or_rehearsals_would_share_is_refused():
         type("Bad", (sim.Actor,), {"__annotations__": {"seen": list}, "seen": []})
     with pytest.raises(TypeError, match="cached_property"):
         type("Bad", (sim.Actor,), {"route": functools.cached_property(len)})
+
+
+@run
+async def test_an_abstract_class_can_be_mixed_in():
+    class Flier(abc.ABC):
+        @abc.abstractmethod
+        def ceiling(self): ...
+
+    class Kite(Racer, Flier):
+        def ceiling(self):
+            return 50
+
+    assert isinstance(Kite(), Flier)
+    assert [kite.ceiling() for kite in Racer.where()] == [50]
+
+
+@run
+async def test_post_init_runs_and_a_function_can_be_a_default():
+    class Thinker(Racer):
+        policy: object = min
+
+        def __post_init__(self):
+            self.cargo.append(self.policy(1, 2))
+
+    class Greedy(Thinker):
+        def policy(a, b):
+            return a + b
+
+    assert (Thinker().cargo, Greedy().cargo, Greedy(policy=max).cargo) == ([1], [3], [2])
+
+
+def test_a_mixin_with_attributes_must_be_an_actor():
+    with pytest.raises(TypeError, match="Battery declares attributes"):
+        type("Bad", (type("Battery", (), {"charge": sim.linear()}), sim.Actor), {})
 
 
 def test_an_actor_needs_a_run():

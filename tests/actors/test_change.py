@@ -57,6 +57,27 @@ async def test_a_bound_holds_the_value_and_stops_nothing():
     assert plane.fuel == 100
 
 
+@run
+async def test_a_rate_ends_when_a_generator_that_holds_it_is_closed():
+    async def legs(plane):
+        with plane.changing(fuel=-1), plane.moving((1, 0)):
+            await sim.sleep(1)
+            yield
+
+    plane = Plane(position=(0, 0))
+    generator = legs(plane)
+    await anext(generator)
+    await generator.aclose()
+    await sim.sleep(50)
+    assert (plane.fuel, plane.position) == (99, (1, 0))
+
+
+@run
+async def test_a_rate_that_is_never_entered_is_pointed_out():
+    with pytest.warns(RuntimeWarning, match=r"write `with actor.changing"):
+        Plane().changing(fuel=-1)
+
+
 def test_a_recorded_series_has_every_corner():
     async def model():
         plane = Plane(name="p", fuel=10)

@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -28,7 +29,7 @@ async def main(tank: float = 120, label: str = "x"):
 async def typed(
     n: int = 0, x: float = 0, on: bool = False, text: str = "", mode: Mode = Mode.FAST,
     size: Literal[1, 2] = 1, limit: float | None = 1, point: tuple[float, float] = (0, 0),
-    file: Path = Path(), bare=1,
+    file: Path | None = None, bare=1, hidden: Sequence[float] = (),
 ):
     return {name: repr(value) for name, value in locals().items()}
 
@@ -90,6 +91,8 @@ def test_a_users_text_stays_text(actorsim):
         ("limit=none", "None"),
         ("point=1,2", "(1.0, 2.0)"),
         ("bare=1.5", "1.5"),
+        ("file=7", repr(Path("7"))),
+        ("hidden=1,2", "(1, 2)"),
     ],
 )
 def test_a_setting_is_converted_by_its_annotation(actorsim, setting, value):

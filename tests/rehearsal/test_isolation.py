@@ -1,12 +1,15 @@
 """A rehearsal leaves no trace."""
 
 import asyncio
+import functools
 import gc
+import random
 import threading
 import tracemalloc
 from contextlib import suppress
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -171,6 +174,48 @@ async def test_arguments_are_copied_with_the_same_memo_as_everything_else():
 
     assert bot.rehearse(meddle, things).value is True
     assert things == []
+
+
+@run
+async def test_a_built_in_method_acts_on_the_copy_of_its_owner():
+    things = []
+    bot = Bot(bag={"things": things, "add": functools.partial(things.append, "attribute")})
+
+    async def meddle(bot, add):
+        add("argument")
+        bot.bag["add"]()
+        return bot.bag["things"]
+
+    assert bot.rehearse(meddle, things.append).value == ["argument", "attribute"]
+    assert things == []
+
+
+@run
+@pytest.mark.parametrize("make", [random.Random, np.random.default_rng, np.random.RandomState])
+async def test_a_generator_of_the_users_is_neither_used_up_nor_foreseen(make):
+    async def draw(bot):
+        return sim.stage().luck["weather"].random()
+
+    bot, sim.stage().luck = Bot(), {"weather": make(1)}
+    one, same, other = (bot.rehearse(draw, seed=seed).value for seed in (1, 1, 2))
+    real = await draw(bot)
+    assert (one, real) == (same, make(1).random())
+    assert len({one, other, real}) == 3
+
+
+@run
+async def test_a_planned_wait_and_a_count_fork_nothing():
+    desk, store, bots = sim.Resource(), sim.Store(), [Bot() for _ in range(50)]
+
+    async def plan(bot):
+        async with desk.hold(planning_time=1):
+            await store.get(planning_time=1)
+        bots[1].stop()
+        Bot(), Bot()
+        forked = asyncio.get_running_loop().clock.copies.states
+        return Bot.where().count(), {state.name for state in forked if hasattr(state, "name")}
+
+    assert bots[0].rehearse(plan).value == (51, {"Bot-1", "Bot-2"})
 
 
 @run

@@ -135,6 +135,69 @@ async def test_a_step_that_is_not_allowed_or_not_known_is_an_error():
         sim.Step(fly, on_interrupt="skip")
 
 
+@run
+@pytest.mark.parametrize("gap", [None, 1])
+async def test_every_interrupt_goes_to_the_rule_even_during_the_clean_up(gap):
+    async def work(plane):
+        try:
+            await sim.sleep(10)
+        finally:
+            await sim.sleep(2)
+            plane.done.append(sim.now())
+
+    plane, network = Plane(), sim.TaskNetwork({"a": sim.Step(work, on_interrupt=lambda p, c: c)})
+    task = plane.start(network.route("a"))
+    await sim.sleep(3)
+    task.interrupt("end")
+    if gap:
+        await sim.sleep(gap)
+    task.interrupt("restart")
+    await task
+    assert plane.done == [5, 17]
+
+
+@run
+async def test_a_step_that_fails_in_its_clean_up_or_is_a_generator_fails_the_route():
+    async def fragile(plane):
+        try:
+            await sim.sleep(10)
+        finally:
+            raise KeyError("clean-up")
+
+    def generator(plane):
+        yield
+
+    network = sim.TaskNetwork(
+        {"a": sim.Step(fragile, on_interrupt="end"), "b": sim.Step(generator)}
+    )
+    task = Plane().start(network.route("a"))
+    await sim.sleep(1)
+    task.interrupt()
+    with pytest.raises(KeyError):
+        await task
+    with pytest.raises(TypeError, match="is a generator"):
+        await Plane().start(network.route("b"))
+
+
+@run
+@pytest.mark.parametrize(("rule", "held"), [("restart", [0, 4]), ("end", [0])])
+async def test_preemption_goes_to_the_rule_too(rule, held):
+    dock = sim.Resource(preemptive=True)
+
+    async def charge(plane):
+        async with dock.hold(1):
+            plane.done.append(sim.now())
+            await sim.sleep(10)
+
+    plane = Plane()
+    task = plane.start(sim.TaskNetwork({"a": sim.Step(charge, on_interrupt=rule)}).route("a"))
+    await sim.sleep(3)
+    async with dock.hold(0):
+        await sim.sleep(1)
+    await task
+    assert plane.done == held
+
+
 def test_decisions_that_go_round_for_ever_are_a_livelock():
     async def model():
         await Plane().start(sim.TaskNetwork({"a": sim.Step(id, then="a")}).route("a"))

@@ -1,6 +1,7 @@
 """What a rehearsal finds out."""
 
 import asyncio
+import itertools
 import math
 
 import pytest
@@ -268,6 +269,39 @@ async def test_a_behaviour_may_stop_its_clone():
     assert plane.rehearse(crash, False).value == 0
     assert plane.rehearse(crash, True).elapsed == math.inf
     assert list(Plane.where()) == [plane]
+
+
+@run
+async def test_a_plan_that_stops_the_run_never_looks_fast():
+    async def give_up(plane):
+        sim.stop()
+        await sim.sleep(1)
+
+    assert Plane().rehearse(give_up).elapsed == math.inf
+
+
+@run
+async def test_actors_may_refer_to_each_other_in_sets_and_long_chains():
+    planes = [Plane(position=(n, 0), tank=(x for x in "uncopyable")) for n in range(2000)]
+    for plane, after in itertools.pairwise(planes):
+        plane.knowledge["peers"] = {plane, after}
+    planes[0].tank = None
+
+    async def walk(plane):
+        for other in planes[:-1]:
+            other.fuel = len(other.knowledge["peers"])
+
+    clone = planes[0].rehearse(walk).actor
+    assert [(peer, peer.fuel) for peer in clone.knowledge["peers"]] == [(p, 2) for p in planes[:2]]
+
+
+@run
+async def test_the_clones_store_shows_what_the_rehearsal_did_to_its_items():
+    async def label(plane):
+        plane.tank.items[0].append("rehearsed")
+
+    plane = Plane(tank=sim.Store(items=[[]]))
+    assert (plane.rehearse(label).actor.tank.items, plane.tank.items) == ([["rehearsed"]], [[]])
 
 
 amounts = st.floats(0.01, 50)

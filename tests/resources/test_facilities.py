@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from contextlib import ExitStack
 
 import pytest
 
@@ -119,6 +120,15 @@ async def test_a_container_serves_in_order_and_restores_exactly():
 
 
 @run
+async def test_a_container_can_be_filled_to_the_brim_and_emptied():
+    for tenths in range(556):
+        tank = sim.Container(tenths / 10, 55.6)
+        await tank.put(tank.capacity - tank.level, timeout=0)
+        assert tank.level == 55.6
+        await tank.get(tank.level, timeout=0)
+
+
+@run
 async def test_a_resource_serves_by_priority_then_arrival():
     desk, served = sim.Resource(), []
     for name, priority in zip("abcd", (5, 2, 1, 2), strict=True):
@@ -190,6 +200,7 @@ async def test_an_interrupted_holder_lets_go():
         (lambda: sim.Resource().hold(math.nan), ValueError, "NaN"),
         (lambda: sim.Resource().hold("high"), TypeError, "must be a number"),
         (lambda: sim.Resource().hold().__await__(), TypeError, "async with"),
+        (lambda: ExitStack().enter_context(sim.Resource().hold()), TypeError, "async with"),
         (lambda: sim.Resource(record=True), TypeError, "need a name"),
         (lambda: sim.Tally("x", quantiles=[90]), ValueError, "from 0 to 1"),
         (lambda: sim.Tally("x").add(math.nan), ValueError, "finite"),
@@ -219,6 +230,12 @@ def test_something_kept_from_an_earlier_run_says_so(make, use):
 
     with pytest.raises(sim.OutsideRun, match="belongs to an earlier run"):
         sim.run(again)
+
+
+@run
+async def test_a_put_that_is_not_awaited_is_named():
+    with pytest.warns(RuntimeWarning, match=r"'Store.put' was never awaited"):
+        sim.Store().put(1)
 
 
 def test_a_deadlock_names_the_resource_and_its_holder():

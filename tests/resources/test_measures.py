@@ -90,6 +90,17 @@ def test_a_named_resource_reports_on_itself():
     assert result.series("desk.queue") == ([0, 0, 0, 1, 6], [0, 1, 2, 1, 0])
 
 
+def test_utilisation_is_zero_once_capacity_has_been_infinite():
+    async def model():
+        desk = sim.Resource(name="desk")
+        async with desk.hold():
+            for capacity in (1, math.inf, 1):
+                desk.capacity = capacity
+                await sim.sleep(1)
+
+    assert sim.run(model).metrics["desk.utilisation"] == 0
+
+
 def test_a_bounded_store_reports_on_both_its_queues():
     async def model():
         belt = sim.Store(1, name="belt", items=["a"])

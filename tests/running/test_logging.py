@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -47,8 +48,10 @@ def loop_in_itself():
         (lambda: 1 << 20_000, "0x1" + "0" * 5000),
         (Unprintable, "<Unprintable>"),
         (loop_in_itself, [1, "..."]),
+        (lambda: {1: SimpleNamespace(s={"b", "a"}), "1": 0}, {"1": {"s": ["a", "b"]}, "1_": 0}),
+        (lambda: [np.longdouble(1), *[(0, 0)] * 2000], [1, *[[0, 0]] * 2000]),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_any_value_is_written_as_strict_json(make, written, tmp_path):
     async def model():
@@ -62,6 +65,18 @@ def test_any_value_is_written_as_strict_json(make, written, tmp_path):
         r.get("event"): r for r in (json.loads(x, parse_constant=pytest.fail) for x in lines)
     }
     assert by_event["saw"]["value"] == by_event["send"]["message"]["value"] == written
+
+
+def test_a_value_with_countless_paths_through_it_is_cut_short():
+    boxes = [Box([]) for _ in range(25)]
+    for box in boxes:
+        box.size += boxes
+
+    async def model():
+        sim.Actor().log.info("saw", value=boxes[0])
+
+    [record] = sim.run(model, log=True).log.where(event="saw")
+    assert len(str(record)) < 100_000
 
 
 def test_a_users_entry_is_bound_to_its_actor_and_time_and_overwrites_nothing():

@@ -63,6 +63,42 @@ def test_behaviours_that_never_began_get_a_warning():
     assert caught[0].filename == __file__
 
 
+def test_the_clean_up_does_not_change_the_list_that_the_model_returned():
+    async def model():
+        ticks = []
+        sim.spawn(ticker, ticks)
+        return ticks
+
+    assert sim.run(model, until=2).value == [1, 2]
+
+
+def test_a_run_that_ends_within_its_warm_up_says_so():
+    with pytest.warns(RuntimeWarning, match="before its warm-up of 50"):
+        sim.run(tunable, warmup=50)
+
+
+def test_names_and_limits_do_not_depend_on_the_build():
+    async def model():
+        sim.Actor().rehearse(lambda actor: sim.sleep(1), max_steps=10**20)
+        task = sim.spawn(sim.sleep, 1)
+        await task
+        return task.get_name()
+
+    assert sim.run(model, livelock_limit=10**20).value == "sleep"
+
+
+def test_a_deadlock_does_not_hide_the_failure_behind_it():
+    async def producer():
+        raise KeyError("the cause")
+
+    async def model():
+        asyncio.create_task(producer())
+        await asyncio.Queue().get()
+
+    with pytest.raises(KeyError, match="the cause"):
+        sim.run(model)
+
+
 def test_the_clean_up_is_neither_logged_nor_measured():
     async def model():
         actor, tally, level = sim.Actor(), sim.Tally("t"), sim.Level("l", record=True)

@@ -9,6 +9,7 @@ from actorsim_clock.waits cimport Wait
 cdef class Change:
     cdef object actor
     cdef dict rates
+    cdef public ActorState state
     @cython.locals(field=Field)
     cdef apply(self, ActorState state)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from math import isfinite
 from typing import Any
 
@@ -17,14 +18,16 @@ from actorsim_clock.waits import Wait
 class Change:
     """Adds `rates`, by attribute, to an actor's while its block lasts."""
 
-    __slots__ = ("actor", "rates")
+    __slots__ = ("actor", "rates", "state")
 
     def __init__(self, actor: Any, rates: dict[str, Any]) -> None:
         self.actor = actor
         self.rates = rates
+        # Where the block was entered: the real actor, or its clone.
+        self.state: ActorState | None = None
 
     def __enter__(self) -> None:
-        state = live_state(self.actor)
+        state = self.state = live_state(self.actor)
         if "position" in self.rates:
             fields.refuse_if_on_path(state)
             here = fields.position_of(state)
@@ -37,12 +40,25 @@ class Change:
         self.apply(state)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        state = self.state
         # A coroutine that is closed by the collector may have outlived its run.
-        if kind is GeneratorExit:
-            return
-        state = live_state(self.actor)
-        if state.rates and state.rates.pop(self, None) is not None:
+        if state is not None and state.clock.active and state.rates and self in state.rates:
+            del state.rates[self]
             self.apply(state)
+
+    def __deepcopy__(self, memo: Any) -> Change:
+        twin = Change(self.actor, self.rates)
+        twin.state = self.state
+        return twin
+
+    def __del__(self) -> None:
+        if self.state is None:
+            warnings.warn(
+                "changing() or moving() did nothing, as it was never entered: write "
+                "`with actor.changing(...):`, and the rate lasts as long as the block",
+                RuntimeWarning,
+                stacklevel=1,
+            )
 
     def apply(self, state: ActorState) -> None:
         for name in self.rates:

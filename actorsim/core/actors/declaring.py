@@ -6,6 +6,7 @@ import dataclasses
 import inspect
 import re
 import sys
+from abc import ABCMeta
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,22 @@ from actorsim_clock.errors import suggestion
 
 CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")
 SETTINGS = ("accepts", "mailbox_capacity")
+
+
+class ActorType(ABCMeta):
+    """Guards the descriptors of an actor class. It extends ABCMeta so that ABCs can be mixed in."""
+
+    # Actors have no virtual subclasses, and ABCMeta's own checks are slow.
+    __instancecheck__ = type.__instancecheck__
+    __subclasscheck__ = type.__subclasscheck__
+
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if isinstance(getattr(cls, name, None), Field) and not hasattr(value, "__get__"):
+            raise AttributeError(
+                f"{name!r} is an attribute of each {cls.__name__}, and cannot be set on the class. "
+                f"Pass {name}= to each, or give a subclass another default."
+            )
+        super().__setattr__(name, value)
 
 
 def annotations_of(cls: type) -> dict[str, Any]:
@@ -29,6 +46,10 @@ def collect_fields(cls: Any, base: Any) -> dict[str, Field]:
     inherited: dict[str, Field] = {}
     for parent in reversed(cls.__mro__[1:]):
         inherited.update(vars(parent).get("_fields", {}))
+        if not issubclass(parent, base) and any(
+            isinstance(v, Field) for v in vars(parent).values()
+        ):
+            raise TypeError(f"{parent.__name__} declares attributes, so it must extend sim.Actor")
     annotated = [
         name
         for name, annotation in annotations_of(cls).items()
@@ -43,6 +64,8 @@ def collect_fields(cls: Any, base: Any) -> dict[str, Field]:
                 "cache for the real actor. Use a property, or an attribute."
             )
         is_code = not isinstance(value, Field) and hasattr(value, "__get__")
+        if inspect.isfunction(value) and name in inherited:
+            is_code = not callable(inherited[name].default_value)
         if isinstance(value, Field) or name in annotated or (name in inherited and not is_code):
             if hasattr(base, name):
                 raise TypeError(

@@ -86,16 +86,16 @@ class Expression:
     def __invert__(self) -> Expression:
         return Not(self)
 
-    def __and__(self, other: Expression | bool) -> Expression:
+    def __and__(self, other: Expression) -> Expression:
         return Both(self, junct(other, "&"))
 
-    def __rand__(self, other: bool) -> Expression:
+    def __rand__(self, other: Expression) -> Expression:
         return Both(junct(other, "&"), self)
 
-    def __or__(self, other: Expression | bool) -> Expression:
+    def __or__(self, other: Expression) -> Expression:
         return Either(self, junct(other, "|"))
 
-    def __ror__(self, other: bool) -> Expression:
+    def __ror__(self, other: Expression) -> Expression:
         return Either(junct(other, "|"), self)
 
     def __bool__(self) -> NoReturn:
@@ -112,12 +112,17 @@ class Expression:
 
 
 def junct(value: Any, symbol: str) -> Expression:
-    if not isinstance(value, Expression | bool):
+    if isinstance(value, bool):
+        raise TypeError(
+            f"{symbol} joins conditions on `it`, and one side is plain {value}. In place of "
+            "`it.x is None`, write `it.x == None`."
+        )
+    if not isinstance(value, Expression):
         raise TypeError(
             f"{symbol} joins conditions, and {value!r} is not one. It binds tighter than a "
             f"comparison, so put each in brackets: (it.a > 1) {symbol} (it.b < 2)."
         )
-    return operand(value)
+    return value
 
 
 def operand(value: Any) -> Expression:
@@ -136,15 +141,23 @@ class Constant(Expression):
 
 
 class Attribute(Expression):
-    def __init__(self, name: str) -> None:
-        self.name = name
+    """Its own field is not called `name`, or `it.owner.name` would quietly be "owner"."""
+
+    def __init__(self, attribute: str) -> None:
+        self.attribute = attribute
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"an expression cannot look inside an attribute, for {name!r}: use a function, "
+            "as in where(lambda actor: ...)"
+        )
 
     def evaluate(self, state: ActorState) -> Any:
-        name = self.name
+        name = self.attribute
         return state.read(name) if name in state.values else getattr(state.handle, name)
 
     def __repr__(self) -> str:
-        return f"it.{self.name}"
+        return f"it.{self.attribute}"
 
 
 class Function(Expression):
@@ -289,7 +302,9 @@ def check_names(expression: Expression, kinds: tuple[type, ...]) -> None:
     for node in expression.walk():
         if isinstance(node, Attribute):
             for kind in kinds:
-                if not hasattr(kind, node.name):
+                if not hasattr(kind, node.attribute):
                     known = [name for name in dir(kind) if hasattr(getattr(kind, name), "__set__")]
-                    hint = suggestion(node.name, [name for name in known if name[0] != "_"])
-                    raise AttributeError(f"{kind.__name__} has no attribute {node.name!r}. {hint}")
+                    hint = suggestion(node.attribute, [name for name in known if name[0] != "_"])
+                    raise AttributeError(
+                        f"{kind.__name__} has no attribute {node.attribute!r}. {hint}"
+                    )

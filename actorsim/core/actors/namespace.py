@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from actorsim.core.varying import Varying
@@ -54,8 +56,15 @@ class Namespace(Isolated):
             self.raw(name)
 
     def frozen_values(self, memo: dict[Any, Any]) -> dict[Any, Any]:
-        self.own_all()
-        return {
-            name: deepcopy(value, memo) if self.needs_copy(name, value) else value
-            for name, value in self.values.items()
-        }
+        """What was never read is not copied: it is as shallow as any snapshot."""
+        values = dict(self.values)
+        for name, value in self.values.items():
+            if self.needs_copy(name, value) and name not in (self.borrowed or ()):
+                memo[isolation.UNFINISHED].append(partial(copy_in_place, values, name, memo))
+        return values
+
+
+def copy_in_place(values: dict[Any, Any], name: Any, memo: dict[Any, Any]) -> None:
+    # The rehearsal made this value or has copied it, so keeping it as it is leaks nothing.
+    with suppress(Exception):
+        values[name] = deepcopy(values[name], memo)

@@ -195,5 +195,5 @@ def is_actor(value: Any) -> bool:
 def not_set_up(actor: Any) -> AttributeError:
     return AttributeError(
         f"this {type(actor).__name__} is not set up: its __init__ must call "
-        "super().__init__(...) before it uses any attribute"
+        "super().__init__(...) before it uses any attribute, and it needs no @dataclass"
     )

@@ -26,7 +26,9 @@ class Until(Wait):
                 f"{condition!r}. It must know which attributes to watch."
             )
         ex.check_names(condition, (type(state.actor),))
-        self.names = {node.name: None for node in condition.walk() if type(node) is ex.Attribute}
+        self.names = {
+            node.attribute: None for node in condition.walk() if type(node) is ex.Attribute
+        }
         for name in self.names:
             if name not in state.fields or name == "position":
                 raise TypeError(
@@ -76,7 +78,7 @@ class Until(Wait):
 
 def varies(node: Expression, state: ActorState) -> bool:
     return any(
-        isinstance(leaf, ex.Attribute) and isinstance(state.fields[leaf.name], LinearField)
+        isinstance(leaf, ex.Attribute) and isinstance(state.fields[leaf.attribute], LinearField)
         for leaf in node.walk()
     )
 
@@ -107,7 +109,7 @@ def is_line(node: Expression, state: ActorState) -> bool:
 def slope(node: Expression, view: ActorState) -> float:
     """How fast `node` changes just after the time that `view` shows."""
     if isinstance(node, ex.Attribute):
-        ramp = view.values[node.name]
+        ramp = view.values[node.attribute]
         return ramp.rate if isinstance(ramp, Ramp) and view.time() < ramp.ends else 0.0
     if not isinstance(node, ex.Arithmetic):
         return 0.0

@@ -13,7 +13,7 @@ from actorsim.core.bus import patterns
 from actorsim.core.bus.messages import Message
 from actorsim.core.bus.network import Network
 from actorsim.core.bus.patterns import Pattern
-from actorsim.core.checks import whole
+from actorsim.core.checks import not_async, whole
 from actorsim_clock.core import Clock
 from actorsim_clock.waits import Wait
 
@@ -141,15 +141,15 @@ class Receive(Wait):
 
     def wants(self, letter: Letter) -> bool:
         if self.sender is not None:
-            sender = letter[1].sender
-            if not isinstance(self.sender, Pattern):
-                if sender != self.sender:
+            if type(self.sender) is not Pattern:
+                if letter[1]._source.actor is not self.sender:
                     return False
-            elif not patterns.matches(self.sender, states.state_of(sender)):
+            elif not patterns.matches(self.sender, states.state_of(letter[1].sender)):
                 return False
         return self.when is None or bool(self.when(self.opened(letter).message))
 
     def begin(self) -> None:
+        self.mailbox = mailbox_of(self.owner)
         if self.mailbox.size:
             self.letter = self.mailbox.take_oldest(self)
         self.mailbox.receives.append(self)
@@ -191,10 +191,9 @@ def new_receive(owner: ActorState, types: tuple[Any, ...], sender: Any, when: An
     receive = Receive.__new__(Receive)
     receive.prepare(owner.clock)
     receive.owner = owner
-    receive.mailbox = mailbox_of(owner)
     receive.types = types or ANY_MESSAGE
     receive.sender = None if sender is None else checked_sender(sender)
-    receive.when = when
+    receive.when = None if when is None else not_async(when, "when=")
     receive.letter = receive.failure = None
     return receive
 
@@ -210,7 +209,7 @@ def checked_sender(given: Any) -> Any:
         raise TypeError(
             f"sender= takes an actor or a pattern, as in Robot.where(it.rank > 2), not {given!r}"
         )
-    return sender
+    return sender if isinstance(sender, Pattern) else states.state_of(sender).actor
 
 
 def check_settings(kind: Any) -> None:

@@ -14,6 +14,7 @@ from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.bus import planner
 from actorsim.core.bus.population import Population
 from actorsim.core.bus.terms import IsA, Within
+from actorsim.core.checks import not_async
 from actorsim.core.world import part
 from actorsim_clock.core import running
 
@@ -40,7 +41,7 @@ class Pattern(Generic[A]):
             ex.check_names(given, self._kinds)
             return given
         if callable(given) and not isinstance(given, type):
-            return ex.Function(given)
+            return ex.Function(not_async(given, "a condition"))
         raise TypeError(
             f"expected an expression of sim.it, such as it.battery > 20, or a function of an "
             f"actor, not {given!r}"
@@ -95,11 +96,11 @@ class Pattern(Generic[A]):
 
     def count(self) -> int:
         population: Population = part(running("a pattern"), Population)
-        if not self._terms and population.parent is None:
-            return len(population.family(self._kind).members)
-        return len(select(self))
+        return len(select(self)) if self._terms else population.count(self._kind)
 
     def exists(self) -> bool:
+        if not self._terms:
+            return self.count() > 0
         return any(matches(self, state) for state in candidates(self))
 
     def all(self, condition: Formula[A]) -> bool:

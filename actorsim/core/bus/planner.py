@@ -67,9 +67,9 @@ def bound_by(term: Expression) -> tuple[str, str, Any] | None:
     if isinstance(term, ex.Comparison):
         left, right = term.operands
         if isinstance(left, ex.Attribute) and isinstance(right, ex.Constant):
-            return left.name, term.symbol, right.value
+            return left.attribute, term.symbol, right.value
         if isinstance(left, ex.Constant) and isinstance(right, ex.Attribute):
-            return right.name, ex.MIRRORED[term.symbol], left.value
+            return right.attribute, ex.MIRRORED[term.symbol], left.value
     return None
 
 
@@ -80,7 +80,7 @@ def is_stored(family: Family, name: str) -> bool:
 def by_equality(family: Family, term: Expression) -> Plan | None:
     keys: Any = None
     if isinstance(term, ex.Membership) and isinstance(term.operands[0], ex.Attribute):
-        name, keys = term.operands[0].name, term.keys
+        name, keys = term.operands[0].attribute, term.keys
     elif (bound := bound_by(term)) and bound[1] == "==" and ex.is_key(bound[2]):
         name, keys = bound[0], (bound[2],)
     if keys is None or not is_stored(family, name):

@@ -136,7 +136,9 @@ class Population(Isolated):
     def remove(self, state: ActorState) -> None:
         state.stopped = True
         self.by_name.pop(state.name, None)
-        if isinstance(state.roster, Lineage):
+        if not isinstance(state.roster, Lineage):
+            self.overlay.changed[state.number] = state
+        else:
             for family in state.roster.families:
                 del family.members[state.number]
                 for index in family.indexes.values():
@@ -153,6 +155,15 @@ class Population(Isolated):
     def rewire(self) -> None:
         for lineage in self.lineages.values():
             lineage.wire(self.families.values())
+
+    def count(self, kind: type) -> int:
+        members = self.family(kind).members
+        changed = {state.number: state for group in self.unindexed() for state in group}
+        return len(members) + sum(
+            (not latest(state).stopped) - (number in members)
+            for number, state in changed.items()
+            if isinstance(state.actor, kind)
+        )
 
     def unindexed(self) -> list[Any]:
         """The groups of actors that the rehearsals in progress have created or changed."""

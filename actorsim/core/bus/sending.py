@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from actorsim.core import world
 from actorsim.core.actors import state as states
+from actorsim.core.actors.expressions import Expression
 from actorsim.core.actors.state import ActorState
 from actorsim.core.bus import mailbox as mailboxes
 from actorsim.core.bus import patterns
@@ -137,7 +138,7 @@ def recipients_of(sender: ActorState, to: Any) -> list[ActorState]:
     to = mailboxes.as_pattern(to)
     if isinstance(to, Pattern):
         return [state for state in patterns.select(to) if state is not sender]
-    actors = list(to) if isinstance(to, list | tuple | set | frozenset) else [to]
+    actors = list(to) if isinstance(to, Iterable) and not isinstance(to, Expression) else [to]
     if not all([states.is_actor(actor) for actor in actors]):  # noqa: C419 (for Cython)
         raise TypeError(
             f"to= takes an actor, a list of actors, or a pattern such as "

@@ -7,22 +7,37 @@ import re
 from collections import deque
 from collections.abc import Mapping, Set
 from enum import Enum
+from types import SimpleNamespace
 from typing import Any
 
 from msgspec import Struct
 
-from actorsim_clock.isolation import Handle
+from actorsim_clock.isolation import Handle, is_atom
 
 INFINITY = float("inf")
 STRUCT = Struct
 MAX_DEPTH = 32
+# How often parts that were written already are written again.
+MAX_REPEATS = 1000
 # Python refuses to write a longer integer in decimal.
 MAX_BITS = 14_000
 ADDRESS = re.compile(r"(?: at)? 0x[0-9a-fA-F]{6,}")
 
 
+class Walk:
+    """Where the conversion of one value has been, so that its cost follows the value's size."""
+
+    __slots__ = ("path", "repeats", "seen")
+
+    def __init__(self) -> None:
+        self.path: list[int] = []
+        # By id; the values keep the ids in use.
+        self.seen: dict[int, object] = {}
+        self.repeats = 0
+
+
 def plain(value: Any) -> Any:
-    return nested(value, ())
+    return nested(value, Walk())
 
 
 def text(value: str) -> str:
@@ -30,7 +45,7 @@ def text(value: str) -> str:
     return value if value.isascii() else value.encode(errors="backslashreplace").decode()
 
 
-def nested(value: Any, parents: tuple[int, ...]) -> Any:
+def nested(value: Any, walk: Walk) -> Any:
     kind = type(value)
     if kind is float:
         number = value
@@ -41,46 +56,67 @@ def nested(value: Any, parents: tuple[int, ...]) -> Any:
         return text(value)
     if value is None or kind is bool:
         return value
-    if id(value) in parents or len(parents) > MAX_DEPTH:
+    key = id(value)
+    if key in walk.seen and not (is_atom(value) or isinstance(value, (Handle, Enum))):
+        walk.repeats += 1
+        if walk.repeats > MAX_REPEATS or key in walk.path:
+            return "..."
+    if len(walk.path) > MAX_DEPTH:
         return "..."
-    parents += (id(value),)
+    walk.seen[key] = value
+    walk.path.append(key)
     try:
         if isinstance(value, STRUCT):
-            return attributes(value, value.__struct_fields__, parents)
-        return compound(value, parents)
+            return attributes(value, value.__struct_fields__, walk)
+        return compound(value, walk)
     except Exception:
         return f"<{kind.__name__}>"
+    finally:
+        walk.path.pop()
 
 
-def compound(value: Any, parents: tuple[int, ...]) -> Any:
+def compound(value: Any, walk: Walk) -> Any:
     if isinstance(value, Handle):
-        return nested(getattr(value, "name", type(value).__name__), parents)
+        return nested(getattr(value, "name", type(value).__name__), walk)
     if isinstance(value, Enum):
         return value.name
     if isinstance(value, list | tuple | deque):
-        return [nested(item, parents) for item in value]
+        return [nested(item, walk) for item in value]
     if isinstance(value, Mapping):
-        return {str(nested(key, parents)): nested(item, parents) for key, item in value.items()}
+        return mapping(value, walk)
+    if isinstance(value, SimpleNamespace):
+        return mapping(vars(value), walk)
     if isinstance(value, Set):
-        return sorted([nested(item, parents) for item in value], key=rank)
+        return sorted([nested(item, walk) for item in value], key=rank)
     if isinstance(value, BaseException):
         return without_address(f"{type(value).__name__}: {value}".removesuffix(": "))
     if not isinstance(value, type):
         if dataclasses.is_dataclass(value):
-            return attributes(value, [field.name for field in dataclasses.fields(value)], parents)
+            return attributes(value, [f.name for f in dataclasses.fields(value) if f.repr], walk)
         if hasattr(value, "tolist"):
-            return nested(value.tolist(), parents)
+            listed = value.tolist()
+            return nested(float(listed) if type(listed) is type(value) else listed, walk)
     for base in (float, int, str):
         if isinstance(value, base):
-            return nested(base(value), parents)
+            return nested(base(value), walk)
     return without_address(repr(value))
 
 
-def attributes(value: Any, names: Any, parents: tuple[int, ...]) -> dict[str, Any]:
+def mapping(value: Mapping[Any, Any], walk: Walk) -> dict[str, Any]:
+    found = {}
+    for key, item in value.items():
+        name = str(nested(key, walk))
+        while name in found:
+            name += "_"
+        found[name] = nested(item, walk)
+    return found
+
+
+def attributes(value: Any, names: Any, walk: Walk) -> dict[str, Any]:
     found = {}
     for name in names:
         if not name.startswith("_"):
-            found[name] = nested(getattr(value, name), parents)
+            found[name] = nested(getattr(value, name), walk)
     return found
 
 

@@ -6,7 +6,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Collection, Coroutine, Mapping
 from dataclasses import KW_ONLY, dataclass
-from inspect import isawaitable
+from inspect import isasyncgen, isawaitable, isgenerator
 from typing import Any, Literal, TypeAlias
 
 from actorsim.core.actors.state import state_of
@@ -140,6 +140,11 @@ async def perform(name: str, fn: Callable[[Any], object], actor: Any) -> None:
     result = fn(actor)
     if isawaitable(result):
         await result
+    elif isgenerator(result) or isasyncgen(result):
+        raise TypeError(
+            f"the step {name!r} is a generator, which would never run. Write `async def`, with "
+            "`await` where SimPy and UPSTAGE have `yield`."
+        )
 
 
 async def attempt(task: asyncio.Task[None], step: Step, actor: Any) -> bool:
@@ -147,24 +152,35 @@ async def attempt(task: asyncio.Task[None], step: Step, actor: Any) -> bool:
 
     The step is a task of its own, so that an interrupt which is ignored never reaches it.
     """
+    response: object = None
     while True:
         try:
             await task
-            return False
-        except Interrupted as interrupt:
-            handler = step.on_interrupt
-            try:
-                response = checked(
-                    handler(actor, interrupt.cause) if callable(handler) else handler
-                )
-            except BaseException:
-                task.cancel()
+            return response == "restart"
+        except asyncio.CancelledError:
+            route = asyncio.current_task()
+            if response is None or route is None or route.cancelling():
                 raise
-            if response != "ignore":
-                break
-            if task.done() and task.exception() is interrupt:
+            return response == "restart"
+        except Interrupted as interrupt:
+            answer = respond(step, actor, interrupt, task)
+            is_preempted = task.done() and not task.cancelled() and task.exception() is interrupt
+            if answer == "ignore" and is_preempted:
                 interrupt.add_note("The step was preempted, so it could not go on.")
                 raise
-    if task.cancel():
-        await asyncio.wait([task])
-    return response == "restart"
+            if is_preempted:
+                return answer == "restart"
+            if answer != "ignore":
+                # A later interrupt may change what follows, but does not cut the clean-up short.
+                if response is None:
+                    task.cancel()
+                response = answer
+
+
+def respond(step: Step, actor: Any, interrupt: Interrupted, task: asyncio.Task[None]) -> object:
+    handler = step.on_interrupt
+    try:
+        return checked(handler(actor, interrupt.cause) if callable(handler) else handler)
+    except BaseException:
+        task.cancel()
+        raise

@@ -127,15 +127,12 @@ def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowle
 def conclude(clock: Clock, real: ActorState, task: Any, end: float) -> Rehearsal[Any, Any]:
     rehearsal: Rehearsal[Any, Any] = Rehearsal()
     rehearsal.blocked = []
-    if task.cancelled():
-        cancelled = Blocked(
-            task.get_name(), real.name, "nothing: it was cancelled", clock.now, None
-        )
-        rehearsal.outcome, rehearsal.blocked = "blocked", [cancelled]
-    elif task.done():
+    if task.done() and not task.cancelled():
         rehearsal.outcome, rehearsal._value = "done", task.result()
     elif clock.halted:
-        rehearsal.outcome = "horizon"
+        why = "nothing: it was cancelled" if task.done() else "nothing: sim.stop() was called"
+        rehearsal.outcome = "blocked"
+        rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
     else:
         if not clock.has_work():
             rehearsal.blocked = blocked_tasks(clock)

@@ -8,7 +8,7 @@ from typing import Any
 
 from actorsim.core.checks import finite, not_negative
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
-from actorsim.core.waiting import waiting
+from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock.core import Clock, running
 from actorsim_clock.sleeping import PLANNING
 from actorsim_clock.waits import Waiting
@@ -30,7 +30,7 @@ class ContainerState(Facility):
                 return False
             self.outgoing += request.wanted
         else:
-            if self.stock + self.incoming + request.wanted > self.capacity:
+            if request.wanted > self.capacity - self.stock - self.incoming:
                 return False
             self.incoming += request.wanted
         self.reservations += 1
@@ -49,6 +49,9 @@ class ContainerState(Facility):
         self.restore(request)
         if request.line is self.takers:
             self.stock = max(self.stock - request.wanted, 0)
+        elif request.wanted == self.capacity - self.stock:
+            # stock + (capacity - stock) need not be the capacity.
+            self.stock = self.capacity
         else:
             self.stock += request.wanted
 
@@ -119,8 +122,8 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` fits, and add it."""
-        request: Request = self._state.here().request(False, amount)
-        return waiting(request, timeout, planning_time, planning_value)
+        request: Request = state_for(self._state, planning_time).request(False, amount)
+        return called("Container.put", waiting(request, timeout, planning_time, planning_value))
 
     def get(
         self,
@@ -131,5 +134,5 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` is here, and remove it."""
-        request: Request = self._state.here().request(True, amount)
-        return waiting(request, timeout, planning_time, planning_value)
+        request: Request = state_for(self._state, planning_time).request(True, amount)
+        return called("Container.get", waiting(request, timeout, planning_time, planning_value))

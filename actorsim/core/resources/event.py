@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
-from actorsim.core.waiting import waiting
+from actorsim.core.waiting import state_for, waiting
 from actorsim.core.world import private
 from actorsim_clock.core import Clock, running
 from actorsim_clock.sleeping import PLANNING
@@ -66,6 +66,6 @@ class Event(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until the event is set, and give its value."""
-        state = self._state.here()
+        state = state_for(self._state, planning_time)
         request = new_request(state, state.takers, None, 0)
         return waiting(request, timeout, planning_time, planning_value)

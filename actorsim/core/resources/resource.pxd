@@ -1,4 +1,5 @@
 cimport cython
+from actorsim.core cimport waiting
 from actorsim.core.resources cimport facility
 from actorsim.core.resources.facility cimport Facility, Request
 from actorsim.core.resources.line cimport Line

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import nan
+from math import inf, isnan, nan
 from typing import Any, NamedTuple, NoReturn
 
+from actorsim.core import waiting
 from actorsim.core.checks import whole
 from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
@@ -13,7 +14,7 @@ from actorsim.core.resources import facility
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import sleeping
-from actorsim_clock.core import Clock, running
+from actorsim_clock.core import Clock, rehearsing, running
 from actorsim_clock.errors import Interrupted
 from actorsim_clock.sleeping import PLANNING
 from actorsim_clock.waits import Waiting
@@ -124,6 +125,8 @@ class ResourceState(Facility):
     def report(self) -> dict[str, float]:
         assert self.level is not None and self.room is not None
         room = self.room.area()
+        if isnan(room):  # The capacity was infinite for a while.
+            room = inf
         utilisation = self.level.area() / room if room else nan
         return {f"{self.name}.utilisation": utilisation, **Facility.report(self)}
 
@@ -135,6 +138,7 @@ class Finished:
 
 
 FINISHED: Any = Finished()
+NOT_A_BLOCK = "write `async with resource.hold():`, which waits for it and always releases it"
 
 
 class Hold:
@@ -150,9 +154,9 @@ class Hold:
     request: Request | None
 
     def __aenter__(self) -> Waiting[Any]:
+        if self.planning_time is not None and rehearsing():
+            return sleeping.planned(running("hold()"), self.planning_time, self.planning_value)  # type: ignore[no-any-return]
         state: ResourceState = self.resource.here()
-        if self.planning_time is not None and state.clock.parent is not None:
-            return sleeping.planned(state.clock, self.planning_time, self.planning_value)  # type: ignore[no-any-return]
         if self.request is not None and (self.request.link or self.request in state.holders):
             raise RuntimeError("this hold is in use: call resource.hold() again for each block")
         if state.victims is not None and state.clock.current is None:
@@ -176,7 +180,13 @@ class Hold:
         )
 
     def __await__(self) -> NoReturn:
-        raise TypeError("write `async with resource.hold():`, so that it is always released")
+        raise TypeError(NOT_A_BLOCK)
+
+    def __enter__(self) -> NoReturn:
+        raise TypeError(NOT_A_BLOCK)
+
+    def __exit__(self, *failure: object) -> None:
+        """Python looks for this before it calls `__enter__`."""
 
 
 def new_hold(
@@ -238,7 +248,7 @@ class Resource(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Hold:
         """Hold it for an `async with` block. `timeout` covers only the wait."""
-        self._state.here()
+        waiting.state_for(self._state, planning_time)
         if type(priority) is not int:
             check_priority(priority)
         if timeout is not None:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import Any, Generic, TypeAlias, TypeVar, overload
 
-from actorsim.core.checks import whole
+from actorsim.core.checks import not_async, whole
 from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
-from actorsim.core.waiting import waiting
+from actorsim.core.waiting import called, state_for, waiting
 from actorsim.core.world import private
 from actorsim_clock.core import Clock, running
 from actorsim_clock.sleeping import PLANNING, Planning
@@ -118,6 +118,16 @@ class StoreState(Facility):
     def amount(self) -> Any:
         return len(self.slots)
 
+    def frozen(self, memo: dict[Any, Any]) -> StoreState:
+        twin = self.copy(self.clock, None)
+        copied = self.clock.copies.memo
+        twin.slots = deque((n, copied.get(id(item), item), twin.clock) for n, item, _ in twin.slots)
+        return twin
+
+    def describe_request(self, request: Request) -> str:
+        call = Facility.describe_request(self, request)
+        return call if request.line is self.takers else f"{call} (capacity {self.capacity})"
+
     def copy_from(self, source: Any, left_out: Any) -> None:
         self.slots = source.slots.copy()
         self.arrivals, self.set_aside = source.arrivals, source.set_aside
@@ -195,9 +205,9 @@ class Store(FacilityHandle, Generic[T]):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait for room, and add `item`."""
-        state = self._state.here()
+        state = state_for(self._state, planning_time)
         request = new_request(state, state.givers, (item, state.clock), 0)
-        return waiting(request, timeout, planning_time, planning_value)
+        return called("Store.put", waiting(request, timeout, planning_time, planning_value))
 
     @overload
     def get(
@@ -237,11 +247,11 @@ class Store(FacilityHandle, Generic[T]):
     ) -> Any:
         """Wait for an item that passes `filter`, and take the oldest, or the least by `key`."""
         for given in (filter, key):
-            if given is not None and not callable(given):
+            if given is not None and not callable(not_async(given, "a filter or a key")):
                 raise TypeError(
                     f"get() takes functions of an item, as in get(lambda item: item > 3), "
                     f"not {given!r}. A store gives one item at a time."
                 )
-        state = self._state.here()
+        state = state_for(self._state, planning_time)
         request = new_request(state, state.takers, (filter, key), 0)
         return waiting(request, timeout, planning_time, planning_value)

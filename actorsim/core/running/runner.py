@@ -6,6 +6,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -175,7 +176,17 @@ def results(clock: Clock, main: Task, seed: int, every: float | None) -> Run[Any
         network.addressed, network.received, unread, network.in_flight, dict(network.dropped)
     )
     metrics = readings.metrics()
+    if clock.now < readings.warmup:
+        warnings.warn(
+            f"the run ended at t={clock.now:.10g}, before its warm-up of {readings.warmup:.10g}, "
+            "so nothing was measured. Lower warmup, or make the run longer.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
     # What the clean-up records goes to new series, which nobody reads.
     series, readings.series = readings.series, {}
     value = main.value if main.done() else None
+    if type(value) in (dict, list):
+        # Behaviours may hold it too, and go on changing it as they clean up.
+        value = copy(value)
     return Run(value, clock.now, seed, metrics, blocked_tasks(clock), messages, None, series, every)

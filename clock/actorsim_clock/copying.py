@@ -1,0 +1,69 @@
+"""`deepcopy` for rehearsals, with two of its gaps closed.
+
+It takes a built-in method such as `items.append` for a constant, so calling it would change the
+real list. And it copies a random generator exactly, so the copy would foresee the real draws.
+"""
+
+from __future__ import annotations
+
+import gc
+from contextlib import suppress
+from copy import deepcopy
+from random import Random
+from types import BuiltinMethodType, FunctionType, GeneratorType, ModuleType
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+NEVER_COPIED = (type, FunctionType, GeneratorType, ModuleType)
+
+# What `shared` was given outside any run, by id; the values keep the ids in use.
+ALWAYS_SHARED: dict[int, object] = {}
+
+
+class Memo(dict[Any, Any]):
+    """deepcopy's memo, in which a shared value is its own copy."""
+
+    def __init__(self, shared: dict[int, object]) -> None:
+        self.shared = shared
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        for known in (self, self.shared, ALWAYS_SHARED):
+            if key in known:
+                return known[key]
+        return default
+
+
+def private_copy(value: T, memo: Memo, seed: str) -> T:
+    parts = uncopied_parts(value, memo)
+    for part in parts:
+        if type(part) is BuiltinMethodType and not isinstance(part.__self__, NEVER_COPIED):
+            # If its owner cannot be copied, it is an effect on the world, as `file.write` is.
+            with suppress(Exception):
+                memo[id(part)] = getattr(deepcopy(part.__self__, memo), part.__name__)
+    copy = deepcopy(value, memo)
+    for part in parts:
+        if id(part) in memo:
+            reseed(memo[id(part)], seed)
+    return copy
+
+
+def uncopied_parts(value: object, memo: Memo) -> list[Any]:
+    parts: dict[int, object] = {}
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if id(part) in parts or isinstance(part, NEVER_COPIED) or memo.get(id(part)) is not None:
+            continue
+        parts[id(part)] = part
+        if not hasattr(type(part), "__deepcopy__"):
+            pending += filter(gc.is_tracked, gc.get_referents(part))
+    return list(parts.values())
+
+
+def reseed(copy: Any, seed: str) -> None:
+    """From its own next draw, so that the order in which generators are touched does not matter."""
+    if isinstance(copy, Random):
+        copy.seed(f"{seed}/{copy.random()}")
+    elif hasattr(type(copy), "random_raw"):  # one of numpy's bit generators
+        copy.state = type(copy)(Random(f"{seed}/{copy.random_raw()}").getrandbits(128)).state
