@@ -15,6 +15,8 @@ cdef class Sleep(Wait):
     cpdef commit(self)
 
 @cython.no_gc
+@cython.final
+@cython.freelist(4)
 cdef class Nap:
     cdef Clock clock
     cdef double delay

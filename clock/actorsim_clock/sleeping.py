@@ -78,9 +78,8 @@ class Nap:
     delay: float
     general: Any
 
-    @property
-    def __name__(self) -> str:
-        return "sleep"
+    def __getattr__(self, name: str) -> Any:
+        return "sleep" if name == "__name__" else getattr(self.coroutine(), name)
 
     def __await__(self) -> Any:
         clock = self.clock

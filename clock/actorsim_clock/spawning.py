@@ -43,7 +43,8 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
 def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     """Schedule a supervised, logged task. `actor` is None or has a `name`."""
     task = Task(clock, coroutine, copy_context(), actor)
-    task.name = name
+    if name is not None:
+        task.name = name
     task.supervised = True
     clock.schedule(task)
     if clock.observer is not None:

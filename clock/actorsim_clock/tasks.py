@@ -6,6 +6,7 @@ from asyncio import CancelledError, Future, tasks
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from traceback import StackSummary
+from types import CoroutineType
 from typing import Any
 
 from actorsim_clock import waits
@@ -60,6 +61,9 @@ class Task(Outcome):
         self.context = context
         self.actor = actor
         self.name: str | None = None
+        if type(coroutine) is not CoroutineType:
+            # A compiled coroutine forgets its name when it ends.
+            self.name = self.get_name()
         # Shown after what it waits for, in a report: a script's line, say.
         self.doing: str | None = None
         self.since = clock.now

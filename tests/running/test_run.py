@@ -80,11 +80,11 @@ def test_a_run_that_ends_within_its_warm_up_says_so():
 def test_names_and_limits_do_not_depend_on_the_build():
     async def model():
         sim.Actor().rehearse(lambda actor: sim.sleep(1), max_steps=10**20)
-        task = sim.spawn(sim.sleep, 1)
-        await task
-        return task.get_name()
+        tasks = [sim.spawn(sim.sleep, 1), sim.spawn(sim.Store().put, 1)]
+        await sim.all_of(*tasks)
+        return [task.get_name() for task in tasks]
 
-    assert sim.run(model, livelock_limit=10**20).value == "sleep"
+    assert sim.run(model, livelock_limit=10**20).value == ["sleep", "wait"]
 
 
 def test_a_deadlock_does_not_hide_the_failure_behind_it():
