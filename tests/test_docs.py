@@ -40,7 +40,9 @@ def assert_shows(output, expected):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run_and_print_what_is_shown(page, tmp_path):
+def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
+    # An example may import the files beside it.
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     shutil.copytree(
         ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("test_*")
     )
