@@ -64,7 +64,7 @@ def cost_row(row: Cost, options: argparse.Namespace) -> list[str]:
     cells = [row.name]
     for build in BUILDS:
         figures = []
-        for _ in range(options.rounds if row.figure in ("cpu", "wall") else 1):
+        for _ in range(options.rounds if row.figure == "cpu" else 1):
             base, large = (measure(call, build, options) for call in (row.base, row.call))
             if row.figure == "bytes":
                 figures.append((large["memory"] - base["memory"]) / (SLEEPERS * options.scale))

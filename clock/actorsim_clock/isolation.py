@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from copy import deepcopy
+from types import FunctionType
 from typing import Any, Self, TypeVar
 
 from actorsim_clock.copying import ALWAYS_SHARED, Memo, private_copy
@@ -110,7 +111,7 @@ class Copies:
 
     def of_value(self, value: T, name: str) -> T:
         """The private copy of a value of the parent's; `name` is for the error."""
-        if is_atom(value):
+        if is_atom(value) or type(value) is FunctionType:
             return value
         try:
             return private_copy(value, self.memo, self.clock.seed)

@@ -4,7 +4,7 @@ from actorsim_clock.core cimport Clock
 from actorsim_clock.waits cimport Wait, Waiter
 
 cdef double NEVER
-cdef object ONE_SIGNAL, PARK
+cdef object PARKED_SIGNAL, PARK
 cdef bint IS_COMPILED
 
 cdef class Sleep(Wait):
@@ -21,6 +21,7 @@ cdef class Nap:
     cdef Clock clock
     cdef double delay
     cdef object general
+    cdef bint is_parking
     cdef coroutine(self)
 
 @cython.locals(made=Nap)

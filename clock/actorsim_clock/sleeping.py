@@ -14,7 +14,7 @@ from actorsim_clock.waits import Wait, Waiter, Waiting
 T = TypeVar("T")
 
 NEVER = float("inf")
-ONE_SIGNAL = waits.ONE_SIGNAL
+PARKED_SIGNAL = waits.PARKED_SIGNAL
 PARK = waits.PARK
 IS_COMPILED = COMPILED
 
@@ -72,22 +72,34 @@ class Nap:
     Unless it is simply awaited by one of our tasks, it makes that coroutine and defers to it.
     """
 
-    __slots__ = ("clock", "delay", "general")
+    __slots__ = ("clock", "delay", "general", "is_parking")
 
     clock: Clock | None
     delay: float
     general: Any
+    is_parking: bool
 
-    def __getattr__(self, name: str) -> Any:
-        return "sleep" if name == "__name__" else getattr(self.coroutine(), name)
+    def __getattr__(self, name: str) -> str:
+        if name != "__name__":
+            raise AttributeError(name)
+        return "sleep"
 
     def __await__(self) -> Any:
         clock = self.clock
         if clock is None or clock.current is None or not clock.active or self.delay == NEVER:
             return self.coroutine().__await__()
-        self.clock = None
+        self.clock, self.is_parking = None, True
         doze(clock, clock.current, self.delay)
-        return iter(ONE_SIGNAL)
+        return self
+
+    def __next__(self) -> Any:
+        if self.is_parking:
+            self.is_parking = False
+            return PARKED_SIGNAL
+        if self.clock is None and self.general is None:
+            raise StopIteration
+        # A task that is given a coroutine may step it with `next`, in place of `send`.
+        return self.coroutine().send(None)
 
     def coroutine(self) -> Any:
         if self.general is None:
@@ -101,6 +113,8 @@ class Nap:
         return self.coroutine().send(value)
 
     def throw(self, *error: Any) -> Any:
+        if self.clock is None and self.general is None:
+            raise error[min(1, len(error) - 1)]
         return self.coroutine().throw(*error)
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias
 from actorsim.core.varying import Point
 from actorsim_clock.isolation import Handle
 
+NUMBERS = (float, int)
 NOT_POINTS = (str, bytes, dict, set)
 
 
@@ -22,6 +23,11 @@ Place: TypeAlias = Sequence[float] | Placed
 
 def as_point(value: Any, what: str) -> Point:
     """`value` as a tuple of floats, or an error that calls it `what`."""
+    if type(value) is tuple and len(value) == 2:
+        x, y = value
+        # Speed trick: the common case.
+        if type(x) in NUMBERS and type(y) in NUMBERS and isfinite(x + y):
+            return float(x), float(y)
     try:
         size = 0 if isinstance(value, NOT_POINTS) else len(value)
         finite = size in (2, 3) and all(map(isfinite, value))
