@@ -23,7 +23,7 @@ cdef class Clock:
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready
     cdef Cancellations cancellations
-    cdef public bint active, halted, finished, refills
+    cdef public bint active, halted, ending, finished, refills
     cdef public long long allowance, budget, created, cause
     cdef public dict tasks, idlers, unclaimed, streams, shared
     cdef public list after_instant, just_failed, errors

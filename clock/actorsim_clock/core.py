@@ -30,9 +30,9 @@ class Clock:
 
     __slots__ = (
         "__weakref__", "active", "after_instant", "allowance", "budget", "cancellations", "cause",
-        "child", "copies", "created", "current", "dead", "entered", "errors", "finished", "halted",
-        "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "progress", "ready",
-        "refills", "seed", "shared", "shuffled", "shuffler", "streams", "tasks", "thread",
+        "child", "copies", "created", "current", "dead", "ending", "entered", "errors", "finished",
+        "halted", "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "progress",
+        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "streams", "tasks", "thread",
         "threads", "timeline", "unclaimed", "world",
     )  # fmt: skip
 
@@ -54,7 +54,7 @@ class Clock:
         self.active = False
         self.thread = 0
         self.halted = False
-        self.finished = False
+        self.ending = self.finished = False
         self.progress = progress
         self.allowance = progress.allowance
         self.budget = progress.allowance

@@ -21,6 +21,7 @@ STEPS_PER_TASK = 20
 
 def drain(clock: Clock, cancel_first: bool = True) -> None:
     """Cancel the tasks in creation order, and let them clean up. It moves the clock."""
+    clock.ending = True
     clock.after_instant.clear()
     clock.shuffler = None
     for round_number in range(ROUNDS):

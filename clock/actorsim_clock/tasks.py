@@ -312,6 +312,9 @@ class Task(Outcome):
         if error is not None:
             awaited = may_look_later(self._callbacks)
             unmask(error)
+            if clock.ending and not self._callbacks and isinstance(error, CancelledError):
+                # Nobody waits to see these frames, and a large run has millions of them.
+                error.__traceback__ = None
         if self.record >= 0 and clock.observer is not None:
             # First, so that its record is the cause of what the end wakes.
             self.error = error

@@ -194,3 +194,27 @@ def test_a_closed_loop_takes_no_more_work():
     for schedule in (loop.call_soon, loop.call_soon_threadsafe):
         with pytest.raises(RuntimeError, match="closed"):
             schedule(print)
+
+
+def test_a_leftover_keeps_none_of_its_locals_once_it_is_cancelled():
+    class Cargo:
+        pass
+
+    held = weakref.WeakSet()
+
+    async def leftover():
+        cargo = Cargo()
+        held.add(cargo)
+        await sim.sleep(9)
+
+    async def main():
+        task = sim.spawn(leftover)
+        await sim.sleep(1)
+        assert len(held) == 1
+        return task
+
+    with closing(sim.VirtualLoop()) as loop:
+        task = loop.run_until_complete(main())
+    gc.collect()
+    assert task.cancelled()
+    assert not held
