@@ -77,7 +77,7 @@ class Expression:
         return Arithmetic("*", -1, self)
 
     def __abs__(self) -> Expression:
-        return Applied(abs, self, "abs({!r})")
+        return Applied(operator.abs, self, "abs({!r})")
 
     def __getitem__(self, key: Any) -> Expression:
         spelt = repr(key).replace("{", "{{").replace("}", "}}")

@@ -16,6 +16,7 @@ cdef class Buckets:
     cpdef add(self, key, ActorState state)
     @cython.locals(bucket=dict)
     cpdef discard(self, number)
+    cpdef list holding(self, keys)
 
 cdef class HashIndex(Index):
     cdef Buckets buckets

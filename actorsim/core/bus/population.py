@@ -139,7 +139,8 @@ class Population(Isolated):
         if not isinstance(state.roster, Lineage):
             self.overlay.changed[state.number] = state
         else:
-            for family in state.roster.families:
+            lineage = state.roster
+            for family in lineage.families:
                 del family.members[state.number]
                 for index in family.indexes.values():
                     index.remove(state.number)

@@ -3,6 +3,7 @@ from actorsim.core cimport world
 from actorsim.core.actors cimport state as states
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.bus cimport mailbox as mailboxes
+from actorsim.core.bus cimport patterns
 from actorsim.core.bus.mailbox cimport Mailbox, Receive
 from actorsim.core.bus.network cimport Network
 from actorsim.core.log cimport values
