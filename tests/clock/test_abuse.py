@@ -74,17 +74,13 @@ def thread_state():
     return asyncio._get_running_loop(), sys.get_asyncgen_hooks(), signal.getsignal(signal.SIGINT)
 
 
-@pytest.fixture
 def ctrl_c():
-    """Python's own handler, which a test run in the background starts without."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield lambda: signal.raise_signal(signal.SIGINT)
-    signal.signal(signal.SIGINT, before)
+    signal.raise_signal(signal.SIGINT)
 
 
 @pytest.mark.parametrize("where", ["task", "callback", "branch"])
 @pytest.mark.parametrize("with_runner", [False, True])
-def test_ctrl_c_cleans_up_and_leaves_the_thread_as_it_was(run, ctrl_c, where, with_runner):
+def test_ctrl_c_cleans_up_and_leaves_the_thread_as_it_was(run, where, with_runner):
     notes, before = [], thread_state()
 
     async def press():

@@ -116,7 +116,6 @@ def stuck(folder):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
         try:
             wait_for(lambda: len(list(folder.path.glob("*.pid"))) == 2)

@@ -139,13 +139,7 @@ def ticks(path):
 
 
 def signalled(command, log, number):
-    with subprocess.Popen(
-        [*command, log],
-        stderr=subprocess.PIPE,
-        text=True,
-        # A suite started as a background job would pass on its shell's "ignore Ctrl-C".
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen([*command, log], stderr=subprocess.PIPE, text=True) as process:
         try:
             while process.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
                 time.sleep(0.01)
