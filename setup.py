@@ -18,7 +18,8 @@ SOURCES = {
     ".".join(pxd.relative_to(root).with_suffix("").parts): pxd.with_suffix(".py")
     for package, root in ROOTS.items()
     for pxd in sorted((root / package).rglob("*.pxd"))
-    if pxd.stem != "__init__"
+    # These only pass on the declarations of others.
+    if pxd.stem not in ("__init__", "kernel")
 }
 # Cython's support code, compiled once and not into every module.
 RUNTIME = "actorsim_clock.cython_runtime"

@@ -3,26 +3,37 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from actorsim.core.actor import Actor
-from actorsim.core.actors.expressions import Expression, it
-from actorsim.core.actors.fields import attribute, linear
-from actorsim.core.actors.geometry import distance
-from actorsim.core.actors.stage import stage
-from actorsim.core.bus.messages import Mail, Message
-from actorsim.core.bus.network import links
-from actorsim.core.bus.patterns import Pattern
-from actorsim.core.log.reading import Log, LogError, read_log
-from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import gauge, milestone
-from actorsim.core.rehearsal.networks import Step, TaskNetwork
-from actorsim.core.rehearsal.rehearsing import Rehearsal
-from actorsim.core.resources.container import Container
-from actorsim.core.resources.event import Event
-from actorsim.core.resources.resource import Preempted, Resource
-from actorsim.core.resources.store import Store
-from actorsim.core.running.models import ModelError
-from actorsim.core.running.result import Run
-from actorsim.core.running.runner import run
+from actorsim import lowlevel
+from actorsim.core import (
+    Actor,
+    Container,
+    Event,
+    Expression,
+    Level,
+    Log,
+    LogError,
+    Mail,
+    Message,
+    ModelError,
+    Pattern,
+    Preempted,
+    Rehearsal,
+    Resource,
+    Step,
+    Store,
+    Tally,
+    TaskNetwork,
+    attribute,
+    distance,
+    gauge,
+    it,
+    linear,
+    links,
+    milestone,
+    read_log,
+    stage,
+)
+from actorsim.runs import Run, Simulation, run
 from actorsim.version import VERSION
 from actorsim_clock import (
     COMPILED,
@@ -73,11 +84,11 @@ __all__ = [
     "Estimate", "Event", "Expression", "InstructionError", "Instructions", "Interrupted", "Level",
     "Livelock", "Log", "LogError", "Mail", "Message", "ModelError", "OutsideRun", "Pattern",
     "Planning", "Preempted", "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Run",
-    "Script", "ScriptError", "ScriptMessage", "ScriptState", "SlamError", "SlamModel", "Step",
-    "Store", "Tally", "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute", "distance",
-    "emit", "emit_error", "expect", "experiment", "first", "gauge", "idle", "it", "linear", "links",
-    "load_slam", "milestone", "now", "parse_slam", "read_log", "rehearsing", "rng", "run", "shared",
-    "sleep", "sleep_until", "spawn", "stage", "stop",
+    "Script", "ScriptError", "ScriptMessage", "ScriptState", "Simulation", "SlamError", "SlamModel",
+    "Step", "Store", "Tally", "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute",
+    "distance", "emit", "emit_error", "expect", "experiment", "first", "gauge", "idle", "it",
+    "linear", "links", "load_slam", "lowlevel", "milestone", "now", "parse_slam", "read_log",
+    "rehearsing", "rng", "run", "shared", "sleep", "sleep_until", "spawn", "stage", "stop",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.
@@ -102,12 +113,3 @@ if not TYPE_CHECKING:
 
 def __dir__() -> list[str]:
     return __all__
-
-
-def _draw(log: Log) -> str:
-    from actorsim.viewer import inline_page
-
-    return inline_page(log)
-
-
-Run._draw = _draw

@@ -1,46 +1,20 @@
-"""The `actorsim` marker for pytest, which makes an async test one run.
-
-pytest-asyncio runs the test and its async fixtures, and this plugin swaps the runner that it does
-so with. Its hook for loop factories would not do: merely to implement that hook changes how every
-other async test is collected, and sets session fixtures up again.
-"""
+"""The `actorsim` marker for pytest, which makes an async test one run."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Coroutine, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from contextvars import Context
 from typing import Any
 
 import pytest
 
-from actorsim_clock import VirtualLoop
-from actorsim_clock.ending import raise_failures
+from actorsim_clock.foreign.pytest_runner import RUNNER_FIXTURE, Runner, check_pytest_asyncio
+from actorsim_clock.kernel import VirtualLoop, raise_failures
 
 USAGE = "actorsim(seed=0, shuffle=False)"
 OPTIONS = {"seed": (int, "a whole number"), "shuffle": (bool, "True or False")}
-RUNNER_FIXTURE = "_function_scoped_runner"
 LOOP = pytest.StashKey[VirtualLoop]()
-
-
-class Runner:
-    """What pytest-asyncio needs of an `asyncio.Runner`."""
-
-    def __init__(self, loop: VirtualLoop) -> None:
-        self.loop = loop
-
-    def get_loop(self) -> VirtualLoop:
-        return self.loop
-
-    def run(self, coroutine: Coroutine[Any, Any, Any], *, context: Context | None = None) -> Any:
-        __tracebackhide__ = True
-        task = self.loop.create_task(coroutine, context=context)
-        try:
-            return self.loop.run_until_complete(task)
-        finally:
-            # A test that was cut short must not go on while its fixtures are torn down.
-            task.cancel()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -110,6 +84,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         options_of(item)
         if not has_pytest_asyncio(item.config):
             refuse('needs pytest-asyncio 1.4 or later: pip install "actorsim[test]"')
+        check_pytest_asyncio()
     elif any(mark.name == "actorsim" for mark in item.own_markers):
         refuse("is for async tests: write `async def`, or drop the marker and call sim.run()")
 

@@ -13,7 +13,7 @@ import actorsim as sim
 from actorsim.cli.failures import reporting
 from actorsim.cli.loading import existing, load_module
 from actorsim.cli.terminal import printable, say
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts import Instructions
 
 

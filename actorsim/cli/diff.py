@@ -16,7 +16,7 @@ import actorsim as sim
 from actorsim.cli.log_input import LOG_FILE, reading
 from actorsim.cli.log_lines import Columns, exact
 from actorsim.cli.terminal import printable, say
-from actorsim.core.log.reading import Record
+from actorsim.core import Record
 
 ABSENT = object()
 

@@ -19,7 +19,7 @@ from actorsim.cli.loading import read_settings
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.run import OUTPUT, check_outputs
 from actorsim.cli.terminal import print_json, printable, say
-from actorsim.core.extras import import_extra
+from actorsim.core import import_extra
 from actorsim.experiments.plan import MAX_REPLICATIONS, REPLICATIONS, chosen, make_plan
 from actorsim.experiments.pools import Borrowed, Pool, Processes
 from actorsim.experiments.record import Record, UnknownName

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from actorsim.cli.loading import convert, split_setting
-from actorsim.core.extras import import_extra
+from actorsim.core import import_extra
 
 # A quoted text at the start of a value, or else any one character.
 PIECE = re.compile(r"""(?<!\w)"[^"]*"|(?<!\w)'[^']*'|.""", re.DOTALL)

@@ -14,8 +14,8 @@ from typing import Any
 import msgspec
 
 import actorsim as sim
-from actorsim.core.running.models import check_model, check_parameters, parameters_of
-from actorsim_clock.errors import suggestion
+from actorsim.core import check_model, check_parameters, parameters_of
+from actorsim_clock.kernel import suggestion
 
 # Not the file's own name, under which it could take the place of a library.
 MODULE_NAME = "__model__"

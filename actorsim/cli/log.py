@@ -14,7 +14,7 @@ import actorsim as sim
 from actorsim.cli.log_input import LOG_FILE, check_times, filter_options, reading, unknown_names
 from actorsim.cli.log_lines import Columns, exact
 from actorsim.cli.terminal import say
-from actorsim.core.log.reading import Record
+from actorsim.core import Record
 
 BATCH = 1000
 

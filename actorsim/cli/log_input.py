@@ -13,7 +13,7 @@ import click
 import actorsim as sim
 from actorsim.cli.failures import reporting
 from actorsim.cli.terminal import printable, say
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 LOG_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 # Bounds the memory and the time that a suggestion takes.

@@ -9,7 +9,7 @@ import click
 
 from actorsim.cli.loading import load_model
 from actorsim.cli.terminal import say
-from actorsim.core.running.runner import check_settings
+from actorsim.core import check_settings
 
 SHARED = [
     click.argument("spec", metavar="MODEL"),

@@ -16,7 +16,7 @@ from actorsim.cli.loading import read_settings
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.summary import as_data, print_summary
 from actorsim.cli.terminal import print_json, say
-from actorsim.core.running.models import check_parameters
+from actorsim.core import check_parameters
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 

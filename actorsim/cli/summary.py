@@ -6,8 +6,8 @@ from typing import Any
 
 import actorsim as sim
 from actorsim.cli.terminal import number, print_table, printable, say
-from actorsim.core.log.values import plain
-from actorsim_clock.errors import listing
+from actorsim.core import plain
+from actorsim_clock.kernel import listing
 
 BLOCKED_SHOWN = 5
 SERIES_SHOWN = 12

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from actorsim.core.log.values import plain
+from actorsim.core import plain
 
 
 def printable(text: str, keep: str = "") -> str:

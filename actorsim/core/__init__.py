@@ -1,1 +1,50 @@
-"""Actors, resources, the bus, rehearsal and the log."""
+"""The core's interface: all that the layers above may use of it.
+
+The first group of names is public, as `actorsim.<name>`. Scripts load on first use, so they are
+imported from `actorsim.core.scripting`.
+"""
+
+from actorsim.core.actor import Actor
+from actorsim.core.actors.fields import attribute, linear
+from actorsim.core.actors.stage import stage
+from actorsim.core.extras import import_extra
+from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
+from actorsim.core.log.values import plain, text
+from actorsim.core.measures.measures import Level, Tally
+from actorsim.core.measures.readings import gauge, milestone
+from actorsim.core.measures.series import sample_times
+from actorsim.core.messaging.messages import Mail, Message
+from actorsim.core.messaging.network import links
+from actorsim.core.query.expressions import Expression, it
+from actorsim.core.query.patterns import Pattern
+from actorsim.core.rehearsal import Rehearsal
+from actorsim.core.resources.container import Container
+from actorsim.core.resources.custom import Facility
+from actorsim.core.resources.event import Event
+from actorsim.core.resources.resource import Preempted, Resource
+from actorsim.core.resources.store import Store
+from actorsim.core.running.models import (
+    Model,
+    ModelError,
+    check_model,
+    check_parameters,
+    name_of,
+    parameters_of,
+)
+from actorsim.core.running.pacing import check_pace
+from actorsim.core.running.result import Run
+from actorsim.core.running.settings import check_settings
+from actorsim.core.running.simulation import Simulation
+from actorsim.core.space.geometry import distance
+from actorsim.core.task_networks import Step, TaskNetwork
+
+__all__ = [
+    "Actor", "Container", "Event", "Expression", "Facility", "Level", "Log", "LogError", "Mail",
+    "Message", "ModelError", "Pattern", "Preempted", "Rehearsal", "Resource", "Run", "Simulation",
+    "Step", "Store", "Tally", "TaskNetwork", "attribute", "distance", "gauge", "it", "linear",
+    "links", "milestone", "read_log", "stage",
+]  # fmt: skip
+__all__ += [
+    "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
+    "engine_event", "import_extra", "name_of", "parameters_of", "plain", "sample_times", "text",
+]  # fmt: skip

@@ -18,29 +18,26 @@ from typing import (
     overload,
 )
 
-from actorsim.core import lifecycle, waiting
-from actorsim.core.actors import changing, declaring, geometry
+from actorsim.core import lifecycle, rehearsal, waiting
+from actorsim.core.actors import changing, declaring
 from actorsim.core.actors import state as states
-from actorsim.core.actors.expressions import Expression
-from actorsim.core.actors.fields import REQUIRED, Field, NameField, PositionField, attribute, linear
-from actorsim.core.actors.geometry import Place
-from actorsim.core.actors.until import Until
-from actorsim.core.bus import mailbox, sending
-from actorsim.core.bus.messages import Mail, Message
-from actorsim.core.bus.patterns import Formula, Pattern
-from actorsim.core.rehearsal import rehearsing
-from actorsim.core.rehearsal.rehearsing import Rehearsal
-from actorsim_clock import sleeping, spawning
-from actorsim_clock.isolation import Handle
-from actorsim_clock.sleeping import PLANNING, Planning
-from actorsim_clock.waits import Waiting
+from actorsim.core.actors.fields import REQUIRED, Field, NameField, attribute, linear
+from actorsim.core.messaging import mailbox, sending
+from actorsim.core.messaging.messages import Mail, Message
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.patterns import Formula, Pattern
+from actorsim.core.query.until import Until
+from actorsim.core.rehearsal import Rehearsal
+from actorsim.core.space import geometry, motion
+from actorsim.core.space.geometry import Place
+from actorsim_clock import PLANNING, Planning, kernel
 
 if TYPE_CHECKING:
     from random import Random
 
     from structlog.typing import FilteringBoundLogger
 
-    from actorsim_clock.typed import Task
+    from actorsim_clock import Task
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
@@ -51,10 +48,16 @@ EVERYONE: Any = type("Everyone", (), {"__repr__": lambda _: "everyone"})()
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(attribute, linear))
-class Declared(Handle, metaclass=declaring.ActorType):
+class Declared(kernel.Handle, metaclass=declaring.ActorType):
     """Tells type checkers that annotations in its subclasses are keywords of their constructors."""
 
     __slots__ = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # Speed trick: an actor refuses undeclared attributes, so it seldom needs a handle's hooks.
+        super(kernel.Handle, cls).__init_subclass__(**options)
+        if kernel.can_store_attributes(cls):
+            kernel.isolate_attributes(cls)
 
 
 class Actor(Declared):
@@ -65,7 +68,7 @@ class Actor(Declared):
         position: tuple[float, ...] = attribute(default=())
     else:
         name = NameField(REQUIRED, None, False, False).renamed("name")
-        position = PositionField(REQUIRED, None, False, False).renamed("position")
+        position = motion.PositionField(REQUIRED, None, False, False).renamed("position")
 
         _fields = {"name": name, "position": position}
 
@@ -111,7 +114,7 @@ class Actor(Declared):
     @property
     def knowledge(self) -> dict[Any, Any]:
         """What the actor knows: a dict of its own."""
-        return states.state_of(self).kept("knowledge", dict)  # type: ignore[no-any-return]
+        return states.state_of(self).get_or_make("knowledge", dict)  # type: ignore[no-any-return]
 
     @knowledge.setter
     def knowledge(self, knowledge: dict[Any, Any]) -> None:
@@ -143,7 +146,7 @@ class Actor(Declared):
         method = fn.func if type(fn) is partial else fn
         if not (type(method) is MethodType and method.__self__ is self):
             args = (self, *args)
-        task = spawning.launch(state.clock, spawning.call_async(fn, args, "start"), self, None)
+        task = kernel.launch(state.clock, kernel.call_async(fn, args, "start"), self, None)
         state.adopt(task)
         return task
 
@@ -157,16 +160,16 @@ class Actor(Declared):
 
     def moving(self, velocity: Sequence[float]) -> AbstractContextManager[None]:
         """Add `velocity` to the actor's while a `with` block lasts."""
-        return changing.Change(self, {"position": geometry.as_point(velocity, "a velocity")})
+        return motion.Moving(self, {"position": geometry.as_point(velocity, "a velocity")})
 
-    def move(self, *waypoints: Place, speed: float) -> Waiting[None]:
+    def move(self, *waypoints: Place, speed: float) -> kernel.Waiting[None]:
         """Go straight through `waypoints`. One that is an actor means where it is now."""
-        move = changing.Move(states.live_state(self), waypoints, speed)
+        move = motion.Move(states.live_state(self), waypoints, speed)
         return waiting.called("Actor.move", move.wait())
 
-    def until(self, condition: Expression, *, timeout: float | None = None) -> Waiting[None]:
+    def until(self, condition: Expression, *, timeout: float | None = None) -> kernel.Waiting[None]:
         """Wait for a condition on the actor's own attributes, such as `it.fuel <= 10`."""
-        limit = None if timeout is None else sleeping.duration(timeout, "timeout")
+        limit = None if timeout is None else kernel.duration(timeout, "timeout")
         return Until(states.live_state(self), condition).wait(limit)
 
     @classmethod
@@ -193,7 +196,7 @@ class Actor(Declared):
         sender: Actors | None = None,
         when: Callable[[Any], object] | None = None,
         timeout: float | None = None,
-    ) -> Waiting[Mail[Any]]: ...
+    ) -> kernel.Waiting[Mail[Any]]: ...
     @overload
     def receive(
         self,
@@ -201,7 +204,7 @@ class Actor(Declared):
         sender: Actors | None = None,
         when: Callable[[M], object] | None = None,
         timeout: float | None = None,
-    ) -> Waiting[Mail[M]]: ...
+    ) -> kernel.Waiting[Mail[M]]: ...
     @overload
     def receive(
         self,
@@ -210,7 +213,7 @@ class Actor(Declared):
         when: Callable[[M], object] | None = None,
         timeout: float | None = None,
         planning_time: float | None,
-    ) -> Waiting[Mail[M] | Planning]: ...
+    ) -> kernel.Waiting[Mail[M] | Planning]: ...
     @overload
     def receive(
         self,
@@ -220,7 +223,7 @@ class Actor(Declared):
         timeout: float | None = None,
         planning_time: float | None,
         planning_value: T,
-    ) -> Waiting[Mail[M] | T]: ...
+    ) -> kernel.Waiting[Mail[M] | T]: ...
     def receive(
         self,
         *types: Any,
@@ -271,4 +274,4 @@ class Actor(Declared):
         `knowledge` is merged over the clone's. `horizon` is the longest that it may last.
         """
         state = states.live_state(self)
-        return rehearsing.rehearse(state, fn, args, knowledge, horizon, seed, max_steps)
+        return rehearsal.rehearse(state, fn, args, knowledge, horizon, seed, max_steps)

@@ -41,3 +41,12 @@ def not_async(fn: Any, what: str) -> Any:
     if iscoroutinefunction(fn):
         raise TypeError(f"{what} cannot wait, so it must be a plain function: remove its `async`")
     return fn
+
+
+def check_priority(priority: Any) -> None:
+    try:
+        is_nan = not -priority <= -priority
+    except TypeError:
+        raise TypeError(f"a priority must be a number, not {priority!r}") from None
+    if is_nan:
+        raise ValueError("a priority cannot be NaN. Check how it was worked out.")

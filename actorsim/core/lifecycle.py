@@ -5,17 +5,14 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from actorsim.core import world
 from actorsim.core.actors import declaring
 from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
-from actorsim.core.bus import sending
-from actorsim.core.bus.population import Population
 from actorsim.core.log import records, values
-from actorsim_clock import core, streams
-from actorsim_clock.core import Clock
-from actorsim_clock.isolation import set_state
+from actorsim.core.messaging import sending
+from actorsim.core.query.population import Population
+from actorsim_clock import kernel
 
 
 def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -24,8 +21,8 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     if positional:
         example = f"{kind.__name__}({([*fields][2:] or ['name'])[0]}=...)"
         raise TypeError(f"{kind.__name__} takes its attributes by keyword, as in {example}")
-    clock: Clock = core.running("creating an actor")
-    population: Population = world.part(clock, Population)
+    clock: kernel.Clock = kernel.running("creating an actor")
+    population: Population = kernel.part(clock, Population)
     name = given = keywords.pop("name", None)
     knowledge = keywords.pop("knowledge", None)
     if name is None:
@@ -40,7 +37,7 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     if knowledge is not None:
         state.values["knowledge"] = dict(knowledge)
     population.add(state)
-    set_state(actor, state)
+    kernel.Handle.__init__(actor, state)
     if clock.observer is not None:
         clock.observer.add(records.Create, name, (kind.__name__,))
     field: Field
@@ -83,22 +80,22 @@ def public_names(kind: type) -> list[str]:
 
 def stream_of(state: ActorState) -> Random:
     if state.rng is None:
-        population: Population = world.part(state.clock, Population)
+        population: Population = kernel.part(state.clock, Population)
         name = f"actor/{state.name}"
         if state.clock.parent is not None:
-            state.rng = streams.stream_of(state.clock, name)
+            state.rng = kernel.stream_of(state.clock, name)
         else:
             # The clock does not keep it, so it goes when the actor does. An actor that takes
             # over a name must not repeat the draws of the last.
             earlier = population.count_stream(state)
-            state.rng = streams.Stream(state.clock, f"{name}/{earlier}" if earlier else name)
+            state.rng = kernel.Stream(state.clock, f"{name}/{earlier}" if earlier else name)
     return state.rng  # type: ignore[no-any-return]
 
 
 def stop(state: ActorState) -> None:
     if state.stopped:
         return
-    world.part(state.clock, Population).remove(state)
+    kernel.part(state.clock, Population).remove(state)
     if state.clock.observer is not None:
         state.clock.observer.add(records.Stop, state.name, ())
     state.cancel_behaviours()

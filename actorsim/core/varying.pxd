@@ -8,18 +8,3 @@ cdef class Ramp(Varying):
     cdef readonly double start, rate, bound
     @cython.locals(value=double)
     cpdef at(self, double time)
-
-cdef class Course(Varying):
-    cdef readonly double speed
-
-cdef class Drift(Course):
-    cdef readonly tuple start, velocity
-    cdef double x, y, vx, vy
-    cpdef at(self, double time)
-
-cdef class Path(Course):
-    cdef readonly list points, times
-    cpdef at(self, double time)
-
-@cython.locals(x=double, y=double)
-cdef tuple shifted(tuple point, tuple direction, double factor)

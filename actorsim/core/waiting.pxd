@@ -1,6 +1,4 @@
-from actorsim_clock cimport sleeping
-from actorsim_clock.isolation cimport Isolated
-from actorsim_clock.waits cimport Wait
+from actorsim_clock cimport kernel
 
-cpdef state_for(Isolated state, planning_time)
-cpdef waiting(Wait wait, timeout, planning_time, planning_value)
+cpdef state_for(kernel.State state, planning_time)
+cpdef waiting(kernel.Wait wait, timeout, planning_time, planning_value)

@@ -17,12 +17,12 @@ from typing import Any
 
 import cloudpickle
 
-from actorsim.core.running.models import ModelError, name_of
+from actorsim.core import ModelError, name_of
 from actorsim.experiments.classes import reduce_class
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.standard import reduce_standard, with_readable_annotations
-from actorsim_clock.copying import ALWAYS_SHARED
+from actorsim_clock.kernel import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}

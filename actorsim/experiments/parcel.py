@@ -16,7 +16,7 @@ from io import BytesIO
 from typing import Any
 
 from actorsim.version import VERSION
-from actorsim_clock.copying import ALWAYS_SHARED
+from actorsim_clock.kernel import ALWAYS_SHARED
 
 SOFTWARE = f"actorsim {VERSION} on Python {sys.version_info.major}.{sys.version_info.minor}"
 # A process has one `sys.modules`, so its threads take turns.

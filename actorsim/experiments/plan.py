@@ -12,9 +12,8 @@ from itertools import islice, product
 from numbers import Integral, Real
 from typing import Any
 
-from actorsim.core.log.values import plain
-from actorsim.core.running.runner import check_settings
-from actorsim_clock.errors import suggestion
+from actorsim.core import check_settings, plain
+from actorsim_clock.kernel import suggestion
 
 MAX_RUNS = 10_000_000
 MAX_VALUES = 100_000

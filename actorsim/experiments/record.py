@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import takewhile
 from math import inf, nan
 
-from actorsim.core.measures.series import sample_times
+from actorsim.core import sample_times
 from actorsim.experiments.estimates import Estimate, estimate_of, relative_width
 from actorsim.experiments.plan import Plan
 from actorsim.experiments.replication import REACHED, Outcome
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 MINOR_STATISTICS = ("std", "min", "max", "count")
 

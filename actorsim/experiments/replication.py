@@ -13,8 +13,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
-from actorsim.core.running.result import Run
-from actorsim.core.running.runner import run
+from actorsim.core import Run, Simulation
 from actorsim.experiments.neighbours import is_library
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.plan import chosen
@@ -62,9 +61,10 @@ def replicate(parcel: Parcel, job: Job) -> Outcome:
     with ExitStack() as stack:
         try:
             model, params, sweep, settings = stack.enter_context(parcel.opened())
-            result = run(
-                model, params=params | chosen(sweep, job.choice), seed=job.seed, **settings
-            )
+            params = params | chosen(sweep, job.choice)
+            with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
+                simulation.advance()
+                result = simulation.finish()
             series = {} if settings["every"] is None else series_of(result)
             return Outcome(job, outputs_of(result), series, milestones_of(result), result.now)
         except KeyboardInterrupt:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from actorsim.core.extras import import_extra
+from actorsim.core import import_extra
 from actorsim.experiments import report, rows
 from actorsim.experiments.estimates import Estimate
 from actorsim.experiments.record import Record, UnknownName

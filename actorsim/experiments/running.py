@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
-from actorsim.core.running.models import Model, check_model, check_parameters
+from actorsim.core import Model, check_model, check_parameters
 from actorsim.experiments.batches import Feeder
 from actorsim.experiments.packing import pack
 from actorsim.experiments.plan import REPLICATIONS, Plan, make_plan

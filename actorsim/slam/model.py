@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import actorsim as sim
-from actorsim.core.running.models import check_parameters
+from actorsim.core import check_parameters
 from actorsim.slam.checker import check, signature
 from actorsim.slam.compiler import START, Compiled
 from actorsim.slam.errors import Fault, SlamError, Source
@@ -21,7 +21,7 @@ from actorsim.slam.graphs import in_order
 from actorsim.slam.limits import MAX_CHARACTERS, MAX_INT
 from actorsim.slam.program import BOOL, INT, REAL, State, System, Variable
 from actorsim.slam.translation import name_of
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 PYTHON_TYPES = {INT: int, REAL: float, BOOL: bool}
 NO_SYSTEM = "there is nothing to run. Declare a system, as in: system main = Robot() # 10;"

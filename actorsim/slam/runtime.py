@@ -13,7 +13,7 @@ from typing import Any, TypeAlias, cast
 
 import actorsim as sim
 from actorsim.slam import functions
-from actorsim_clock.core import running
+from actorsim_clock.kernel import running
 
 Entered: TypeAlias = "tuple[State, float] | None"
 

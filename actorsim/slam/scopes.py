@@ -10,7 +10,7 @@ from typing import TypeVar
 from actorsim.slam import syntax
 from actorsim.slam.errors import Fault, Source, Spot
 from actorsim.slam.program import Agent, Variable
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 T = TypeVar("T")
 

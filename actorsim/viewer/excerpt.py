@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 
-from actorsim.core.log.reading import Log, LogError, Record, engine_event
+from actorsim.core import Log, LogError, Record, engine_event
 
 OPENERS = {"start", "line", "wait"}
 # For each event that ends something, the field that names the record which began it.

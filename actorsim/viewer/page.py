@@ -16,8 +16,7 @@ from string import Template
 
 from msgspec.json import encode
 
-from actorsim.core.log.reading import Log, LogError
-from actorsim.core.log.values import text
+from actorsim.core import Log, LogError, text
 from actorsim.viewer.excerpt import excerpt
 
 MAX_RECORDS = 500_000

@@ -12,7 +12,7 @@ cdef class Callback(Entry):
     cdef object fn, context
     cdef tuple args
     @cython.locals(clock=Clock)
-    cdef fire(self)
+    cpdef fire(self)
 
 cdef class Scheduling:
     cdef readonly Clock clock

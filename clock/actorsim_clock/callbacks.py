@@ -9,11 +9,11 @@ from typing import Any
 
 from actorsim_clock import spawning
 from actorsim_clock.core import Clock
+from actorsim_clock.foreign import current
 from actorsim_clock.tasks import Task, Waker
 from actorsim_clock.timeline import Entry
 
-leave_task: Any = asyncio._leave_task
-register_task: Any = asyncio._register_task
+leave_task = current.leave_task
 
 
 class Callback(Entry):
@@ -151,10 +151,10 @@ class Scheduling:
         task = Task(self.clock, coro, context, spawning.acting(self.clock))
         if options.get("name") is not None:
             task.set_name(options["name"])
-        register_task(task)
+        current.register_task(task)
         if options.get("eager_start"):
             task.live = True
-            task.hurry()
+            task.run_now()
         else:
             self.clock.schedule(task)
         return task

@@ -1,4 +1,4 @@
-"""`deepcopy` for rehearsals, with two of its gaps closed.
+"""`deepcopy` for rehearsals, with two of its gaps closed; and for their results.
 
 It takes a built-in method such as `items.append` for a constant, so calling it would change the
 real list. And it copies a random generator exactly, so the copy would foresee the real draws.
@@ -7,11 +7,15 @@ real list. And it copies a random generator exactly, so the copy would foresee t
 from __future__ import annotations
 
 import gc
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from random import Random
 from types import BuiltinMethodType, FunctionType, GeneratorType, ModuleType
 from typing import Any, TypeVar
+
+from actorsim_clock import attributes
+from actorsim_clock.core import Clock
 
 T = TypeVar("T")
 
@@ -32,6 +36,53 @@ class Memo(dict[Any, Any]):
             if key in known:
                 return known[key]
         return default
+
+    def is_shared(self, value: object) -> bool:
+        return id(value) in self.shared or id(value) in ALWAYS_SHARED
+
+
+class Freezing(Memo):
+    """The memo that copies a rehearsal's result, before its leftover tasks clean up.
+
+    Values are copied from a list and not by recursion, as actors may form long chains.
+    """
+
+    def __init__(self, clock: Clock, rehearsed: Memo) -> None:
+        super().__init__(rehearsed.shared)
+        self.clock = clock
+        self.rehearsed = rehearsed
+        self[id(clock)], self[id(clock.loop)] = clock, clock.loop
+        self.pending: list[tuple[dict[Any, Any], Any]] = []
+        self.objects: list[tuple[object, dict[str, Any]]] = []
+
+    def as_rehearsed(self, value: T) -> T:
+        """The rehearsal's copy of `value` if it made one, and otherwise `value`."""
+        return self.rehearsed.get(id(value), value)  # type: ignore[no-any-return]
+
+    def copy_later(self, values: dict[Any, Any], names: Iterable[Any]) -> None:
+        self.pending += [(values, name) for name in names]
+
+    def copy_attributes(self, original: object, frozen: object) -> None:
+        values = attributes.get_attributes(original)
+        if descriptors := attributes.descriptors_of(type(original)):
+            readings = values[attributes.FROZEN_READINGS] = {}
+            for name in descriptors:
+                with suppress(Exception):
+                    readings[name] = getattr(original, name)
+        if values:
+            self.copy_later(values, values)
+            self.objects.append((frozen, values))
+
+    def complete(self, value: T) -> T:
+        frozen = deepcopy(value, self)
+        while self.pending:
+            values, name = self.pending.pop()
+            # The rehearsal made this value or has copied it, so keeping it as it is leaks nothing.
+            with suppress(Exception):
+                values[name] = deepcopy(values[name], self)
+        for thing, values in self.objects:
+            attributes.set_attributes(thing, values)
+        return frozen
 
 
 def private_copy(value: T, memo: Memo, seed: str) -> T:

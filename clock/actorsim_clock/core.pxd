@@ -11,24 +11,29 @@ cdef class Cancellations(Entry):
     cdef Py_ssize_t head
     cdef list entries
     @cython.locals(entry=Entry)
-    cdef fire(self)
+    cpdef fire(self)
 
 @cython.final
 cdef class Clock:
-    cdef public object loop, seed, shuffler, progress, current, entered, threads, copies, observer, world
-    cdef public Clock parent, child
+    cdef public object shuffler, progress, current, entered, threads, copies
+    cdef readonly object loop, seed, observer
+    cdef readonly Clock parent
+    cdef public Clock child
     cdef public double now
+    cdef double skipped_to
     cdef Timeline timeline
     cdef unsigned long thread
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready
     cdef Cancellations cancellations
-    cdef public bint active, halted, ending, finished, refills
+    cdef public bint active, halted, stop_was_called, ending, finished, refills
     cdef public long long allowance, budget, created, cause
-    cdef public dict tasks, idlers, unclaimed, streams, shared
-    cdef public list after_instant, just_failed, errors
+    cdef readonly dict tasks, idlers, unclaimed, parts, shared
+    cdef readonly list checks, just_failed, errors
     cdef object __weakref__
 
+    cpdef set_cause(self, long long record)
+    cpdef run_checks(self)
     cpdef schedule(self, Entry entry)
     cpdef schedule_at(self, double when, Entry entry)
     @cython.locals(batch=Cancellations)
@@ -36,7 +41,9 @@ cdef class Clock:
     cpdef discard(self, Entry entry)
     cpdef bint spend(self) except -1
     @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
-    cpdef advance(self, double until)
+    cpdef fire_until(self, double until)
+    cpdef skip_to(self, double time)
+    cpdef double next_time(self) except -1
     cdef overrun(self, Entry entry)
     cdef gather_ties(self, Entry entry)
     @cython.locals(ready=list)
@@ -46,6 +53,8 @@ cdef class Clock:
 
 cdef Clock recent
 
+@cython.locals(clock=Clock)
+cpdef Clock innermost()
 cpdef make_innermost(Clock clock)
 @cython.locals(clock=Clock)
 cpdef Clock running(what)

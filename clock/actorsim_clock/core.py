@@ -6,11 +6,19 @@ import threading
 from collections.abc import Callable
 from heapq import heappop, heappush
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 from actorsim_clock.progress import Progress
 from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
+
+if TYPE_CHECKING:
+    from actorsim_clock.isolation import Copies
+    from actorsim_clock.loop import VirtualLoop
+    from actorsim_clock.observing import Observer
+    from actorsim_clock.sleeping import Idle
+    from actorsim_clock.tasks import Task
+    from actorsim_clock.threads import Threads
 
 NEVER = float("inf")
 THREAD = threading.local()
@@ -23,25 +31,31 @@ globals()["this_thread"] = threading.get_ident
 
 
 class Clock:
-    """The state of one run or one rehearsal.
+    """The state of one run or one rehearsal. kernel.pyi says what the upper layers may use of it.
 
     Entries due now are in `ready`, from `head` on; later ones are in `timeline`.
     """
 
     __slots__ = (
-        "__weakref__", "active", "after_instant", "allowance", "budget", "cancellations", "cause",
-        "child", "copies", "created", "current", "dead", "ending", "entered", "errors", "finished",
-        "halted", "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "progress",
-        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "streams", "tasks", "thread",
-        "threads", "timeline", "unclaimed", "world",
+        "__weakref__", "active", "allowance", "budget", "cancellations", "cause", "checks", "child",
+        "copies", "created", "current", "dead", "ending", "entered", "errors", "finished", "halted",
+        "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "parts", "progress",
+        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to",
+        "stop_was_called", "tasks", "thread", "threads", "timeline", "unclaimed",
     )  # fmt: skip
 
-    def __init__(self, loop: Any, seed: str, parent: Clock | None, progress: Progress) -> None:
+    copies: Copies  # A real run has none.
+
+    def __init__(
+        self, loop: VirtualLoop, seed: str, parent: Clock | None, progress: Progress
+    ) -> None:
         self.loop = loop
         self.seed = seed
         self.parent = parent
         self.child: Clock | None = None
         self.now: float = 0.0 if parent is None else parent.now
+        # The time that `skip_to` last moved to: an instant whose checks are done, or not due.
+        self.skipped_to = -NEVER
         self.timeline = PackedTimeline() if COMPILED else Timeline()
         self.dead = 0
         self.ready: list[Any] = []
@@ -53,31 +67,44 @@ class Clock:
         # `active` holds while this is the innermost clock running in its thread.
         self.active = False
         self.thread = 0
-        self.halted = False
+        self.halted = self.stop_was_called = False
         self.ending = self.finished = False
         self.progress = progress
         self.allowance = progress.allowance
         self.budget = progress.allowance
         self.refills = progress.per_instant
 
-        self.current: Any = None
+        self.current: Task | None = None
         # The task of ours that asyncio takes for the current one. It stays so after its step.
-        self.entered: Any = None
+        self.entered: Task | None = None
         self.created = 0
-        self.tasks: dict[int, Any] = {}
-        self.idlers: dict[Any, None] = {}
-        self.threads: Any = None
-        self.after_instant: list[Any] = []
-        self.just_failed: list[Any] = []
-        self.unclaimed: dict[int, Any] = {}
+        self.tasks: dict[int, Task] = {}
+        self.idlers: dict[Idle, None] = {}
+        self.threads: Threads | None = None
+        self.checks: list[Callable[[], object]] = []
+        # Failed tasks: those to report when the instant ends, and all that nobody has looked at.
+        self.just_failed: list[Task] = []
+        self.unclaimed: dict[int, Task] = {}
         self.errors: list[BaseException] = []
 
-        self.streams: dict[str, Any] = {}
+        self.parts: dict[type, Any] = {}
         self.shared: dict[int, object] = {}
-        self.copies: Any = None
-        self.observer: Any = None
+        self.observer: Observer | None = None
         self.cause = -1
-        self.world: Any = None
+
+    def observe(self, observer: Observer | None) -> None:
+        self.observer = observer
+
+    def set_cause(self, record: int) -> None:
+        self.cause = record
+
+    def check_after_instants(self, check: Callable[[], object]) -> None:
+        self.checks.append(check)
+
+    def run_checks(self) -> None:
+        if self.now != self.skipped_to:
+            for check in self.checks:
+                check()
 
     def schedule(self, entry: Entry) -> None:
         """Fire `entry` in this instant, after everything that is already due."""
@@ -128,6 +155,9 @@ class Clock:
         self.errors.append(error)
         self.halted = True
 
+    def halt(self, ended: object = None) -> None:
+        self.halted = True
+
     def spend(self) -> bool:
         """Count a step. False once the steps allowed are used up."""
         self.budget -= 1
@@ -135,20 +165,20 @@ class Clock:
             self.budget += self.progress.extension(self.now, len(self.tasks))
         return self.budget >= 0
 
-    def advance(self, until: float) -> None:
+    def fire_until(self, until: float) -> None:
         """Run until halted, or until nothing is scheduled at or before `until`."""
         ready = self.ready
         timeline = self.timeline
         entry: Entry | None
+        if self.is_due():
+            self.skipped_to = -NEVER
         # Python 3.11 specialises the code of a loop only if that ends in a plain jump.
         while True:
             if self.halted:
                 return
             if ready and self.head < len(ready):
                 entry = self.take_ready()
-            elif (
-                self.just_failed or self.after_instant or self.threads is not None
-            ) and self.end_instant():
+            elif (self.just_failed or self.checks or self.threads) and self.end_instant():
                 continue
             elif timeline.size == self.dead:
                 if not self.idlers:
@@ -177,6 +207,21 @@ class Clock:
                     self.overrun(entry)
                 self.cause = entry.cause
                 entry.fire()
+
+    def skip_to(self, time: float) -> None:
+        """Move to a `time` at or before which nothing is left to fire."""
+        self.now = self.skipped_to = time
+        if self.refills:
+            self.budget = self.allowance
+
+    def next_time(self) -> float:
+        """When the next entry is due; infinite if there is none."""
+        if self.is_due():
+            return self.now
+        while self.timeline.size and self.timeline.first_is_dead():
+            self.timeline.pop()
+            self.dead -= 1
+        return self.timeline.next_time
 
     def overrun(self, entry: Entry) -> None:
         try:
@@ -226,14 +271,13 @@ class Clock:
             return True
         self.report_failures()
         if not self.halted:
-            for watcher in self.after_instant:
-                watcher()
+            self.run_checks()
         return self.halted or self.is_due()
 
     def report_failures(self) -> None:
         for task in self.just_failed:
-            if task.number in self.unclaimed:
-                self.fail(task.exception())
+            if task.number in self.unclaimed and (error := task.exception()) is not None:
+                self.fail(error)
         del self.just_failed[:]
 
     def has_work(self) -> bool:
@@ -273,6 +317,9 @@ class Cancellations(Entry):
 
 def innermost() -> Clock | None:
     """The clock that is running in this thread, if any."""
+    clock = recent
+    if clock is not None and clock.thread == this_thread():
+        return clock
     return getattr(THREAD, "clock", None)
 
 
@@ -292,7 +339,8 @@ def running(what: str) -> Clock:
     if clock is None:
         raise OutsideRun(
             f"{what} works only inside a run. Put it in an async function, `async def main(): "
-            "...`, and call sim.run(main); in a test, add @pytest.mark.actorsim."
+            "...`, and call sim.run(main); in a test, add @pytest.mark.actorsim; between the "
+            "steps of a Simulation, go through simulation.call(function)."
         )
     return clock
 
@@ -304,7 +352,8 @@ def now() -> float:
 
 def stop() -> None:
     """End the run, or the rehearsal, as soon as the caller waits or returns."""
-    running("stop()").halted = True
+    clock = running("stop()")
+    clock.halted = clock.stop_was_called = True
 
 
 def rehearsing() -> bool:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import math
 import warnings
 from contextlib import suppress
 from typing import Any
 
 from actorsim_clock.core import Clock, running
+from actorsim_clock.driving import Stop, advance_without_raising
 from actorsim_clock.errors import EndlessRehearsal, listing
 from actorsim_clock.progress import TotalProgress
 from actorsim_clock.reports import describe_step
@@ -22,7 +22,7 @@ STEPS_PER_TASK = 20
 def drain(clock: Clock, cancel_first: bool = True) -> None:
     """Cancel the tasks in creation order, and let them clean up. It moves the clock."""
     clock.ending = True
-    clock.after_instant.clear()
+    clock.checks.clear()
     clock.shuffler = None
     for round_number in range(ROUNDS):
         # Done callbacks count too: one of them stops anyio's worker threads.
@@ -31,7 +31,7 @@ def drain(clock: Clock, cancel_first: bool = True) -> None:
         if round_number or cancel_first:
             clock.drop_wake_ups()
             for task in list(clock.tasks.values()):
-                task.dismiss()
+                task.cancel_at_end()
         run_out(clock, STEPS_PER_ROUND + STEPS_PER_TASK * len(clock.tasks))
     if stubborn := list(clock.tasks.values()):
         culprits = listing([describe_step(task) for task in stubborn])
@@ -67,14 +67,13 @@ def run_out(clock: Clock, steps: int) -> None:
     clock.progress = TotalProgress(steps)
     clock.budget = steps
     clock.refills = False
-    clock.after_instant.append(halt_when_empty)
+    clock.checks.append(halt_when_empty)
     with suppress(EndlessRehearsal):
-        clock.halted = True
+        clock.halted = False
         # A failure halts the clock too, and must not cut the others' clean-up short.
-        while clock.halted and (clock.tasks or clock.is_due()):
-            clock.halted = False
-            clock.advance(math.inf)
-    clock.after_instant.clear()
+        while (clock.tasks or clock.is_due()) and advance_without_raising(clock) is Stop.HALTED:
+            pass
+    clock.checks.clear()
 
 
 def abandon(task: Task) -> None:
@@ -90,27 +89,3 @@ def abandon(task: Task) -> None:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(coroutine))
     finally:
         task.clock.current = None
-
-
-def raise_failures(clock: Clock, run_is_over: bool) -> None:
-    """Raise the first failure that nobody dealt with, with the others in its notes."""
-    clock.report_failures()
-    if run_is_over:
-        clock.errors.extend([task.exception() for task in list(clock.unclaimed.values())])
-    if not clock.errors:
-        return
-    first, *others = {id(error): error for error in clock.errors}.values()
-    clock.errors.clear()
-    clock.halted = False
-    note_origin(first)
-    if others:
-        also = [f"{error!r} {getattr(error, 'actorsim_origin', '')}" for error in others]
-        first.add_note(f"These failed too:\n{listing(also)}")
-    raise first
-
-
-def note_origin(error: BaseException) -> None:
-    """Add the note that says in which task, and when, `error` first ended a task."""
-    origin = getattr(error, "actorsim_origin", None)
-    if origin is not None and origin not in getattr(error, "__notes__", ()):
-        error.add_note(origin)

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from types import FrameType
 from typing import NamedTuple
+
+from actorsim_clock.stacks import LIBRARIES, package
 
 LISTED = 20
 
@@ -62,6 +67,15 @@ class RehearsalLeak(RuntimeError):
 
 class OutsideRun(RuntimeError):
     """Something that belongs in a run was used outside one, or in another."""
+
+
+def warn(message: str) -> None:
+    """Give a `RuntimeWarning` at the nearest line of the user's own."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and package(frame) in LIBRARIES:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
 def listing(items: Sequence[object]) -> str:

@@ -1,25 +1,43 @@
 cimport cython
+from actorsim_clock cimport core
 from actorsim_clock.core cimport Clock
 
-cdef class Isolated:
-    cdef public Clock clock
-    @cython.locals(clock=Clock)
-    cpdef seen(self)
-    @cython.locals(state=Isolated)
-    cpdef here(self)
+cdef class Kept:
+    cdef readonly object value, label
+    cdef Clock made_in
+    cpdef keep(self, value, label, Clock clock)
+    cpdef get(self)
+    cpdef bint belongs_to(self, Clock clock) except -1
+    cpdef value_in(self, Clock clock)
 
-cdef class Handle:
+cdef class State:
+    cdef public Clock clock
+    cdef public object handle
+    cpdef catch_up(self, original)
+    @cython.locals(clock=Clock)
+    cpdef for_read(self)
+    @cython.locals(state=State)
+    cpdef for_write(self)
+
+cdef class HandleBase:
     cdef public object _state
+
+@cython.locals(state=State, clock=Clock)
+cpdef touch(thing)
 
 @cython.final
 cdef class Copies:
     cdef Clock clock, parent
-    cdef readonly dict states
+    cdef readonly dict states, isolated
     cdef readonly object memo
-    cpdef of_state(self, Isolated state)
-    cpdef of_value(self, value, name)
+    cdef list originals
+    cpdef of_value(self, value, label)
+    @cython.locals(twin=State)
+    cpdef of_state(self, State state)
+    cdef swap_attributes(self, thing, label)
 
+cpdef part(Clock clock, kind)
 @cython.locals(clock=Clock)
-cpdef latest(Isolated state)
+cpdef latest(State state)
 cpdef bint is_atom(value) except -1
 cpdef Clock root_of(Clock clock)

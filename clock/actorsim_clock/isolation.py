@@ -1,4 +1,16 @@
-"""The seam for rehearsal: in a child loop, every object of the run stands for a private copy."""
+"""How a rehearsal is kept apart from the real run.
+
+A rehearsal has one table, `Copies`. The first time that it touches something of its parent's, a
+private copy goes into the table, and stands for the original from then on. There are three ways in:
+
+- A `Kept` holds one value or callable of the user's. Reading it gives the copy.
+- A `State` holds the data of one of our objects, and the user holds a `Handle` on it.
+  `for_read()` and `for_write()` give the copy.
+- An `Isolated` object, or a subclass of a `Handle`, has plain Python attributes. They are replaced
+  by their copies in place, and put back when the rehearsal ends.
+
+Each copies by default. Sharing must be asked for, with `shared` or by overriding `fork`.
+"""
 
 from __future__ import annotations
 
@@ -6,39 +18,86 @@ from copy import deepcopy
 from types import FunctionType
 from typing import Any, Self, TypeVar
 
-from actorsim_clock.copying import ALWAYS_SHARED, Memo, private_copy
-from actorsim_clock.core import Clock, innermost
+from actorsim_clock import attributes, core
+from actorsim_clock.copying import ALWAYS_SHARED, Freezing, Memo, private_copy
+from actorsim_clock.core import Clock
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 
 T = TypeVar("T")
+S = TypeVar("S", bound="State")
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
 
 
-class Isolated:
-    """State that belongs to one clock. Reach it through `here` or `seen`, and give it a `fork`."""
+class Kept:
+    """A value of the user's that the library keeps. `label` names it if it cannot be copied."""
 
-    __slots__ = ("clock",)
+    __slots__ = ("label", "made_in", "value")
+
+    def __init__(self, value: Any, label: str) -> None:
+        self.keep(value, label, core.innermost())
+
+    def keep(self, value: Any, label: str, clock: Clock | None) -> None:
+        """The initialiser, for a value that belongs to `clock`."""
+        self.value = value
+        self.label = label
+        # Only a rehearsal is remembered, since what is made in a real run may outlive it.
+        self.made_in = None if clock is None or clock.parent is None else clock
+
+    def get(self) -> Any:
+        """The value, as the run or rehearsal in progress sees it."""
+        return self.value_in(core.innermost())
+
+    def belongs_to(self, clock: Clock) -> bool:
+        return clock.parent is None or clock is self.made_in
+
+    def value_in(self, clock: Clock | None) -> Any:
+        if clock is None or clock.parent is None or clock is self.made_in or clock.finished:
+            return self.value
+        return clock.copies.of_value(self.value_in(clock.parent), self.label)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kept, (self.value, self.label)
+
+
+class State:
+    """Data that belongs to one clock. Reach it through `for_read` or `for_write`."""
+
+    __slots__ = ("clock", "handle")
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
+        self.handle: Any = None
 
     def fork(self, clock: Clock) -> Self:
-        """A copy that belongs to `clock`, a child of this state's own."""
-        raise NotImplementedError
+        """A copy that belongs to `clock`, a rehearsal within this state's own.
 
-    def frozen(self, memo: dict[Any, Any]) -> Self:
-        """A copy that no later clean-up will change.
-
-        To copy its values, add to `memo[UNFINISHED]` a function that calls `deepcopy(x, memo)`.
+        Override it only to copy less, or to leave something out.
         """
-        return self.fork(self.clock)
+        twin = State.__new__(type(self))
+        twin.clock, twin.handle = clock, self.handle
+        vars(twin).update(clock.copies.of_attributes(vars(self), self.describe()))
+        return twin
+
+    def catch_up(self, original: Any) -> None:
+        """Called on a new fork, once it stands for `original`: from here it may run users' code."""
+
+    def frozen(self, freezing: Freezing) -> Self:
+        """A copy for a rehearsal's result, which no later clean-up will change."""
+        twin = State.__new__(type(self))
+        twin.clock, twin.handle = self.clock, None
+        vars(twin).update(vars(self))
+        freezing.copy_later(vars(twin), list(vars(twin)))
+        return twin
 
     def describe(self) -> str:
         return "this object"
 
-    def seen(self) -> Self:
-        """The state to read: the private copy in a rehearsal, and otherwise this one."""
+    def for_read(self) -> Self:
+        """The private copy in a rehearsal, and otherwise this state itself."""
         if self.clock.active or self.clock.child is None:
             return self
         state = self
@@ -48,99 +107,214 @@ class Isolated:
             clock = clock.child
         return state
 
-    def here(self) -> Self:
-        """The state to change: as `seen`, but its run must be the one in progress."""
+    def for_write(self) -> Self:
+        """As `for_read`, but its run must be the one in progress."""
         if self.clock.active:
             return self
-        state = self.seen()
+        state = self.for_read()
         if not state.clock.active:
-            owner = "an earlier run" if self.clock.finished else "another run"
-            if self.clock.parent is not None:
-                owner = "a rehearsal that has ended"
-            raise OutsideRun(
-                f"{self.describe()} belongs to {owner}, and can only be read. "
-                "Create it inside the model, so that each run has its own."
-            )
+            raise OutsideRun(f"{self.describe()} {why_read_only(self.clock)}")
         return state
 
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
-class Handle:
-    """What users hold: it keeps its identity in a rehearsal, while its `_state` is swapped."""
+
+def why_read_only(clock: Clock) -> str:
+    owner = "an earlier run" if clock.finished else "another run"
+    if clock.parent is not None:
+        owner = "a rehearsal that has ended"
+    elif not clock.finished and core.innermost() is None:
+        return (
+            "belongs to a run that is paused, and can only be read from outside. Make the change "
+            "inside the run, as in simulation.call(setattr, robot, 'speed', 3)."
+        )
+    return (
+        f"belongs to {owner}, and can only be read. "
+        "Create it inside the model, so that each run has its own."
+    )
+
+
+class HandleBase:
+    """The compiled part of `Handle`: a compiled class cannot have an `__init_subclass__`."""
 
     __slots__ = ("_state",)
 
-    def __init__(self, state: Any) -> None:
-        self._state = state
+    _state: Any
+
+
+class Handle(HandleBase):
+    """What users hold. It keeps its identity in a rehearsal, and its `_state` is forked."""
+
+    __slots__ = ()
+
+    def __init__(self, state: State) -> None:
+        set_state(self, state)
+        state.handle = self
+
+    @classmethod
+    def __init_subclass__(cls, **options: Any) -> None:
+        super(Handle, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
+        if cls.__dictoffset__ or attributes.slots_of(cls):
+            isolate_attributes(cls)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
-        copies = memo.get(FREEZING)
-        if copies is None or not copies.has_touched(self._state):
+        if not isinstance(memo, Freezing) or not is_copied(self._state, memo.clock):
             return self
-        frozen = memo[id(self)] = Handle.__new__(type(self))
-        set_state(frozen, self._state.seen().frozen(memo))
+        frozen = memo[id(self)] = HandleBase.__new__(type(self))
+        Handle.__init__(frozen, self._state.for_read().frozen(memo))
+        memo.copy_attributes(self, frozen)
         return frozen
 
 
-# It gets past a subclass's own `__setattr__`.
-set_state: Any = vars(Handle)["_state"].__set__
+# These get past a subclass's own hooks.
+set_state: Any = vars(HandleBase)["_state"].__set__
+get_state: Any = vars(HandleBase)["_state"].__get__
 
-FREEZING = "freezing"
-UNFINISHED = "unfinished"
+
+class Isolated:
+    """An ordinary object, which may outlive a run, and keeps its identity in a rehearsal."""
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        made = object.__new__(cls)
+        clock = core.innermost()
+        if clock is not None and clock.parent is not None:
+            clock.copies.isolated[id(made)] = made
+        return made
+
+    @classmethod
+    def __init_subclass__(cls, **options: Any) -> None:
+        super(Isolated, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
+        isolate_attributes(cls)
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        if type(memo) is Memo:
+            return self
+        touch(self)
+        twin = memo[id(self)] = Isolated.__new__(type(self))
+        attributes.set_attributes(twin, deepcopy(attributes.get_attributes(self), memo))
+        return twin
+
+
+def isolate_attributes(kind: type) -> None:
+    attributes.call_before_access(kind, touch)
+
+
+def touch(thing: Any) -> None:
+    """In a rehearsal, make the plain attributes of `thing` private before they are used."""
+    if isinstance(thing, HandleBase):
+        try:
+            state: State | None = get_state(thing)
+        except AttributeError:
+            return
+        # Forking the state swaps the attributes.
+        clock = None if state is None else state.for_read().clock
+    else:
+        clock = core.innermost()
+    if clock is not None and clock.parent is not None and not clock.finished:
+        if not isinstance(thing, HandleBase):
+            clock.copies.isolate(thing)
+        for descriptor in attributes.descriptors_of(type(thing)).values():
+            clock.copies.isolate(descriptor)
+
+
+isolate_attributes(Isolated)
 
 
 class Copies:
-    """What one child clock has copied from its parent. Each thing is copied once."""
+    """What one rehearsal has copied from its parent. Each thing is copied once."""
 
     def __init__(self, clock: Clock) -> None:
         assert clock.parent is not None
         self.clock = clock
         self.parent = clock.parent
-        self.states: dict[Isolated, Any] = {}
+        self.states: dict[State, Any] = {}
         self.memo = Memo(root_of(clock).shared)
+        self.memo[id(self.parent)] = clock
         # asyncio's queues and locks remember their loop.
         self.memo[id(self.parent.loop)] = clock.loop
+        # By id, the objects whose attributes are this rehearsal's; and what to put back.
+        self.isolated: dict[int, object] = {}
+        self.originals: list[tuple[object, dict[str, Any]]] = []
 
-    def of_state(self, state: Isolated) -> Any:
-        copy = self.states.get(state)
-        if copy is None:
-            copy = self.states[state] = state.fork(self.clock)
-        return copy
-
-    def has_touched(self, state: Isolated) -> bool:
-        return state.clock.child is not None and latest(state).clock is self.clock
-
-    def of_value(self, value: T, name: str) -> T:
-        """The private copy of a value of the parent's; `name` is for the error."""
+    def of_value(self, value: T, label: str) -> T:
         if is_atom(value) or type(value) is FunctionType:
             return value
         try:
             return private_copy(value, self.memo, self.clock.seed)
         except Exception as error:
             raise RehearsalLeak(
-                f"{name} cannot be copied for a rehearsal ({error}). If rehearsals only read it, "
+                f"{label} cannot be copied for a rehearsal ({error}). If rehearsals only read it, "
                 "declare it with attribute(shared=True) or pass it through sim.shared()."
             ) from error
 
-    def of_real(self, value: T, name: str) -> T:
-        """The innermost rehearsal's copy of a value of the parent's."""
-        value = self.of_value(value, name)
-        child = self.clock.child
-        return value if child is None else child.copies.of_real(value, name)
+    def of_attributes(self, values: dict[str, Any], owner: str) -> dict[str, Any]:
+        return {name: self.of_value(value, f"{owner}.{name}") for name, value in values.items()}
 
-    def freeze(self, value: T) -> T:
-        """A copy of `value` in which each handle that was touched shows its rehearsed state."""
-        memo = Memo(self.memo.shared)
-        memo[FREEZING] = self
-        memo[id(self.clock.loop)] = self.clock.loop
-        # A list and not recursion, as actors may refer to each other in long chains.
-        unfinished = memo[UNFINISHED] = []
-        frozen = deepcopy(value, memo)
-        while unfinished:
-            unfinished.pop()()
-        return frozen
+    def of_state(self, state: State) -> Any:
+        twin: State | None = self.states.get(state)
+        if twin is None:
+            twin = self.states[state] = state.fork(self.clock)
+            if state.handle is not None:
+                try:
+                    self.swap_attributes(state.handle, state.describe())
+                except RehearsalLeak:
+                    # A behaviour that catches this must meet it again, and not the real values.
+                    del self.states[state]
+                    raise
+            twin.catch_up(state)
+        return twin
+
+    def isolate(self, thing: object) -> None:
+        """Swap the attributes of an object that has no state to say whose it is."""
+        if id(thing) not in self.isolated:
+            if self.parent.parent is not None:
+                self.parent.copies.isolate(thing)
+            self.swap_attributes(thing, f"a {type(thing).__name__}")
+
+    def swap_attributes(self, thing: object, label: str) -> None:
+        if id(thing) in self.isolated or self.memo.is_shared(thing):
+            return
+        original = attributes.get_attributes(thing)
+        # First, as a `__deepcopy__` of the user's may read `thing`.
+        self.isolated[id(thing)] = thing
+        self.originals.append((thing, original))
+        if original:
+            try:
+                attributes.set_attributes(thing, self.of_attributes(original, label))
+            except RehearsalLeak:
+                del self.isolated[id(thing)]
+                raise
+
+    def restore_attributes(self) -> None:
+        while self.originals:
+            attributes.set_attributes(*self.originals.pop())
 
 
-def latest(state: Isolated) -> Any:
+def part(clock: Clock, kind: type[S]) -> S:
+    """The one `kind` that a run has, made on first use. A rehearsal gets a fork of its parent's."""
+    found: S | None = clock.parts.get(kind)
+    if found is None:
+        if clock.parent is None:
+            found = kind(clock)
+        else:
+            found = clock.copies.of_state(part(clock.parent, kind))
+        clock.parts[kind] = found
+    return found
+
+
+def copy_for(clock: Clock, value: T, label: str) -> T:
+    """The copy that the rehearsal on `clock` has of a value of its parent's."""
+    return clock.copies.of_value(value, label)
+
+
+def freeze(clock: Clock, value: T) -> T:
+    """A copy of `value` in which each handle that `clock` has touched shows its rehearsed state."""
+    freezing = Freezing(clock, clock.copies.memo)
+    return freezing.complete(value)
+
+
+def latest(state: State) -> Any:
     """The newest copy of `state` that exists, without making one. Do not change it."""
     clock = state.clock.child
     while clock is not None:
@@ -151,13 +325,17 @@ def latest(state: Isolated) -> Any:
     return state
 
 
+def is_copied(state: State, clock: Clock) -> bool:
+    return state.clock.child is not None and latest(state).clock is clock
+
+
 def is_atom(value: Any) -> bool:
     """Whether `value` is plainly immutable."""
     kind = type(value)
     if kind is not tuple:
         return kind in ATOMS
-    for part in value:  # noqa: SIM110 (a generator would be slower)
-        if not is_atom(part):
+    for item in value:  # noqa: SIM110 (a generator would be slower)
+        if not is_atom(item):
             return False
     return True
 
@@ -170,6 +348,6 @@ def root_of(clock: Clock) -> Clock:
 
 def shared(value: T) -> T:
     """Let rehearsals use `value` itself, not a copy. For large things that nobody changes."""
-    clock = innermost()
+    clock = core.innermost()
     (ALWAYS_SHARED if clock is None else root_of(clock).shared)[id(value)] = value
     return value

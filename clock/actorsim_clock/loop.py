@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 import sys
 import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -14,8 +13,11 @@ from weakref import WeakKeyDictionary
 
 from actorsim_clock.callbacks import Callback, Scheduling
 from actorsim_clock.core import Clock, innermost, make_innermost
-from actorsim_clock.ending import drain, end_stock_tasks, raise_failures
+from actorsim_clock.driving import Stop, advance, advance_without_raising, raise_failures
+from actorsim_clock.ending import drain, end_stock_tasks
 from actorsim_clock.errors import Deadlock
+from actorsim_clock.foreign import current
+from actorsim_clock.foreign.library_calls import check_anyio
 from actorsim_clock.isolation import Copies
 from actorsim_clock.progress import Progress, TotalProgress
 from actorsim_clock.reports import blocked_tasks
@@ -57,11 +59,11 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def __init__(
         self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
     ) -> None:
-        self.wind(str(seed), None, Progress(livelock_limit))
+        self.set_up(str(seed), None, Progress(livelock_limit))
         if shuffle:
             self.clock.shuffler = Random(f"{seed}/shuffle")
 
-    def wind(self, seed: str, parent: Clock | None, progress: Progress) -> None:
+    def set_up(self, seed: str, parent: Clock | None, progress: Progress) -> None:
         Scheduling.__init__(self, Clock(self, seed, parent, progress))
         self.outer: tuple[Any, ...] | None = None
         self.exception_handler: Any = None
@@ -70,7 +72,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """A loop that starts at this one's time, and works on private copies of its objects."""
         loop = VirtualLoop.__new__(VirtualLoop)
-        loop.wind(f"{self.clock.seed}/{seed}", self.clock, TotalProgress(max_steps))
+        loop.set_up(f"{self.clock.seed}/{seed}", self.clock, TotalProgress(max_steps))
         loop.clock.copies = Copies(loop.clock)
         return loop
 
@@ -78,59 +80,38 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         if self.is_closed() or self.is_running():
             raise RuntimeError("this event loop is closed, or is running already")
         clock, outer_clock = self.clock, innermost()
-        outer_loop = asyncio._get_running_loop()
-        self.outer = (outer_loop, self.step_aside(), outer_clock, sys.get_asyncgen_hooks())
+        outer_loop = current.get_running_loop()
+        self.outer = (outer_loop, current.step_aside(), outer_clock, sys.get_asyncgen_hooks())
         if outer_clock is not None:
             outer_clock.active = False
         if clock.parent is not None:
             clock.parent.child = clock
         make_innermost(clock)
         clock.active = True
-        asyncio._set_running_loop(self)
+        current.set_running_loop(self)
         sys.set_asyncgen_hooks(self.track_generator, self.finalise_generator)
         return clock
 
     def __exit__(self, *failure: object) -> None:
         assert self.outer is not None
         (outer_loop, outer_task, outer_clock, hooks), self.outer = self.outer, None
-        self.step_aside()
+        current.step_aside()
         self.clock.entered = None
         sys.set_asyncgen_hooks(*hooks)
-        asyncio._set_running_loop(outer_loop)
+        current.set_running_loop(outer_loop)
         self.clock.active = False
         make_innermost(outer_clock)
         if self.clock.parent is not None:
             self.clock.parent.child = None
+            self.clock.copies.restore_attributes()
         if outer_clock is not None:
             outer_clock.active = True
-        self.step_back(outer_task)
-
-    def step_aside(self) -> Any:
-        """Leave the running task, so that another can be stepped; `step_back` undoes it."""
-        loop = asyncio._get_running_loop()
-        task = None if loop is None else asyncio.current_task(loop)
-        if task is not None:
-            asyncio._leave_task(task.get_loop(), task)
-        return task
-
-    def step_back(self, task: Any) -> None:
-        if task is not None:
-            asyncio._enter_task(task.get_loop(), task)
+        current.step_back(outer_task)
 
     def run_forever(self) -> None:
         """Run until `stop()` is called, or nothing is scheduled."""
-        self.run_clock()
-        raise_failures(self.clock, run_is_over=False)
-
-    def run_clock(self) -> bool:
-        """True if the clock was halted, and False if it ran out of things to do."""
         with self as clock:
-            try:
-                clock.advance(math.inf)
-            finally:
-                halted, clock.halted = clock.halted, False
-            clock.report_failures()
-        return halted
+            advance(clock)
 
     def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
         awaited = asyncio.ensure_future(future, loop=self)
@@ -138,11 +119,12 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
         def halt(_: object) -> None:
             if waiting:
-                self.clock.halted = True
+                self.clock.halt()
 
         awaited.add_done_callback(halt)
         try:
-            halted = self.run_clock()
+            with self as clock:
+                stop = advance_without_raising(clock)
         finally:
             waiting = False
             awaited.remove_done_callback(halt)
@@ -152,7 +134,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         raise_failures(self.clock, run_is_over=False)
         if awaited.done():
             return awaited.result()
-        if halted:
+        if stop is Stop.HALTED:
             raise RuntimeError(
                 f"the loop was stopped at t={self.clock.now:.10g}, before {awaited!r} had ended. "
                 "Only sim.run() takes stop() as a normal end: elsewhere, return instead."
@@ -160,7 +142,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         raise Deadlock(self.clock.now, blocked_tasks(self.clock))
 
     def stop(self) -> None:
-        self.call_soon(setattr, self.clock, "halted", True)
+        self.call_soon(self.clock.halt)
 
     def is_running(self) -> bool:
         return self.outer is not None
@@ -172,10 +154,10 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         """Cancel and drain what is left, then raise any failure that nobody retrieved."""
         if not self.is_closed():
             with self:
-                self.wind_down()
+                self.shut_down()
             raise_failures(self.clock, run_is_over=True)
 
-    def wind_down(self) -> None:
+    def shut_down(self) -> None:
         """From inside `with loop:`, end every task and generator, and close the loop."""
         clock = self.clock
         ended_at = clock.now
@@ -192,6 +174,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             clock.finished = True
             if clock.threads is not None and clock.threads.executor is not None:
                 clock.threads.executor.shutdown(wait=False, cancel_futures=True)
+        check_anyio()
 
     def stock_tasks(self) -> list[asyncio.Task[Any]]:
         return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]

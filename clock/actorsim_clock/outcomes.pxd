@@ -7,7 +7,7 @@ cdef class Outcome(Waiter):
     cdef bint finished
     cdef readonly object value, error
     cdef object traceback
-    cdef public object _callbacks, _cancel_message, _asyncio_future_blocking, _log_destroy_pending
+    cdef readonly object callbacks, cancel_message
     cdef object __weakref__
     cdef prepare(self, Clock clock)
     cdef settle(self, value, error)

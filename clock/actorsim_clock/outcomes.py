@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from asyncio import CancelledError, InvalidStateError
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextvars import Context, copy_context
 from types import GenericAlias, TracebackType
 from typing import Any
 
 from actorsim_clock.core import Clock
+from actorsim_clock.isolation import Kept
 from actorsim_clock.waits import Waiter
 
 
 class Outcome(Waiter):
-    """asyncio's future protocol, by duck typing: `asyncio.Future` cannot be a compiled base.
-
-    The attributes with a leading underscore are the ones that asyncio and anyio read on a task.
-    """
+    """asyncio's future protocol, by duck typing: `asyncio.Future` cannot be a compiled base."""
 
     __slots__ = (
         "__weakref__",
-        "_asyncio_future_blocking",
-        "_callbacks",
-        "_cancel_message",
-        "_log_destroy_pending",
+        "callbacks",
+        "cancel_message",
         "clock",
         "error",
         "finished",
@@ -40,9 +36,9 @@ class Outcome(Waiter):
         self.value: Any = None
         self.error: BaseException | None = None
         self.traceback: TracebackType | None = None
-        self._callbacks: list[tuple[Callable[[Any], object], Context]] | None = None
-        self._cancel_message: Any = None
-        self._asyncio_future_blocking = False
+        self.callbacks: list[tuple[Callable[[Any], object], Context]] | None = None
+        self.cancel_message: Any = None
+        self.be_future()
 
     @classmethod
     def __class_getitem__(cls, item: Any) -> GenericAlias:
@@ -50,13 +46,6 @@ class Outcome(Waiter):
 
     def __hash__(self) -> int:
         return self.number
-
-    def __deepcopy__(self, memo: Any) -> Outcome:
-        return self
-
-    @property
-    def _loop(self) -> Any:
-        return self.clock.loop
 
     def get_loop(self) -> Any:
         return self.clock.loop
@@ -71,7 +60,7 @@ class Outcome(Waiter):
         if not self.finished:
             raise InvalidStateError("the task has not finished: await it first")
         if self.cancelled():
-            raise self._make_cancelled_error()
+            raise self.cancelled_error()
         # A rehearsal that looks at a real failure has not dealt with it.
         if self.error is not None and self.clock.child is None:
             self.clock.unclaimed.pop(self.number, None)
@@ -81,14 +70,16 @@ class Outcome(Waiter):
         error = self.exception()
         if error is not None:
             raise error.with_traceback(self.traceback)
-        if self.clock.child is not None:
-            return self.clock.child.copies.of_real(self.value, "the result of a task")
-        return self.value
+        if self.clock.child is None:
+            return self.value
+        kept = Kept.__new__(Kept)
+        kept.keep(self.value, "the result of a task", self.clock)
+        return kept.get()
 
-    def _make_cancelled_error(self) -> BaseException:
+    def cancelled_error(self) -> BaseException:
         if isinstance(self.error, CancelledError):
             return self.error.with_traceback(self.traceback)
-        message = self._cancel_message
+        message = self.cancel_message
         return CancelledError() if message is None else CancelledError(message)
 
     def add_done_callback(
@@ -100,15 +91,15 @@ class Outcome(Waiter):
             context = copy_context()
         if self.finished:
             self.clock.loop.call_soon(callback, self, context=context)
-        elif self._callbacks is None:
-            self._callbacks = [(callback, context)]
+        elif self.callbacks is None:
+            self.callbacks = [(callback, context)]
         else:
-            self._callbacks.append((callback, context))
+            self.callbacks.append((callback, context))
 
     def remove_done_callback(self, callback: Callable[[Any], object], /) -> int:
-        before = self._callbacks or []
-        self._callbacks = [pair for pair in before if pair[0] != callback]
-        return len(before) - len(self._callbacks)
+        before = self.callbacks or []
+        self.callbacks = [pair for pair in before if pair[0] != callback]
+        return len(before) - len(self.callbacks)
 
     def settle(self, value: Any, error: BaseException | None) -> None:
         self.finished = True
@@ -116,13 +107,7 @@ class Outcome(Waiter):
         if error is not None:
             self.error = error
             self.traceback = error.__traceback__
-        if self._callbacks:
-            for callback, context in self._callbacks:
+        if self.callbacks:
+            for callback, context in self.callbacks:
                 self.clock.loop.call_soon(callback, self, context=context)
-            self._callbacks = None
-
-    def __await__(self) -> Generator[Any, None, Any]:
-        if not self.finished:
-            self._asyncio_future_blocking = True
-            yield self
-        return self.result()
+            self.callbacks = None

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from actorsim_clock.errors import EndlessRehearsal, Livelock, listing
+from actorsim_clock.foreign.library_calls import is_redelivering_cancellation
 from actorsim_clock.reports import describe_step
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Progress:
 
     def error(self, now: float, culprits: str) -> Exception:
         advice = "Make each loop wait for some time, or raise livelock_limit= if the work is real."
-        if "_deliver_cancellation" in culprits:
+        if is_redelivering_cancellation(culprits):
             advice = (
                 "An anyio cancel scope keeps cancelling a task that is waiting for time to pass, "
                 "and anyio retries without letting it pass. Use an anyio task group inside the "

@@ -9,8 +9,9 @@ from inspect import isawaitable
 from typing import Any, TypeVar
 
 from actorsim_clock.core import Clock, running
-from actorsim_clock.reports import is_blocked, location, title, waiting_for
+from actorsim_clock.reports import is_blocked, title, waiting_for
 from actorsim_clock.spawning import acting
+from actorsim_clock.stacks import location
 from actorsim_clock.tasks import Task
 from actorsim_clock.waits import Wait, Waiting
 
@@ -72,7 +73,7 @@ class Race(Wait):
             branch.watcher = self.on_branch_end
             branch.live = True
             self.branches.append(branch)
-            branch.hurry()
+            branch.run_now()
 
     def coroutine(self, argument: Awaitable[Any]) -> Waiting[Any]:
         if isfuture(argument):
@@ -97,7 +98,7 @@ class Race(Wait):
         for branch in self.branches:
             branch.is_branch = False
             if not self.clock.finished:
-                branch.hurry()
+                branch.run_now()
         close_all(self.arguments[len(self.branches) :])
 
     def is_blocked(self, known: Any) -> bool:
@@ -106,7 +107,7 @@ class Race(Wait):
 
     def describe(self) -> str:
         parts = [
-            waiting_for(branch) + (f" (at {line})" if (line := location(branch)) else "")
+            waiting_for(branch) + (f" (at {line})" if (line := location(branch.get_coro())) else "")
             for branch in self.branches
             if not branch.done()
         ]

@@ -2,38 +2,16 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Iterator
-from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from actorsim_clock.errors import Blocked
+from actorsim_clock.foreign.library_calls import is_in_finite_sleep
+from actorsim_clock.stacks import frames, location, package
 
 if TYPE_CHECKING:
     from actorsim_clock.core import Clock
     from actorsim_clock.tasks import Task
     from actorsim_clock.timeline import Entry
-
-LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts", "anyio", "asyncio", "contextlib"}
-
-
-def frames(coroutine: Any) -> Iterator[FrameType]:
-    """The frames of a suspended coroutine, outermost first."""
-    while coroutine is not None:
-        if frame := getattr(coroutine, "cr_frame", None):
-            yield frame
-        coroutine = getattr(coroutine, "cr_await", None)
-
-
-def package(frame: FrameType) -> str:
-    # The frame of a compiled coroutine has no globals.
-    return str(frame.f_globals.get("__name__", "actorsim")).partition(".")[0]
-
-
-def location(task: Task) -> str | None:
-    """The innermost line of the user's code that `task` has reached."""
-    own = [frame for frame in frames(task.get_coro()) if package(frame) not in LIBRARIES]
-    return f"{own[-1].f_code.co_filename}:{own[-1].f_lineno}" if own else None
 
 
 def actor_name(task: Task) -> str | None:
@@ -50,7 +28,7 @@ def describe_step(entry: Entry) -> str:
     if task is None:
         return str(entry)
     who = title(task) if task.doing is None else f"{title(task)} in {task.doing}"
-    line = location(task)
+    line = location(task.get_coro())
     return who if line is None else f"{who}, at {line}"
 
 
@@ -79,19 +57,26 @@ def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
         elif task.future is None or task.future.done():
             known[task] = False
         else:
-            known[task] = not any(
-                frame.f_code is asyncio.sleep.__code__ and frame.f_locals["delay"] < float("inf")
-                for frame in frames(task.get_coro())
-            )
+            known[task] = not is_in_finite_sleep(task.get_coro())
     known.update(dict.fromkeys(chain, known[task]))
     return known[task]
+
+
+def unbegun_tasks(clock: Clock) -> list[str]:
+    return [title(task) for task in clock.tasks.values() if not task.begun]
 
 
 def blocked_tasks(clock: Clock) -> list[Blocked]:
     """The blocked tasks, in creation order. A branch of `first` is reported by its caller."""
     known: dict[Task, bool] = {}
     return [
-        Blocked(task.get_name(), actor_name(task), waiting_for(task), task.since, location(task))
+        Blocked(
+            task.get_name(),
+            actor_name(task),
+            waiting_for(task),
+            task.since,
+            location(task.get_coro()),
+        )
         for task in clock.tasks.values()
         if not (task.is_branch or task.daemon) and is_blocked(task, known)
     ]

@@ -17,16 +17,16 @@ cdef class Sleep(Wait):
 @cython.no_gc
 @cython.final
 @cython.freelist(4)
-cdef class Nap:
+cdef class CompiledSleep:
     cdef Clock clock
     cdef double delay
-    cdef object general
+    cdef object fallback
     cdef bint is_parking
     cdef coroutine(self)
 
-@cython.locals(made=Nap)
-cdef Nap new_nap(Clock clock, double delay)
-cdef doze(Clock clock, Waiter task, double delay)
+@cython.locals(made=CompiledSleep)
+cdef CompiledSleep new_compiled_sleep(Clock clock, double delay)
+cdef put_to_sleep(Clock clock, Waiter task, double delay)
 @cython.locals(length=double)
 cpdef double duration(value, what) except -1
 cpdef planned(Clock clock, planning_time, planning_value)

@@ -51,32 +51,32 @@ class Sleep(Wait):
         return "time to pass" if self.ticket else "the end of an endless sleep"
 
 
-async def nap(clock: Clock, delay: float) -> None:
+async def plain_sleep(clock: Clock, delay: float) -> None:
     """A plain sleep. Speed trick: one of our tasks is its own entry, and needs no `Sleep`."""
     task = clock.current
     if task is None or not clock.active or delay == NEVER:
         await Sleep(clock, delay, 0.0, None).wait()
     else:
-        task.napping = True
+        task.sleeping = True
         clock.schedule_at(clock.now + delay, task)
         await PARK
 
 
 # The name in Python's warning of a coroutine that was never awaited.
-nap.__name__ = nap.__qualname__ = "sleep"
+plain_sleep.__name__ = plain_sleep.__qualname__ = "sleep"
 
 
-class Nap:
-    """Speed trick: once compiled, this costs less than the coroutine of `nap`.
+class CompiledSleep:
+    """Speed trick: once compiled, this costs less than the coroutine of `plain_sleep`.
 
     Unless it is simply awaited by one of our tasks, it makes that coroutine and defers to it.
     """
 
-    __slots__ = ("clock", "delay", "general", "is_parking")
+    __slots__ = ("clock", "delay", "fallback", "is_parking")
 
     clock: Clock | None
     delay: float
-    general: Any
+    fallback: Any
     is_parking: bool
 
     def __getattr__(self, name: str) -> str:
@@ -89,37 +89,37 @@ class Nap:
         if clock is None or clock.current is None or not clock.active or self.delay == NEVER:
             return self.coroutine().__await__()
         self.clock, self.is_parking = None, True
-        doze(clock, clock.current, self.delay)
+        put_to_sleep(clock, clock.current, self.delay)
         return self
 
     def __next__(self) -> Any:
         if self.is_parking:
             self.is_parking = False
             return PARKED_SIGNAL
-        if self.clock is None and self.general is None:
+        if self.clock is None and self.fallback is None:
             raise StopIteration
         # A task that is given a coroutine may step it with `next`, in place of `send`.
         return self.coroutine().send(None)
 
     def coroutine(self) -> Any:
-        if self.general is None:
+        if self.fallback is None:
             if self.clock is None:
                 raise RuntimeError("cannot reuse already awaited coroutine")
-            self.general = nap(self.clock, self.delay)
+            self.fallback = plain_sleep(self.clock, self.delay)
             self.clock = None
-        return self.general
+        return self.fallback
 
     def send(self, value: None) -> Any:
         return self.coroutine().send(value)
 
     def throw(self, *error: Any) -> Any:
-        if self.clock is None and self.general is None:
+        if self.clock is None and self.fallback is None:
             raise error[min(1, len(error) - 1)]
         return self.coroutine().throw(*error)
 
     def close(self) -> None:
-        if self.general is not None:
-            self.general.close()
+        if self.fallback is not None:
+            self.fallback.close()
         self.clock = None
 
     def __del__(self) -> None:
@@ -127,8 +127,8 @@ class Nap:
             warnings.warn("coroutine 'sleep' was never awaited", RuntimeWarning, stacklevel=1)
 
 
-def doze(clock: Clock, task: Waiter, delay: float) -> None:
-    task.napping = True
+def put_to_sleep(clock: Clock, task: Waiter, delay: float) -> None:
+    task.sleeping = True
     clock.schedule_at(clock.now + delay, task)
 
 
@@ -176,9 +176,9 @@ def planned(clock: Clock, planning_time: float, planning_value: Any) -> Any:
     return Sleep(clock, delay, 0.0, planning_value).wait()
 
 
-def new_nap(clock: Clock, delay: float) -> Nap:
-    made = Nap.__new__(Nap)
-    made.clock, made.delay, made.general = clock, delay, None
+def new_compiled_sleep(clock: Clock, delay: float) -> CompiledSleep:
+    made = CompiledSleep.__new__(CompiledSleep)
+    made.clock, made.delay, made.fallback = clock, delay, None
     return made
 
 
@@ -194,10 +194,10 @@ def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLAN
     if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
         return stand_in
     if IS_COMPILED:
-        return new_nap(clock, duration(delay, "the delay of sleep()"))
+        return new_compiled_sleep(clock, duration(delay, "the delay of sleep()"))
     if type(delay) is not float or not delay >= 0.0:
         delay = duration(delay, "the delay of sleep()")
-    return nap(clock, delay)
+    return plain_sleep(clock, delay)
 
 
 def sleep_until(time: float) -> Waiting[None]:

@@ -48,7 +48,7 @@ def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     task.supervised = True
     clock.schedule(task)
     if clock.observer is not None:
-        clock.observer.task_started(task)
+        task.record = task.cause = clock.observer.task_started(task)
     return task
 
 

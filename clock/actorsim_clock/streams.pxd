@@ -1,10 +1,15 @@
 cimport cython
-from actorsim_clock cimport core
+from actorsim_clock cimport core, isolation
 from actorsim_clock.core cimport Clock
+from actorsim_clock.isolation cimport State
 
 cdef bint IS_COMPILED
 cdef object draw_float, draw_bits
 
+cdef class Streams(State):
+    cdef dict by_name
+
 @cython.locals(clock=Clock)
-cdef in_use(stream)
+cdef for_draw(stream)
+@cython.locals(streams=Streams)
 cpdef stream_of(Clock clock, name)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from actorsim_clock import core
+from actorsim_clock import core, isolation
 from actorsim_clock.core import Clock
+from actorsim_clock.isolation import State
 from actorsim_clock.timeline import COMPILED
 
-# Speed trick: compiled, `in_use` is quicker than a look at the clock; pure, it is slower.
+# Speed trick: compiled, a call is quicker than a look at the clock; pure, it is slower.
 IS_COMPILED = COMPILED
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
@@ -30,38 +31,48 @@ class Stream(Random):
         return self
 
     def random(self) -> float:
-        return draw_float(in_use(self) if IS_COMPILED or self.clock.child else self)  # type: ignore[no-any-return]
+        return draw_float(for_draw(self) if IS_COMPILED or self.clock.child else self)  # type: ignore[no-any-return]
 
     def getrandbits(self, k: int, /) -> int:
-        return draw_bits(in_use(self), k)  # type: ignore[no-any-return]
+        return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         # It keeps every second draw on the generator.
-        return Random.gauss(in_use(self), mu, sigma)
+        return Random.gauss(for_draw(self), mu, sigma)
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        Random.seed(in_use(self), a, version)
+        Random.seed(for_draw(self), a, version)
 
     def getstate(self) -> tuple[Any, ...]:
-        return Random.getstate(in_use(self))
+        return Random.getstate(for_draw(self))
 
     def setstate(self, state: tuple[Any, ...]) -> None:
-        Random.setstate(in_use(self), state)
+        Random.setstate(for_draw(self), state)
 
 
-def in_use(stream: Stream) -> Stream:
+class Streams(State):
+    """The streams of a run, by name. A rehearsal begins with none, so it foresees no real draw."""
+
+    def __init__(self, clock: Clock) -> None:
+        State.__init__(self, clock)
+        self.by_name: dict[str, Stream] = {}
+
+    def fork(self, clock: Clock) -> Streams:
+        return Streams(clock)
+
+
+def for_draw(stream: Stream) -> Stream:
     clock = stream.clock
     if clock.child is None:
         return stream
-    while clock.child is not None:
-        clock = clock.child
-    return stream_of(clock, stream.name)
+    return stream_of(isolation.part(clock, Streams).for_read().clock, stream.name)
 
 
 def stream_of(clock: Clock, name: str) -> Stream:
-    stream: Stream | None = clock.streams.get(name)
+    streams: Streams = isolation.part(clock, Streams)
+    stream = streams.by_name.get(name)
     if stream is None:
-        stream = clock.streams[name] = Stream(clock, name)
+        stream = streams.by_name[name] = Stream(clock, name)
     return stream
 
 

@@ -1,11 +1,12 @@
 cimport cython
 from actorsim_clock.core cimport Clock
+from actorsim_clock.foreign cimport futures
 from actorsim_clock.outcomes cimport Outcome
 from actorsim_clock.timeline cimport Entry
 from actorsim_clock.waits cimport Wait
 
-cdef object PARKED_SIGNAL, swap_current, run_in
-cdef dict CURRENT
+cdef object PARKED_SIGNAL, swap_task, run_in
+cdef dict TASK_BY_LOOP
 
 cdef class Waker
 
@@ -23,12 +24,12 @@ cdef class Task(Outcome):
 
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
-    cdef let_go(self)
+    cdef stop_awaiting(self)
     @cython.locals(interrupted=bint)
-    cdef fire(self)
+    cpdef fire(self)
     cpdef resumes(self)
     @cython.locals(due=Entry, clock=Clock)
-    cpdef hurry(self)
+    cpdef run_now(self)
     @cython.locals(clock=Clock)
     cdef resume(self, error)
     cdef await_future(self, signal)
@@ -41,5 +42,5 @@ cdef class Waker(Entry):
     @cython.locals(task=Task)
     cpdef notify(self)
     @cython.locals(task=Task)
-    cdef fire(self)
+    cpdef fire(self)
     cpdef resumes(self)

@@ -1,8 +1,35 @@
-"""A task: steps a coroutine, and can be cancelled or interrupted where it waits."""
+"""A task: steps a coroutine, and can be cancelled or interrupted where it waits.
+
+A task is in exactly one of these states:
+
+    state      how to tell                what resumes it
+    new        not `begun`                itself: it is due in this instant
+    running    it is `clock.current`      -
+    sleeping   `sleeping`                 itself, as an entry in the clock's timeline
+    waiting    `wait` is one of our waits that wait, or its timeout
+    awaiting   `future` and `waker`       the waker, which is that future's done callback
+    due        `live`                     itself, after a bare yield or a broken wait
+    finished   `finished`                 -
+
+`resume` takes it from any suspended state to running. The coroutine's next await takes it to
+sleeping, waiting, awaiting or due, and its end to finished.
+
+Apart from its state, a task may be `disturbed`: something is yet to be raised in it. That is so
+exactly when one of these holds:
+
+    `must_cancel`   `cancel` was called. `uncancel` can still take this back.
+    `cancel_due`    That cancellation has broken a wait of ours, so it is raised come what may.
+    `interrupts`    Errors from `inject`, each to be raised at a wait of its own, after any
+                    cancellation. A new task gets the first at its first wait.
+
+Disturbing a task that sleeps or waits withdraws the wait at once, and makes the task due. One that
+awaits a future passes a cancellation on to it, as in asyncio; for an interrupt it leaves the future
+alone and becomes due. A running task is dealt with at its next await, which takes nothing.
+"""
 
 from __future__ import annotations
 
-from asyncio import CancelledError, Future, tasks
+from asyncio import CancelledError, Future
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from traceback import StackSummary
@@ -12,17 +39,14 @@ from typing import Any
 from actorsim_clock import waits
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import Interrupted
-from actorsim_clock.libraries import disguise, must_finish_wait, unmask
+from actorsim_clock.foreign import current, futures, library_calls
 from actorsim_clock.outcomes import Outcome
-from actorsim_clock.reports import frames, title
-from actorsim_clock.threads import watch_for_thread
+from actorsim_clock.reports import title
+from actorsim_clock.stacks import frames
 from actorsim_clock.timeline import Entry
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
-# Speed trick: one call puts a task in the place of the last, which is left only when a callback
-# is to run or the loop stops. Python 3.11 has no function for that, but has the dict.
-swap_current: Any = vars(tasks).get("_swap_current_task")
-CURRENT: Any = vars(tasks).get("_current_tasks")
+swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
 run_in: Any = Context.run
 
 
@@ -74,7 +98,7 @@ class Task(Outcome):
         # Told of the end in the same step, unlike a done callback.
         self.watcher: Callable[[Task], object] | None = None
 
-        self.live = self.disturbed = self.napping = False
+        self.live = self.disturbed = self.sleeping = False
         self.ticket = 0
         self.wait = None
         self.future: Any = None
@@ -112,11 +136,7 @@ class Task(Outcome):
         print(f"Stack for {self!r}:\n", *StackSummary.extract(lines).format(), sep="", file=file)
 
     @property
-    def _fut_waiter(self) -> Any:
-        return self.future
-
-    @property
-    def _must_cancel(self) -> bool:
+    def cancellation_is_pending(self) -> bool:
         return self.must_cancel or self.cancel_due
 
     def cancelling(self) -> int:
@@ -136,7 +156,7 @@ class Task(Outcome):
         if self.clock.child is not None:
             self.clock.refuse_leak("cancel a task")
         self.cancel_requests += 1
-        self._cancel_message = msg
+        self.cancel_message = msg
         self.must_cancel = self.disturbed = True
         self.break_wait()
         return True
@@ -164,9 +184,9 @@ class Task(Outcome):
         """End the present wait, if there is one, so that what disturbs the task can be raised."""
         if self.waker is not None and self.waker.cancelling:
             # The cancellation has come round a circle of tasks that await each other.
-            self.let_go()
-        if self.wait is not None or self.napping:
-            wait, self.wait, self.napping = self.wait, None, False
+            self.stop_awaiting()
+        if self.wait is not None or self.sleeping:
+            wait, self.wait, self.sleeping = self.wait, None, False
             self.cancel_due = self.must_cancel
             self.in_library = False
             if not self.live:
@@ -181,20 +201,20 @@ class Task(Outcome):
             waker = self.waker
             if self.must_cancel:
                 waker.cancelling = True
-                self.must_cancel = not self.future.cancel(msg=self._cancel_message)
+                self.must_cancel = not self.future.cancel(msg=self.cancel_message)
                 waker.cancelling = False
                 self.disturbed = self.must_cancel or self.cancel_due or bool(self.interrupts)
             if self.interrupts and not self.live and not waker.live:
                 self.clock.schedule(self)
 
-    def let_go(self) -> None:
+    def stop_awaiting(self) -> None:
         """Stop waiting for a future, leaving it as it is, and wait to be disturbed."""
         if self.waker is not None:
             self.waker.task = None
         self.waker = self.future = None
-        self.napping = True
+        self.sleeping = True
 
-    def dismiss(self) -> None:
+    def cancel_at_end(self) -> None:
         """Cancel at the end of a run, once the clock has dropped the wake-ups that were due.
 
         An awaited task is not cancelled through this one: it has its own turn.
@@ -204,7 +224,7 @@ class Task(Outcome):
             # Ctrl-C struck between the end of the coroutine and the end of the task.
             self.finish(None, CancelledError())
         elif self.waker is None or self.future.done() or isinstance(self.future, Task):
-            self.let_go()
+            self.stop_awaiting()
         self.cancel()
 
     def fire(self) -> None:
@@ -215,59 +235,62 @@ class Task(Outcome):
         if self.waker is not None:
             # A future that is done may have handed over a lock or an item: let the task have
             # it, and interrupt the next wait.
-            if self.future.done() or must_finish_wait(self):
+            if self.future.done() or self.is_retaking_lock():
                 return
             self.future.remove_done_callback(self.waker)
             self.waker.task = None
         interrupted = self.interrupts and self.begun and not (self.must_cancel or self.cancel_due)
-        if interrupted and self.in_library and self.waker is None and must_finish_wait(self):
+        if interrupted and self.in_library and self.waker is None and self.is_retaking_lock():
             interrupted = False
         error = self.interrupts.pop(0) if self.interrupts and interrupted else None
         if error is not None and self.in_library:
-            disguise(error, self)
+            library_calls.make_cancellation_too(error, self.coroutine, self.future)
         self.resume(error)
+
+    def is_retaking_lock(self) -> bool:
+        return library_calls.is_retaking_lock(self.coroutine)
 
     def resumes(self) -> Any:
         return self
 
-    def hurry(self) -> None:
+    def run_now(self) -> None:
         """If the task is due to run, run it now, inside the caller's step."""
         due = self.waker if self.waker is not None and self.waker.live else self
         if not due.live:
             return
         clock = self.clock
         caller, entered = clock.current, clock.entered
-        outer = clock.loop.step_aside()
+        outer = current.step_aside()
         try:
             due.fire()
         finally:
             clock.current, clock.entered = caller, entered
-            clock.loop.step_aside()
-            clock.loop.step_back(outer)
+            current.step_aside()
+            current.step_back(outer)
 
     def resume(self, error: BaseException | None) -> None:
         clock = self.clock
         if self.disturbed:
             if (self.must_cancel or self.cancel_due) and not isinstance(error, CancelledError):
-                error = self._make_cancelled_error()
+                error = self.cancelled_error()
             self.must_cancel = self.cancel_due = False
             self.disturbed = bool(self.interrupts)
-        self.live = self.napping = False
+        self.live = self.sleeping = False
         self.begun = True
         self.wait = self.future = self.waker = None
         self.since = clock.now
         clock.current = clock.entered = self
-        if swap_current is None:
-            CURRENT[clock.loop] = self
+        if swap_task is None:
+            TASK_BY_LOOP[clock.loop] = self
         else:
-            swap_current(clock.loop, self)
+            swap_task(clock.loop, self)
         try:
             if error is None:
                 signal = run_in(self.context, self.send, self.coroutine, None)
             else:
                 signal = run_in(self.context, self.coroutine.throw, error)
         except StopIteration as end:
-            signal, error = end.value, self._make_cancelled_error() if self.must_cancel else None
+            signal, error = end.value, self.cancelled_error() if self.must_cancel else None
         except BaseException as failure:
             signal, error = None, failure
         else:
@@ -287,9 +310,8 @@ class Task(Outcome):
             self.clock.schedule(self)
             return
         try:
-            if not getattr(signal, "_asyncio_future_blocking", False):
+            if not futures.accept_future(signal):
                 raise RuntimeError(f"{signal!r} cannot be awaited on an asyncio loop")
-            signal._asyncio_future_blocking = False
             if signal is self:
                 raise RuntimeError("a task cannot await itself")
             if signal.get_loop() is not self.clock.loop:
@@ -302,7 +324,10 @@ class Task(Outcome):
             return
         self.future = signal
         self.waker = Waker(self)
-        if type(signal) is not Future or not watch_for_thread(self, self.waker):
+        if type(signal) is Future and library_calls.is_in_anyio_thread_call(self.coroutine):
+            # It is woken in its turn among the jobs, however soon its thread ends.
+            self.clock.loop.threads().jobs.append((signal.done, self.waker))
+        else:
             signal.add_done_callback(self.waker, context=self.context)
 
     def finish(self, value: Any, error: BaseException | None) -> None:
@@ -310,15 +335,15 @@ class Task(Outcome):
         del clock.tasks[self.number]
         awaited = False
         if error is not None:
-            awaited = may_look_later(self._callbacks)
-            unmask(error)
-            if clock.ending and not self._callbacks and isinstance(error, CancelledError):
+            awaited = may_look_later(self.callbacks)
+            library_calls.make_plain_interrupt(error)
+            if clock.ending and not self.callbacks and isinstance(error, CancelledError):
                 # Nobody waits to see these frames, and a large run has millions of them.
                 error.__traceback__ = None
         if self.record >= 0 and clock.observer is not None:
             # First, so that its record is the cause of what the end wakes.
             self.error = error
-            clock.observer.task_ended(self)
+            clock.cause = clock.observer.task_ended(self)
         self.settle(value, error)
         if error is not None and not isinstance(error, CancelledError):
             if isinstance(error, (KeyboardInterrupt, SystemExit)):

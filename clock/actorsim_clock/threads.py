@@ -8,8 +8,6 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from actorsim_clock.reports import frames
-
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
@@ -85,18 +83,6 @@ class Threads:
             return
         if callback is not None:
             before = self.clock.created
-            callback.fire_now()
+            callback.fire()
             started = (self.clock.tasks.get(n) for n in range(before + 1, self.clock.created + 1))
             self.guests.extend(task for task in started if task is not None)
-
-
-def watch_for_thread(task: Task, waker: Callable[[], None]) -> bool:
-    """If `task` has just handed work to anyio's threads, take charge of waking it.
-
-    anyio does not use `run_in_executor`, so its call on the stack is the only sign.
-    """
-    calls = [frame.f_code.co_name for frame in frames(task.get_coro())]
-    if calls[-1:] != ["run_sync_in_worker_thread"]:
-        return False
-    task.get_loop().threads().jobs.append((task.future.done, waker))
-    return True

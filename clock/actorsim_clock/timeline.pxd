@@ -5,7 +5,7 @@ cdef double NEVER
 cdef class Entry:
     cdef public long long cause, ticket
     cdef public bint live
-    cdef fire(self)
+    cpdef fire(self)
     cpdef resumes(self)
 
 cdef class Timeline:
@@ -18,6 +18,8 @@ cdef class Timeline:
     @cython.locals(entry=Entry)
     cpdef Entry pop(self)
     @cython.locals(entry=Entry)
+    cpdef bint first_is_dead(self) except -1
+    @cython.locals(entry=Entry)
     cpdef drop_dead(self)
 
 cdef class PackedTimeline(Timeline):
@@ -26,6 +28,8 @@ cdef class PackedTimeline(Timeline):
     cdef grow(self)
     @cython.locals(hole=Py_ssize_t, parent=Py_ssize_t, slot=Py_ssize_t)
     cpdef add(self, double when, Entry entry)
+    @cython.locals(entry=Entry)
+    cpdef bint first_is_dead(self) except -1
     cdef bint is_older(self, Py_ssize_t one, Py_ssize_t other) noexcept
     @cython.locals(freed=Py_ssize_t, last=Py_ssize_t, hole=Py_ssize_t, least=Py_ssize_t,
                    child=Py_ssize_t, when=double, earliest=double, time=double, entry=Entry)

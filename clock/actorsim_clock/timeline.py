@@ -30,13 +30,13 @@ class Entry:
     def fire(self) -> None:
         raise NotImplementedError
 
-    def fire_now(self) -> None:
-        """`fire`, for modules that are not compiled."""
-        self.fire()
-
     def resumes(self) -> Any:
         """The task that firing would resume, if any."""
         return None
+
+    def __deepcopy__(self, memo: object) -> Entry:
+        """A rehearsal that reaches a real task, wait or timer is refused when it disturbs it."""
+        return self
 
 
 class Timeline:
@@ -87,6 +87,11 @@ class Timeline:
         entry.ticket = 0
         entry.live = True
         return entry
+
+    def first_is_dead(self) -> bool:
+        """Whether `pop` would give None."""
+        ticket, entry = self.by_time[self.next_time]
+        return entry.ticket != ticket
 
     def drop_dead(self) -> None:
         kept = []
@@ -140,6 +145,10 @@ class PackedTimeline(Timeline):
         self.times[hole] = when
         self.slots[hole] = slot
         self.next_time = self.times[0]
+
+    def first_is_dead(self) -> bool:
+        entry: Entry = self.heap[self.slots[0]]
+        return bool(entry.ticket != self.tickets[self.slots[0]])
 
     def is_older(self, one: int, other: int) -> bool:
         return self.tickets[self.slots[one]] < self.tickets[self.slots[other]]

@@ -1,5 +1,6 @@
 cimport cython
 from actorsim_clock.core cimport Clock
+from actorsim_clock.foreign.futures cimport FutureProtocol
 from actorsim_clock.timeline cimport Entry
 
 cdef int BEGINNING, PARKED, WOKEN, OVER
@@ -7,10 +8,10 @@ cdef int BEGINNING, PARKED, WOKEN, OVER
 cdef class Wait
 cdef class Expiry
 
-cdef class Waiter(Entry):
+cdef class Waiter(FutureProtocol):
     cdef public Wait wait
     cdef bint disturbed
-    cdef public bint napping
+    cdef public bint sleeping
     cdef resume(self, error)
 
 cdef class Wait(Entry):
@@ -28,11 +29,11 @@ cdef class Wait(Entry):
     @cython.locals(clock=Clock, task=Waiter)
     cdef bint open(self, timeout) except -1
     cpdef abandon(self)
-    cdef fire(self)
+    cpdef fire(self)
     cpdef resumes(self)
 
 cdef class Expiry(Entry):
     cdef Wait wait
     @cython.locals(wait=Wait)
-    cdef fire(self)
+    cpdef fire(self)
     cpdef resumes(self)

@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from typing import Any, TypeAlias, TypeVar
 
 from actorsim_clock.core import Clock
+from actorsim_clock.foreign.futures import FutureProtocol
 from actorsim_clock.timeline import Entry
 
 T = TypeVar("T")
@@ -31,15 +32,15 @@ class Park:
 PARK: Any = Park()
 
 
-class Waiter(Entry):
+class Waiter(FutureProtocol):
     """What a wait needs of the task that it suspends."""
 
-    __slots__ = ("disturbed", "napping", "wait")
+    __slots__ = ("disturbed", "sleeping", "wait")
 
     def __init__(self) -> None:
         self.wait: Wait | None = None
         # It is in a plain sleep, for which it is its own entry in the clock.
-        self.napping = False
+        self.sleeping = False
         # A cancellation or an interrupt is yet to be raised.
         self.disturbed = False
 
@@ -92,8 +93,9 @@ class Wait(Entry):
 
     def wake(self) -> None:
         if self.state == PARKED:
-            self.state = WOKEN
+            # In this order, so that a rehearsal's attempt is refused before it does harm.
             self.clock.schedule(self)
+            self.state = WOKEN
         elif self.state == BEGINNING:
             self.state = WOKEN
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from inspect import isawaitable
 from typing import TYPE_CHECKING
 
-from actorsim_clock.errors import Interrupted, suggestion
+from actorsim_clock import Interrupted
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts.errors import Fault, InstructionError, ScriptError
 from actorsim_scripts.parsing import Line
 from actorsim_scripts.states import Recovery, ScriptState
@@ -181,12 +182,12 @@ class Attempt:
             handler = execution.handler_for(error.tag)
             if handler is None:
                 raise error
-            recovery = handler(error, execution.actor)
+            recovery = handler.get()(error, execution.actor)
             if isawaitable(recovery):
                 recovery = await recovery
             if not isinstance(recovery, Recovery | None):
                 raise self.fatal(
-                    f"{handler.name} returned {recovery!r}. Return Recovery.RETRY, Recovery.SKIP, "
+                    f"{handler.label} returned {recovery!r}. Return Recovery.RETRY, Recovery.SKIP, "
                     "Recovery.ABORT or None."
                 )
             decided = None if recovery is None else recovery.value

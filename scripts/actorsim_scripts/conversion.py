@@ -10,7 +10,7 @@ from math import isfinite
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 TRUTHS |= {"false": False, "no": False, "off": False, "0": False}

@@ -7,14 +7,11 @@ from collections.abc import Coroutine
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from actorsim_clock.core import Clock
-from actorsim_clock.errors import Interrupted
-from actorsim_clock.spawning import acting
-from actorsim_clock.waits import Wait
+from actorsim_clock import Interrupted
+from actorsim_clock.kernel import Clock, Kept, Wait, acting
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
-from actorsim_scripts.rehearsal import Callback
 from actorsim_scripts.states import Recovery, ScriptState, Status
 
 if TYPE_CHECKING:
@@ -90,13 +87,13 @@ class Execution:
         place = f"line {item.number} of {self.file_name or 'the script'} ({text})"
         return place if outer is None else f"{place}, from {outer}"
 
-    def handler_for(self, tag: str) -> Callback | None:
+    def handler_for(self, tag: str) -> Kept | None:
         handlers = self.script._handlers
         return handlers.get(tag) or handlers.get(self.script._default_error_tag)
 
     def start_helper(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """A task that works for the script, whoever it is that starts it."""
-        helper = self.clock.loop.create_task(coroutine, name="error handler")
+        helper: Any = self.clock.loop.create_task(coroutine, name="error handler")
         helper.actor, helper.doing = self.acting, self.doing
         return helper  # type: ignore[no-any-return]
 
@@ -115,4 +112,4 @@ class Execution:
 
     def record(self, event: str, **fields: Any) -> int:
         observer = self.clock.observer
-        return -1 if observer is None else int(observer.record(event, self.actor, fields))
+        return -1 if observer is None else observer.record(event, self.actor, fields)

@@ -8,10 +8,10 @@ from textwrap import indent
 from typing import Any, Self, TypeAlias, TypeVar
 from unicodedata import normalize
 
+from actorsim_clock.kernel import Isolated, Kept
 from actorsim_scripts import standard
 from actorsim_scripts.errors import InstructionError, checked_tag
-from actorsim_scripts.rehearsal import Callback
-from actorsim_scripts.signatures import Instruction
+from actorsim_scripts.signatures import Instruction, kept_function
 
 F = TypeVar("F", bound=Callable[..., Any])
 # A dict of both plain and async handlers would not pass for anything more exact.
@@ -21,12 +21,12 @@ ONE_WORD = re.compile(r"""[^\s'"#\\]+""")
 RESERVED = ("repeat", "end")
 
 
-class Instructions:
+class Instructions(Isolated):
     """A set of instructions, empty at first. In `a | b`, the right side wins."""
 
     def __init__(self) -> None:
         self._by_name: dict[str, Instruction] = {}
-        self._handlers: dict[str, Callback] = {}
+        self._handlers: dict[str, Kept] = {}
 
     @classmethod
     def standard(cls) -> Self:
@@ -58,7 +58,7 @@ class Instructions:
         checked_tag(tag, '@instructions.on_error("PathBlocked")')
 
         def register(handler: F) -> F:
-            self._handlers[tag] = Callback(handler, f"the handler of {tag}")
+            self._handlers[tag] = kept_function(handler, f"the handler of {tag}")
             return handler
 
         return register

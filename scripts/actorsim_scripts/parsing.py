@@ -10,7 +10,7 @@ from shlex import shlex
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts.conversion import converter_for
 from actorsim_scripts.errors import Fault, ScriptError
 from actorsim_scripts.instructions import ONE_WORD, folded
@@ -48,6 +48,10 @@ Block: TypeAlias = "list[Line | Repeat]"
 class Program(NamedTuple):
     body: Block
     length: int
+
+    def __deepcopy__(self, memo: object) -> Program:
+        """It never changes."""
+        return self
 
 
 def walk(block: Block) -> Iterator[Line | Repeat]:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from functools import cache
 from typing import Any, ClassVar, Self, TypedDict, Unpack
 
-from actorsim_clock.core import rehearsing, running
-from actorsim_clock.isolation import FREEZING
+from actorsim_clock.kernel import Isolated, running
 from actorsim_scripts.errors import Fault, ScriptError, checked_tag
 from actorsim_scripts.execution import Execution
 from actorsim_scripts.instructions import Handler, Instructions
 from actorsim_scripts.parsing import MAX_CHARACTERS, parse
-from actorsim_scripts.rehearsal import Callback, rehearsals, table
+from actorsim_scripts.signatures import kept_function
 from actorsim_scripts.states import ScriptState, Status
 
 
@@ -30,7 +30,7 @@ class FileText(str):
     file: str
 
 
-class Script:
+class Script(Isolated):
     """Instructions, one to a line, as a list or a text. Run it with `actor.start(script.run)`.
 
     An error goes to the handler of its tag, or else to that of `default_error_tag`. If there is
@@ -60,14 +60,14 @@ class Script:
         self._file = lines.file if isinstance(lines, FileText) else None
         self._program = parse(as_text(lines), instructions._by_name, self._file)
         self._handlers = instructions._handlers | {
-            checked_tag(tag, "error_handlers={tag: handler}"): Callback(
+            checked_tag(tag, "error_handlers={tag: handler}"): kept_function(
                 handler, f"the handler of {tag}"
             )
             for tag, handler in (error_handlers or {}).items()
         }
         self._default_error_tag = default_error_tag
         self._watch_list = None if watch_list is None else sorted(watch_list)
-        self._real_status = Status()
+        self._status = Status()
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **options: Unpack[Options]) -> Self:
@@ -95,17 +95,6 @@ class Script:
         return await Execution(clock, self, status, actor).run()
 
     @property
-    def _status(self) -> Status:
-        """Each rehearsal has a copy of its own, however it reached the script."""
-        status = self._real_status
-        for clock in rehearsals():
-            copies = table(clock, Status)
-            if self not in copies:
-                copies[self] = status.copy()
-            status = copies[self]
-        return status
-
-    @property
     def state(self) -> ScriptState:
         return self._status.state
 
@@ -129,13 +118,9 @@ class Script:
         return self._status.logs
 
     def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _real_status=self._status.copy())
+        twin = Isolated.__new__(type(self))
+        vars(twin).update(vars(self), _status=deepcopy(self._status))
         return twin
-
-    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
-        # Like an actor, it keeps its identity in a rehearsal, until the result is frozen.
-        return self if rehearsing() and FREEZING not in memo else self.__copy__()
 
     def __repr__(self) -> str:
         size = f"{self._program.length} instructions"

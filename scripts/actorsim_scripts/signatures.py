@@ -9,9 +9,8 @@ from functools import partial
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import Kept, suggestion
 from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
-from actorsim_scripts.rehearsal import Callback
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
@@ -34,6 +33,12 @@ class Argument(NamedTuple):
         return form if self.default is Parameter.empty else f"[{form}]"
 
 
+def kept_function(function: object, label: str) -> Kept:
+    if not callable(function):
+        raise TypeError(f"{label} must be a function, not {function!r}")
+    return Kept(function, label)
+
+
 class Instruction:
     """The function's first parameter is the actor, and one named `script` gets the script.
 
@@ -44,8 +49,8 @@ class Instruction:
         self, name: str, function: Callable[..., Any], check: Callable[..., object] | None
     ) -> None:
         self.name = name
-        self.callback = Callback(function, f"the instruction {name}")
-        self.check = check
+        self.function = kept_function(function, f"the instruction {name}")
+        self.check = None if check is None else kept_function(check, f"the check of {name}")
         self.positional: list[Argument] = []
         self.rest: Argument | None = None
         self.options: dict[str, Argument] = {}
@@ -53,6 +58,10 @@ class Instruction:
         # Where the script goes among the arguments, unless it goes by keyword.
         self.script_at: int | None = None
         self.read_parameters(function)
+
+    def __deepcopy__(self, memo: object) -> Instruction:
+        """It never changes, and its functions are copied as they are called."""
+        return self
 
     def read_parameters(self, function: Callable[..., Any]) -> None:
         inner = innermost_function(function)
@@ -90,7 +99,7 @@ class Instruction:
         return " ".join([*words, *(one.shown(as_option=True) for one in self.options.values())])
 
     def help(self) -> str:
-        return inspect.getdoc(innermost_function(self.callback.function)) or ""
+        return inspect.getdoc(innermost_function(self.function.value)) or ""
 
     def bind(self, words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
         """The arguments that `words` stand for. Raises ValueError."""
@@ -109,7 +118,7 @@ class Instruction:
                 )
             values.append(self.rest.convert(word))
         if self.check is not None:
-            self.check(*values, **options)
+            self.check.get()(*values, **options)
         return values, options
 
     def take_options(self, words: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
@@ -131,7 +140,7 @@ class Instruction:
             values = [*values[: self.script_at], script, *values[self.script_at :]]
         elif self.takes_script:
             options = {**options, "script": script}
-        return self.callback(actor, *values, **options)
+        return self.function.get()(actor, *values, **options)
 
 
 def parameters_of(function: Callable[..., Any]) -> list[Parameter]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import sleep
-from actorsim_clock.core import running
+from actorsim_clock.kernel import running
 from actorsim_scripts.errors import InstructionError
 from actorsim_scripts.tags import emit, expect
 

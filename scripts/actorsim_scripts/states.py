@@ -35,7 +35,8 @@ class Status:
     logs: list[str] = field(default_factory=list)
     running: bool = False
 
-    def copy(self) -> Status:
+    def __deepcopy__(self, memo: object) -> Status:
+        """No task is running the copy."""
         return replace(self, expecting=list(self.expecting), logs=list(self.logs), running=False)
 
     def log(self, message: str) -> None:

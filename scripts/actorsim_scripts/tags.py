@@ -7,13 +7,21 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any, Protocol, TypeVar, overload
 
-from actorsim_clock.core import Clock, running
-from actorsim_clock.isolation import Handle, is_atom
-from actorsim_clock.sleeping import PLANNING, Planning, duration, planned
-from actorsim_clock.spawning import acting
-from actorsim_clock.waits import Wait, Waiting
+from actorsim_clock import PLANNING, Planning
+from actorsim_clock.kernel import (
+    Clock,
+    Handle,
+    State,
+    Wait,
+    Waiting,
+    acting,
+    duration,
+    is_atom,
+    part,
+    planned,
+    running,
+)
 from actorsim_scripts.errors import InstructionError, checked_tag
-from actorsim_scripts.rehearsal import table
 
 T = TypeVar("T")
 
@@ -50,7 +58,7 @@ class Inbox:
         self.update_listing()
 
     def update_listing(self) -> None:
-        inboxes = table(self.clock, Inbox)
+        inboxes = part(self.clock, Inboxes).by_actor
         listed = inboxes.setdefault(self.key, {})
         if self.owner is not None or self.waits:
             listed[self] = None
@@ -77,6 +85,17 @@ class Inbox:
         self.expecting = []
         self.hold(False)
         self.update_listing()
+
+
+class Inboxes(State):
+    """The inboxes that are listening. A rehearsal begins with none, as it runs no real script."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
+        self.by_actor: dict[object, dict[Inbox, None]] = {}
+
+    def fork(self, clock: Clock) -> Inboxes:
+        return Inboxes(clock)
 
 
 class Expect(Wait):
@@ -141,8 +160,8 @@ def key_of(actor: Any) -> Any:
 
 
 def inboxes_of(clock: Clock, actor: Any) -> list[Inbox]:
-    """Oldest first. A rehearsal has its own, so nothing that it emits reaches a real script."""
-    return list(table(clock, Inbox).get(key_of(actor), ()))
+    """Oldest first."""
+    return list(part(clock, Inboxes).by_actor.get(key_of(actor), ()))
 
 
 def emit(actor: Any, tag: str, payload: Any = None) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import copy
 import gc
-import math
 import threading
 import weakref
 
@@ -11,8 +10,7 @@ import anyio
 import pytest
 
 import actorsim_clock as sim
-from actorsim_clock.ending import raise_failures
-from actorsim_clock.isolation import Isolated, latest
+from actorsim_clock.kernel import State, advance, latest, raise_failures
 
 
 def rehearse(behaviour, *, max_steps=1000, seed="plan"):
@@ -20,10 +18,9 @@ def rehearse(behaviour, *, max_steps=1000, seed="plan"):
     with loop as clock:
         try:
             task = sim.spawn(behaviour)
-            task.add_done_callback(lambda _: sim.stop())
-            clock.advance(math.inf)
+            advance(clock, goal=task)
         finally:
-            loop.wind_down()
+            loop.shut_down()
     raise_failures(clock, run_is_over=True)
     return task.result()
 
@@ -150,13 +147,13 @@ async def test_a_child_neither_uses_up_nor_foresees_a_stream_held_in_a_variable(
     assert await draw() != rehearsed
 
 
-class Shelf(Isolated):
+class Shelf(State):
     def __init__(self, clock, items):
         super().__init__(clock)
         self.items = items
 
-    def fork(self, clock):
-        return Shelf(clock, clock.copies.of_value(self.items, "the shelf"))
+    def describe(self):
+        return "the shelf"
 
 
 async def test_state_is_copied_once_on_first_touch():
@@ -165,21 +162,21 @@ async def test_state_is_copied_once_on_first_touch():
 
     async def plan():
         assert latest(shelf) is shelf
-        shelf.here().items[1].append("changed")
+        shelf.for_write().items[1].append("changed")
         return copy.copy(latest(shelf).items)
 
     rehearsed = rehearse(plan)
     assert rehearsed[0] is table
-    assert (rehearsed[1], shelf.here().items[1]) == (["own", "changed"], ["own"])
+    assert (rehearsed[1], shelf.for_write().items[1]) == (["own", "changed"], ["own"])
 
 
 async def test_a_value_that_cannot_be_copied_is_named():
     shelf = Shelf(asyncio.get_running_loop().clock, [threading.Lock()])
 
     async def plan():
-        shelf.here()
+        shelf.for_write()
 
-    with pytest.raises(sim.RehearsalLeak, match="the shelf cannot be copied"):
+    with pytest.raises(sim.RehearsalLeak, match=r"the shelf\.items cannot be copied"):
         rehearse(plan)
 
 
@@ -188,6 +185,6 @@ def test_state_of_an_earlier_run_can_only_be_read(run):
         return Shelf(asyncio.get_running_loop().clock, [1])
 
     shelf = run(make)
-    assert shelf.seen().items == [1]
+    assert shelf.for_read().items == [1]
     with pytest.raises(sim.OutsideRun, match="belongs to an earlier run"):
-        shelf.here()
+        shelf.for_write()

@@ -10,6 +10,7 @@ import anyio
 import pytest
 
 import actorsim_clock as sim
+from actorsim_clock.kernel import Stop, advance
 
 
 def run_and_close(model):
@@ -154,7 +155,7 @@ def test_advancing_to_a_time_includes_the_events_at_that_time():
     with closing(sim.VirtualLoop()) as loop, loop as clock:
         for time in (1, 2, 2, 2.000001):
             loop.call_at(time, notes.append, time)
-        clock.advance(2)
+        assert advance(clock, 2) is Stop.TIME
     assert notes == [1, 2, 2]
 
 

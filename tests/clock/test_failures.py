@@ -8,7 +8,7 @@ import anyio
 import pytest
 
 import actorsim_clock as sim
-from actorsim_clock.reports import blocked_tasks
+from actorsim_clock.kernel import blocked_tasks
 
 
 async def fail_at(time, what="broken"):

@@ -35,8 +35,8 @@ def test_the_marker_alone_gives_each_test_a_fresh_run(suite, mode, ini):
     source = """
 async def check():
     clock = asyncio.get_running_loop().clock
-    assert (sim.now(), clock.world) == (0, None)
-    clock.world = "used"
+    assert (sim.now(), clock.parts) == (0, {})
+    sim.rng("used")
     await asyncio.sleep(86_400)
     assert sim.now() == 86_400
 

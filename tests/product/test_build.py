@@ -19,7 +19,7 @@ def test_every_hot_module_is_compiled_or_none_is(package):
     names = [
         ".".join(pxd.relative_to(folder.parent).with_suffix("").parts)
         for pxd in folder.rglob("*.pxd")
-        if pxd.stem != "__init__"
+        if pxd.stem not in ("__init__", "kernel")
     ]
     compiled = {isinstance(find_spec(name).loader, ExtensionFileLoader) for name in names}
     assert compiled == {sim.COMPILED}

@@ -21,7 +21,8 @@ ONLY = {
 }
 MADE_BY_USERS = {
     sim.Container, sim.Event, sim.InstructionError, sim.Instructions, sim.Level, sim.Resource,
-    sim.Script, sim.Step, sim.Store, sim.Tally, sim.TaskNetwork,
+    sim.Script, sim.Simulation, sim.Step, sim.Store, sim.Tally, sim.TaskNetwork,
+    sim.lowlevel.Facility,
 }  # fmt: skip
 OPERATORS = ["__and__", "__call__", "__invert__", "__iter__", "__len__", "__or__"]
 
@@ -88,7 +89,8 @@ def command_lines():
 
 
 def listing():
-    return [*module_lines(sim), "", *module_lines(actorsim.viewer), "", *command_lines()]
+    modules = (sim, sim.lowlevel, actorsim.viewer)
+    return [*(line for module in modules for line in [*module_lines(module), ""]), *command_lines()]
 
 
 def test_the_names_signatures_and_flags_are_those_listed():

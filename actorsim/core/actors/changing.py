@@ -1,18 +1,14 @@
-"""Rates and velocities that last as long as a block, and moves along a path."""
+"""Rates that last as long as a block."""
 
 from __future__ import annotations
 
 import warnings
-from math import isfinite
 from typing import Any
 
-from actorsim.core.actors import fields, geometry
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState, live_state
 from actorsim.core.checks import finite
-from actorsim.core.varying import Path
-from actorsim_clock.errors import suggestion
-from actorsim_clock.waits import Wait
+from actorsim_clock import kernel
 
 
 class Change:
@@ -28,10 +24,7 @@ class Change:
 
     def __enter__(self) -> None:
         state = self.state = live_state(self.actor)
-        if "position" in self.rates:
-            fields.refuse_if_on_path(state)
-            here = fields.position_of(state)
-            fields.check_dimensions(state, here, self.rates["position"], "velocity")
+        self.check(state)
         if state.rates is None:
             state.rates = {}
         if self in state.rates:
@@ -47,7 +40,7 @@ class Change:
             self.apply(state)
 
     def __deepcopy__(self, memo: Any) -> Change:
-        twin = Change(self.actor, self.rates)
+        twin = type(self)(self.actor, self.rates)
         twin.state = self.state
         return twin
 
@@ -59,6 +52,9 @@ class Change:
                 RuntimeWarning,
                 stacklevel=1,
             )
+
+    def check(self, state: ActorState) -> None:
+        """Raise if the block cannot begin."""
 
     def apply(self, state: ActorState) -> None:
         for name in self.rates:
@@ -72,7 +68,7 @@ def changing(state: ActorState, rates: dict[str, Any]) -> Change:
         field = state.fields.get(name)
         if not isinstance(field, LinearField):
             known = [key for key, other in state.fields.items() if isinstance(other, LinearField)]
-            fix = suggestion(name, known)
+            fix = kernel.suggestion(name, known)
             if field is not None:
                 fix = f"Declare it as `{name}: float = sim.linear()`."
             if name == "position":
@@ -80,47 +76,3 @@ def changing(state: ActorState, rates: dict[str, Any]) -> Change:
             raise TypeError(f"{type(state.actor).__name__} has no linear attribute {name!r}. {fix}")
         checked[name] = finite(rate, f"the rate of {name}")
     return Change(state.actor, checked)
-
-
-class Move(Wait):
-    def __init__(self, state: ActorState, waypoints: tuple[Any, ...], speed: float) -> None:
-        self.prepare(state.clock)
-        if not waypoints:
-            raise TypeError("move() needs a waypoint, as in move((3, 4), speed=1)")
-        if finite(speed, "the speed of move()") <= 0:
-            raise ValueError(
-                f"the speed of move() must be above zero, not {speed!r}, or {state.name} would "
-                "never arrive. To stay in place, use sim.sleep()."
-            )
-        self.mover = state
-        self.waypoints = [geometry.locate(waypoint, "a waypoint") for waypoint in waypoints]
-        here = fields.position_of(state)
-        for waypoint in self.waypoints:
-            fields.check_dimensions(state, here, waypoint, "waypoint")
-        self.speed = float(speed)
-        self.path: Path | None = None
-
-    def begin(self) -> None:
-        state = self.mover
-        fields.refuse_if_on_path(state)
-        if fields.rates_of(state, "position"):
-            raise RuntimeError(
-                f"{state.name} cannot move() inside moving(): leave that block first"
-            )
-        path = Path(self.clock.now, [state.read("position"), *self.waypoints], self.speed)
-        if not isfinite(path.ends):
-            raise ValueError(f"at speed {self.speed!r}, {state.name} would never arrive")
-        self.path = path
-        state.fields["position"].store(state, path)
-        self.clock.schedule_at(path.ends, self)
-
-    def commit(self) -> None:
-        self.withdraw()
-
-    def withdraw(self) -> None:
-        state = self.mover
-        if state.values["position"] is self.path:
-            state.fields["position"].store(state, state.read("position"))
-
-    def describe(self) -> str:
-        return f"its arrival at {self.waypoints[-1]}"

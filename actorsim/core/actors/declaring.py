@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from actorsim.core.actors.fields import REQUIRED, Field
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")
 SETTINGS = ("accepts", "mailbox_capacity")

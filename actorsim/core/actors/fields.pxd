@@ -1,7 +1,7 @@
 cimport cython
 from actorsim.core.actors cimport state as states
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.varying cimport Drift, Path, Ramp
+from actorsim.core.varying cimport Ramp
 
 cdef class Field:
     cdef public object name, default_value, factory
@@ -20,11 +20,4 @@ cdef class LinearField(Field):
     @cython.locals(number=double, rate=double, bound=double)
     cpdef assign(self, ActorState state, value)
 
-cdef class PositionField(Field):
-    cpdef initial(self, value, actor)
-    cpdef assign(self, ActorState state, value)
-    cpdef report(self, ActorState state, value)
-
 cpdef list rates_of(ActorState state, name)
-cpdef position_of(ActorState state)
-cpdef refuse_if_on_path(ActorState state)

@@ -1,4 +1,4 @@
-"""The kinds of attribute: plain, linear and position. Each is a descriptor on the class."""
+"""The kinds of attribute: plain and linear. Each is a descriptor on the class."""
 
 from __future__ import annotations
 
@@ -8,16 +8,14 @@ from typing import Any, TypeVar, overload
 
 from msgspec import NODEFAULT, UNSET
 
-from actorsim.core import varying
-from actorsim.core.actors import geometry
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import finite
 from actorsim.core.log import records
 from actorsim.core.log.values import plain
 from actorsim.core.measures.readings import Readings
-from actorsim.core.varying import Drift, Path, Ramp
-from actorsim.core.world import part
+from actorsim.core.varying import Ramp
+from actorsim_clock import kernel
 
 T = TypeVar("T")
 
@@ -65,7 +63,7 @@ class Field:
         if not self.record:
             return
         clock = state.clock
-        part(clock, Readings).series_of(f"{state.name}.{self.name}").add(clock.now, value)
+        kernel.part(clock, Readings).series_of(f"{state.name}.{self.name}").add(clock.now, value)
         if clock.observer is None:
             return
         rate: Any = UNSET
@@ -109,40 +107,6 @@ class LinearField(Field):
             self.store(state, number)
 
 
-class PositionField(Field):
-    def __get__(self, actor: Any, owner: Any) -> Any:
-        if actor is None:
-            return self
-        return position_of(states.state_of(actor))
-
-    def initial(self, value: Any, actor: str) -> Any:
-        return geometry.as_point(value, f"the position of {actor}")
-
-    def assign(self, state: ActorState, value: Any) -> None:
-        refuse_if_on_path(state)
-        point = self.initial(value, state.name)
-        velocities = rates_of(state, self.name)
-        for velocity in velocities:
-            check_dimensions(state, point, velocity, "velocity")
-        if len(velocities) > 1:
-            velocities = [tuple(map(fsum, zip(*velocities, strict=True)))]
-        if velocities and any(velocities[0]):
-            self.store(state, Drift(state.clock.now, point, velocities[0]))
-        else:
-            self.store(state, point)
-
-    def report(self, state: ActorState, value: Any) -> None:
-        if state.clock.observer is None:
-            return
-        path: Any = UNSET
-        if isinstance(value, Path):
-            path = [(time, *point) for time, point in zip(value.times, value.points, strict=True)]
-            del path[0]
-        velocity = value.velocity if isinstance(value, Drift) else UNSET
-        fields = (varying.value_at(value, state.clock.now), velocity, path)
-        state.clock.observer.add(records.Motion, state.name, fields)
-
-
 def named_field(kind: Any, options: tuple[Any, ...], name: str) -> Field:
     field: Field = kind(*options)
     field.name = name
@@ -151,31 +115,6 @@ def named_field(kind: Any, options: tuple[Any, ...], name: str) -> Field:
 
 def rates_of(state: ActorState, name: str) -> list[Any]:
     return [rates[name] for rates in state.rates.values() if name in rates] if state.rates else []
-
-
-def position_of(state: ActorState) -> Any:
-    if "position" not in state.values:
-        raise AttributeError(
-            f"{state.name} has no position: create it with position=(x, y), or assign one"
-        )
-    return state.read("position")
-
-
-def refuse_if_on_path(state: ActorState) -> None:
-    course = state.values.get("position")
-    if isinstance(course, Path) and state.clock.now < course.ends:
-        raise RuntimeError(
-            f"{state.name} is in the middle of a move(), until t={course.ends:.10g}. "
-            "Await that behaviour first, or interrupt or cancel it."
-        )
-
-
-def check_dimensions(state: ActorState, position: Any, other: Any, what: str) -> None:
-    if len(other) != len(position):
-        raise ValueError(
-            f"{state.name} is at {position}, with {len(position)} coordinates, and the {what} "
-            f"{other} has {len(other)}. Give both the same number."
-        )
 
 
 @overload

@@ -1,12 +1,14 @@
+cimport cython
 from actorsim.core.varying cimport Varying
-from actorsim_clock cimport isolation
-from actorsim_clock.isolation cimport Isolated
+from actorsim_clock cimport kernel
 
-cdef class Namespace(Isolated):
-    cdef public dict values, borrowed
-    cdef public Namespace source
+cdef class Namespace(kernel.State):
+    cdef public dict values
     cpdef bint is_shared(self, name) except -1
-    cpdef bint needs_copy(self, name, value) except -1
-    cpdef borrow_from(self, Namespace source)
+    cdef list mutable_names(self)
+    @cython.locals(kept=kernel.Kept, values=dict)
+    cpdef dict forked_values(self)
+    @cython.locals(kept=kernel.Kept)
     cpdef raw(self, name)
     cpdef put(self, name, value)
+    cpdef read_all(self)

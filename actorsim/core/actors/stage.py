@@ -5,29 +5,25 @@ from __future__ import annotations
 from typing import Any
 
 from actorsim.core.actors.namespace import Namespace
-from actorsim.core.world import part
-from actorsim_clock.core import Clock, running
-from actorsim_clock.errors import suggestion
-from actorsim_clock.isolation import Handle, set_state
+from actorsim_clock.kernel import Clock, Freezing, Handle, part, running, suggestion
 
 
 class StageState(Namespace):
     def __init__(self, clock: Clock) -> None:
         Namespace.__init__(self, clock)
-        self.stage = Stage(self)
+        Stage(self)
 
     def describe(self) -> str:
         return "stage()"
 
     def fork(self, clock: Clock) -> StageState:
         twin = StageState(clock)
-        twin.stage = self.stage
-        twin.borrow_from(self)
+        twin.handle, twin.values = self.handle, self.forked_values()
         return twin
 
-    def frozen(self, memo: dict[Any, Any]) -> StageState:
+    def frozen(self, freezing: Freezing) -> StageState:
         twin = StageState(self.clock)
-        twin.values = self.frozen_values(memo)
+        twin.values = self.frozen_values(freezing)
         return twin
 
     def missing(self, name: str) -> AttributeError:
@@ -42,33 +38,29 @@ class Stage(Handle):
 
     __slots__ = ()
 
-    def __init__(self, state: StageState) -> None:
-        set_state(self, state)
-
     def __getattr__(self, name: str) -> Any:
-        state = self._state.seen()
+        state = self._state.for_read()
         if name not in state.values:
             raise state.missing(name)
         return state.raw(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._state.here().put(name, value)
+        self._state.for_write().put(name, value)
 
     def __delattr__(self, name: str) -> None:
-        state = self._state.here()
+        state = self._state.for_write()
         if name not in state.values:
             raise state.missing(name)
-        state.put(name, None)
         del state.values[name]
 
     def __dir__(self) -> list[str]:
-        return list(self._state.seen().values)
+        return list(self._state.for_read().values)
 
     def __repr__(self) -> str:
-        return f"<Stage with {', '.join(self._state.seen().values) or 'nothing'}>"
+        return f"<Stage with {', '.join(self._state.for_read().values) or 'nothing'}>"
 
 
 def stage() -> Stage:
     """The run's shared namespace."""
-    state: StageState = part(running("stage()"), StageState)
-    return state.stage
+    handle: Stage = part(running("stage()"), StageState).handle
+    return handle

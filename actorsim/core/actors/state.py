@@ -7,25 +7,23 @@ from typing import Any
 
 from actorsim.core.actors.namespace import Namespace
 from actorsim.core.varying import Varying
-from actorsim_clock.core import Clock
-from actorsim_clock.isolation import Handle, set_state
-from actorsim_clock.tasks import Task
+from actorsim_clock import kernel
 
 
-class Roster:
+class ChangeListener:
     """What a state tells of its changes, so that queries stay right."""
 
     def note_change(self, state: ActorState, name: str) -> None:
         raise NotImplementedError
 
-    def in_child(self, clock: Clock) -> Roster:
+    def in_child(self, clock: kernel.Clock) -> ChangeListener:
         raise NotImplementedError
 
 
 class ActorState(Namespace):
     """`actor` is the live actor; `handle` is the same, or the snapshot that shows this state.
 
-    While `values` is `lent` to snapshots, it is copied before it is changed.
+    A snapshot shares `values`, which is then copied before it is next changed.
     """
 
     __slots__ = (
@@ -33,8 +31,7 @@ class ActorState(Namespace):
         "behaviours",
         "fields",
         "frozen_at",
-        "handle",
-        "lent",
+        "listener",
         "mailbox",
         "name",
         "name_is_given",
@@ -42,23 +39,27 @@ class ActorState(Namespace):
         "prune_at",
         "rates",
         "rng",
-        "roster",
+        "source",
         "stopped",
+        "values_are_shared",
         "watches",
     )
 
-    def __init__(self, clock: Clock, actor: Any, fields: Any, name: str, number: int) -> None:
+    def __init__(
+        self, clock: kernel.Clock, actor: Any, fields: Any, name: str, number: int
+    ) -> None:
         self.clock = clock
         self.values = {}
-        self.borrowed = self.source = None
+        # The state of which this is a fork.
+        self.source: ActorState | None = None
         self.actor = self.handle = actor
         self.fields: dict[str, Any] = fields
         self.name = name
         self.number = number
-        self.roster: Roster | None = None
+        self.listener: ChangeListener | None = None
         self.frozen_at: float | None = None
-        self.lent = self.stopped = self.name_is_given = False
-        self.behaviours: list[Task] | None = None
+        self.values_are_shared = self.stopped = self.name_is_given = False
+        self.behaviours: list[kernel.Task] | None = None
         self.prune_at = 8
         self.rates: dict[object, dict[str, Any]] | None = None
         self.watches: dict[Any, None] | None = None
@@ -71,42 +72,40 @@ class ActorState(Namespace):
     def is_shared(self, name: Any) -> bool:
         return name in self.fields and self.fields[name].shared
 
-    def fork(self, clock: Clock) -> ActorState:
+    def fork(self, clock: kernel.Clock) -> ActorState:
         twin = ActorState(clock, self.actor, self.fields, self.name, self.number)
         twin.handle = self.handle
-        twin.roster = None if self.roster is None else self.roster.in_child(clock)
+        twin.listener = None if self.listener is None else self.listener.in_child(clock)
         twin.frozen_at = self.frozen_at
         twin.stopped = self.stopped
         twin.rates = None if self.rates is None else dict(self.rates)
-        twin.borrow_from(self)
+        twin.source, twin.values = self, self.forked_values()
         return twin
 
-    def frozen(self, memo: dict[Any, Any]) -> ActorState:
+    def frozen(self, freezing: kernel.Freezing) -> ActorState:
         assert self.clock.parent is not None
-        twin = self.as_it_was(self.clock.parent, self.frozen_values(memo), self.time())
-        twin.handle = memo.get(id(self.handle), self.handle)
+        twin = self.as_it_was(self.clock.parent, self.frozen_values(freezing), self.time())
         twin.stopped = self.stopped
         return twin
 
-    def as_it_was(self, clock: Clock, values: dict[Any, Any], time: float) -> ActorState:
+    def as_it_was(self, clock: kernel.Clock, values: dict[Any, Any], time: float) -> ActorState:
         twin = ActorState(clock, self.actor, self.fields, self.name, self.number)
-        twin.values = values
+        twin.values, twin.source = values, self.source
         twin.frozen_at = time
-        twin.lent = True
+        twin.values_are_shared = True
         return twin
 
-    def lend(self) -> dict[Any, Any]:
+    def share_values(self) -> dict[Any, Any]:
         """The values as they stand, for a snapshot."""
-        if self.borrowed:
-            self.own_all()
-        self.lent = True
+        if self.source is not None:
+            self.read_all()
+        self.values_are_shared = True
         return self.values
 
     def snapshot(self, values: dict[Any, Any], time: float) -> Any:
-        """A read-only actor that shows the `values` that were lent at `time`."""
+        """A read-only actor that shows the `values` that were shared at `time`."""
         twin = self.as_it_was(self.clock, values, time)
-        twin.handle = Handle.__new__(type(self.actor))
-        set_state(twin.handle, twin)
+        kernel.Handle.__init__(kernel.HandleBase.__new__(type(self.actor)), twin)
         return twin.handle
 
     def time(self) -> float:
@@ -114,36 +113,34 @@ class ActorState(Namespace):
 
     def read(self, name: str) -> Any:
         """The value at this instant. Raises KeyError."""
-        value = self.raw(name) if self.borrowed else self.values[name]
+        value = self.values[name] if self.source is None else self.raw(name)
         if not isinstance(value, Varying):
             return value
         varying: Varying = value
         return varying.at(self.clock.now if self.frozen_at is None else self.frozen_at)
 
     def put(self, name: Any, value: Any) -> None:
-        if self.lent:
+        if self.values_are_shared:
             self.values = dict(self.values)
-            self.lent = False
+            self.values_are_shared = False
         self.values[name] = value
-        if self.borrowed:
-            self.borrowed.pop(name, None)
 
     def change(self, name: str, value: Any) -> None:
         """Store `value`, and tell the indexes and whoever waits on the attribute."""
         self.put(name, value)
-        if self.roster is not None and not self.stopped:
-            self.roster.note_change(self, name)
+        if self.listener is not None and not self.stopped:
+            self.listener.note_change(self, name)
         if self.watches:
             for watch in list(self.watches):
                 watch.reconsider(name)
 
-    def kept(self, key: Any, factory: Any) -> Any:
+    def get_or_make(self, key: Any, factory: Any) -> Any:
         """A value that is made on first use, and is rehearsed as an attribute is."""
         if key not in self.values:
             self.put(key, factory())
         return self.raw(key)
 
-    def adopt(self, task: Task) -> None:
+    def adopt(self, task: kernel.Task) -> None:
         if self.behaviours is None:
             self.behaviours = [task]
             return
@@ -162,12 +159,20 @@ class ActorState(Namespace):
         self.behaviours = None
 
 
+class Rehearser(kernel.State):
+    """The actor whose rehearsal a clock runs; None in the real run."""
+
+    def __init__(self, clock: kernel.Clock) -> None:
+        kernel.State.__init__(self, clock)
+        self.actor: Any = None
+
+
 def state_of(actor: Any) -> ActorState:
     """The state to read."""
     state: ActorState = actor._state
     if state is None:
         raise not_set_up(actor)
-    return state if state.clock.active else state.seen()
+    return state if state.clock.active else state.for_read()
 
 
 def live_state(actor: Any) -> ActorState:
@@ -176,7 +181,7 @@ def live_state(actor: Any) -> ActorState:
     if state is None:
         raise not_set_up(actor)
     if not state.clock.active:
-        state = state.here()
+        state = state.for_write()
     if state.frozen_at is not None:
         raise TypeError(
             f"this is a snapshot of {state.name} at t={state.frozen_at:.10g}, from mail.sender or "
@@ -186,9 +191,9 @@ def live_state(actor: Any) -> ActorState:
 
 
 def is_actor(value: Any) -> bool:
-    if not isinstance(value, Handle):
+    if not isinstance(value, kernel.HandleBase):
         return False
-    handle: Handle = value
+    handle: kernel.HandleBase = value
     return isinstance(handle._state, ActorState)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import structlog
 
-from actorsim_clock.core import innermost
+from actorsim_clock.kernel import innermost
 
 BoundLogger = structlog.make_filtering_bound_logger(0)
 

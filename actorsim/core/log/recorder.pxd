@@ -1,17 +1,17 @@
 cimport cython
 from actorsim.core.log cimport values
-from actorsim_clock.core cimport Clock
+from actorsim_clock cimport kernel
 
 cdef object encode_into, ABSENT
 cdef Py_ssize_t BUFFER_BYTES
 
 @cython.final
 cdef class Recorder:
-    cdef Clock clock
+    cdef kernel.Clock clock
     cdef object file
     cdef readonly bytearray buffer
     cdef public long long seq
 
-    @cython.locals(clock=Clock)
+    @cython.locals(clock=kernel.Clock)
     cpdef add(self, kind, actor, tuple fields)
     cdef write(self, record)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import UNSET
 from msgspec.json import Encoder
 
 from actorsim.core.log import records, values
-from actorsim_clock.core import Clock
-from actorsim_clock.tasks import Task
+from actorsim_clock import kernel
 
 BUFFER_BYTES = 1 << 16
 HEAD = ("t", "seq", "event", "actor", "cause")
@@ -21,7 +21,7 @@ encode_into = Encoder().encode_into
 class Recorder:
     """Encodes each record as it is made. With no `file`, the lines stay in `buffer`."""
 
-    def __init__(self, clock: Clock, header: dict[str, Any], file: Any) -> None:
+    def __init__(self, clock: kernel.Clock, header: dict[str, Any], file: Any) -> None:
         self.clock = clock
         self.file = file
         self.buffer = bytearray()
@@ -37,11 +37,12 @@ class Recorder:
         self.seq = seq + 1
         return seq
 
-    def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> None:
+    def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
         """As `add`, but the next record gets the same number."""
         self.seq = self.add(kind, actor, fields)
+        return self.seq
 
-    def record(self, event: str, actor: Any, fields: dict[str, Any]) -> int:
+    def record(self, event: str, actor: Any, fields: Mapping[str, object]) -> int:
         """Log any event with any values: the way in for scripts and users. Returns its number."""
         record = {"t": self.clock.now, "seq": self.seq, "event": values.text(event)}
         if actor is not None:
@@ -57,15 +58,15 @@ class Recorder:
         self.seq += 1
         return self.seq - 1
 
-    def task_started(self, task: Task) -> None:
+    def task_started(self, task: kernel.Task) -> int:
         behaviour = values.text(task.get_name())
-        task.record = task.cause = self.add(records.Start, name_of(task.actor), (behaviour,))
+        return self.add(records.Start, name_of(task.actor), (behaviour,))
 
-    def task_ended(self, task: Task) -> None:
+    def task_ended(self, task: kernel.Task) -> int:
         outcome = "done" if task.error is None else "cancelled" if task.cancelled() else "failed"
         error = values.plain(task.error) if outcome == "failed" else UNSET
         fields = (values.text(task.get_name()), task.record, outcome, error)
-        self.clock.cause = self.add(records.End, name_of(task.actor), fields)
+        return self.add(records.End, name_of(task.actor), fields)
 
     def write(self, record: Any) -> None:
         try:

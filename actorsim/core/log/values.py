@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from actorsim_clock.isolation import Handle, is_atom
+from actorsim_clock import kernel
 
 INFINITY = float("inf")
 STRUCT = Struct
@@ -57,7 +57,7 @@ def nested(value: Any, walk: Walk) -> Any:
     if value is None or kind is bool:
         return value
     key = id(value)
-    if key in walk.seen and not (is_atom(value) or isinstance(value, (Handle, Enum))):
+    if key in walk.seen and not (kernel.is_atom(value) or isinstance(value, (kernel.Handle, Enum))):
         walk.repeats += 1
         if walk.repeats > MAX_REPEATS or key in walk.path:
             return "..."
@@ -76,7 +76,7 @@ def nested(value: Any, walk: Walk) -> Any:
 
 
 def compound(value: Any, walk: Walk) -> Any:
-    if isinstance(value, Handle):
+    if isinstance(value, kernel.Handle):
         return nested(getattr(value, "name", type(value).__name__), walk)
     if isinstance(value, Enum):
         return value.name

@@ -8,9 +8,7 @@ from math import nan
 from actorsim.core.checks import finite
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
-from actorsim.core.world import part
-from actorsim_clock.core import running
-from actorsim_clock.isolation import Handle
+from actorsim_clock.kernel import Handle, part, running
 
 
 class Tally(Handle):
@@ -20,19 +18,19 @@ class Tally(Handle):
 
     def __init__(self, name: str, quantiles: Iterable[float] = ()) -> None:
         clock = running("Tally()")
-        self._state = Observations(clock, name, checked_quantiles(quantiles))
+        Handle.__init__(self, Observations(clock, name, checked_quantiles(quantiles)))
         part(clock, Readings).register(name, self._state.report)
 
     def add(self, x: float) -> None:
-        self._state.here().add(finite(x, "an observation"))
+        self._state.for_write().add(finite(x, "an observation"))
 
     @property
     def count(self) -> int:
-        return int(self._state.seen().count)
+        return int(self._state.for_read().count)
 
     @property
     def mean(self) -> float:
-        state = self._state.seen()
+        state = self._state.for_read()
         return float(state.mean) if state.count else nan
 
 
@@ -51,13 +49,13 @@ class Level(Handle):
     ) -> None:
         clock = running("Level()")
         start = finite(initial, "the initial value of a Level")
-        self._state = Occupancy(clock, name, checked_quantiles(quantiles))
+        Handle.__init__(self, Occupancy(clock, name, checked_quantiles(quantiles)))
         part(clock, Readings).register(name, self._state.report)
         self._state.start(start, record)
 
     def set(self, x: float) -> None:
-        self._state.here().set(finite(x, "the value of a Level"))
+        self._state.for_write().set(finite(x, "the value of a Level"))
 
     @property
     def value(self) -> float:
-        return float(self._state.seen().value)
+        return float(self._state.for_read().value)

@@ -8,21 +8,19 @@ from typing import Any
 from actorsim.core.log import records
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.series import Series
-from actorsim.core.world import part
-from actorsim_clock.core import Clock, running
-from actorsim_clock.isolation import Isolated
+from actorsim_clock.kernel import Clock, State, part, running
 
 
-class Readings(Isolated):
+class Readings(State):
     def __init__(self, clock: Clock) -> None:
-        self.clock = clock
+        super().__init__(clock)
         self.warmup = 0.0
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.series: dict[str, Series] = {}
         self.gauges: dict[str, Callable[[], float]] = {}
-        self.sampled_at: float | None = None
 
     def fork(self, clock: Clock) -> Readings:
+        """A rehearsal reports no metrics, so it never calls a real gauge."""
         return Readings(clock)
 
     def register(self, name: Any, report: Callable[[], Mapping[str, float]]) -> None:
@@ -47,7 +45,6 @@ class Readings(Isolated):
             self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
 
     def sample(self) -> None:
-        self.sampled_at = self.clock.now
         for name, read in self.gauges.items():
             # Not logged, so that `every` leaves the log as it is.
             self.series_of(name).add(self.clock.now, read())
@@ -77,9 +74,8 @@ def milestone(name: str, holds: Callable[[], object]) -> None:
     found = {f"{name}.reached": 0.0}
 
     def check() -> None:
-        # Stopping for a sample makes no instant with events.
-        if len(found) == 1 and clock.now != readings.sampled_at and holds():
+        if len(found) == 1 and holds():
             found.update({f"{name}.reached": 1.0, f"{name}.time": clock.now})
 
     readings.register(name, lambda: found)
-    clock.after_instant.append(check)
+    clock.check_after_instants(check)

@@ -9,9 +9,7 @@ from math import inf, nan, sqrt
 from typing import Any, Self
 
 from actorsim.core.measures.readings import Readings
-from actorsim.core.world import part
-from actorsim_clock.core import Clock
-from actorsim_clock.isolation import Isolated
+from actorsim_clock.kernel import Clock, Freezing, State, part
 
 
 def checked_quantiles(quantiles: Any) -> tuple[float, ...]:
@@ -25,11 +23,11 @@ def checked_quantiles(quantiles: Any) -> tuple[float, ...]:
     return shares
 
 
-class Moments(Isolated):
+class Moments(State):
     """A weighted mean and variance by Welford's update, which loses no digits to a large mean."""
 
     def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
-        self.clock = clock
+        State.__init__(self, clock)
         self.name = name
         self.quantiles = quantiles
         self.warmup: float = part(clock, Readings).warmup
@@ -45,7 +43,11 @@ class Moments(Isolated):
         twin = type(self)(clock, self.name, ())
         twin.warmup, twin.count, twin.weight = self.warmup, self.count, self.weight
         twin.mean, twin.squares, twin.low, twin.high = self.mean, self.squares, self.low, self.high
+        twin.handle = self.handle
         return twin
+
+    def frozen(self, freezing: Freezing) -> Self:
+        return self.fork(self.clock)
 
     def include(self, value: float, weight: float) -> None:
         self.weight += weight
@@ -122,7 +124,7 @@ class Occupancy(Moments):
         twin.value, twin.since = self.value, self.since
         return twin
 
-    def catch_up(self) -> None:
+    def count_time(self) -> None:
         now = self.clock.now
         held = now - max(self.since, self.warmup)
         if held > 0:
@@ -136,15 +138,22 @@ class Occupancy(Moments):
     def set(self, value: float) -> None:
         if value == self.value:
             return
-        self.catch_up()
+        self.count_time()
         self.value = value
         self.count += self.clock.now >= self.warmup
         if self.recorded is not None:
             self.recorded.record(self.name, value)
 
+    def up_to_now(self) -> Self:
+        """A copy, since splitting a stretch of time in two would change how the result rounds."""
+        twin = type(self)(self.clock, self.name, self.quantiles)
+        vars(twin).update(vars(self), time_at=dict(self.time_at))
+        twin.count_time()
+        return twin
+
     def area(self) -> float:
-        self.catch_up()
-        return self.mean * self.weight
+        total = self.up_to_now()
+        return total.mean * total.weight
 
     def quantile(self, share: float) -> float:
         """The least value that was not exceeded for that share of the time."""
@@ -153,5 +162,5 @@ class Occupancy(Moments):
         return levels[sum([total < share * totals[-1] for total in totals])]
 
     def report(self) -> dict[str, float]:
-        self.catch_up()
-        return self.summary(self.weight)
+        total = self.up_to_now()
+        return total.summary(total.weight)

@@ -7,18 +7,17 @@ from math import inf
 from typing import Any
 
 from actorsim.core.checks import finite, not_negative
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim.core.waiting import called, state_for, waiting
-from actorsim_clock.core import Clock, running
-from actorsim_clock.sleeping import PLANNING
-from actorsim_clock.waits import Waiting
+from actorsim_clock import PLANNING
+from actorsim_clock.kernel import Clock, Waiting, running
 
 
-class ContainerState(Facility):
+class ContainerState(FacilityState):
     """Reservations are kept apart from `stock`, as (x - a) + a need not be x."""
 
     def __init__(self, clock: Clock, name: str) -> None:
-        Facility.__init__(self, clock, name)
+        FacilityState.__init__(self, clock, name)
         self.stock: Any = 0
         self.outgoing: Any = 0
         self.incoming: Any = 0
@@ -102,16 +101,16 @@ class Container(FacilityHandle):
     @property
     def level(self) -> float:
         """The amount that is here, and not yet granted to anyone."""
-        return self._state.seen().amount()  # type: ignore[no-any-return]
+        return self._state.for_read().amount()  # type: ignore[no-any-return]
 
     @property
     def capacity(self) -> float:
         """It can be set. Lowering it spills nothing."""
-        return self._state.seen().capacity  # type: ignore[no-any-return]
+        return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
-        self._state.here().resize(not_negative(capacity, "capacity"))
+        self._state.for_write().resize(not_negative(capacity, "capacity"))
 
     def put(
         self,

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim.core.waiting import state_for, waiting
-from actorsim.core.world import private
-from actorsim_clock.core import Clock, running
-from actorsim_clock.sleeping import PLANNING
-from actorsim_clock.waits import Waiting
+from actorsim_clock import PLANNING
+from actorsim_clock.kernel import Clock, Kept, Waiting, running
 
 
-class EventState(Facility):
+class EventState(FacilityState):
     def __init__(self, clock: Clock, name: str) -> None:
-        Facility.__init__(self, clock, name)
-        # The value, and the clock that it belongs to; None while the event is clear.
-        self.signal: tuple[Any, Clock] | None = None
+        FacilityState.__init__(self, clock, name)
+        # The value; None while the event is clear.
+        self.signal: Kept | None = None
 
     def taking(self) -> str:
         return "wait"
@@ -26,10 +24,7 @@ class EventState(Facility):
         return self.signal is not None
 
     def take(self, request: Request) -> Any:
-        if request.is_ghost:
-            return None
-        value, owner = request.reserved
-        return private(value, owner, f"the value of {self.name}")
+        return None if request.is_stand_in else request.reserved.value_in(self.clock)
 
     def amount(self) -> Any:
         return int(self.signal is not None)
@@ -48,15 +43,15 @@ class Event(FacilityHandle):
 
     def set(self, value: Any = None) -> None:
         """Wake all who wait. They get `value`, even if the event is cleared before they resume."""
-        state = self._state.here()
-        state.signal = (value, state.clock)
+        state = self._state.for_write()
+        state.signal = Kept(value, f"the value of {state.name}")
         state.settle()
 
     def clear(self) -> None:
-        self._state.here().signal = None
+        self._state.for_write().signal = None
 
     def is_set(self) -> bool:
-        return self._state.seen().signal is not None
+        return self._state.for_read().signal is not None
 
     def wait(
         self,

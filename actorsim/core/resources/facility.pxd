@@ -1,12 +1,10 @@
 cimport cython
 from actorsim.core.resources.line cimport Line, Link
-from actorsim_clock cimport spawning
-from actorsim_clock.isolation cimport Isolated
-from actorsim_clock.waits cimport Wait
+from actorsim_clock cimport kernel
 
 cdef class Request
 
-cdef class Facility(Isolated):
+cdef class FacilityState(kernel.State):
     cdef public object name, capacity, level
     cdef readonly Line takers, givers
     cdef readonly dict granted
@@ -18,25 +16,25 @@ cdef class Facility(Isolated):
     cpdef admit(self, Request request)
     cpdef grant(self, Request request)
     @cython.locals(request=Request)
-    cdef bint serve_line(self, Line line) except -1
+    cpdef bint serve_line(self, Line line) except -1
     cpdef serve(self)
     cpdef settle(self)
 
-cdef class Request(Wait):
-    cdef readonly Facility facility
+cdef class Request(kernel.Wait):
+    cdef readonly FacilityState facility
     cdef readonly Line line
     cdef public object wanted, priority, reserved, owner
     cdef double since
     cdef readonly long long record
     cdef readonly Link link
-    cdef public bint is_ghost
+    cdef public bint is_stand_in
 
     cpdef enqueue(self, bint at_front)
     cdef dequeue(self)
     cpdef begin(self)
-    @cython.locals(facility=Facility)
+    @cython.locals(facility=FacilityState)
     cpdef commit(self)
     cpdef withdraw(self)
 
 @cython.locals(request=Request)
-cpdef Request new_request(Facility facility, Line line, wanted, priority)
+cpdef Request new_request(FacilityState facility, Line line, wanted, priority)

@@ -10,22 +10,20 @@ from typing import Any, Self
 
 from msgspec import UNSET
 
+from actorsim.core.actors.state import Rehearser
 from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
+from actorsim.core.names import Names
 from actorsim.core.resources.line import Line, Link
-from actorsim.core.world import Cast, Names, part
-from actorsim_clock import spawning
-from actorsim_clock.core import Clock
-from actorsim_clock.isolation import Handle, Isolated
-from actorsim_clock.waits import Wait
+from actorsim_clock import kernel
 
 
-class Facility(Isolated):
+class FacilityState(kernel.State):
     """Subclasses give `reserve`, `take`, `restore`, `amount` and `copy_from`."""
 
-    def __init__(self, clock: Clock, name: str) -> None:
-        self.clock = clock
+    def __init__(self, clock: kernel.Clock, name: str) -> None:
+        kernel.State.__init__(self, clock)
         self.name = name
         self.takers = Line(self.taking())
         self.givers = Line("put")
@@ -70,7 +68,7 @@ class Facility(Isolated):
     def grant(self, request: Request) -> None:
         if request.link is not None:
             request.dequeue()
-        if request.is_ghost:
+        if request.is_stand_in:
             self.take(request)
         else:
             self.granted[request] = None
@@ -87,7 +85,7 @@ class Facility(Isolated):
         return served
 
     def serve(self) -> None:
-        # A ghost takes at once, which may let the other line move.
+        # A stand-in takes at once, which may let the other line move.
         self.serve_line(self.takers)
         while self.givers.size and self.serve_line(self.givers) and self.serve_line(self.takers):
             pass
@@ -103,31 +101,38 @@ class Facility(Isolated):
         self.capacity = capacity
         self.settle()
         if self.clock.observer is not None:
-            self.log(records.Capacity, spawning.acting(self.clock), (values.plain(capacity),))
+            self.log(records.Capacity, kernel.acting(self.clock), (values.plain(capacity),))
 
-    def fork(self, clock: Clock) -> Self:
-        return self.copy(clock, part(clock, Cast).actor)
-
-    def frozen(self, memo: dict[Any, Any]) -> Self:
-        return self.copy(self.clock, None)
-
-    def copy(self, clock: Clock, left_out: Any) -> Self:
-        """Requests go on as ghosts, which keep their places and never leave."""
+    def fork(self, clock: kernel.Clock) -> Self:
         twin = type(self)(clock, self.name)
-        twin.capacity = self.capacity
-        twin.copy_from(self, left_out)
-        for line in (self.takers, self.givers):
+        twin.handle, twin.capacity = self.handle, self.capacity
+        return twin
+
+    def catch_up(self, original: Any) -> None:
+        self.take_over(original, kernel.part(self.clock, Rehearser).actor)
+
+    def frozen(self, freezing: kernel.Freezing) -> Self:
+        twin = self.fork(self.clock)
+        twin.take_over(self, None)
+        return twin
+
+    def take_over(self, source: FacilityState, left_out: Any) -> None:
+        """Requests go on as stand-ins, which keep their places and never leave."""
+        self.copy_from(source, left_out)
+        for line in (source.takers, source.givers):
             for request in line.members():
                 if not request.is_from(left_out):
-                    request.ghost(twin).enqueue(False)
-        for request in self.granted:
-            (twin.restore if request.is_from(left_out) else twin.take)(request.ghost(twin))
-        twin.serve()
-        return twin
+                    request.stand_in(self).enqueue(False)
+        for request in source.granted:
+            if request.is_from(left_out):
+                self.restore(request.stand_in(self))
+            else:
+                self.take(request.stand_in(self))
+        self.serve()
 
     def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
         clock, name = self.clock, self.name
-        part(clock, Readings).register(name, self.report)
+        kernel.part(clock, Readings).register(name, self.report)
         self.level = Occupancy(clock, f"{name}.{level}", quantiles).start(self.amount(), record)
         for line, prefix in self.measured_lines():
             line.length = Occupancy(clock, f"{name}.{prefix}queue", quantiles).start(0, record)
@@ -157,15 +162,16 @@ class Facility(Isolated):
     def log(self, kind: Any, actor: Any, fields: tuple[Any, ...]) -> int:
         shown = (self.name, self.takers.size + self.givers.size, values.plain(self.amount()))
         name = None if actor is None else actor.name
-        return self.clock.observer.add(kind, name, shown + fields)  # type: ignore[no-any-return]
+        assert self.clock.observer is not None
+        return self.clock.observer.add(kind, name, shown + fields)
 
 
-class Request(Wait):
-    """Made by `new_request`. A ghost stands, in a rehearsal, for a request of the real run."""
+class Request(kernel.Wait):
+    """Made by `new_request`. A stand-in stands, in a rehearsal, for a request of the real run."""
 
     __slots__ = (
         "facility",
-        "is_ghost",
+        "is_stand_in",
         "line",
         "link",
         "owner",
@@ -176,7 +182,7 @@ class Request(Wait):
         "wanted",
     )
 
-    facility: Facility
+    facility: FacilityState
     line: Line
     wanted: Any
     priority: Any
@@ -185,16 +191,16 @@ class Request(Wait):
     since: float
     record: int
     link: Link | None  # while it is queued
-    is_ghost: bool
+    is_stand_in: bool
 
     def is_from(self, actor: Any) -> bool:
         return actor is not None and self.owner is actor
 
-    def ghost(self, facility: Facility) -> Request:
+    def stand_in(self, facility: FacilityState) -> Request:
         line = facility.takers if self.line is self.facility.takers else facility.givers
-        ghost = new_request(facility, line, self.wanted, self.priority)
-        ghost.reserved, ghost.owner, ghost.is_ghost = self.reserved, self.owner, True
-        return ghost
+        stand_in = new_request(facility, line, self.wanted, self.priority)
+        stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
+        return stand_in
 
     def enqueue(self, at_front: bool) -> None:
         self.link = self.line.join(self, self.priority, at_front)
@@ -206,7 +212,7 @@ class Request(Wait):
 
     def begin(self) -> None:
         self.since = self.clock.now
-        self.owner = spawning.acting(self.clock)
+        self.owner = kernel.acting(self.clock)
         self.facility.admit(self)
         self.facility.settle()
         if self.link is not None and self.clock.observer is not None:
@@ -225,7 +231,7 @@ class Request(Wait):
             waited = self.record >= 0
             self.record = self.log(records.Grant)
             if waited:
-                self.clock.cause = self.record
+                self.clock.set_cause(self.record)
         return result
 
     def withdraw(self) -> None:
@@ -242,8 +248,8 @@ class Request(Wait):
         if self.line.waits is not None and self.clock.now >= self.line.waits.warmup:
             self.facility.timeouts += 1
         if self.clock.observer is not None:
-            self.clock.cause = self.log(records.Timeout)
-        return Wait.time_out(self)
+            self.clock.set_cause(self.log(records.Timeout))
+        return kernel.Wait.time_out(self)
 
     def log(self, kind: Any) -> int:
         wait = self.record if self.record >= 0 else UNSET
@@ -253,7 +259,7 @@ class Request(Wait):
         return self.facility.describe_request(self)
 
 
-def new_request(facility: Facility, line: Line, wanted: Any, priority: Any) -> Request:
+def new_request(facility: FacilityState, line: Line, wanted: Any, priority: Any) -> Request:
     """Speed trick: once compiled, this costs less than a call of the class."""
     request = Request.__new__(Request)
     request.prepare(facility.clock)
@@ -261,20 +267,20 @@ def new_request(facility: Facility, line: Line, wanted: Any, priority: Any) -> R
     request.wanted, request.priority = wanted, priority
     request.reserved = request.owner = None
     request.record = -1
-    request.link, request.is_ghost = None, False
+    request.link, request.is_stand_in = None, False
     return request
 
 
-class FacilityHandle(Handle):
+class FacilityHandle(kernel.Handle):
     """What the public classes share."""
 
     __slots__ = ()
 
-    def _open(self, kind: type[Facility], clock: Clock, name: str | None) -> Any:
+    def _open(self, kind: type[FacilityState], clock: kernel.Clock, name: str | None) -> Any:
         if name is not None and not (isinstance(name, str) and name):
             raise TypeError(f"name= takes some text, not {name!r}")
-        label = part(clock, Names).generate(type(self).__name__) if name is None else name
-        self._state = kind(clock, values.text(label))
+        label = kernel.part(clock, Names).generate(type(self).__name__) if name is None else name
+        kernel.Handle.__init__(self, kind(clock, values.text(label)))
         return self._state
 
     def _measure(self, level: str, name: str | None, quantiles: Any, record: bool) -> None:

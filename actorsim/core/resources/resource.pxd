@@ -1,15 +1,14 @@
 cimport cython
 from actorsim.core cimport waiting
 from actorsim.core.resources cimport facility
-from actorsim.core.resources.facility cimport Facility, Request
+from actorsim.core.resources.facility cimport FacilityState, Request
 from actorsim.core.resources.line cimport Line
-from actorsim_clock.core cimport Clock
-from actorsim_clock.isolation cimport Handle
+from actorsim_clock cimport kernel
 
 cdef object FINISHED
 
-cdef class ResourceState(Facility):
-    cdef public object resource, room
+cdef class ResourceState(FacilityState):
+    cdef public object room
     cdef readonly dict holders
     cdef public Line victims
 
@@ -17,7 +16,7 @@ cdef class ResourceState(Facility):
     cpdef bint reserve(self, Request request) except -1
     cdef seat(self, Request request)
     cpdef restore(self, Request request)
-    @cython.locals(clock=Clock)
+    @cython.locals(clock=kernel.Clock)
     cpdef release(self, Request request)
 
 @cython.final

@@ -7,17 +7,13 @@ from math import inf, isnan, nan
 from typing import Any, NamedTuple, NoReturn
 
 from actorsim.core import waiting
-from actorsim.core.checks import whole
+from actorsim.core.checks import check_priority, whole
 from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
 from actorsim.core.resources import facility
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim.core.resources.line import Line, Link
-from actorsim_clock import sleeping
-from actorsim_clock.core import Clock, rehearsing, running
-from actorsim_clock.errors import Interrupted
-from actorsim_clock.sleeping import PLANNING
-from actorsim_clock.waits import Waiting
+from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing
 
 
 class Preempted(NamedTuple):
@@ -28,13 +24,12 @@ class Preempted(NamedTuple):
     since: float
 
 
-class ResourceState(Facility):
+class ResourceState(FacilityState):
     """A request holds from when it is reserved. Its `reserved` is that time, until an eviction
     puts there the interrupt that was sent."""
 
-    def __init__(self, clock: Clock, name: str) -> None:
-        Facility.__init__(self, clock, name)
-        self.resource: Any = None
+    def __init__(self, clock: kernel.Clock, name: str) -> None:
+        FacilityState.__init__(self, clock, name)
         self.holders: dict[Request, Link | None] = {}
         # With preemption: the holders, least urgent and latest first.
         self.victims: Line | None = None
@@ -72,8 +67,8 @@ class ResourceState(Facility):
             del self.granted[victim]
             victim.unwake()
             victim.enqueue(True)
-        elif not victim.is_ghost:
-            victim.reserved = Interrupted(Preempted(by.owner, self.resource, victim.reserved))
+        elif not victim.is_stand_in:
+            victim.reserved = Interrupted(Preempted(by.owner, self.handle, victim.reserved))
             if self.clock.observer is not None:
                 self.log(records.Release, victim.owner, (victim.record, "preempted"))
             task: Any = victim.task
@@ -91,19 +86,18 @@ class ResourceState(Facility):
             self.settle()
             return
         cause = clock.cause
-        clock.cause = self.log(records.Release, request.owner, (request.record, "done"))
+        clock.set_cause(self.log(records.Release, request.owner, (request.record, "done")))
         self.settle()
-        clock.cause = cause
+        clock.set_cause(cause)
 
     def amount(self) -> Any:
         return len(self.holders)
 
     def copy_from(self, source: Any, left_out: Any) -> None:
-        self.resource = source.resource
         self.victims = None if source.victims is None else Line("hold")
         for request in source.holders:
             if not request.is_from(left_out):
-                self.seat(request.ghost(self))
+                self.seat(request.stand_in(self))
 
     def describe_request(self, request: Request) -> str:
         names = [holder.owner.name for holder in self.holders if holder.owner is not None][:5]
@@ -114,11 +108,11 @@ class ResourceState(Facility):
         return [(self.takers, "")]
 
     def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
-        Facility.start_measuring(self, level, quantiles, record)
+        FacilityState.start_measuring(self, level, quantiles, record)
         self.room = Occupancy(self.clock, self.name, ()).start(self.capacity, False)
 
     def measure(self) -> None:
-        Facility.measure(self)
+        FacilityState.measure(self)
         assert self.room is not None
         self.room.set(max(self.capacity, len(self.holders)))
 
@@ -128,7 +122,7 @@ class ResourceState(Facility):
         if isnan(room):  # The capacity was infinite for a while.
             room = inf
         utilisation = self.level.area() / room if room else nan
-        return {f"{self.name}.utilisation": utilisation, **Facility.report(self)}
+        return {f"{self.name}.utilisation": utilisation, **FacilityState.report(self)}
 
 
 class Finished:
@@ -153,10 +147,10 @@ class Hold:
     planning_value: Any
     request: Request | None
 
-    def __aenter__(self) -> Waiting[Any]:
+    def __aenter__(self) -> kernel.Waiting[Any]:
         if self.planning_time is not None and rehearsing():
-            return sleeping.planned(running("hold()"), self.planning_time, self.planning_value)  # type: ignore[no-any-return]
-        state: ResourceState = self.resource.here()
+            return kernel.planned(kernel.running("hold()"), self.planning_time, self.planning_value)  # type: ignore[return-value]
+        state: ResourceState = self.resource.for_write()
         if self.request is not None and (self.request.link or self.request in state.holders):
             raise RuntimeError("this hold is in use: call resource.hold() again for each block")
         if state.victims is not None and state.clock.current is None:
@@ -167,7 +161,7 @@ class Hold:
         self.request = facility.new_request(state, state.takers, None, self.priority)
         return self.request.wait(self.timeout)
 
-    def __aexit__(self, kind: object, error: object, traceback: object) -> Waiting[None]:
+    def __aexit__(self, kind: object, error: object, traceback: object) -> kernel.Waiting[None]:
         request, self.request = self.request, None
         if request is not None and request.clock.active:
             state: ResourceState = request.facility  # type: ignore[assignment]
@@ -214,8 +208,8 @@ class Resource(FacilityHandle):
         record: bool = False,
     ) -> None:
         capacity = whole(capacity, "capacity")
-        state = self._open(ResourceState, running("Resource()"), name)
-        state.resource, state.capacity = self, capacity
+        state = self._open(ResourceState, kernel.running("Resource()"), name)
+        state.capacity = capacity
         if preemptive:
             state.victims = Line("hold")
         self._measure("holders", name, quantiles, record)
@@ -223,21 +217,21 @@ class Resource(FacilityHandle):
     @property
     def holders(self) -> int:
         """How many hold it."""
-        return len(self._state.seen().holders)
+        return len(self._state.for_read().holders)
 
     @property
     def waiting(self) -> int:
         """How many wait for it."""
-        return int(self._state.seen().takers.size)
+        return int(self._state.for_read().takers.size)
 
     @property
     def capacity(self) -> float:
         """It can be set. Lowering it evicts nobody."""
-        return self._state.seen().capacity  # type: ignore[no-any-return]
+        return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
-        self._state.here().resize(whole(capacity, "capacity"))
+        self._state.for_write().resize(whole(capacity, "capacity"))
 
     def hold(
         self,
@@ -252,16 +246,7 @@ class Resource(FacilityHandle):
         if type(priority) is not int:
             check_priority(priority)
         if timeout is not None:
-            timeout = sleeping.duration(timeout, "timeout")
+            timeout = kernel.duration(timeout, "timeout")
         if planning_time is not None:
-            sleeping.duration(planning_time, "planning_time")
+            kernel.duration(planning_time, "planning_time")
         return new_hold(self._state, priority, timeout, planning_time, planning_value)
-
-
-def check_priority(priority: Any) -> None:
-    try:
-        is_nan = not -priority <= -priority
-    except TypeError:
-        raise TypeError(f"a priority must be a number, not {priority!r}") from None
-    if is_nan:
-        raise ValueError("a priority cannot be NaN. Check how it was worked out.")

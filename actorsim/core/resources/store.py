@@ -6,43 +6,54 @@ from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
-from typing import Any, Generic, TypeAlias, TypeVar, overload
+from operator import attrgetter
+from typing import Any, Generic, TypeVar, overload
 
 from actorsim.core.checks import not_async, whole
-from actorsim.core.resources.facility import Facility, FacilityHandle, Request, new_request
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim.core.waiting import called, state_for, waiting
-from actorsim.core.world import private
-from actorsim_clock.core import Clock, running
-from actorsim_clock.sleeping import PLANNING, Planning
-from actorsim_clock.waits import Waiting
+from actorsim_clock import PLANNING, Planning
+from actorsim_clock.kernel import Clock, Freezing, Kept, Waiting, running
 
 T = TypeVar("T")
 P = TypeVar("P")
 
-# Its place in the order of arrival, the item, and the clock that the item belongs to.
-Slot: TypeAlias = tuple[int, Any, Clock]
+ARRIVAL = attrgetter("arrival")
 
 
-class StoreState(Facility):
+class Slot(Kept):
+    """An item, and its place in the order of arrival."""
+
+    __slots__ = ("arrival",)
+
+    arrival: int
+
+
+class StoreState(FacilityState):
     """No waiting get matches a free item, so each is tried only on what arrives."""
 
     def __init__(self, clock: Clock, name: str) -> None:
-        Facility.__init__(self, clock, name)
+        FacilityState.__init__(self, clock, name)
         self.slots: deque[Slot] = deque()
         self.arrivals = 0
+        self.item_label = f"an item of {name}"
         # Reserved items, and reserved room, both count against the capacity.
         self.set_aside = 0
 
+    def new_slot(self, item: Any) -> Slot:
+        slot = Slot.__new__(Slot)
+        slot.keep(item, self.item_label, self.clock)
+        return slot
+
     def item(self, slot: Slot) -> Any:
-        return (
-            slot[1]
-            if slot[2] is self.clock
-            else private(slot[1], slot[2], f"an item of {self.name}")
-        )
+        return slot.value_in(self.clock)
+
+    def filter_and_key(self, request: Request) -> Any:
+        return (None, None) if request.wanted is None else request.wanted.value_in(self.clock)
 
     def admit(self, request: Request) -> None:
         if request.line is self.givers:
-            Facility.admit(self, request)
+            FacilityState.admit(self, request)
         elif (index := self.choose(request, self.slots)) is None:
             request.enqueue(False)
         else:
@@ -51,7 +62,7 @@ class StoreState(Facility):
             self.hand(request, slot)
 
     def choose(self, request: Request, slots: Iterable[Slot]) -> int | None:
-        wanted, key = request.wanted
+        wanted, key = self.filter_and_key(request)
         best = least = None
         for index, slot in enumerate(slots):
             if wanted is None or wanted(self.item(slot)):
@@ -73,7 +84,8 @@ class StoreState(Facility):
         failed = []
         for request in self.takers.members() if self.takers.size else ():
             try:
-                if request.wanted[0] is None or request.wanted[0](self.item(slot)):
+                wanted, _ = self.filter_and_key(request)
+                if wanted is None or wanted(self.item(slot)):
                     taker = request
                     break
             except Exception as error:
@@ -83,8 +95,8 @@ class StoreState(Facility):
             self.hand(request, failure)
         if taker is not None:
             self.hand(taker, slot)
-        elif self.slots and slot[0] < self.slots[-1][0]:
-            insort(self.slots, slot)
+        elif self.slots and slot.arrival < self.slots[-1].arrival:
+            insort(self.slots, slot, key=ARRIVAL)
         else:
             self.slots.append(slot)
 
@@ -96,18 +108,20 @@ class StoreState(Facility):
 
     def take(self, request: Request) -> Any:
         if isinstance(request.reserved, Exception):
-            if request.is_ghost:
+            if request.is_stand_in:
                 return None
             raise request.reserved
         self.set_aside -= 1
         if request.line is self.takers:
-            return None if request.is_ghost else self.item(request.reserved)
-        self.add(*request.wanted)
+            return None if request.is_stand_in else self.item(request.reserved)
+        # The slot of a stand-in is the real request's, which must be left as it is.
+        slot = request.wanted
+        self.add(self.new_slot(self.item(slot)) if request.is_stand_in else slot)
         return None
 
-    def add(self, item: Any, owner: Clock) -> None:
-        self.arrivals += 1
-        self.offer((self.arrivals, item, owner))
+    def add(self, slot: Slot) -> None:
+        slot.arrival = self.arrivals = self.arrivals + 1
+        self.offer(slot)
 
     def restore(self, request: Request) -> None:
         if not isinstance(request.reserved, Exception):
@@ -118,14 +132,15 @@ class StoreState(Facility):
     def amount(self) -> Any:
         return len(self.slots)
 
-    def frozen(self, memo: dict[Any, Any]) -> StoreState:
-        twin = self.copy(self.clock, None)
-        copied = self.clock.copies.memo
-        twin.slots = deque((n, copied.get(id(item), item), twin.clock) for n, item, _ in twin.slots)
+    def frozen(self, freezing: Freezing) -> StoreState:
+        twin = super().frozen(freezing)
+        slots, twin.slots = twin.slots, deque()
+        for slot in slots:
+            twin.slots.append(twin.new_slot(freezing.as_rehearsed(slot.value)))
         return twin
 
     def describe_request(self, request: Request) -> str:
-        call = Facility.describe_request(self, request)
+        call = FacilityState.describe_request(self, request)
         return call if request.line is self.takers else f"{call} (capacity {self.capacity})"
 
     def copy_from(self, source: Any, left_out: Any) -> None:
@@ -140,14 +155,14 @@ class Items(Sequence[T]):
         self._store = store
 
     def __len__(self) -> int:
-        return len(self._store.seen().slots)
+        return len(self._store.for_read().slots)
 
     def __iter__(self) -> Iterator[T]:
-        state = self._store.seen()
+        state = self._store.for_read()
         return map(state.item, list(state.slots))
 
     def __getitem__(self, index: Any) -> Any:
-        state = self._store.seen()
+        state = self._store.for_read()
         return list(self)[index] if isinstance(index, slice) else state.item(state.slots[index])
 
     def __eq__(self, other: object) -> bool:
@@ -180,7 +195,7 @@ class Store(FacilityHandle, Generic[T]):
         for item in items:
             if len(state.slots) >= capacity:
                 raise ValueError(f"the items do not fit in a capacity of {capacity}: raise it")
-            state.add(item, state.clock)
+            state.add(state.new_slot(item))
         self._measure("level", name, quantiles, record)
 
     @property
@@ -190,11 +205,11 @@ class Store(FacilityHandle, Generic[T]):
     @property
     def capacity(self) -> float:
         """It can be set. Lowering it throws nothing out."""
-        return self._state.seen().capacity  # type: ignore[no-any-return]
+        return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
-        self._state.here().resize(whole(capacity, "capacity"))
+        self._state.for_write().resize(whole(capacity, "capacity"))
 
     def put(
         self,
@@ -206,7 +221,7 @@ class Store(FacilityHandle, Generic[T]):
     ) -> Waiting[Any]:
         """Wait for room, and add `item`."""
         state = state_for(self._state, planning_time)
-        request = new_request(state, state.givers, (item, state.clock), 0)
+        request = new_request(state, state.givers, state.new_slot(item), 0)
         return called("Store.put", waiting(request, timeout, planning_time, planning_value))
 
     @overload
@@ -253,5 +268,6 @@ class Store(FacilityHandle, Generic[T]):
                     f"not {given!r}. A store gives one item at a time."
                 )
         state = state_for(self._state, planning_time)
-        request = new_request(state, state.takers, (filter, key), 0)
+        wanted = None if filter is key is None else Kept((filter, key), "a filter or a key")
+        request = new_request(state, state.takers, wanted, 0)
         return waiting(request, timeout, planning_time, planning_value)

@@ -11,15 +11,14 @@ from typing import Any
 
 from msgspec import UNSET
 
-from actorsim.core.actors.geometry import locate
 from actorsim.core.actors.stage import StageState
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
-from actorsim.core.world import part
+from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
-from actorsim_clock.core import Clock
+from actorsim_clock.kernel import Clock, part
 
 
 class RunLog:
@@ -31,13 +30,14 @@ class RunLog:
         header = {**plain(settings), "versions": versions}
         self.path = None if isinstance(target, bool) else Path(target).absolute()
         self.file = None if self.path is None else self.path.open("wb", buffering=0)
-        self.recorder = clock.observer = Recorder(clock, header, self.file)
+        self.recorder = Recorder(clock, header, self.file)
+        clock.observe(self.recorder)
         self.recorder.flush()
 
     def close(self, outcome: str, error: BaseException | None) -> Log:
         clock, recorder = self.clock, self.recorder
-        clock.observer = None
-        clock.cause = -1
+        clock.observe(None)
+        clock.set_cause(-1)
         try:
             if places := named_places(part(clock, StageState).values.get("places")):
                 recorder.add(records.Places, None, (places,))

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 
 T = TypeVar("T")
 Model: TypeAlias = Callable[..., Coroutine[Any, Any, T]]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from actorsim.core.bus.network import MessageCounts
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.series import Series, sample_times
-from actorsim_clock.errors import Blocked, suggestion
+from actorsim.core.messaging.network import MessageCounts
+from actorsim_clock import Blocked
+from actorsim_clock.kernel import suggestion
 
 T = TypeVar("T", covariant=True)
 
@@ -32,9 +32,6 @@ class Run(Generic[T]):
     _series: dict[str, Series] = field(repr=False)
     _every: float | None = field(repr=False)
 
-    # Draws a log for a notebook. The viewer is above the core, so the package fills this in.
-    _draw: ClassVar[Callable[[Log], str]]
-
     @property
     def series_names(self) -> list[str]:
         return [name for name, series in self._series.items() if series.times]
@@ -52,6 +49,3 @@ class Run(Generic[T]):
         if not series.times:
             raise KeyError(f"{name!r} is sampled only if the run is given every=")
         return series.changes(self.now)
-
-    def _repr_html_(self) -> str | None:
-        return None if self.log is None else Run._draw(self.log)

@@ -8,7 +8,7 @@ from typing import Any
 from actorsim.core.actor import Actor
 from actorsim.core.actors.declaring import CLASS_VARIABLE, annotations_of
 from actorsim.core.actors.fields import Field
-from actorsim_clock.errors import suggestion
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts import InstructionError
 from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
 

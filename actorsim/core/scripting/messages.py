@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from actorsim.core.actor import Actor
-from actorsim.core.actors.expressions import it
-from actorsim.core.bus.messages import Mail, Message
-from actorsim_clock.errors import suggestion
+from actorsim.core.messaging.messages import Mail, Message
+from actorsim.core.query.expressions import it
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts import InstructionError, emit
 
 

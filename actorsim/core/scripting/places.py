@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 from unicodedata import normalize
 
-from actorsim.core.actors.geometry import distance
 from actorsim.core.actors.stage import stage
-from actorsim_clock.errors import suggestion
+from actorsim.core.space.geometry import distance
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts import InstructionError, emit
 from actorsim_scripts.conversion import NUMBER
 

@@ -1,1 +1,0 @@
-"""Finding actors by their attributes, and carrying messages to them."""

@@ -1,0 +1,1 @@
+"""Messages, from `send` through the network to a mailbox and `receive`."""

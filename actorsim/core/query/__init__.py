@@ -1,0 +1,1 @@
+"""Finding actors by their attributes: expressions, patterns, and the indexes behind them."""

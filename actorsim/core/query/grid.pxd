@@ -1,0 +1,24 @@
+cimport cython
+from actorsim.core.actors.state cimport ActorState
+from actorsim.core.query.indexes cimport Buckets, Index
+from actorsim.core.space.courses cimport Course
+from actorsim_clock cimport kernel
+
+cdef double LAST_CELL, ROUNDING
+
+cdef class Grid(Index):
+    cdef kernel.Clock clock
+    cdef double size, slack, top_speed
+    cdef Buckets cells
+    cdef long long lowest, highest
+    cdef dict due
+    cdef list agenda
+
+    @cython.locals(place=double)
+    cdef long long cell(self, double coordinate) noexcept
+    @cython.locals(now=double, layer=cython.longlong)
+    cpdef file(self, ActorState state, value)
+    cpdef unfile(self, number)
+    cpdef refresh(self)
+    @cython.locals(reach=double, x=double, y=double, z=double)
+    cpdef around(self, tuple centre, double radius, double time)

@@ -1,0 +1,102 @@
+"""A loose grid of positions. It stays right while actors move, and schedules no timers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from heapq import heapify, heappop, heappush
+from itertools import product
+from math import frexp, inf, ldexp, nextafter
+from typing import Any
+
+from actorsim.core.actors.state import ActorState
+from actorsim.core.query.indexes import ABSENT, Buckets, Index
+from actorsim.core.space.courses import Course, Point
+from actorsim_clock import kernel
+
+# Farther cells are merged, so that no coordinate overflows.
+LAST_CELL = 2.0**52
+ROUNDING = 1e-9
+
+
+def cell_size(radius: float) -> float:
+    """A power of two, so that radii of about one size share a grid."""
+    return ldexp(1.0, max(frexp(radius)[1] - 1, -100))
+
+
+class Grid(Index):
+    """A mover stays filed where it was until it may have gone `slack`; queries reach that far."""
+
+    def __init__(self, members: dict[int, ActorState], clock: kernel.Clock, size: float) -> None:
+        Index.__init__(self, "position", members)
+        self.clock = clock
+        self.size = size
+        self.slack = size / 2
+        self.cells = Buckets()
+        self.lowest = self.highest = 0
+        self.top_speed = 0.0
+        # When each mover must be refiled, and a heap of the same with outdated entries left in.
+        self.due: dict[int, tuple[float, int, ActorState]] = {}
+        self.agenda: list[tuple[float, int, ActorState]] = []
+
+    def cell(self, coordinate: float) -> int:
+        place = coordinate / self.size
+        if not -LAST_CELL < place < LAST_CELL:
+            place = LAST_CELL if place > 0 else -LAST_CELL
+        return int(place // 1.0)
+
+    def file(self, state: ActorState, value: Any) -> None:
+        if value is ABSENT:
+            return
+        now = self.clock.now
+        point = value
+        if isinstance(value, Course):
+            point = value.at(now)
+            if now < value.ends:
+                self.top_speed = max(self.top_speed, value.speed)
+                entry = (nextafter(now + self.slack / value.speed, -inf), state.number, state)
+                self.due[state.number] = entry
+                heappush(self.agenda, entry)
+        layer = 0
+        if len(point) == 3:
+            layer = self.cell(point[2])
+            self.lowest, self.highest = min(self.lowest, layer), max(self.highest, layer)
+        self.cells.add((self.cell(point[0]), self.cell(point[1]), layer), state)
+
+    def unfile(self, number: int) -> None:
+        self.cells.discard(number)
+        self.due.pop(number, None)
+
+    def refresh(self) -> None:
+        agenda = self.agenda
+        while agenda and agenda[0][0] < self.clock.now:
+            entry = heappop(agenda)
+            if self.due.get(entry[1]) is entry:
+                self.stale[entry[1]] = entry[2]
+        Index.refresh(self)
+        if len(agenda) > 2 * len(self.due) + 64:
+            self.agenda = list(self.due.values())
+            heapify(self.agenda)
+
+    def around(
+        self, centre: Point, radius: float, time: float
+    ) -> list[Collection[ActorState]] | None:
+        """Those who may be in range at `time`, which a rehearsal puts ahead of the real clock.
+
+        None if a scan would be quicker.
+        """
+        self.refresh()
+        reach = radius
+        if self.due:
+            reach += self.slack
+            if time > self.clock.now:
+                reach += self.top_speed * (time - self.clock.now)
+        x, y = centre[0], centre[1]
+        z = centre[2] if len(centre) == 3 else 0.0
+        reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))
+        xs = range(self.cell(x - reach), self.cell(x + reach) + 1)
+        ys = range(self.cell(y - reach), self.cell(y + reach) + 1)
+        low, high = max(self.cell(z - reach), self.lowest), min(self.cell(z + reach), self.highest)
+        zs = range(low, high + 1)
+        if len(xs) * len(ys) * len(zs) > 4 * len(self.cells.keys) + 256:
+            return None
+        return self.cells.holding(product(xs, ys, zs)) if zs else []

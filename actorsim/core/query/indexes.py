@@ -1,0 +1,142 @@
+"""Indexes on one attribute of the real actors.
+
+An index may offer too many candidates, never too few: a query tries all its terms on each.
+A change only marks an actor `stale`; it is refiled when the index is next used.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from math import inf
+from numbers import Integral
+from typing import Any
+
+from actorsim.core.actors.state import ActorState
+from actorsim.core.query.expressions import is_key
+
+ABSENT: list[Any] = []
+
+
+class Index:
+    def __init__(self, name: str, members: dict[int, ActorState]) -> None:
+        self.name = name
+        self.stale = dict(members)
+        # Those whose values this kind of index cannot file. They are candidates for every query.
+        self.others: dict[int, ActorState] = {}
+
+    def file(self, state: ActorState, value: Any) -> None:
+        raise NotImplementedError
+
+    def unfile(self, number: int) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.stale:
+            for number, state in self.stale.items():
+                if self.others:
+                    self.others.pop(number, None)
+                self.unfile(number)
+                self.file(state, state.values.get(self.name, ABSENT))
+            self.stale = {}
+
+    def remove(self, number: int) -> None:
+        self.stale.pop(number, None)
+        self.others.pop(number, None)
+        self.unfile(number)
+
+
+class Buckets:
+    """Actors by key."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[Any, dict[int, ActorState]] = {}
+        self.keys: dict[int, Any] = {}
+
+    def add(self, key: Any, state: ActorState) -> None:
+        self.keys[state.number] = key
+        bucket = self.by_key.get(key)
+        if bucket is None:
+            bucket = self.by_key[key] = {}
+        bucket[state.number] = state
+
+    def discard(self, number: int) -> None:
+        if number in self.keys:
+            key = self.keys.pop(number)
+            bucket = self.by_key[key]
+            del bucket[number]
+            if not bucket:
+                del self.by_key[key]
+
+    def holding(self, keys: Iterable[Any]) -> list[Collection[ActorState]]:
+        return [bucket.values() for bucket in map(self.by_key.get, keys) if bucket is not None]
+
+
+class HashIndex(Index):
+    def __init__(self, name: str, members: dict[int, ActorState]) -> None:
+        Index.__init__(self, name, members)
+        self.buckets = Buckets()
+
+    def file(self, state: ActorState, value: Any) -> None:
+        if is_key(value):
+            self.buckets.add(value, state)
+        else:
+            self.others[state.number] = state
+
+    def unfile(self, number: int) -> None:
+        self.buckets.discard(number)
+
+    def equal_to(self, keys: Iterable[Any]) -> list[Collection[ActorState]]:
+        self.refresh()
+        return [*self.buckets.holding(keys), self.others.values()]
+
+
+class SortedIndex(Index):
+    """Files the values that are of one `kind`, as `ordered_kind` gives it."""
+
+    def __init__(self, name: str, members: dict[int, ActorState], kind: type) -> None:
+        from sortedcontainers import SortedList
+
+        Index.__init__(self, name, members)
+        self.kind = kind
+        self.sorted: Any = SortedList()
+        self.entries: dict[int, tuple[Any, int, ActorState]] = {}
+
+    def file(self, state: ActorState, value: Any) -> None:
+        if ordered_kind(value) is self.kind:
+            entry = self.entries[state.number] = (value, state.number, state)
+            self.sorted.add(entry)
+        elif value is not None:
+            self.others[state.number] = state
+
+    def unfile(self, number: int) -> None:
+        if number in self.entries:
+            self.sorted.remove(self.entries.pop(number))
+
+    def between(self, low: tuple[Any, float] | None, high: tuple[Any, float] | None) -> list[Any]:
+        """Each bound is a value, and -inf or inf for just before or just after it."""
+        self.refresh()
+        start = 0 if low is None else self.sorted.bisect_left(low)
+        stop = len(self.sorted) if high is None else self.sorted.bisect_left(high)
+        return [SortedRange(self.sorted, start, max(start, stop)), self.others.values()]
+
+
+class SortedRange:
+    """Part of a sorted index, whose size is known without walking it."""
+
+    def __init__(self, entries: Any, start: int, stop: int) -> None:
+        self.entries = entries
+        self.start = start
+        self.stop = stop
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __iter__(self) -> Any:
+        return iter([entry[2] for entry in self.entries.islice(self.start, self.stop)])
+
+
+def ordered_kind(value: Any) -> type | None:
+    """`float` for a number and `str` for text: the values that have one total order."""
+    if isinstance(value, float | int | Integral):
+        return float if -inf <= value <= inf else None  # type: ignore[operator]
+    return str if isinstance(value, str) else None

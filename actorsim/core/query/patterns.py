@@ -1,0 +1,208 @@
+"""`Pattern`: a live query over the actors of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import fsum, nan
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from actorsim.core.actors.state import ActorState, is_actor, state_of
+from actorsim.core.checks import not_async
+from actorsim.core.query import expressions as ex
+from actorsim.core.query import planner
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.population import Population
+from actorsim.core.query.terms import IsA, Within
+from actorsim.core.space import geometry
+from actorsim.core.space.geometry import Place
+from actorsim_clock import kernel
+
+A = TypeVar("A", covariant=True)
+B = TypeVar("B")
+Formula: TypeAlias = Expression | Callable[[B], Any]
+
+
+class Pattern(Generic[A]):
+    """The living actors that meet some conditions. Each use looks afresh.
+
+    Make one with `SomeActor.where(...)`. Join patterns with `&` and `|`; `~pattern` is every
+    other actor, of any class.
+    """
+
+    def __init__(self, kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...]) -> None:
+        self._kind = kind
+        self._terms = terms
+        # Every match is one of these, so an attribute is valid if they all have it.
+        self._kinds = kinds
+
+    def _formula(self, given: Any) -> Expression:
+        if isinstance(given, Expression):
+            ex.check_names(given, self._kinds)
+            return given
+        if callable(given) and not isinstance(given, type):
+            return ex.Function(not_async(given, "a condition"))
+        raise TypeError(
+            f"expected an expression of sim.it, such as it.battery > 20, or a function of an "
+            f"actor, not {given!r}"
+        )
+
+    def _condition(self) -> Expression:
+        return ex.Both(IsA(self._kind), *self._terms)
+
+    def where(self, *conditions: Formula[A]) -> Pattern[A]:
+        """Those of these that also meet every one of `conditions`, tried in order."""
+        terms = self._terms
+        for condition in conditions:
+            terms += planner.conjuncts(self._formula(condition))
+        return Pattern(self._kind, terms, self._kinds)
+
+    def within(self, radius: float, of: Place) -> Pattern[A]:
+        """Those at most `radius` from a point or an actor, that actor itself left out."""
+        return Pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
+
+    def __and__(self, other: Pattern[Any]) -> Pattern[A]:
+        check_pattern(other, "&")
+        if issubclass(other._kind, self._kind):
+            kinds = self._kinds if other._kinds == (self._kind,) else other._kinds
+            return Pattern(other._kind, self._terms + other._terms, kinds)
+        return Pattern(self._kind, (IsA(other._kind), *self._terms, *other._terms), self._kinds)
+
+    def __or__(self, other: Pattern[B]) -> Pattern[A | B]:
+        check_pattern(other, "|")
+        either = ex.Either(self._condition(), other._condition())
+        return Pattern(
+            common_actor_class(self._kind, other._kind), (either,), self._kinds + other._kinds
+        )
+
+    def __invert__(self) -> Pattern[Any]:
+        everyone = actor_classes(self._kind)[-1]
+        return Pattern(everyone, (ex.Not(self._condition()),), (everyone,))
+
+    def __iter__(self) -> Iterator[A]:
+        return iter([state.actor for state in select(self)])
+
+    def __contains__(self, actor: object) -> bool:
+        return is_actor(actor) and not state_of(actor).stopped and matches(self, state_of(actor))
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "a pattern is neither true nor false: use pattern.exists(), or join patterns with "
+            "&, | and ~ in place of and, or and not"
+        )
+
+    def __repr__(self) -> str:
+        return f"{self._kind.__name__}.where({', '.join(map(repr, self._terms))})"
+
+    def count(self) -> int:
+        population: Population = kernel.part(kernel.running("a pattern"), Population)
+        return len(select(self)) if self._terms else population.count(self._kind)
+
+    def exists(self) -> bool:
+        if not self._terms:
+            return self.count() > 0
+        return any(matches(self, state) for state in candidates(self))
+
+    def all(self, condition: Formula[A]) -> bool:
+        """Whether every match meets `condition`; true if there is none."""
+        return all(map(self._formula(condition).evaluate, select(self)))
+
+    def _values(self, formula: Any) -> list[Any]:
+        return list(map(self._formula(formula).evaluate, select(self)))
+
+    def sum(self, expression: Formula[A]) -> Any:
+        values = self._values(expression)
+        # The built-in sum rounds differently from one Python to the next.
+        return total(values)
+
+    def min(self, expression: Formula[A]) -> Any:
+        """NaN if nothing matches, as with `max` and `mean`."""
+        return min(self._values(expression), default=nan)
+
+    def max(self, expression: Formula[A]) -> Any:
+        return max(self._values(expression), default=nan)
+
+    def mean(self, expression: Formula[A]) -> float:
+        values = self._values(expression)
+        return total(values) / len(values) if values else nan
+
+    def nearest(self, to: Place) -> A | None:
+        """The closest match, other than `to` itself; the oldest of equals; None if none."""
+        around = Within(float("inf"), to)
+        centre = around.centre()
+        closest = min(
+            around.select(select(self)),
+            key=lambda state: geometry.separation(state.read("position"), centre),
+            default=None,
+        )
+        return None if closest is None else closest.actor
+
+    def explain(self) -> str:
+        """Which index would serve this query now, and which terms are left to filter."""
+        population: Population = kernel.part(kernel.running("explain()"), Population)
+        plan = planner.best_plan(population, self._kind, self._terms)
+        left = [term for term in self._terms if not any(term is used for used in plan.terms)]
+        return (
+            f"{plan.size} of {len(population.family(self._kind).members)} candidates from {plan}\n"
+            f"left to filter: {', '.join(map(repr, left)) or 'nothing'}"
+        )
+
+
+def total(values: list[Any]) -> Any:
+    if any(isinstance(value, float) for value in values):
+        try:
+            return fsum(values)
+        except (OverflowError, ValueError):
+            pass
+    return sum(values)
+
+
+def check_pattern(other: object, symbol: str) -> None:
+    if not isinstance(other, Pattern):
+        raise TypeError(
+            f"{symbol} joins a pattern to another pattern, such as Robot.where(), not to "
+            f"{other!r}. To add a condition, write pattern.where(condition)."
+        )
+
+
+def actor_classes(kind: type) -> list[type]:
+    return [base for base in kind.__mro__ if "_fields" in vars(base)]
+
+
+def common_actor_class(one: type, other: type) -> type:
+    return next(base for base in actor_classes(one) if issubclass(other, base))
+
+
+def matches(pattern: Pattern[Any], state: ActorState) -> bool:
+    if not isinstance(state.actor, pattern._kind):
+        return False
+    for term in pattern._terms:  # noqa: SIM110 (a generator would be slower)
+        if not term.evaluate(state):
+            return False
+    return True
+
+
+def candidates(pattern: Pattern[Any]) -> list[ActorState]:
+    """Those of the right class and in range, in creation order, as the running clock sees them."""
+    population: Population = kernel.part(kernel.running("a pattern"), Population)
+    kind = pattern._kind
+    states: list[ActorState] = []
+    for group in planner.best_plan(population, kind, pattern._terms).groups:
+        states += group
+    if population.parent is not None:
+        for group in population.unindexed():
+            states += [state for state in group if isinstance(state.actor, kind)]
+        states = [seen for state in states if not (seen := state.for_read()).stopped]
+    for term in pattern._terms:
+        # It has no side effects, so it can thin the crowd before that is put in order.
+        if isinstance(term, Within):
+            states = term.select(states)
+    by_number = {state.number: state for state in states}
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def select(pattern: Pattern[Any]) -> list[ActorState]:
+    states = candidates(pattern)
+    for term in pattern._terms:
+        if not isinstance(term, Within):
+            states = [state for state in states if term.evaluate(state)]
+    return states

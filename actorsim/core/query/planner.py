@@ -1,0 +1,128 @@
+"""Choosing where a query's candidates come from: its most selective indexed term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from actorsim.core.query import expressions as ex
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.grid import Grid, cell_size
+from actorsim.core.query.indexes import HashIndex, SortedIndex, ordered_kind
+from actorsim.core.query.population import Family, Population
+from actorsim.core.query.terms import IsA, Within
+
+# With so few candidates, keeping another index fresh would cost more than it could save.
+FEW = 24
+
+
+class Plan:
+    """Groups of real actors that hold every match, and which `terms` chose them."""
+
+    def __init__(self, how: str, terms: list[Expression], groups: list[Any]) -> None:
+        self.how = how
+        self.terms = terms
+        self.groups = groups
+        self.size = sum(map(len, groups))
+        self.parts: list[Plan] = []
+
+    def __str__(self) -> str:
+        if self.parts:
+            return " and ".join(map(str, self.parts))
+        return self.how + (f" for {', '.join(map(repr, self.terms))}" if self.terms else "")
+
+
+def best_plan(population: Population, kind: type, terms: tuple[Expression, ...]) -> Plan:
+    for term in terms:
+        if isinstance(term, IsA) and issubclass(term.kind, kind):
+            kind = term.kind
+    family = population.family(kind)
+    best = None
+    for plan in indexed_plans(population, family, terms):
+        if best is None or plan.size < best.size:
+            best = plan
+        if best.size <= FEW:
+            break
+    return best or Plan(f"a scan of every {kind.__name__}", [], [family.members.values()])
+
+
+def indexed_plans(
+    population: Population, family: Family, terms: tuple[Expression, ...]
+) -> Iterator[Plan]:
+    """Lazily, and the indexes that are cheapest to keep come first."""
+    for term in terms:
+        if plan := by_equality(family, term):
+            yield plan
+    for term in terms:
+        if isinstance(term, Within) and (plan := by_nearness(population, family, term)):
+            yield plan
+        elif isinstance(term, ex.Either):
+            yield by_union(population, family, term)
+    yield from by_ranges(family, terms)
+
+
+def bound_by(term: Expression) -> tuple[str, str, Any] | None:
+    """The attribute, symbol and constant of a term such as `it.x < 3` or `3 > it.x`."""
+    if isinstance(term, ex.Comparison):
+        left, right = term.operands
+        if isinstance(left, ex.Attribute) and isinstance(right, ex.Constant):
+            return left.attribute, term.symbol, right.value
+        if isinstance(left, ex.Constant) and isinstance(right, ex.Attribute):
+            return right.attribute, ex.MIRRORED[term.symbol], left.value
+    return None
+
+
+def is_stored(family: Family, name: str) -> bool:
+    return name in family.kind._fields  # type: ignore[attr-defined]
+
+
+def by_equality(family: Family, term: Expression) -> Plan | None:
+    keys: Any = None
+    if isinstance(term, ex.Membership) and isinstance(term.operands[0], ex.Attribute):
+        name, keys = term.operands[0].attribute, term.keys
+    elif (bound := bound_by(term)) and bound[1] == "==" and ex.is_key(bound[2]):
+        name, keys = bound[0], (bound[2],)
+    if keys is None or not is_stored(family, name):
+        return None
+    index = family.indexes.get(name) or family.keep(name, HashIndex(name, family.members))
+    return Plan("the hash index", [term], index.equal_to(keys))
+
+
+def by_nearness(population: Population, family: Family, term: Within) -> Plan | None:
+    if term.radius == inf:
+        return None
+    size = cell_size(term.radius)
+    grid = family.indexes.get(size)
+    if grid is None:
+        grid = family.keep(size, Grid(family.members, population.real.clock, size))
+    groups = grid.around(term.centre(), term.radius, population.clock.now)
+    return None if groups is None else Plan("the grid", [term], groups)
+
+
+def by_union(population: Population, family: Family, term: ex.Either) -> Plan:
+    parts = [best_plan(population, family.kind, conjuncts(side)) for side in term.operands]
+    plan = Plan("a union", [], [group for part in parts for group in part.groups])
+    plan.parts = parts
+    return plan
+
+
+def by_ranges(family: Family, terms: tuple[Expression, ...]) -> Iterator[Plan]:
+    ranges: dict[tuple[str, type], list[tuple[Expression, str, Any]]] = {}
+    for term in terms:
+        if (bound := bound_by(term)) and bound[1] in ex.ORDERINGS:
+            name, symbol, value = bound
+            if is_stored(family, name) and (kind := ordered_kind(value)):
+                ranges.setdefault((name, kind), []).append((term, symbol, value))
+    for key, bounds in ranges.items():
+        lows = [(v, inf if symbol == ">" else -inf) for _, symbol, v in bounds if ">" in symbol]
+        highs = [(v, -inf if symbol == "<" else inf) for _, symbol, v in bounds if "<" in symbol]
+        index = family.indexes.get(key) or family.keep(
+            key, SortedIndex(key[0], family.members, key[1])
+        )
+        groups = index.between(max(lows, default=None), min(highs, default=None))
+        yield Plan("the sorted index", [bound[0] for bound in bounds], groups)
+
+
+def conjuncts(condition: Expression) -> tuple[Expression, ...]:
+    return condition.operands if isinstance(condition, ex.Both) else (condition,)

@@ -1,0 +1,163 @@
+"""Running a behaviour on a clone, in a child loop."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
+
+from actorsim.core.actors.state import ActorState, Rehearser
+from actorsim.core.log import records
+from actorsim.core.log.reading import Log
+from actorsim.core.log.recorder import Recorder
+from actorsim.core.messaging.network import Network
+from actorsim.core.messaging.sending import Sent
+from actorsim.core.varying import Varying
+from actorsim_clock import Blocked, EndlessRehearsal
+from actorsim_clock.kernel import (
+    Clock,
+    Observer,
+    Stop,
+    Task,
+    advance,
+    blocked_tasks,
+    copy_for,
+    duration,
+    freeze,
+    listing,
+    part,
+    raise_failures,
+)
+
+A = TypeVar("A", covariant=True)
+T = TypeVar("T", covariant=True)
+
+MAX_STEPS = 100_000
+MAX_DEPTH = 50
+
+
+class Rehearsal(Generic[A, T]):
+    """What a behaviour would do.
+
+    `actor` is the clone as it ended. If the `outcome` is "blocked", `blocked` says on what, and
+    `now` and `elapsed` are infinite, so that a plan that cannot finish never looks fast.
+    """
+
+    actor: A
+    outcome: Literal["done", "horizon", "blocked"]
+    now: float
+    elapsed: float
+    blocked: list[Blocked]
+    sent: list[Sent]
+    log: Log
+    _value: T
+
+    @property
+    def value(self) -> T:
+        """What the behaviour returned. It raises unless the outcome is "done"."""
+        if self.outcome == "done":
+            return self._value
+        why = f"was blocked:\n{listing(self.blocked)}" if self.blocked else "reached its horizon."
+        raise RuntimeError(f"the rehearsal has no value, as it {why}\nCheck .outcome first.")
+
+    def __repr__(self) -> str:
+        return f"<Rehearsal of {self.actor!r}: {self.outcome} after {self.elapsed:.10g}>"
+
+
+def rehearse(
+    real: ActorState,
+    fn: Callable[..., Any],
+    args: tuple[Any, ...],
+    knowledge: Mapping[Any, Any] | None,
+    horizon: float | None,
+    seed: int | None,
+    max_steps: int | None,
+) -> Rehearsal[Any, Any]:
+    parent = real.clock
+    end = math.inf if horizon is None else parent.now + duration(horizon, "horizon")
+    if max_steps is not None and not (isinstance(max_steps, int) and max_steps > 0):
+        raise ValueError(f"max_steps must be a whole number above zero, not {max_steps!r}")
+    if not isinstance(seed, int | None):
+        raise TypeError(f"seed must be a whole number, not {seed!r}")
+    check_depth(parent)
+    loop = parent.loop.child(f"{real.name}/{parent.now!r}/{seed}", max_steps or MAX_STEPS)
+    try:
+        with loop as clock:
+            try:
+                recorder = Recorder(clock, {"rehearsal": real.name}, None)
+                clock.observe(recorder)
+                task = begin(clock, real, fn, args, knowledge)
+                rehearsal = conclude(clock, real, task, advance(clock, end, goal=task))
+                rehearsal.log = Log(bytes(recorder.buffer))
+            finally:
+                clock.observe(None)
+                loop.shut_down()
+        raise_failures(clock, run_is_over=True)
+    except Exception as error:
+        behaviour = getattr(fn, "__name__", "a behaviour")
+        note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
+        if note not in getattr(error, "__notes__", ()):
+            error.add_note(note)
+        raise
+    if parent.observer is not None:
+        report(parent.observer, real.name, task.get_name(), rehearsal, clock.now)
+    return rehearsal
+
+
+def check_depth(clock: Clock | None) -> None:
+    for _ in range(MAX_DEPTH):
+        assert clock is not None
+        clock = clock.parent
+        if clock is None:
+            return
+    raise EndlessRehearsal(
+        f"rehearsals are nested more than {MAX_DEPTH} deep. A behaviour that rehearses itself "
+        "needs a way out: pass it a depth, or test sim.rehearsing()."
+    )
+
+
+def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any) -> Task:
+    part(clock, Rehearser).actor = real.actor
+    clone: ActorState = real.for_read()
+    clone.read_all()
+    clone.rates = None
+    for name, value in list(clone.values.items()):
+        if isinstance(value, Varying):
+            clone.change(name, value.at(clock.now))
+    copy = partial(copy_for, clock)
+    if knowledge is not None:
+        real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))
+    copied = [copy(arg, f"argument {n} of rehearse()") for n, arg in enumerate(args, 1)]
+    task: Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
+    return task
+
+
+def conclude(clock: Clock, real: ActorState, task: Task, stop: Stop) -> Rehearsal[Any, Any]:
+    rehearsal: Rehearsal[Any, Any] = Rehearsal()
+    rehearsal.blocked = []
+    if task.done() and not task.cancelled():
+        rehearsal.outcome, rehearsal._value = "done", task.result()
+    elif stop in (Stop.GOAL, Stop.HALTED):
+        why = "nothing: it was cancelled" if task.done() else "nothing: sim.stop() was called"
+        rehearsal.outcome = "blocked"
+        rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
+    else:
+        if clock.next_time() == math.inf:
+            rehearsal.blocked = blocked_tasks(clock)
+        rehearsal.outcome = "blocked" if rehearsal.blocked else "horizon"
+    rehearsal.now = math.inf if rehearsal.blocked else clock.now
+    rehearsal.elapsed = rehearsal.now - real.clock.now
+    rehearsal.actor = freeze(clock, real.actor)
+    rehearsal.sent = list(part(clock, Network).sent or ())
+    return rehearsal
+
+
+def report(
+    log: Observer, name: str, behaviour: str, rehearsal: Rehearsal[Any, Any], ended: float
+) -> None:
+    motion = [
+        {key: record[key] for key in ("t", "position", "velocity", "path") if key in record}
+        for record in rehearsal.log.where(actor=name, event="motion")
+    ]
+    log.aside(records.Rehearsed, name, (behaviour, rehearsal.outcome, ended, motion))

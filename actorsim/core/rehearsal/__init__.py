@@ -1,1 +1,0 @@
-"""Trying a behaviour on a clone, and networks of behaviours."""

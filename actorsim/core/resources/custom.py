@@ -1,0 +1,218 @@
+"""`lowlevel.Facility`: the waiting mechanism of our own resources, for users to build on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+from typing import Any, Self
+
+from actorsim.core.checks import check_priority
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
+from actorsim.core.resources.line import Line
+from actorsim.core.waiting import called, state_for, waiting
+from actorsim_clock import PLANNING
+from actorsim_clock.kernel import Clock, Entry, Freezing, Kept, Waiting, duration, running
+
+
+class CustomState(FacilityState):
+    """Keeps the queue, and leaves every decision to the hooks of its handle.
+
+    A request's `reserved` is what the hook `reserve` raised, if it did.
+    """
+
+    def __init__(self, clock: Clock, name: str) -> None:
+        super().__init__(clock, name)
+        self.overtaking = False
+        self.alarm = Alarm(self)
+        self.alarm_time = inf
+        self.is_serving = self.must_serve_again = False
+
+    def taking(self) -> str:
+        return "wait"
+
+    def wanted_by(self, request: Request) -> Any:
+        return request.wanted.value_in(self.clock)
+
+    def admit(self, request: Request) -> None:
+        # So that `reserve` always finds the request among those waiting.
+        request.enqueue(False)
+
+    def serve(self) -> None:
+        """A hook may call `settle`, and a grant may let through those whom it has overtaken."""
+        self.must_serve_again = True
+        if self.is_serving:
+            return
+        self.is_serving = True
+        try:
+            while self.must_serve_again:
+                self.must_serve_again = False
+                if not self.overtaking:
+                    self.serve_line(self.takers)
+                    continue
+                for request in list(self.takers.members()):
+                    if self.reserve(request):
+                        self.grant(request)
+                        self.must_serve_again = True
+        finally:
+            self.is_serving = False
+
+    def reserve(self, request: Request) -> bool:
+        try:
+            answer = self.handle.reserve(self.wanted_by(request))
+            if answer not in (True, False):
+                raise TypeError(
+                    f"{type(self.handle).__name__}.reserve() must return True or False, not "
+                    f"{answer!r}. It is a plain method, which cannot wait."
+                )
+            return bool(answer)
+        except Exception as error:
+            # It belongs to the task that asked, not to the one whose change led here.
+            request.reserved = error
+            return True
+
+    def take(self, request: Request) -> Any:
+        if request.reserved is None:
+            return self.handle.take(self.wanted_by(request))
+        if request.is_stand_in:
+            return None
+        raise request.reserved
+
+    def restore(self, request: Request) -> None:
+        if request.reserved is None:
+            self.handle.restore(self.wanted_by(request))
+
+    def amount(self) -> Any:
+        return self.handle.level
+
+    def describe_request(self, request: Request) -> str:
+        return str(self.handle.describe(self.wanted_by(request)))
+
+    def measured_lines(self) -> list[tuple[Line, str]]:
+        return [(self.takers, "")]
+
+    def set_alarm(self, time: float) -> None:
+        self.clock.discard(self.alarm)
+        self.alarm, self.alarm_time = Alarm(self), time
+        self.clock.schedule_at(time, self.alarm)
+
+    def copy_from(self, source: Any, left_out: Any) -> None:
+        self.overtaking = source.overtaking
+        self.set_alarm(source.alarm_time)
+
+    def frozen(self, freezing: Freezing) -> Self:
+        """Only the queue, as the hooks would change the attributes that are being copied."""
+        twin = self.fork(self.clock)
+        for request in self.takers.members():
+            request.stand_in(twin).enqueue(False)
+        return twin
+
+
+class Alarm(Entry):
+    def __init__(self, state: CustomState) -> None:
+        super().__init__()
+        self.state = state
+
+    def __repr__(self) -> str:
+        return f"the settling of {self.state.name}"
+
+    def fire(self) -> None:
+        self.state.alarm_time = inf
+        self.state.settle()
+
+
+class Waiters(Sequence[Any]):
+    """A live view of what each waiting request wants, in the order of service."""
+
+    def __init__(self, facility: Facility) -> None:
+        self._facility = facility
+
+    def __len__(self) -> int:
+        return int(self._facility._state.for_read().takers.size)
+
+    def __iter__(self) -> Iterator[Any]:
+        state = self._facility._state.for_read()
+        return map(state.wanted_by, list(state.takers.members()))
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+class Facility(FacilityHandle):
+    """A queue of requests, for a subclass to grant. Keep its data in ordinary attributes.
+
+    A request is granted by `reserve`. Exactly one of `take` and `restore` follows, so a wait that
+    does not return takes nothing. With `overtaking`, one that is refused holds up no other.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        *,
+        name: str | None = None,
+        overtaking: bool = False,
+        quantiles: Iterable[float] = (),
+        record: bool = False,
+    ) -> None:
+        state = self._open(CustomState, running(f"{type(self).__name__}()"), name)
+        state.overtaking = bool(overtaking)
+        try:
+            self._measure("level", name, quantiles, record)
+        except AttributeError as error:
+            error.add_note("Set what `level` reads before you call super().__init__().")
+            raise
+
+    def reserve(self, wanted: Any) -> bool:
+        """Set aside what a request wants and return True, or change nothing and return False."""
+        raise NotImplementedError(f"{type(self).__name__} must define reserve(self, wanted)")
+
+    def take(self, wanted: Any) -> Any:
+        """Hand over what was set aside, as the task resumes. It gives the result of the wait."""
+
+    def restore(self, wanted: Any) -> None:
+        """Undo `reserve`, for a task that was interrupted or cancelled before it could resume."""
+        raise NotImplementedError(f"{type(self).__name__} must define restore(self, wanted)")
+
+    def describe(self, wanted: Any) -> str:
+        """What follows "waits for", in a deadlock report or a timeout."""
+        return self.name if wanted is None else f"{wanted!r} from {self.name}"
+
+    @property
+    def level(self) -> float:
+        """How much is here, or in use: what is measured as `level.*`, and logged as `amount`."""
+        return 0
+
+    @property
+    def waiting(self) -> Sequence[Any]:
+        """What each request that is not yet granted wants, in the order of service."""
+        return Waiters(self)
+
+    def request(
+        self,
+        wanted: Any = None,
+        *,
+        priority: float = 0,
+        timeout: float | None = None,
+        planning_time: float | None = None,
+        planning_value: Any = PLANNING,
+    ) -> Waiting[Any]:
+        """Queue for `wanted`, and give what `take` returns. Lower priority numbers go first."""
+        check_priority(priority)
+        state = state_for(self._state, planning_time)
+        kept = Kept(wanted, f"a request to {state.name}")
+        request = new_request(state, state.takers, kept, priority)
+        return called("Facility.request", waiting(request, timeout, planning_time, planning_value))
+
+    def settle(self, after: float | None = None) -> None:
+        """Grant what can now be granted, and measure. Call it after changing the attributes.
+
+        With `after`, do so that much later, in place of any such call that is still pending.
+        """
+        state = self._state.for_write()
+        if after is None:
+            state.settle()
+        else:
+            state.set_alarm(state.clock.now + duration(after, "after"))

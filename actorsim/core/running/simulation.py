@@ -1,0 +1,335 @@
+"""`Simulation`: one run of a model, driven from outside, from its settings to its result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from contextvars import copy_context
+from copy import copy
+from inspect import isawaitable
+from math import inf
+from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
+
+from actorsim.core.checks import finite
+from actorsim.core.log.reading import Log
+from actorsim.core.measures.readings import Readings
+from actorsim.core.measures.series import sample_times
+from actorsim.core.messaging.sending import count_messages
+from actorsim.core.running.logs import RunLog
+from actorsim.core.running.models import Model, check_model, check_parameters, name_of
+from actorsim.core.running.pacing import Pacer, check_pace
+from actorsim.core.running.result import Run
+from actorsim.core.running.settings import check_samples, check_settings
+from actorsim_clock import Deadlock, kernel
+from actorsim_clock.kernel import Stop
+
+T = TypeVar("T", covariant=True)
+R = TypeVar("R")
+P = ParamSpec("P")
+
+
+class Simulation(Generic[T]):
+    """A run that goes on only when it is told to. It takes the settings of `run`.
+
+    Between calls, its actors can be read but not changed. Leaving a `with` block finishes it.
+    """
+
+    _run_class: type[Run[Any]] = Run
+    _is_open = False
+
+    def __init__(
+        self,
+        model: Model[T],
+        /,
+        *,
+        params: Mapping[str, Any] | None = None,
+        seed: int = 0,
+        until: float | None = None,
+        log: bool | str | os.PathLike[str] | None = None,
+        warmup: float = 0,
+        every: float | None = None,
+        shuffle: bool = False,
+        livelock_limit: int | None = None,
+        pace: float | None = None,
+    ) -> None:
+        params = dict(params or {})
+        check_model(model)
+        check_parameters(model, params)
+        check_settings(seed, until, warmup, every)
+        check_pace(pace)
+        if livelock_limit is not None and not (
+            isinstance(livelock_limit, int) and livelock_limit > 0
+        ):
+            raise ValueError(
+                f"livelock_limit must be a whole number above 0, not {livelock_limit!r}"
+            )
+        self._seed = int(seed)
+        self._until = None if until is None else float(until)
+        self._every = None if every is None else float(every)
+        self._sample_times = iter([inf]) if every is None else sample_times(float(every))
+        self._next_sample = next(self._sample_times)
+        self._pacer = None if pace is None else Pacer(float(pace))
+        # How it ended, as its log will say. None while it can still take calls.
+        self._outcome: str | None = None
+        self._run: Run[T] | None = None
+        self._context = copy_context()
+        self._loop = kernel.VirtualLoop(
+            seed=self._seed, shuffle=shuffle, livelock_limit=livelock_limit
+        )
+        header = {"model": name_of(model), "seed": self._seed, "params": params}
+        header |= {"until": self._until, "warmup": float(warmup), "shuffle": bool(shuffle)}
+        with self._loop as clock:
+            self._clock = clock
+            self._readings = kernel.part(clock, Readings)
+            self._readings.warmup = float(warmup)
+            self._log = None if log is None or log is False else RunLog(clock, log, header)
+            try:
+                self._main = kernel.launch(clock, model(**params), None, name_of(model))
+            except BaseException as error:
+                self._close(error)
+                raise
+        self._is_open = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._is_open and error is None:
+            self.finish()
+        elif self._is_open:
+            with self._loop:
+                self._close(error)
+
+    def __del__(self) -> None:
+        # Left to the collector, its tasks would run their `finally` blocks inside some other run.
+        if self._is_open:
+            with self._loop:
+                self._close(None)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self._main.get_name()} at t={self.now:.10g}>"
+
+    @property
+    def now(self) -> float:
+        return self._clock.now
+
+    @property
+    def next_time(self) -> float:
+        """When the next thing is scheduled; infinite if nothing is, or if the run has ended."""
+        return inf if self.ended else self._clock.next_time()
+
+    @property
+    def ended(self) -> bool:
+        """Whether it can advance no more: it has come to its end, stopped, failed or finished."""
+        is_at_until = self.now == self._until and self._clock.next_time() > self.now
+        return self._outcome is not None or is_at_until
+
+    @property
+    def value(self) -> T:
+        """What the model returned; None until it has."""
+        return self._main.value if self._run is None else self._run.value
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The metrics so far."""
+        if self._run is not None:
+            return self._run.metrics
+        with self._inside("give its metrics"):
+            return self._readings.metrics()
+
+    def advance(self, time: float | None = None) -> None:
+        """Run to `time`, its events included, whether or not the model returns on the way.
+
+        With no time, run to the end as `run` does: to `until`, or else until the model returns.
+        """
+        end = self._until if time is None else self._checked_time(time)
+        with self._inside("advance", even_if_ended=False):
+            if end is not None:
+                self._drive(end, None)
+                return
+            stop = self._drive(inf, self._main)
+            if self._main.done():
+                self._outcome = "returned"
+            elif stop is Stop.IDLE:
+                error = Deadlock(self.now, kernel.blocked_tasks(self._clock))
+                self._close(error)
+                raise error
+
+    @overload
+    def call(self, fn: Callable[P, Awaitable[R]], /, *args: P.args, **keywords: P.kwargs) -> R: ...
+    @overload
+    def call(self, fn: Callable[P, R], /, *args: P.args, **keywords: P.kwargs) -> R: ...
+    def call(self, fn: Any, /, *args: Any, **keywords: Any) -> Any:
+        """Call `fn` inside the run, at this instant, and give its result.
+
+        If that is awaitable, time advances until it is done. An error of its own ends no run.
+        """
+        if not callable(fn):
+            raise TypeError(
+                f"call() takes a function and its arguments, not {fn!r}: "
+                "write call(store.put, item), not call(store.put(item))"
+            )
+        with self._inside("take a call", even_if_ended=False):
+            self._drive(self.now, None)
+            self._check_not_ended("take a call")
+            try:
+                result = self._context.run(fn, *args, **keywords)
+                return self._await(result) if isawaitable(result) else result
+            finally:
+                if self._outcome is None:
+                    self._drive(self.now, None)
+
+    def finish(self) -> Run[T]:
+        """End the run as of now, and give its results. A second call gives them again."""
+        if self._run is not None:
+            return self._run
+        with self._inside("be finished"):
+            if self._outcome is None:
+                self._drive(self.now, None)
+            self._outcome = self._outcome or "until"
+            try:
+                results = self._results()
+            except BaseException as error:
+                self._close(error)
+                raise
+            log = self._close(None)
+        kernel.raise_failures(self._clock, run_is_over=True)
+        self._run = self._run_class(log=log, **results)
+        return self._run
+
+    def _checked_time(self, time: float) -> float:
+        if time == inf:
+            raise ValueError("advance() needs a finite time. To run to the end, give it none.")
+        if finite(time, "the time of advance()") < self.now:
+            raise ValueError(
+                f"advance({time!r}) would go backwards from t={self.now:.10g}. It takes a time, "
+                f"not a duration: to go on by that much, write advance(simulation.now + {time!r})."
+            )
+        if self._until is not None and time > self._until:
+            raise ValueError(
+                f"advance({time!r}) would go past until={self._until:.10g}. "
+                "Advance no further than that, or make the simulation without until=."
+            )
+        return float(time)
+
+    def _inside(self, action: str, even_if_ended: bool = True) -> kernel.VirtualLoop:
+        if self._loop.is_running():
+            raise RuntimeError(
+                f"a simulation cannot {action} while it is advancing. From inside the model, "
+                "use sim.sleep(), sim.stop() and the actors themselves."
+            )
+        if not (even_if_ended and self._is_open):
+            self._check_not_ended(action)
+        return self._loop
+
+    def _check_not_ended(self, action: str) -> None:
+        if self._outcome is not None:
+            how = {"failed": "failed", "interrupted": "was interrupted", "stopped": "was stopped"}
+            raise RuntimeError(
+                f"this simulation {how.get(self._outcome, 'ended')} at t={self.now:.10g}, so it "
+                f"cannot {action}. Test simulation.ended first. To run again, make a new one."
+            )
+
+    def _await(self, awaitable: Awaitable[R]) -> R:
+        task: Any = self._loop.create_task(
+            outcome_of(awaitable), name="simulation.call()", context=self._context.copy()
+        )
+        stop = self._drive(inf if self._until is None else self._until, task)
+        if task.done():
+            value, error = task.result()
+            if error is not None:
+                raise error
+            return value  # type: ignore[no-any-return]
+        blocked = kernel.blocked_tasks(self._clock)
+        task.cancel()
+        if stop is Stop.IDLE:
+            raise Deadlock(self.now, blocked)
+        raise RuntimeError(
+            f"the run ended at t={self.now:.10g}, before what call() waited for had happened. "
+            "Give the wait a timeout, or the run a later end."
+        )
+
+    def _drive(self, end: float, goal: kernel.Task | None) -> Stop:
+        """Advance to `end` or the goal, pausing for samples and the pace. A failure closes it."""
+        clock = self._clock
+        try:
+            while True:
+                pause = min(end, self._next_sample)
+                if self._pacer is not None:
+                    pause = min(pause, clock.next_time())
+                    if min(end, clock.next_time()) < inf:
+                        self._pacer.wait(clock.now, pause)
+                stop = kernel.advance(clock, pause, goal, stop_if_idle=end == inf)
+                if stop is not Stop.TIME or pause == end:
+                    break
+                # Only as the instant is left, since a call could still change what is sampled.
+                self._sample_if_due()
+            if self._main.cancelled():
+                raise RuntimeError(
+                    "the model ended with CancelledError: it awaited a task that was cancelled, as "
+                    "the behaviours of a stopped actor are. Catch asyncio.CancelledError around "
+                    "that await."
+                ) from self._main.error
+            if stop is Stop.IDLE and goal is self._main:
+                # A failure that nobody retrieved is the likely cause.
+                kernel.raise_failures(clock, run_is_over=True)
+        except BaseException as error:
+            self._close(error)
+            raise
+        if stop is Stop.HALTED:
+            self._outcome = "stopped"
+        return stop
+
+    def _sample_if_due(self) -> None:
+        if self._every is not None and self._next_sample == self.now:
+            check_samples(self.now, self._every)
+            self._readings.sample()
+            self._next_sample = next(self._sample_times)
+
+    def _results(self) -> dict[str, Any]:
+        clock, readings = self._clock, self._readings
+        self._sample_if_due()
+        clock.run_checks()
+        if self._outcome == "returned" and (unbegun := kernel.unbegun_tasks(clock)):
+            kernel.warn(
+                f"the model returned at t={self.now:.10g}, which ended the run before these began:"
+                f"\n{kernel.listing(unbegun)}\n"
+                "Await them, end the model with `await sim.idle()`, or pass until=."
+            )
+        metrics = readings.metrics()
+        if self.now < readings.warmup:
+            kernel.warn(
+                f"the run ended at t={self.now:.10g}, before its warm-up of {readings.warmup:.10g},"
+                " so nothing was measured. Lower warmup, or make the run longer."
+            )
+        # What the clean-up records goes to new series, which nobody reads.
+        series, readings.series = readings.series, {}
+        return {
+            # Behaviours may hold it too, and go on changing it as they clean up.
+            "value": copy(self.value) if type(self.value) in (dict, list) else self.value,
+            "now": self.now,
+            "seed": self._seed,
+            "metrics": metrics,
+            "blocked": kernel.blocked_tasks(clock),
+            "messages": count_messages(clock),
+            "_series": series,
+            "_every": self._every,
+        }
+
+    def _close(self, error: BaseException | None) -> Log | None:
+        """From inside the loop, end the log and then the tasks."""
+        self._is_open = False
+        if error is not None:
+            self._outcome = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+        try:
+            return None if self._log is None else self._log.close(self._outcome or "until", error)
+        finally:
+            self._loop.shut_down()
+
+
+async def outcome_of(awaitable: Awaitable[R]) -> tuple[R | None, Exception | None]:
+    """Its error belongs to the caller, and must not count as a failure of the run."""
+    try:
+        return await awaitable, None
+    except Exception as error:
+        return None, error

@@ -1,0 +1,89 @@
+"""Recognising calls of asyncio and anyio on a task's stack, by the names of their functions.
+
+Those libraries expect a task to be cancelled but never interrupted, and anyio hands work to threads
+without telling the loop. The stack is the only sign of either.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from importlib import import_module
+from itertools import pairwise
+from math import inf
+from typing import Any
+
+from actorsim_clock.errors import Interrupted
+from actorsim_clock.foreign import require
+from actorsim_clock.stacks import frames, package
+
+# The waits of asyncio that any other exception would leave with orphaned tasks.
+OWNERS_OF_TASKS = ("TaskGroup.__aexit__", "TaskGroup._aexit", "wait_for")
+ANYIO_BACKEND = "anyio._backends._asyncio"
+ANYIO_THREAD_CALL = "run_sync_in_worker_thread"
+
+
+class InterruptedInLibrary(Interrupted, asyncio.CancelledError):
+    """An interrupt that a task group or a lock cleans up after, as it does when cancelled."""
+
+
+def check_anyio() -> None:
+    """A model may import anyio at any time, so this is called at the end of each run."""
+    if sys.modules.get("anyio"):
+        require(import_module(ANYIO_BACKEND), f"AsyncIOBackend.{ANYIO_THREAD_CALL}")
+
+
+def library_calls(coroutine: Any) -> list[tuple[str, str]]:
+    """The library and the name of each call below the user's own code, outermost first."""
+    calls: list[tuple[str, str]] = []
+    for frame in frames(coroutine):
+        if package(frame) in ("asyncio", "anyio"):
+            calls.append((package(frame), frame.f_code.co_qualname))
+        else:
+            calls.clear()
+    return calls
+
+
+def is_retaking_lock(coroutine: Any) -> bool:
+    """Whether a condition is taking its lock back: the block around it will release that lock."""
+    return any(
+        outer == "Condition.wait" and inner.endswith(".acquire")
+        for (_, outer), (_, inner) in pairwise(library_calls(coroutine))
+    )
+
+
+def is_in_anyio_thread_call(coroutine: Any) -> bool:
+    calls = [frame.f_code.co_name for frame in frames(coroutine)]
+    return calls[-1:] == [ANYIO_THREAD_CALL]
+
+
+def is_in_finite_sleep(coroutine: Any) -> bool:
+    return any(
+        frame.f_code is asyncio.sleep.__code__ and frame.f_locals["delay"] < inf
+        for frame in frames(coroutine)
+    )
+
+
+def is_redelivering_cancellation(step: str) -> bool:
+    """Whether the description of a step is that of anyio's retry of a cancellation."""
+    return "_deliver_cancellation" in step
+
+
+def make_cancellation_too(error: BaseException, coroutine: Any, awaited: object) -> None:
+    """Make an interrupt pass for a cancellation too, if the wait of `coroutine` needs that."""
+    calls = library_calls(coroutine)
+    if type(error) is not Interrupted or not calls:
+        return
+    in_anyio = any(library == "anyio" and "sleep" not in name for library, name in calls)
+    if in_anyio or calls[-1][1] in OWNERS_OF_TASKS:
+        # In place, since whoever injected the error may look for that very object.
+        error.__class__ = InterruptedInLibrary
+    if calls[-1][0] == "anyio" and isinstance(awaited, asyncio.Future):
+        # The future is anyio's own, and tells it whether the waiter was given the lock.
+        awaited.cancel()
+
+
+def make_plain_interrupt(error: BaseException) -> None:
+    """An interrupt that ends a task is a failure, and must not pass for a cancellation."""
+    if type(error) is InterruptedInLibrary:
+        error.__class__ = Interrupted  # type: ignore[assignment]

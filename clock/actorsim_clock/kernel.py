@@ -1,0 +1,34 @@
+"""The whole of what the upper layers may use of the clock. kernel.pyi declares and explains it.
+
+It is not public: users extend actorsim through `actorsim.lowlevel`.
+"""
+
+# ruff: noqa: F401
+from actorsim_clock.attributes import can_store_attributes
+from actorsim_clock.copying import ALWAYS_SHARED, Freezing
+from actorsim_clock.core import Clock, innermost, running
+from actorsim_clock.driving import Stop, advance, raise_failures
+from actorsim_clock.errors import listing, suggestion, warn
+from actorsim_clock.isolation import (
+    ATOMS,
+    Handle,
+    HandleBase,
+    Isolated,
+    Kept,
+    State,
+    copy_for,
+    freeze,
+    is_atom,
+    isolate_attributes,
+    latest,
+    part,
+)
+from actorsim_clock.loop import VirtualLoop
+from actorsim_clock.observing import Observer
+from actorsim_clock.reports import blocked_tasks, unbegun_tasks
+from actorsim_clock.sleeping import duration, planned
+from actorsim_clock.spawning import acting, call_async, launch
+from actorsim_clock.streams import Stream, stream_of
+from actorsim_clock.tasks import Task
+from actorsim_clock.timeline import Entry
+from actorsim_clock.waits import Wait, Waiting

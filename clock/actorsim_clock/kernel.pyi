@@ -1,0 +1,246 @@
+"""The clock's interface. mypy shows the upper layers this file in place of the implementation, so
+what is not here cannot be used, and what is `Final` or a property cannot be assigned.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from enum import Enum
+from random import Random
+from typing import Any, Final, Self, TypeAlias, TypeVar
+
+from actorsim_clock.errors import Blocked
+from actorsim_clock.observing import Observer as Observer
+
+_T = TypeVar("_T")
+_S = TypeVar("_S", bound=State)
+
+Waiting: TypeAlias = Coroutine[Any, Any, _T]
+
+# Clocks
+
+class Clock:
+    """One run, or one rehearsal."""
+
+    loop: Final[VirtualLoop]
+    seed: Final[str]
+    parent: Final[Clock | None]
+    """The clock that this one is a rehearsal within."""
+    now: Final[float]
+    active: Final[bool]
+    """Whether it is the innermost clock that is running."""
+    current: Final[Task | None]
+    """None in a callback, and in a stock `asyncio.Task`."""
+    observer: Final[Observer | None]
+    """None when nothing is logged."""
+    cause: Final[int]
+    """The number of the record that led to this step, or -1. What is scheduled inherits it."""
+
+    def observe(self, observer: Observer | None) -> None: ...
+    def set_cause(self, record: int) -> None: ...
+    def schedule_at(self, when: float, entry: Entry) -> None:
+        """Fire `entry` at that time, after all that is already scheduled for it."""
+    def discard(self, entry: Entry) -> None:
+        """Unschedule it, if it is scheduled."""
+    def next_time(self) -> float:
+        """When the next entry is due; infinite if there is none."""
+    def spend(self) -> bool:
+        """Count a step that does not wait. If this is false, wait, so that a livelock is seen."""
+    def fail(self, error: BaseException) -> None:
+        """End the run with `error`, where no behaviour can catch it."""
+    def check_after_instants(self, check: Callable[[], object]) -> None:
+        """Call `check` at the end of each instant in which something happened."""
+    def run_checks(self) -> None:
+        """Call them now, for a run that ends in the middle of an instant."""
+
+class VirtualLoop(asyncio.BaseEventLoop):
+    """Its clock can advance, and its objects can be changed, only inside `with loop:`."""
+
+    clock: Final[Clock]
+
+    def __init__(
+        self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
+    ) -> None: ...
+    def __enter__(self) -> Clock: ...
+    def __exit__(self, *failure: object) -> None: ...
+    def child(self, seed: str, max_steps: int) -> VirtualLoop:
+        """The loop of a rehearsal, which starts at this one's time."""
+    def shut_down(self) -> None:
+        """From inside `with loop:`, end every task and generator, and close the loop."""
+
+def running(what: str) -> Clock:
+    """The clock in progress. Outside a run, an error says that `what` needs one."""
+
+def innermost() -> Clock | None: ...
+
+class Stop(Enum):
+    GOAL = ...
+    TIME = ...
+    IDLE = ...
+    HALTED = ...
+
+def advance(
+    clock: Clock, until: float = ..., goal: Task | None = None, stop_if_idle: bool = False
+) -> Stop:
+    """Run to the time `until`, or to the step in which `goal` ends, and raise any failure."""
+
+def raise_failures(clock: Clock, run_is_over: bool) -> None:
+    """With `run_is_over`, even those that a task might still have retrieved."""
+
+def blocked_tasks(clock: Clock) -> list[Blocked]: ...
+def unbegun_tasks(clock: Clock) -> list[str]: ...
+
+# Tasks and waits
+
+class Entry:
+    """Something that the clock fires at a time."""
+
+    live: Final[bool]
+    """Whether it is due in this instant."""
+
+    def fire(self) -> None: ...
+
+class Task(asyncio.Task[Any]):
+    actor: Any
+    """For whom it works, if anyone."""
+    doing: str | None
+    """Shown in reports, after what it waits for: a script's line, say."""
+    daemon: bool
+    record: Final[int]
+    """The number of its `start` record."""
+    value: Final[Any]
+    error: Final[BaseException | None]
+
+    def inject(self, error: BaseException) -> None:
+        """Raise `error` where the task waits."""
+    def retract(self, error: BaseException) -> None:
+        """From within the task: take back an injected error that has not been raised."""
+
+def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
+    """Start a task that is logged, and whose failure cannot go unnoticed."""
+
+def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
+    """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
+
+def acting(clock: Clock) -> Any:
+    """The actor for which the running task works, if any."""
+
+class Wait(Entry):
+    """One wait by one task. `begin` is followed by exactly one of `commit` and `withdraw`.
+
+    Scheduling it on the clock wakes it at that time.
+    """
+
+    clock: Final[Clock]
+    task: Final[Task | None]
+
+    def __init__(self, clock: Clock) -> None: ...
+    def prepare(self, clock: Clock) -> None:
+        """The initialiser, under a name that compiled subclasses can call cheaply."""
+    async def wait(self, timeout: float | None = None) -> Any: ...
+    def wake(self) -> None: ...
+    def unwake(self) -> None:
+        """Take back a `wake` whose task has not resumed yet."""
+    def begin(self) -> None:
+        """Join the queue. Call `wake` here or later, when the wait can end."""
+    def commit(self) -> Any:
+        """Take what was reserved, in the step in which the task resumes, and give the result."""
+    def withdraw(self) -> None:
+        """Leave the queue, and free anything reserved."""
+    def describe(self) -> str:
+        """What is waited for, to follow the words "waits for"."""
+    def time_out(self) -> BaseException:
+        """Called after `withdraw` when the timeout has passed; gives the error to raise."""
+
+def duration(value: Any, what: str) -> float:
+    """`value` as a length of time, or an error that calls it `what`."""
+
+def planned(clock: Clock, planning_time: float, planning_value: Any) -> Waiting[Any] | None:
+    """What to await in place of a wait that has a planning time; None in a real run."""
+
+# Chance
+
+class Stream(Random):
+    def __init__(self, clock: Clock, name: str) -> None: ...
+
+def stream_of(clock: Clock, name: str) -> Stream:
+    """The stream that `clock` keeps under this name."""
+
+# Isolation. isolation.py explains the mechanism.
+
+class Kept:
+    """A value or callable of the user's, of which each rehearsal reads a private copy."""
+
+    value: Final[Any]
+    """The original."""
+    label: Final[str]
+
+    def __init__(self, value: Any, label: str) -> None: ...
+    def keep(self, value: Any, label: str, clock: Clock | None) -> None:
+        """The initialiser, for a value that belongs to `clock`."""
+    def get(self) -> Any: ...
+    def belongs_to(self, clock: Clock) -> bool: ...
+    def value_in(self, clock: Clock | None) -> Any: ...
+
+class State:
+    """The data of one object in one run. A rehearsal works on a fork, made on first touch."""
+
+    clock: Clock
+    handle: Any
+
+    def __init__(self, clock: Clock) -> None: ...
+    def for_read(self) -> Self: ...
+    def for_write(self) -> Self: ...
+    def fork(self, clock: Clock) -> Self:
+        """By default, with a private copy of every attribute."""
+    def catch_up(self, original: Any) -> None:
+        """Called on a new fork, once it stands for `original`."""
+    def frozen(self, freezing: Freezing) -> Self:
+        """A copy for a rehearsal's result."""
+    def describe(self) -> str: ...
+
+class HandleBase:
+    """The part of `Handle` that compiled code can name as a type."""
+
+    _state: Any
+
+class Handle(HandleBase):
+    """What the user holds of a `State`. The attributes of a subclass are isolated too."""
+
+    def __init__(self, state: State) -> None: ...
+
+class Isolated:
+    """A plain object that may outlive a run, and whose attributes are isolated."""
+
+class Freezing(dict[Any, Any]):
+    def as_rehearsed(self, value: _T) -> _T: ...
+    def copy_later(self, values: dict[Any, Any], names: Iterable[Any]) -> None:
+        """Replace these values by their copies, before the result is handed over."""
+
+def part(clock: Clock, kind: type[_S]) -> _S:
+    """The one `kind` that a run has, made on first use."""
+
+def latest(state: _S) -> _S:
+    """The newest fork of `state` that exists, without making one. Do not change it."""
+
+def copy_for(clock: Clock, value: _T, label: str) -> _T:
+    """The copy that the rehearsal on `clock` has of a value of its parent's."""
+
+def freeze(clock: Clock, value: _T) -> _T:
+    """A copy of `value` in which each handle that `clock` has touched shows its rehearsed state."""
+
+def isolate_attributes(kind: type) -> None: ...
+def can_store_attributes(kind: type) -> bool: ...
+def is_atom(value: Any) -> bool:
+    """Whether `value` is plainly immutable: one of `ATOMS`, or a tuple of those."""
+
+ATOMS: Final[frozenset[type]]
+ALWAYS_SHARED: Final[dict[int, object]]
+"""What `shared` was given outside any run, by id."""
+
+# Wording
+
+def warn(message: str) -> None:
+    """Give a `RuntimeWarning` at the nearest line of the user's own."""
+
+def listing(items: Sequence[object]) -> str: ...
+def suggestion(name: str, known: Iterable[str]) -> str: ...
