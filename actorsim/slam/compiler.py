@@ -43,6 +43,7 @@ class Compiled:
             self.namespace[f"message{message_type.number}"] = message_class(message_type)
         for agent in program.agents.values():
             kind = self.namespace[f"agent{agent.number}"] = self.actor_class(agent)
+            self.namespace[f"record{agent.number}"] = record_class(agent)
             self.namespace[f"every{agent.number}"] = kind.where()
             self.namespace |= {f"name{each.number}": each.name for each in agent.states.values()}
 
@@ -51,9 +52,7 @@ class Compiled:
         attributes = agent.having("attribute")
         fields = [name_of(attribute) for attribute in attributes if attribute in self.exposed]
         if agent in self.exposed:
-            # The snapshot of a sender has only its fields.
-            held = [f"held{view.number}" for view in agent.having("view")]
-            fields = [*map(name_of, attributes), "since", "flow", *held]
+            fields.append("as_sent")
         body: dict[str, Any] = {name: sim.attribute(default=0) for name in fields}
         handled = dict.fromkeys(each.message for state in states for each in state.handlers)
         body["accepts"] = tuple(self.namespace[f"message{each.number}"] for each in handled)
@@ -112,7 +111,8 @@ class Compiled:
             for frame, number in traceback.walk_tb(error.__traceback__):
                 if frame.f_code.co_filename == FILE:
                     # One agent may be reading a view of another.
-                    line, who = number, getattr(frame.f_locals.get("me"), "name", who)
+                    me = frame.f_locals.get("me")
+                    line, who = number, who if me is None else me.actor.name
             message = str(error)
             if isinstance(error, RecursionError):
                 message = "too long a chain of views uses one another"
@@ -125,6 +125,12 @@ class Compiled:
         before = self.text.split("\n")[: (line or 1) - 1]
         marks = re.findall(r"#(\d+):(\d+)", "\n".join(before))
         return Spot(*map(int, marks[-1])) if marks else START
+
+
+def record_class(agent: Agent) -> type:
+    held = [f"held{view.number}" for view in agent.having("view")]
+    slots = [*map(name_of, agent.having("attribute")), "since", "flow", *held]
+    return type(agent.name, (runtime.Record,), {"__slots__": slots})
 
 
 def message_class(message: Message) -> type:

@@ -1,13 +1,13 @@
 """A checked program as the text of a Python module.
 
-An agent holds its attributes and, if some of them flow: `since`, the time of its last
+An agent's record holds its attributes and, if some of them flow: `since`, the time of its last
 event; `flow`, the function that brings them up to a later time; and the views that `on time` uses.
 A function that takes an event returns what `enter` does, or None if nothing matched.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -21,9 +21,19 @@ class Module:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.indent = ""
+        self.needed_by: dict[int, Variable | Agent] = {}
 
     def add(self, statement: str, at: Spot | None = None) -> None:
         self.lines.append(f"{mark(at) if at else ''}{self.indent}{statement}")
+
+    def add_if_exposed(self, subject: Variable | Agent, statement: str) -> None:
+        """What patterns look at is known only when the whole module has been written."""
+        self.needed_by[len(self.lines)] = subject
+        self.add(statement)
+
+    def text(self, exposed: Collection[Variable | Agent]) -> str:
+        idle = {place for place, subject in self.needed_by.items() if subject not in exposed}
+        return "\n".join(line for place, line in enumerate(self.lines) if place not in idle)
 
     @contextmanager
     def block(self, opening: str, at: Spot | None = None) -> Iterator[None]:
@@ -59,7 +69,7 @@ def generate(checked: Program, translator: Translator) -> str:
                 arguments = ", ".join(map(translate, group.arguments))
                 create = f"lambda rng: create{group.agent.number}(now, rng, {arguments})"
                 module.add(f"yield ({count}, {create}, enter{group.state.number})", group.at)
-    return "\n".join(module.lines)
+    return module.text(translator.exposed)
 
 
 def listed(variables: Iterable[Variable], prefix: str = "") -> str:
@@ -104,12 +114,18 @@ class AgentWriter:
             for attribute in attributes:
                 self.module.define(attribute, translate)
             position = f"position=({listed(axes)})" if axes else ""
-            self.add(f"me = agent{agent.number}({position})", axes[0].at if axes else None)
-            for name in map(name_of, attributes):
-                self.add(f"me.{name} = {name}")
+            self.add(f"actor = agent{agent.number}({position})", axes[0].at if axes else None)
+            self.add(f"me = actor.record = record{agent.number}(actor)")
+            for attribute in attributes:
+                self.add(f"me.{name_of(attribute)} = {name_of(attribute)}")
+                self.show_to_indexes(attribute)
             if self.motion.flowing:
                 self.add(f"me.since, me.flow = now, flow{agent.initial.number}")
-            self.add("return me")
+            self.add("return actor")
+
+    def show_to_indexes(self, attribute: Variable) -> None:
+        name = name_of(attribute)
+        self.module.add_if_exposed(attribute, f"me.actor.{name} = me.{name}")
 
     def flow(self, state: State) -> None:
         changing = self.motion.changing
@@ -131,7 +147,7 @@ class AgentWriter:
             for axis in motion.gliding:
                 self.add(f"me.{name_of(axis)} = {self.in_event.variable(axis)}")
             if motion.axes and not motion.is_exact:
-                self.add(f"me.position = {listed(motion.axes, 'me.')}", motion.axes[0].at)
+                self.add(f"me.actor.position = {listed(motion.axes, 'me.')}", motion.axes[0].at)
 
     def entry(self, state: State) -> None:
         """`enter` gives the state, and the time at which it times out."""
@@ -199,7 +215,7 @@ class AgentWriter:
             if case.weight:
                 weight = f"{mark(case.weight.at)}weight({translate(case.weight)})"
             weights.append(f"{weight} if {translate(case.guard)} else 0" if case.guard else weight)
-        self.add(f"chosen = choose(me, [{', '.join(weights)}])")
+        self.add(f"chosen = choose(me.actor, [{', '.join(weights)}])")
         for place, case in enumerate(cases):
             with self.block(f"if chosen == {place}"):
                 self.transition(case, state)
@@ -237,9 +253,10 @@ class AgentWriter:
         target, at = assignment.variable, assignment.value.at
         name = f"{'me.' if target.role == 'attribute' else ''}{name_of(target)}"
         self.add(f"{name} = ({self.in_event(assignment.value)})", at)
+        self.show_to_indexes(target)
         if target in (axes := self.motion.axes):
             point = [name if axis is target else self.in_event.variable(axis) for axis in axes]
-            self.add(f"me.position = {', '.join(point)}", at)
+            self.add(f"me.actor.position = {', '.join(point)}", at)
 
     def send(self, send: program.Send) -> None:
         translate = self.in_event
@@ -249,4 +266,6 @@ class AgentWriter:
         if delay := send.delay:
             for_each = "lambda _: " if delay.has("draw") else ""
             arguments.append(f"delay={for_each}{mark(delay.at)}duration({translate(delay)})")
-        self.add(f"me.send({', '.join(arguments)})", send.at)
+        attributes = listed(self.agent.having("attribute"), "me.")
+        self.module.add_if_exposed(self.agent, f"me.actor.as_sent = ({attributes})")
+        self.add(f"me.actor.send({', '.join(arguments)})", send.at)

@@ -1,4 +1,4 @@
-"""What generated code runs on: the agent, its one behaviour, and a few helpers."""
+"""What generated code runs on: the agent, its record, its one behaviour, and a few helpers."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import actorsim as sim
 from actorsim.slam import functions
@@ -21,8 +21,8 @@ Entered: TypeAlias = "tuple[State, float] | None"
 @dataclass(slots=True)
 class State:
     name: str
-    handlers: dict[type, Callable[[Agent, float, Any], Entered]]
-    time_out: Callable[[Agent, float], Entered]
+    handlers: dict[type, Callable[[Record, float, Any], Entered]]
+    time_out: Callable[[Record, float], Entered]
 
 
 @dataclass(slots=True)
@@ -33,33 +33,42 @@ class Session:
     last_event: float
 
 
-class Agent(sim.Actor):
-    """Speed trick: only what an index or a `from` must see is a field of the actor.
+class Record:
+    """The values of one agent, which generated code calls `me`. Each type adds its own slots.
 
-    The rest are plain Python attributes, which is safe since no agent ever rehearses.
+    Speed trick: a slot costs far less than an attribute of an actor, so the actor is given a
+    copy of only what an index or a `from` must see.
     """
 
-    __setattr__ = object.__setattr__
+    __slots__ = ("actor", "leg", "velocity")
 
-    velocity = (0.0, 0.0)
-    leg = cast("AbstractContextManager[None] | None", None)
+    def __init__(self, actor: Agent) -> None:
+        self.actor = actor
+        self.velocity = (0.0, 0.0)
+        self.leg: AbstractContextManager[None] | None = None
 
     def steer(self, velocity: tuple[float, float]) -> None:
         if velocity != self.velocity:
             if (last := self.leg) is not None:
                 last.__exit__(None, None, None)
             self.velocity = velocity
-            self.leg = leg = self.moving(velocity)
+            self.leg = leg = self.actor.moving(velocity)
             leg.__enter__()
+
+
+class Agent(sim.Actor):
+    record: Record | None = None
 
     async def behaviour(self, enter: Callable[..., Entered], session: Session) -> None:
         """The timeout is a timer of its own, which mail that matches nothing leaves untouched."""
         clock, call_at = running("a SLAM agent"), asyncio.get_running_loop().call_at
         task: Any = asyncio.current_task()
         receive: Any = self.receive
+        me = self.record
+        assert me is not None
         timer, deadline, now = None, math.inf, clock.now
         with session.explaining(self.name):
-            entered = enter(self, now, True)
+            entered = enter(me, now, True)
             while True:
                 if entered is not None:
                     state, due = entered
@@ -78,10 +87,10 @@ class Agent(sim.Actor):
                 now = clock.now
                 if mail is None:
                     timer, deadline = None, math.inf
-                    entered = state.time_out(self, now)
+                    entered = state.time_out(me, now)
                 else:
                     handle = state.handlers.get(type(mail.message))
-                    entered = None if handle is None else handle(self, now, mail)
+                    entered = None if handle is None else handle(me, now, mail)
 
 
 def duration(value: float) -> float:

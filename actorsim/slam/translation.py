@@ -27,16 +27,16 @@ def name_of(variable: Variable) -> str:
 
 @dataclass(frozen=True)
 class Translator:
-    """For code in which `me` is an `agent`, if there is one, and `now` is the time."""
+    """For code in which `me` is the record of an `agent`, if any, and `now` is the time."""
 
     motions: Mapping[Agent, Motion]
     # Filled in on the way: the attributes that indexes serve, and the agents that `from` reads.
     exposed: set[Variable | Agent]
     agent: Agent | None = None
     other: Agent | None = None
-    # The time at which `it` is read: a sender is seen as it was.
-    their_time: str = "now"
-    rng: str = "me.rng"
+    # A sender is seen as it was, through the attributes that it left in `as_sent`.
+    other_is_sender: bool = False
+    rng: str = "me.actor.rng"
     # The attributes that are in local variables.
     local: Collection[Variable] = ()
     views_are_held: bool = False
@@ -52,8 +52,7 @@ class Translator:
             case "variable":
                 return self.variable(term.subject)
             case "other":
-                assert self.other is not None
-                return self.read(term.subject, self.other, "it", self.their_time)
+                return self.theirs(term.subject)
             case "aggregate":
                 return self.aggregate(term)
         operands = [self(operand) for operand in term.operands]
@@ -74,20 +73,26 @@ class Translator:
             return f"me.held{variable.number}"
         if self.is_settled and variable in self.motions[self.agent].flowing:
             return f"me.{name_of(variable)}"
-        return self.read(variable, self.agent, "me", "now")
+        return self.read(variable, self.agent, "me.actor", "me")
 
-    def read(self, member: Variable, owner: Agent, actor: str, time: str) -> str:
+    def theirs(self, member: Variable) -> str:
+        assert self.other is not None
+        if self.other_is_sender and member not in self.motions[self.other].gliding:
+            return f"it.as_sent[{self.other.having('attribute').index(member)}]"
+        return self.read(member, self.other, "it", "it.record")
+
+    def read(self, member: Variable, owner: Agent, actor: str, record: str) -> str:
         motion = self.motions[owner]
         if member.role == "view":
-            return f"{name_of(member)}({actor}, {time})"
+            return f"{name_of(member)}({record}, now)"
         if member in motion.gliding:
             return f"{actor}.position[{motion.axes.index(member)}]"
         if member in motion.flowing:
-            return f"{actor}.flow({actor}, {time})[{motion.changing.index(member)}]"
-        return f"{actor}.{name_of(member)}"
+            return f"{record}.flow({record}, now)[{motion.changing.index(member)}]"
+        return f"{record}.{name_of(member)}"
 
-    def about(self, agent: Agent, time: str = "now") -> Translator:
-        return replace(self, other=agent, their_time=time)
+    def about(self, agent: Agent, is_sender: bool = False) -> Translator:
+        return replace(self, other=agent, other_is_sender=is_sender)
 
     def aggregate(self, term: Term) -> str:
         name: str = term.subject[0]
@@ -126,13 +131,13 @@ class Translator:
         if circle := split.circle:
             centre = f"({self(circle.x)}, {self(circle.y)})"
             if self.agent and indexing.is_position(circle.x, circle.y, self.motions[self.agent]):
-                centre, may_be_me = "me", False
+                centre, may_be_me = "me.actor", False
             function = "inside" if circle.is_strict else "within"
             query = f"{function}({query}, {self(circle.radius)}, {centre})"
         # What is left goes last, so that its draws do not depend on which index served.
         rest = [self.about(match.agent)(term) for term in split.rest]
         if may_be_me and (rest or leaves_me_out):
-            rest.insert(0, "it is not me")
+            rest.insert(0, "it is not me.actor")
         return f"{query}.where(lambda it: {' and '.join(rest)})" if rest else query
 
     def is_everyone(self, matches: list[Match]) -> bool:
@@ -149,7 +154,7 @@ class Translator:
             test = f"type(it) is agent{match.agent.number}"
             if match.condition:
                 self.exposed.add(match.agent)
-                test += f" and {self.about(match.agent, 'mail.sent_at')(match.condition)}"
+                test += f" and {self.about(match.agent, is_sender=True)(match.condition)}"
             tests.append(test)
         return f"({' or '.join(tests) or False})"
 
