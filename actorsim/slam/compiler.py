@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import traceback
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -80,13 +81,20 @@ class Compiled:
                 message = f"there cannot be {count} agents" if count < 0 else TOO_MANY_AGENTS
                 raise SlamError([self.source.fault(group.count.at, message)])
             planned.append((group, count, partial(create, rng), enter))
+        counted_in = defaultdict(list)
+        for kept in module["totals"]:
+            for kind in kept.shares:
+                counted_in[kind].append(kept)
         for group, count, create, enter in planned:
+            totals = counted_in[module[f"record{group.agent.number}"]]
             with self.explaining(f"a new {group.agent.name}"):
                 for _ in range(count):
                     actor = create()
+                    for kept in totals:
+                        kept.stale[actor.record] = None
                     if group.state.name or group.agent.dynamics:
                         # To rest until mail comes is no hang.
-                        actor.start(actor.behaviour, enter, session).daemon = True
+                        actor.start(actor.behaviour, enter, session, totals).daemon = True
         for measure in self.program.measures.values():
             self.measure(measure, module[name_of(measure)], session)
 

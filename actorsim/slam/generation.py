@@ -14,6 +14,7 @@ from dataclasses import replace
 from actorsim.slam import program
 from actorsim.slam.errors import Spot
 from actorsim.slam.program import Agent, Case, Command, Handler, Program, State, Variable
+from actorsim.slam.steadiness import worth_keeping
 from actorsim.slam.translation import Translator, mark, name_of
 
 
@@ -60,8 +61,14 @@ def generate(checked: Program, translator: Translator) -> str:
         )
     for agent in checked.agents.values():
         AgentWriter(module, translator, agent).write()
+    totals = {
+        term: number for number, term in enumerate(worth_keeping(checked, translator.motions))
+    }
+    module.add("totals = []")
+    for term in totals:
+        module.add(f"totals.append({total(term, translate)})", term.at)
     for measure in checked.measures.values():
-        module.define(measure, translate, "def {}(now): return ({})")
+        module.define(measure, replace(translate, totals=totals), "def {}(now): return ({})")
     for system in checked.systems.values():
         with module.block(f"def system{system.number}(now, {listed(system.parameters)})"):
             for group in system.groups:
@@ -70,6 +77,19 @@ def generate(checked: Program, translator: Translator) -> str:
                 create = f"lambda rng: create{group.agent.number}(now, rng, {arguments})"
                 module.add(f"yield ({count}, {create}, enter{group.state.number})", group.at)
     return module.text(translator.exposed)
+
+
+def total(aggregate: program.Term, translator: Translator) -> str:
+    name, matches = aggregate.subject
+    shares = []
+    for match in matches:
+        translate = replace(translator, other=match.agent, their_record="it")
+        share = translate(match.value) if match.value else "1"
+        if match.condition:
+            share += f" if {translate(match.condition)} else None"
+        # No share depends on the time.
+        shares.append(f"record{match.agent.number}: lambda it, now=None: {share}")
+    return f"Total({name!r}, {aggregate.type == program.REAL}, {{{', '.join(shares)}}})"
 
 
 def listed(variables: Iterable[Variable], prefix: str = "") -> str:
@@ -97,7 +117,7 @@ class AgentWriter:
     def write(self) -> None:
         self.creation()
         for view in self.agent.having("view"):
-            self.module.define(view, self.between_events, "def {}(me, now): return ({})")
+            self.view(view)
         if self.motion.flowing:
             self.settling()
         for state in self.agent.states.values():
@@ -105,6 +125,14 @@ class AgentWriter:
                 self.flow(state)
             self.entry(state)
             self.reactions(state)
+
+    def view(self, view: Variable) -> None:
+        assert view.value is not None
+        value = replace(self.between_events, remembers=True)(view.value)
+        with self.block(f"def {name_of(view)}(me, now, known)"):
+            self.add(f"key = {view.number}, me")
+            self.add(f"if key not in known: known[key] = ({value})", view.at)
+            self.add("return known[key]")
 
     def creation(self) -> None:
         agent, attributes = self.agent, self.agent.having("attribute")

@@ -15,6 +15,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
 from actorsim.slam.building import Builder
+from actorsim.slam.divisions import doubtful_comments
 from actorsim.slam.errors import Fault, SlamError, Source, Spot
 from actorsim.slam.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_SYNTAX_ERRORS
 from actorsim.slam.syntax import Declaration
@@ -56,9 +57,14 @@ def parse(source: Source) -> tuple[list[Declaration], list[Fault]]:
         message = f"a model may have {MAX_CHARACTERS:,} characters, and this has more"
         raise SlamError([source.fault(Spot(1, 1), message)])
     text = COMMENT.sub(lambda comment: blanked(comment, source), source.text)
+    warnings = list(doubtful_comments(source, text, grammar()))
     with suppress(UnexpectedCharacters, UnexpectedToken):
-        return build(grammar().parse(text), source, 0), []
-    return Recovery(source).parse_apart(text)
+        return build(grammar().parse(text), source, 0), warnings
+    try:
+        declarations, faults = Recovery(source).parse_apart(text)
+    except SlamError as error:
+        raise SlamError([*warnings, *error.faults]) from None
+    return declarations, warnings + faults
 
 
 def blanked(comment: re.Match[str], source: Source) -> str:

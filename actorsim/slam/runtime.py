@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 import actorsim as sim
 from actorsim.slam import functions
+from actorsim.slam.totals import Total
 from actorsim_clock.core import running
 
 Entered: TypeAlias = "tuple[State, float] | None"
@@ -59,7 +60,9 @@ class Record:
 class Agent(sim.Actor):
     record: Record | None = None
 
-    async def behaviour(self, enter: Callable[..., Entered], session: Session) -> None:
+    async def behaviour(
+        self, enter: Callable[..., Entered], session: Session, totals: list[Total]
+    ) -> None:
         """The timeout is a timer of its own, which mail that matches nothing leaves untouched."""
         clock, call_at = running("a SLAM agent"), asyncio.get_running_loop().call_at
         task: Any = asyncio.current_task()
@@ -73,6 +76,8 @@ class Agent(sim.Actor):
                 if entered is not None:
                     state, due = entered
                     session.last_event = now
+                    for total in totals:
+                        total.stale[me] = None
                     if clock.observer is not None and state.name:
                         clock.observer.record("state", self, {"state": state.name})
                     if due != deadline:
@@ -127,7 +132,7 @@ def union(patterns: list[sim.Pattern[Any]]) -> Any:
     return reduce(operator.or_, patterns) if patterns else []
 
 
-OWN = (State, duration, weight, choose, within, inside, union)
+OWN = (State, Total, duration, weight, choose, within, inside, union)
 ARITHMETIC = (functions.whole, functions.divisor, functions.quotient, functions.remainder)
 
 # All that generated code can name, besides what a model declares.

@@ -7,7 +7,7 @@ fail comes a comment with its place in the model, so they must be used inside br
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from actorsim.slam import indexing
 from actorsim.slam.errors import Spot
@@ -34,6 +34,7 @@ class Translator:
     exposed: set[Variable | Agent]
     agent: Agent | None = None
     other: Agent | None = None
+    their_record: str = "it.record"
     # A sender is seen as it was, through the attributes that it left in `as_sent`.
     other_is_sender: bool = False
     rng: str = "me.actor.rng"
@@ -42,6 +43,11 @@ class Translator:
     views_are_held: bool = False
     # During an event, the agent's own attributes are up to date.
     is_settled: bool = False
+    # Whether there is a dict `known`, with the views and inner aggregates worked out so far. It
+    # lasts for one expression, in which nothing that they read can change.
+    remembers: bool = False
+    # The aggregates that are kept up to date, with their numbers in `totals`.
+    totals: Mapping[Term, int] = field(default_factory=dict)
 
     def __call__(self, term: Term) -> str:
         match term.form:
@@ -79,12 +85,12 @@ class Translator:
         assert self.other is not None
         if self.other_is_sender and member not in self.motions[self.other].gliding:
             return f"it.as_sent[{self.other.having('attribute').index(member)}]"
-        return self.read(member, self.other, "it", "it.record")
+        return self.read(member, self.other, "it", self.their_record)
 
     def read(self, member: Variable, owner: Agent, actor: str, record: str) -> str:
         motion = self.motions[owner]
         if member.role == "view":
-            return f"{name_of(member)}({record}, now)"
+            return f"{name_of(member)}({record}, now, {'known' if self.remembers else '{}'})"
         if member in motion.gliding:
             return f"{actor}.position[{motion.axes.index(member)}]"
         if member in motion.flowing:
@@ -95,6 +101,18 @@ class Translator:
         return replace(self, other=agent, other_is_sender=is_sender)
 
     def aggregate(self, term: Term) -> str:
+        if not self.remembers and any(map(repeats_work, term.subject[1])):
+            return f"(lambda known: {replace(self, remembers=True).aggregate(term)})({{}})"
+        code = self.scan(term)
+        if term in self.totals:
+            return f"totals[{self.totals[term]}].read(lambda: {code})"
+        if self.remembers and self.other is not None and not term.has("draw"):
+            # It cannot see the outer `it`, so it is the same for every candidate.
+            key = f"{term.at.line}, {term.at.column}, {'me' if self.agent else None}"
+            return f"(known[{key}] if ({key}) in known else known.setdefault(({key}), {code}))"
+        return code
+
+    def scan(self, term: Term) -> str:
         name: str = term.subject[0]
         matches: list[Match] = term.subject[1]
         parts = []
@@ -144,6 +162,8 @@ class Translator:
         return len(matches) == len(self.motions) and not any(each.condition for each in matches)
 
     def recipients(self, matches: list[Match]) -> str:
+        if not self.remembers and any(map(repeats_work, matches)):
+            return f"(lambda known: {replace(self, remembers=True).recipients(matches)})({{}})"
         queries = [self.query(match, leaves_me_out=False) for match in matches]
         return queries[0] if len(queries) == 1 else f"union([{', '.join(queries)}])"
 
@@ -157,6 +177,14 @@ class Translator:
                 test += f" and {self.about(match.agent, is_sender=True)(match.condition)}"
             tests.append(test)
         return f"({' or '.join(tests) or False})"
+
+
+def repeats_work(match: Match) -> bool:
+    """Whether its candidates may need the same view or inner aggregate."""
+    return any(
+        term.has("aggregate") or any(variable.role == "view" for variable in term.variables())
+        for term in filter(None, (match.condition, match.value))
+    )
 
 
 def operation(term: Term, operands: list[str]) -> str:

@@ -74,3 +74,16 @@ def test_chance_in_a_pattern_is_drawn_for_each_agent(measures):
         agent A attributes: int got = 0; states: S { on receive M -> S { got = 1; } } end
         measure got = sum{ it.got : A }; system s = B | A # 400;"""
     assert measures(text)["got"] == pytest.approx(100, abs=29)
+
+
+def test_an_agent_is_guarded_like_any_actor():
+    model = sim.parse_slam("agent P attributes: int a = 1; end system s = P;")
+
+    async def main():
+        await model()
+        [agent] = sim.Actor.where()
+        with pytest.raises(AttributeError, match="P has no attribute 'stray'"):
+            agent.stray = 1
+        return getattr(agent, "__dict__", {})
+
+    assert sim.run(main).value == {}
