@@ -10,7 +10,22 @@ import structlog
 
 from actorsim_clock.core import innermost
 
-BoundLogger = structlog.make_filtering_bound_logger(0)
+
+class BoundLogger(structlog.make_filtering_bound_logger(0)):  # type: ignore[misc]
+    """Its async methods log at once. Those of structlog use a thread, which is in no run."""
+
+
+def at_once(name: str) -> Any:
+    async def method(logger: Any, /, *args: Any, **fields: Any) -> None:
+        getattr(logger, name)(*args, **fields)
+
+    method.__name__ = method.__qualname__ = f"a{name}"
+    return method
+
+
+for name in dir(BoundLogger):
+    if name.startswith("a") and hasattr(BoundLogger, name[1:]):
+        setattr(BoundLogger, name, at_once(name[1:]))
 
 
 class Sink:
@@ -25,7 +40,7 @@ class Sink:
             return
         event = str(entry.pop("event", ""))
         if error := entry.pop("exc_info", None):
-            entry["exception"] = error if isinstance(error, BaseException) else sys.exception()
+            entry["exception"] = exception_in(error)
         if "level" in entry:
             entry["level_"] = entry.pop("level")
         clock.observer.record(event, self.actor, {"level": level, **entry})
@@ -33,10 +48,23 @@ class Sink:
     debug = info = warning = error = critical = write
 
 
+def exception_in(exc_info: object) -> BaseException | None:
+    """`exc_info` is an exception, a tuple from `sys.exc_info()`, or True for the one in hand."""
+    match exc_info:
+        case BaseException() as error:
+            return error
+        case (_, BaseException() | None as error, _):
+            return error
+    return sys.exception()
+
+
 def as_arguments(sink: Sink, level: str, entry: Any) -> Any:
+    # Context variables come in the order of their addresses, which differs between processes.
+    for name, value in sorted(structlog.contextvars.get_contextvars().items()):
+        entry.setdefault(name, value)
     return (level, entry), {}
 
 
 def logger_for(actor: Any) -> Any:
     # Not `wrap_logger`, which would read the application's own structlog configuration.
-    return BoundLogger(Sink(actor), [as_arguments], {})  # type: ignore[call-arg]
+    return BoundLogger(Sink(actor), [as_arguments], {})
