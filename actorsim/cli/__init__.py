@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import click
 
@@ -28,3 +30,6 @@ class Commands(click.Group):
 @click.version_option(VERSION, prog_name="actorsim")
 def main() -> None:
     """Simulate teams of agents in virtual time."""
+    # Redirected output may be in a code page that lacks some of the user's characters.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

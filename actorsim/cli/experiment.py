@@ -15,9 +15,9 @@ import click
 from actorsim.cli.experiment_options import check_image, read_precision, read_sweeps
 from actorsim.cli.experiment_summary import as_data, print_summary
 from actorsim.cli.failures import reporting
-from actorsim.cli.loading import read_settings
 from actorsim.cli.options import model_options, prepare_model
-from actorsim.cli.run import OUTPUT, check_outputs
+from actorsim.cli.outputs import OUTPUT, Outputs
+from actorsim.cli.settings import read_settings
 from actorsim.cli.terminal import print_json, printable, say
 from actorsim.core.extras import import_extra
 from actorsim.experiments.plan import MAX_REPLICATIONS, REPLICATIONS, chosen, make_plan
@@ -74,12 +74,12 @@ def command(
     **options: Any,
 ) -> None:
     """Run MODEL many times, and estimate what it measures with 95% intervals."""
-    check_outputs(spec, out, plot)
+    outputs = Outputs(spec, out, plot)
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both: a cluster has its own workers")
     with reporting():
         # What the model prints must not spoil the JSON.
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        with redirect_stdout(sys.stderr if as_json else sys.stdout), outputs.watching():
             model = prepare_model(spec, system, **options)
             with wrong_usage(ValueError, ModuleNotFoundError):
                 check_image(plot)
@@ -92,7 +92,8 @@ def command(
                     max_replications=max_replications,
                     **options,
                 )
-            runs = Experiment(model, plan)
+            runs = Experiment(model, plan, watched=outputs.existing)
+        outputs.refuse_inputs(model, plan.params | plan.sweep)
         with wrong_usage(UnknownName), ExitStack() as stack:
             pool = Processes(workers, as_json) if dask is None else connect(dask, stack)
             # A batch system ends a job with SIGTERM, and what has finished is worth the same then.
@@ -102,6 +103,8 @@ def command(
                 runs.run(pool)
             finally:
                 if runs.outcomes:
+                    outputs.opened.update(*(each.opened for each in runs.outcomes.values()))
+                    out, plot = (path and outputs.destination(path) for path in (out, plot))
                     deliver(runs.record(), shown, as_json, out, plot)
         if failed := runs.record().failed:
             job = failed[0].job
@@ -109,6 +112,8 @@ def command(
             again = run_command(spec, system, [*settings, *values], options | {"seed": job.seed})
             say(f"\nThe first failure:\n{failed[0].traceback}\nTo repeat it: {again}", err=True)
             sys.exit(1)
+    if outputs.diverted:
+        sys.exit(click.UsageError.exit_code)
 
 
 @contextmanager

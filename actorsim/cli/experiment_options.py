@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from actorsim.cli.loading import convert, split_setting
+from actorsim.cli.settings import convert, split_setting, split_values
 from actorsim.core.extras import import_extra
-
-# A quoted text at the start of a value, or else any one character.
-PIECE = re.compile(r"""(?<!\w)"[^"]*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 
 def read_sweeps(
@@ -27,23 +23,6 @@ def read_sweeps(
         if "" in texts[name]:
             raise ValueError(f"--sweep {sweep} has an empty value: write {name}=a,b,c")
     return texts, {name: [convert(model, name, text) for text in texts[name]] for name in texts}
-
-
-def split_values(listed: str) -> list[str]:
-    """Split at the commas outside brackets and quotes."""
-    values = [""]
-    depth = 0
-    for piece in PIECE.findall(listed):
-        depth += (piece in "([{") - (piece in ")]}")
-        if piece == "," and depth <= 0:
-            values.append("")
-        else:
-            values[-1] += piece
-    return [unquoted(value.strip()) for value in values]
-
-
-def unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and PIECE.fullmatch(text) else text
 
 
 def read_precision(settings: Iterable[str]) -> dict[str, float]:

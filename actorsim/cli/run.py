@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,13 +14,13 @@ import click
 
 import actorsim as sim
 from actorsim.cli.failures import reporting
-from actorsim.cli.loading import read_settings
 from actorsim.cli.options import model_options, prepare_model
+from actorsim.cli.outputs import OUTPUT, Outputs
+from actorsim.cli.settings import read_settings
 from actorsim.cli.summary import as_data, print_summary
 from actorsim.cli.terminal import print_json, say
+from actorsim.core.files import replacing
 from actorsim.core.running.models import check_parameters
-
-OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("run")
@@ -37,31 +39,74 @@ def command(
     **options: Any,
 ) -> None:
     """Run MODEL once: file.py (its `main`), file.py:function or file.slam."""
-    check_outputs(spec, log, view)
+    outputs = Outputs(spec, log, view)
     with reporting(), TemporaryDirectory() as scratch:
-        target = Path(scratch, "run.jsonl") if view and not log else log
+        logged = LogFile(outputs, log, Path(scratch, "run.jsonl") if view else None)
         # What the model prints must not spoil the JSON.
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            model = prepare_model(spec, system, **options)
+            with outputs.watching():
+                model = prepare_model(spec, system, **options)
             params = read_settings(model, settings)
             check_parameters(model, params)
+            outputs.refuse_inputs(model, params)
             try:
-                run = sim.run(model, params=params, log=target, shuffle=shuffle, **options)
+                with logged.writing() as target, outputs.watching():
+                    run = sim.run(model, params=params, log=target, shuffle=shuffle, **options)
             except Exception:
                 # A run that failed is the one most worth looking at.
-                if view and target:
+                if view and logged.path:
                     with suppress(OSError, sim.LogError):
-                        replay(sim.read_log(target), view, err=True)
+                        replay(sim.read_log(logged.path), outputs.destination(view), err=True)
                 raise
         if as_json:
             print_json(as_data(run, options["every"]))
         else:
             print_summary(run, options["every"])
         if log:
-            say(f"Log: {log}", err=as_json)
-        if view:
-            assert run.log is not None
-            replay(run.log, view, err=as_json)
+            say(f"Log: {logged.path}", err=as_json)
+        if view and logged.path:
+            replay(sim.read_log(logged.path), outputs.destination(view), err=as_json)
+    if outputs.diverted:
+        sys.exit(click.UsageError.exit_code)
+
+
+class LogFile:
+    """Where the log of a run goes. `path` is None until there is one to read."""
+
+    def __init__(self, outputs: Outputs, given: Path | None, otherwise: Path | None) -> None:
+        self.outputs = outputs
+        self.given = given
+        self.path = None if given else otherwise
+
+    @contextmanager
+    def writing(self) -> Iterator[Path | None]:
+        """An old file stays until the run is over, since the model may yet read it."""
+        if self.given is None:
+            yield self.path
+            return
+        path = self.outputs.absolute[self.given]
+        if str(path) not in self.outputs.existing:
+            try:
+                yield path
+            finally:
+                self.path = self.outputs.destination(self.given)
+            return
+        failure = None
+        with replacing(path) as draft:
+            try:
+                yield draft
+            except BaseException as error:
+                if isinstance(error, OSError) and error.filename == str(draft):
+                    error.__notes__ = ["The run was stopped, and the previous log is unchanged."]
+                    raise
+                # The log of a run that failed is whole, and is kept.
+                failure = error
+            if draft.exists():
+                self.path = self.outputs.destination(self.given)
+                if self.path.absolute() != path:
+                    shutil.move(draft, self.path)
+        if failure is not None:
+            raise failure
 
 
 def replay(log: sim.Log, page: Path, err: bool) -> None:
@@ -69,14 +114,3 @@ def replay(log: sim.Log, page: Path, err: bool) -> None:
 
     write_page(log, page)
     say(f"Replay: {page}", err=err)
-
-
-def check_outputs(spec: str, *outputs: Path | None) -> None:
-    """Refuse, before a long run, a file that could not be written or that would destroy one."""
-    taken = [Path(spec).resolve(), Path(spec.rpartition(":")[0]).resolve()]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise click.UsageError(f"{str(path)!r} is given twice: choose another file to write")
-        if not path.parent.is_dir():
-            raise click.UsageError(f"there is no folder {str(path.parent)!r}: create it first")
-        taken.append(path.resolve())

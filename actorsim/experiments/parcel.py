@@ -28,12 +28,14 @@ class Parcel:
     """`pickles` share one memo: the contents, any extras, and last the modules and shared values.
 
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
+    `watched` has the files that the caller will overwrite, unless a replication opens them.
     """
 
     pickles: bytes
     own_modules: frozenset[str]
     sources: dict[str, list[str]]
     packed_by: str = SOFTWARE
+    watched: tuple[str, ...] = ()
 
     @contextmanager
     def opened(self) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from math import ceil, isclose, isfinite
@@ -14,6 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from actorsim.core.files import replacing
 from actorsim.experiments.plan import Plan
 from actorsim.experiments.record import Record
 from actorsim.experiments.report import visible
@@ -26,6 +28,17 @@ DISTINCT_COLOURS = 10
 
 class Plot(Figure):
     """Unknown to pyplot, so it needs no display and is freed like any object."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """A figure that fails to be drawn or written leaves the previous file as it was."""
+        if not isinstance(fname, str | os.PathLike):
+            return super().savefig(fname, **options)
+        path = os.fspath(fname)
+        if options.get("format") is None and not os.path.splitext(path)[1][1:]:
+            # As matplotlib names it.
+            path = f"{path.rstrip('.')}.{self.canvas.get_default_filetype()}"
+        with replacing(path) as draft:
+            return super().savefig(draft, **options)
 
     def _repr_png_(self) -> bytes:
         image = BytesIO()

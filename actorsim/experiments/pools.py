@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
+from io import TextIOWrapper
 from typing import Any
 
 from actorsim.experiments.plan import count_of
@@ -102,6 +104,9 @@ class Processes(Pool):
 def prepare_worker(parent: int, print_to_stderr: bool) -> None:
     # Ctrl-C reaches every process of the terminal, and it is for the parent to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A print must not fail a replication, whatever the code page of the output lacks.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     if print_to_stderr:
         os.dup2(2, 1)
     if os.name == "posix":

@@ -8,11 +8,12 @@ import traceback
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
+from actorsim.core.opened_files import watching
 from actorsim.core.running.result import Run
 from actorsim.core.running.runner import run
 from actorsim.experiments.neighbours import is_library
@@ -45,6 +46,7 @@ class Outcome:
     ended: float = 0.0
     error: str = ""
     traceback: str = ""
+    opened: tuple[str, ...] = ()
 
 
 def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
@@ -52,7 +54,11 @@ def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]
     timed = []
     for job in jobs:
         began = time.perf_counter()
-        timed.append((replicate(parcel, job), time.perf_counter() - began))
+        with watching(parcel.watched) as opened:
+            outcome = replicate(parcel, job)
+        if opened:
+            outcome = replace(outcome, opened=tuple(sorted(opened)))
+        timed.append((outcome, time.perf_counter() - began))
     # A worker is ended without warning, and its buffers with it.
     print(end="", flush=True)
     return timed

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from actorsim.core.extras import import_extra
+from actorsim.core.files import replacing
 from actorsim.experiments import report, rows
 from actorsim.experiments.estimates import Estimate
 from actorsim.experiments.record import Record, UnknownName
@@ -113,7 +113,8 @@ class Results:
         text = rows.as_csv(self._record)
         if path is None:
             return text
-        Path(path).write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
         return None
 
     def __repr__(self) -> str:

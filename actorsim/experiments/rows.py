@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterator
 from io import StringIO
 from math import isnan, nan
@@ -11,6 +12,8 @@ from typing import Any
 from actorsim.experiments.record import Record
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+# What a terminal would obey, or that reorders text. Tabs and line feeds are safe in a cell.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def headings(record: Record) -> list[str]:
@@ -42,8 +45,9 @@ def as_csv(record: Record) -> str:
 
 def cell(value: Any) -> Any:
     if isinstance(value, str):
+        text = CONTROLS.sub(lambda control: ascii(control[0])[1:-1], value)
         # A spreadsheet would run it as a formula.
-        return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
+        return f"'{text}" if value.lstrip().startswith(FORMULA_STARTS) else text
     if isinstance(value, float):
         return "" if isnan(value) else repr(value).removesuffix(".0")
     return value

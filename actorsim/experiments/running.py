@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from actorsim.core.running.models import Model, check_model, check_parameters
@@ -74,13 +75,16 @@ def experiment(
 
 
 class Experiment:
-    """It keeps what has finished, however `run` ends."""
+    """It keeps what has finished, however `run` ends.
 
-    def __init__(self, model: Model[Any], plan: Plan) -> None:
+    Each outcome says which of the `watched` files its replication opened.
+    """
+
+    def __init__(self, model: Model[Any], plan: Plan, watched: tuple[str, ...] = ()) -> None:
         check_model(model)
         check_parameters(model, plan.params | plan.sweep)
         settings = {"until": plan.until, "warmup": plan.warmup, "every": plan.every}
-        self.parcel = pack(model, plan.params, plan.sweep, settings)
+        self.parcel = replace(pack(model, plan.params, plan.sweep, settings), watched=watched)
         self.plan = plan
         self.outcomes: dict[Job, Outcome] = {}
         self.planned = 0

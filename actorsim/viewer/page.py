@@ -16,7 +16,8 @@ from string import Template
 
 from msgspec.json import encode
 
-from actorsim.core.log.reading import Log, LogError
+from actorsim.core.files import replacing
+from actorsim.core.log.reading import Log, LogError, source_file
 from actorsim.core.log.values import text
 from actorsim.viewer.excerpt import excerpt
 
@@ -46,7 +47,11 @@ def write_page(
     last = math.inf if until is None else until
     names = [actors] if isinstance(actors, str) else list(actors)
     file = Path(path)
-    file.write_bytes(page(pack(log, MAX_RECORDS, file.stem, names, first, last)).encode())
+    if (source := source_file(log)) and file.exists() and file.samefile(source):
+        raise ValueError(f"{str(file)!r} is the log itself: choose another file to write")
+    data = pack(log, MAX_RECORDS, file.stem, names, first, last)
+    with replacing(file) as draft:
+        draft.write_bytes(page(data).encode())
 
 
 def inline_page(log: Log) -> str:

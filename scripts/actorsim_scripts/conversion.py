@@ -52,6 +52,11 @@ def choose(choices: Mapping[str, Any], word: str) -> Any:
     if word in choices:
         return choices[word]
     matches = {value for name, value in choices.items() if name.casefold() == word.casefold()}
+    if not matches:
+        # So .5 and 0.50 are both the choice 0.5.
+        matches = {
+            value for value in choices.values() if type(value) is float and value == float(word)
+        }
     if len(matches) != 1:
         raise ValueError(word)
     return matches.pop()
@@ -117,10 +122,13 @@ def converter_like(example: object) -> Converter:
     return converter_for(type(example)) if isinstance(example, bool | float | Enum) else TEXT
 
 
-def resolved(annotation: Any, namespace: dict[str, Any]) -> Any:
-    """The type that `annotation` means. Resolved alone, it is not spoilt by its neighbours."""
+def resolved(annotation: Any, namespace: dict[str, Any], extras: bool = False) -> Any:
+    """The type that `annotation` means. Resolved alone, it is not spoilt by its neighbours.
+
+    With `extras`, it keeps what `Annotated` adds.
+    """
     holder = SimpleNamespace(__annotations__={"it": annotation})
     try:
-        return get_type_hints(holder, namespace)["it"]
+        return get_type_hints(holder, namespace, include_extras=extras)["it"]
     except NameError as error:
         raise TypeError(f"{error}. Define or import it at the top of the module.") from None

@@ -99,3 +99,27 @@ def test_a_model_that_measures_nothing_is_told_so():
     assert "Nothing was measured" in results.summary()
     with pytest.raises(ValueError, match="nothing to plot"):
         results.plot()
+
+
+def test_control_characters_are_spelt_out_in_every_cell():
+    async def model(word):
+        if word == "fail":
+            raise ValueError("\x1b[2J")
+        return {"a\x07": 1}
+
+    words = ["\x1b]0;x\x9b\r\u202e", "\x1c=1", "naïve\u00a0\n\t", "fail"]
+    text = sim.experiment(model, sweep={"word": words}, replications=1, workers=1).to_csv()
+    heading, *rows = csv.reader(io.StringIO(text))
+    assert heading[3] == r"a\x07"
+    assert [row[2] for row in rows] == [r"\x1b]0;x\x9b\r\u202e", r"'\x1c=1", words[2], "fail"]
+    assert rows[3][4] == r"ValueError: \x1b[2J"
+
+
+def test_a_plot_is_saved_wherever_matplotlib_would_save_it(tmp_path):
+    async def model():
+        return 1
+
+    plot = sim.experiment(model, replications=2, workers=1).plot()
+    plot.savefig(tmp_path / "bare")
+    plot.savefig(str(tmp_path / "named"), format="svg")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bare.png", "named"]
