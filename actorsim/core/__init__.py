@@ -8,13 +8,15 @@ from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.extras import import_extra
-from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
+from actorsim.core.files import check_writable, is_stream, replacing
+from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge, milestone
 from actorsim.core.measures.series import sample_times
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import links
+from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
 from actorsim.core.query.patterns import Pattern
 from actorsim.core.rehearsal import Rehearsal
@@ -46,5 +48,6 @@ __all__ = [
 ]  # fmt: skip
 __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
-    "engine_event", "import_extra", "name_of", "parameters_of", "plain", "sample_times", "text",
+    "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
+    "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import traceback
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +12,8 @@ from typing import Any
 
 import msgspec
 
-import actorsim as sim
+import actorsim_clock as clock
+from actorsim import core
 from actorsim.slam import runtime
 from actorsim.slam.checker import TOO_MANY_AGENTS
 from actorsim.slam.errors import SlamError, Source, Spot
@@ -43,6 +45,7 @@ class Compiled:
             self.namespace[f"message{message_type.number}"] = message_class(message_type)
         for agent in program.agents.values():
             kind = self.namespace[f"agent{agent.number}"] = self.actor_class(agent)
+            self.namespace[f"record{agent.number}"] = record_class(agent)
             self.namespace[f"every{agent.number}"] = kind.where()
             self.namespace |= {f"name{each.number}": each.name for each in agent.states.values()}
 
@@ -51,10 +54,8 @@ class Compiled:
         attributes = agent.having("attribute")
         fields = [name_of(attribute) for attribute in attributes if attribute in self.exposed]
         if agent in self.exposed:
-            # The snapshot of a sender has only its fields.
-            held = [f"held{view.number}" for view in agent.having("view")]
-            fields = [*map(name_of, attributes), "since", "flow", *held]
-        body: dict[str, Any] = {name: sim.attribute(default=0) for name in fields}
+            fields.append("as_sent")
+        body: dict[str, Any] = {name: core.attribute(default=0) for name in fields}
         handled = dict.fromkeys(each.message for state in states for each in state.handlers)
         body["accepts"] = tuple(self.namespace[f"message{each.number}"] for each in handled)
         return type(agent.name, (runtime.Agent,), body)
@@ -68,12 +69,12 @@ class Compiled:
 
     def start(self, system: System, arguments: Sequence[Any], module: dict[str, Any]) -> None:
         """Create the agents and the measures in the run that is in progress."""
-        session = runtime.Session(self.explaining, sim.now())
-        parts = module[f"system{system.number}"](sim.now(), *arguments)
+        session = runtime.Session(self.explaining, clock.now())
+        parts = module[f"system{system.number}"](clock.now(), *arguments)
         planned, total = [], 0
         for group, (count_of, create, enter) in zip(system.groups, parts, strict=True):
             # A stream for each type, so that adding agents of one moves none of another.
-            rng = sim.rng(f"slam/{group.agent.name}")
+            rng = clock.rng(f"slam/{group.agent.name}")
             with self.explaining(f"the system {system.name}"):
                 count = count_of(rng)
             total += count
@@ -81,26 +82,33 @@ class Compiled:
                 message = f"there cannot be {count} agents" if count < 0 else TOO_MANY_AGENTS
                 raise SlamError([self.source.fault(group.count.at, message)])
             planned.append((group, count, partial(create, rng), enter))
+        counted_in = defaultdict(list)
+        for kept in module["totals"]:
+            for kind in kept.shares:
+                counted_in[kind].append(kept)
         for group, count, create, enter in planned:
+            totals = counted_in[module[f"record{group.agent.number}"]]
             with self.explaining(f"a new {group.agent.name}"):
                 for _ in range(count):
                     actor = create()
+                    for kept in totals:
+                        kept.stale[actor.record] = None
                     if group.state.name or group.agent.dynamics:
                         # To rest until mail comes is no hang.
-                        actor.start(actor.behaviour, enter, session).daemon = True
+                        actor.start(actor.behaviour, enter, session, totals).daemon = True
         for measure in self.program.measures.values():
             self.measure(measure, module[name_of(measure)], session)
 
     def measure(self, measure: Variable, function: Any, session: runtime.Session) -> None:
         def read() -> Any:
             with self.explaining(f"the {measure.role} {measure.name}"):
-                return function(sim.now())
+                return function(clock.now())
 
         if measure.role == "measure":
-            sim.gauge(measure.name, read)
+            core.gauge(measure.name, read)
         else:
             # To the core, the arrival of mail that matches nothing is an event too.
-            sim.milestone(measure.name, lambda: session.last_event == sim.now() and read())
+            core.milestone(measure.name, lambda: session.last_event == clock.now() and read())
 
     @contextmanager
     def explaining(self, who: str | None) -> Iterator[None]:
@@ -112,12 +120,13 @@ class Compiled:
             for frame, number in traceback.walk_tb(error.__traceback__):
                 if frame.f_code.co_filename == FILE:
                     # One agent may be reading a view of another.
-                    line, who = number, getattr(frame.f_locals.get("me"), "name", who)
+                    me = frame.f_locals.get("me")
+                    line, who = number, who if me is None else me.actor.name
             message = str(error)
             if isinstance(error, RecursionError):
                 message = "too long a chain of views uses one another"
             if who is not None:
-                message = f"{who}, at t={sim.now():.10g}: {message}"
+                message = f"{who}, at t={clock.now():.10g}: {message}"
             raise SlamError([self.source.fault(self.spot_of(line), message)]) from None
 
     def spot_of(self, line: int | None) -> Spot:
@@ -127,6 +136,12 @@ class Compiled:
         return Spot(*map(int, marks[-1])) if marks else START
 
 
+def record_class(agent: Agent) -> type:
+    held = [f"held{view.number}" for view in agent.having("view")]
+    slots = [*map(name_of, agent.having("attribute")), "since", "flow", *held]
+    return type(agent.name, (runtime.Record,), {"__slots__": slots})
+
+
 def message_class(message: Message) -> type:
     fields = [f"value{place}" for place, _ in enumerate(message.types, 1)]
-    return msgspec.defstruct(message.name, fields, bases=(sim.Message,))
+    return msgspec.defstruct(message.name, fields, bases=(core.Message,))

@@ -11,8 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import actorsim as sim
-from actorsim.core import check_parameters
+import actorsim_clock as clock
+from actorsim import core
 from actorsim.slam.checker import check, signature
 from actorsim.slam.compiler import START, Compiled
 from actorsim.slam.errors import Fault, SlamError, Source
@@ -90,7 +90,7 @@ class SlamModel:
         if system is not None:
             if system not in program.systems:
                 hint = suggestion(str(system), program.systems)
-                raise sim.ModelError(f"the model {self.__name__} has no system {system!r}. {hint}")
+                raise core.ModelError(f"the model {self.__name__} has no system {system!r}. {hint}")
             self._system = program.systems[system]
             self._arguments = arguments_for(self._system, arguments)
             listed = f"({', '.join(map(str, self._arguments))})" if arguments else ""
@@ -128,12 +128,12 @@ class SlamModel:
         compiled, system = self._compiled, self._system
         if system is None:
             raise SlamError([compiled.source.fault(START, NO_SYSTEM)])
-        check_parameters(self, params)
+        core.check_parameters(self, params)
         declared = compiled.program.constants
         given = {declared[name]: converted(declared[name], params[name]) for name in params}
         arguments = self._arguments or arguments_for(system, ())
         compiled.start(system, arguments, compiled.instantiate(given))
-        await sim.idle()
+        await clock.idle()
 
 
 def successors(state: State) -> list[State]:
@@ -144,7 +144,7 @@ def successors(state: State) -> list[State]:
 def arguments_for(system: System, values: Sequence[Any]) -> list[Any]:
     if len(values) != len(system.parameters):
         names = ", ".join(parameter.name for parameter in system.parameters)
-        raise sim.ModelError(
+        raise core.ModelError(
             f"the system {signature(system.name, system.parameters)} takes "
             f"{counted(tuple(system.parameters))}, not {len(values)}. Write "
             f"model.system({system.name!r}{names and ', '}{names}) or "
@@ -169,5 +169,7 @@ def converted(parameter: Variable, given: Any) -> Any:
         if isinstance(value, float) and (parameter.type, parameter.role) == (INT, "parameter"):
             fix = ". To make it a real, write its default with a decimal point."
         wanted = WITH_ARTICLE[parameter.type]
-        raise sim.ModelError(f"the parameter {parameter.name!r} takes {wanted}, not {given!r}{fix}")
+        raise core.ModelError(
+            f"the parameter {parameter.name!r} takes {wanted}, not {given!r}{fix}"
+        )
     return PYTHON_TYPES[parameter.type](value)

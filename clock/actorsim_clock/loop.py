@@ -174,7 +174,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             clock.finished = True
             if clock.threads is not None and clock.threads.executor is not None:
                 clock.threads.executor.shutdown(wait=False, cancel_futures=True)
-        check_anyio()
+        if clock.parent is None:
+            check_anyio()
 
     def stock_tasks(self) -> list[asyncio.Task[Any]]:
         return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]
