@@ -108,13 +108,12 @@ def value_of(text: str, kind: Any) -> Any:
     """Raises ValueError. Any text is a path or a str, so those are tried late."""
     options = sorted(alternatives(kind), key=narrowness)
     exact = [option for option in options if not (option is str or is_path(option))]
-    attempts = [(as_word, option) for option in exact]
-    attempts += [(as_data, option) for option in exact if option not in SCALARS]
     as_text = [(as_path, option) for option in options if is_path(option)]
     as_text += [(as_word, option) for option in options if option is str]
     as_several = [(as_items, option) for option in exact]
-    # Where it cannot be text, a scalar may be spelt as no script would: inf, 0x10, null.
-    as_text += [(as_data, option) for option in exact if option in SCALARS]
+    attempts = [(as_word, option) for option in exact]
+    # Only where it cannot be text may a scalar be spelt as no script would: inf, 0x10, null.
+    attempts += [(as_data, option) for option in exact if not (as_text and option in SCALARS)]
     attempts += as_several + as_text if "," in text else as_text + as_several
     for read, option in attempts:
         with suppress(TypeError, ValueError, msgspec.ValidationError):
