@@ -29,6 +29,8 @@ DIRECTIVES = {
     # Annotations are for mypy; the .pxd files alone give the C types.
     "annotation_typing": False,
     "auto_pickle": False,
+    # Without it, a None in place of one of our objects is a crash and not an error.
+    "nonecheck": True,
 }
 # A fused multiply-add rounds differently from Python, and both builds must write the same logs.
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off"]

@@ -26,6 +26,7 @@ from actorsim.core import (
     attribute,
     distance,
     gauge,
+    hold_any,
     it,
     linear,
     links,
@@ -86,8 +87,8 @@ __all__ = [
     "Planning", "Preempted", "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Run",
     "Script", "ScriptError", "ScriptMessage", "ScriptState", "Simulation", "SlamError", "SlamModel",
     "Step", "Store", "Tally", "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute",
-    "distance", "emit", "emit_error", "expect", "experiment", "first", "gauge", "idle", "it",
-    "linear", "links", "load_slam", "lowlevel", "milestone", "now", "parse_slam", "read_log",
+    "distance", "emit", "emit_error", "expect", "experiment", "first", "gauge", "hold_any", "idle",
+    "it", "linear", "links", "load_slam", "lowlevel", "milestone", "now", "parse_slam", "read_log",
     "rehearsing", "rng", "run", "shared", "sleep", "sleep_until", "spawn", "stage", "stop",
 ]  # fmt: skip
 

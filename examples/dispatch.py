@@ -2,9 +2,9 @@
 
     actorsim experiment examples/dispatch.py --sweep policy=nearest,rehearse
 
-"nearest" looks only at where the drones are. "rehearse" tries the order on each drone, after those
-that it already has, and picks the one that would deliver it soonest. That is greedy: it passes over
-a drone that must recharge first, so drones with low batteries stand idle until nobody else is free.
+"nearest" looks at where the drones are, and passes over those that are busy or recharging.
+"rehearse" tries the order on each drone, after all that it has still to do, and picks the one that
+would deliver it soonest.
 
 Times are in minutes, distances in kilometres, and batteries in per cent.
 """
@@ -22,6 +22,7 @@ SPEED = 1.0
 DRAIN = 2.5  # per minute of flight
 CHARGE = 10.0  # per minute on the charger
 RESERVE = 5.0
+TOP_UP = 45.0  # A drone with no orders recharges if it has less than this.
 
 
 class Order(NamedTuple):
@@ -46,6 +47,8 @@ class Drone(sim.Actor):
         while True:
             await self.until(it.orders != ())
             await self.finish_orders()
+            if self.battery < TOP_UP:
+                await self.recharge()
 
     async def finish_orders(self) -> None:
         while self.orders:
@@ -92,8 +95,8 @@ async def take_on(drone: Drone, order: Order) -> None:
 
 
 def nearest(fleet: list[Drone], order: Order) -> Drone:
-    """The nearest of the drones with the fewest orders: an idle one, if there is any."""
-    return min(fleet, key=lambda drone: (len(drone.orders), sim.distance(drone, order.pickup)))
+    """The nearest of the drones with the fewest orders, if possible one that is not charging."""
+    return min(fleet, key=lambda d: (len(d.orders), d.recharging, sim.distance(d, order.pickup)))
 
 
 def soonest(fleet: list[Drone], order: Order) -> Drone:

@@ -19,7 +19,7 @@ from actorsim.cli.outputs import OUTPUT, Outputs
 from actorsim.cli.settings import read_settings
 from actorsim.cli.summary import as_data, print_summary
 from actorsim.cli.terminal import print_json, say
-from actorsim.core import check_parameters, replacing
+from actorsim.core import check_pace, check_parameters, replacing
 
 
 @click.command("run")
@@ -27,6 +27,7 @@ from actorsim.core import check_parameters, replacing
 @click.option("--log", type=OUTPUT, metavar="FILE", help="Write the log, as JSON Lines.")
 @click.option("--view", type=OUTPUT, metavar="FILE.html", help="Write a page that replays the run.")
 @click.option("--shuffle", is_flag=True, help="Break ties in time by the seed.")
+@click.option("--pace", type=float, metavar="T", help="Take a second for this much simulated time.")
 def command(
     spec: str,
     system: str | None,
@@ -35,9 +36,14 @@ def command(
     log: Path | None,
     view: Path | None,
     shuffle: bool,
+    pace: float | None,
     **options: Any,
 ) -> None:
     """Run MODEL once: file.py (its `main`), file.py:function or file.slam."""
+    try:
+        check_pace(pace)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
     outputs = Outputs(spec, log, view)
     with reporting(), TemporaryDirectory() as scratch:
         logged = LogFile(outputs, log, Path(scratch, "run.jsonl") if view else None)
@@ -50,7 +56,9 @@ def command(
             outputs.refuse_inputs(model, params)
             try:
                 with logged.writing() as target, outputs.watching():
-                    run = sim.run(model, params=params, log=target, shuffle=shuffle, **options)
+                    run = sim.run(
+                        model, params=params, log=target, shuffle=shuffle, pace=pace, **options
+                    )
             except Exception:
                 # A run that failed is the one most worth looking at.
                 if view and logged.path:

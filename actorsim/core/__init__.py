@@ -20,6 +20,7 @@ from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
 from actorsim.core.query.patterns import Pattern
 from actorsim.core.rehearsal import Rehearsal
+from actorsim.core.resources.any_of import hold_any
 from actorsim.core.resources.container import Container
 from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
@@ -43,8 +44,8 @@ from actorsim.core.task_networks import Step, TaskNetwork
 __all__ = [
     "Actor", "Container", "Event", "Expression", "Facility", "Level", "Log", "LogError", "Mail",
     "Message", "ModelError", "Pattern", "Preempted", "Rehearsal", "Resource", "Run", "Simulation",
-    "Step", "Store", "Tally", "TaskNetwork", "attribute", "distance", "gauge", "it", "linear",
-    "links", "milestone", "read_log", "stage",
+    "Step", "Store", "Tally", "TaskNetwork", "attribute", "distance", "gauge", "hold_any", "it",
+    "linear", "links", "milestone", "read_log", "stage",
 ]  # fmt: skip
 __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",

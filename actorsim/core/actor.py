@@ -47,8 +47,25 @@ Actors: TypeAlias = "Actor | type[Actor] | Pattern[Actor]"
 EVERYONE: Any = type("Everyone", (), {"__repr__": lambda _: "everyone"})()
 
 
+class ActorType(declaring.ActorType):
+    if not TYPE_CHECKING:
+
+        def __call__(cls, /, *positional: Any, **attributes: Any) -> Any:
+            actor = cls.__new__(cls, *positional, **attributes)
+            try:
+                if cls.__init__ is Actor.__init__ and type(actor) is cls:
+                    # Speed trick: it saves what this method costs.
+                    lifecycle.create(actor, positional, attributes)
+                elif isinstance(actor, cls):
+                    type(actor).__init__(actor, *positional, **attributes)
+            except BaseException:
+                lifecycle.abandon(actor)
+                raise
+            return actor
+
+
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(attribute, linear))
-class Declared(kernel.Handle, metaclass=declaring.ActorType):
+class Declared(kernel.Handle, metaclass=ActorType):
     """Tells type checkers that annotations in its subclasses are keywords of their constructors."""
 
     __slots__ = ()

@@ -6,6 +6,8 @@ from actorsim.core.query.population cimport Population
 from actorsim_clock cimport kernel
 
 @cython.locals(clock=kernel.Clock, population=Population, state=ActorState, field=Field, fields=dict)
-cpdef create(kernel.HandleBase actor, tuple positional, dict keywords)
+cpdef create(actor, tuple positional, dict keywords)
 @cython.locals(field=Field, fields=dict)
-cpdef assign(kernel.HandleBase actor, name, value)
+cpdef assign(actor, name, value)
+@cython.locals(field=Field)
+cpdef stop(ActorState state)

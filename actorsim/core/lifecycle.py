@@ -9,6 +9,7 @@ from actorsim.core.actors import declaring
 from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
+from actorsim.core.handles import not_set_up
 from actorsim.core.log import records, values
 from actorsim.core.messaging import sending
 from actorsim.core.query.population import Population
@@ -43,16 +44,22 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     field: Field
     for field in fields.values():
         if field.name in state.values:
-            field.report(state, state.values[field.name])
+            field.begin(state)
     if kind.__post_init__ is not None:
         actor.__post_init__()
+
+
+def abandon(actor: Any) -> None:
+    """Stop an actor whose creation has failed, if it had come to life."""
+    if states.is_actor(actor):
+        stop(states.live_state(actor))
 
 
 def missing(actor: Any, name: str) -> Any:
     """Raise the error for an attribute that ordinary lookup did not find."""
     kind = type(actor)
     if name == "_state":
-        raise states.not_set_up(actor)
+        raise not_set_up(kind)
     if hasattr(kind, name):
         # A property raised AttributeError, and Python has thrown that error away.
         return object.__getattribute__(actor, name)
@@ -98,5 +105,8 @@ def stop(state: ActorState) -> None:
     kernel.part(state.clock, Population).remove(state)
     if state.clock.observer is not None:
         state.clock.observer.add(records.Stop, state.name, ())
+    field: Field
+    for field in state.fields.values():
+        field.end(state)
     state.cancel_behaviours()
     sending.drop_unread(state)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
+from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState, Rehearser
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
@@ -121,16 +122,25 @@ def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowle
     part(clock, Rehearser).actor = real.actor
     clone: ActorState = real.for_read()
     clone.read_all()
-    clone.rates = None
-    for name, value in list(clone.values.items()):
-        if isinstance(value, Varying):
-            clone.change(name, value.at(clock.now))
+    drop_rates(clone)
     copy = partial(copy_for, clock)
     if knowledge is not None:
         real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))
     copied = [copy(arg, f"argument {n} of rehearse()") for n, arg in enumerate(args, 1)]
     task: Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
     return task
+
+
+def drop_rates(clone: ActorState) -> None:
+    """The clone runs none of the real behaviours, so of its rates only the standing ones go on."""
+    given, clone.rates = clone.rates or {}, None
+    for name, value in list(clone.values.items()):
+        field = clone.fields.get(name)
+        if isinstance(field, LinearField) and field.rate:
+            if name in given and given[name].blocks:
+                field.assign(clone, clone.read(name))
+        elif isinstance(value, Varying):
+            clone.change(name, value.at(clone.clock.now))
 
 
 def conclude(clock: Clock, real: ActorState, task: Task, stop: Stop) -> Rehearsal[Any, Any]:
@@ -143,7 +153,7 @@ def conclude(clock: Clock, real: ActorState, task: Task, stop: Stop) -> Rehearsa
         rehearsal.outcome = "blocked"
         rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
     else:
-        if clock.next_time() == math.inf:
+        if not clock.has_work():
             rehearsal.blocked = blocked_tasks(clock)
         rehearsal.outcome = "blocked" if rehearsal.blocked else "horizon"
     rehearsal.now = math.inf if rehearsal.blocked else clock.now

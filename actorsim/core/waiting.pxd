@@ -1,4 +1,4 @@
 from actorsim_clock cimport kernel
 
-cpdef state_for(kernel.State state, planning_time)
+cpdef state_for(state, planning_time)
 cpdef waiting(kernel.Wait wait, timeout, planning_time, planning_value)

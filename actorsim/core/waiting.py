@@ -7,9 +7,11 @@ from typing import Any
 from actorsim_clock import kernel, rehearsing
 
 
-def state_for(state: kernel.State, planning_time: Any) -> Any:
+def state_for(state: Any, planning_time: Any) -> Any:
     """The state to wait on. A planned wait only checks its arguments, so it needs no fork."""
-    return kernel.latest(state) if planning_time is not None and rehearsing() else state.for_write()
+    if planning_time is not None and rehearsing() and isinstance(state, kernel.State):
+        return kernel.latest(state)
+    return state.for_write()
 
 
 def waiting(
@@ -20,7 +22,9 @@ def waiting(
         timeout = kernel.duration(timeout, "timeout")
     if planning_time is not None:
         clock = kernel.running("a wait")
-        stand_in: kernel.Waiting[Any] | None = kernel.planned(clock, planning_time, planning_value)
+        stand_in: kernel.Waiting[Any] | None = kernel.planned(
+            clock, planning_time, planning_value, timeout
+        )
         if stand_in is not None:
             return stand_in
     return wait.wait(timeout)

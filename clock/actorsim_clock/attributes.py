@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from types import MemberDescriptorType
+from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
 from actorsim_clock.stacks import OWN_PACKAGES
@@ -14,6 +14,10 @@ from actorsim_clock.stacks import OWN_PACKAGES
 Reader = Callable[[type], dict[str, Any]]
 
 HOOKS = ("__getattribute__", "__setattr__", "__delattr__")
+BUILT_IN_SLOTS: dict[type, tuple[str, ...]] = {
+    CellType: ("cell_contents",),
+    FunctionType: ("__defaults__", "__kwdefaults__"),
+}
 # What `isinstance`, hashing and copying read. They must not count as a touch.
 NEVER_PRIVATE = frozenset({"__class__", "__deepcopy__", "_state"})
 # In the `__dict__` of a frozen copy: what its class's descriptors gave when it was made.
@@ -34,6 +38,8 @@ def package_of(kind: type) -> str:
 
 @for_each_class
 def slots_of(kind: type) -> dict[str, Any]:
+    if kind in BUILT_IN_SLOTS:
+        return {name: vars(kind)[name] for name in BUILT_IN_SLOTS[kind]}
     members = users_members(kind)
     return {name: slot for name, slot in members.items() if type(slot) is MemberDescriptorType}
 
@@ -64,7 +70,7 @@ def dict_of(thing: object) -> dict[str, Any]:
 def get_attributes(thing: object) -> dict[str, Any]:
     attributes = dict(dict_of(thing))
     for name, slot in slots_of(type(thing)).items():
-        with suppress(AttributeError):
+        with suppress(AttributeError, ValueError):  # It is empty.
             attributes[name] = slot.__get__(thing)
     return attributes
 

@@ -1,35 +1,44 @@
-"""`deepcopy` for rehearsals, with two of its gaps closed; and for their results.
+"""Deep copies for rehearsals.
 
-It takes a built-in method such as `items.append` for a constant, so calling it would change the
-real list. And it copies a random generator exactly, so the copy would foresee the real draws.
+`copy.deepcopy` will not do. It shares what it takes for a constant, such as `items.append`, a weak
+reference or a cell of a DataFrame, so a rehearsal would change the real thing. It also reorders
+sets, and lets the copy of a random generator foresee the real draws. It has no hook for any of
+these, so we follow its protocols (`__deepcopy__` and `__reduce_ex__`) ourselves.
 """
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable
+import copyreg
+import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from functools import lru_cache
+from itertools import islice
 from random import Random
-from types import BuiltinMethodType, FunctionType, GeneratorType, ModuleType
-from typing import Any, TypeVar
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock import attributes
-from actorsim_clock.core import Clock
+from actorsim_clock.ordered_sets import ORDERED, in_order
 
 T = TypeVar("T")
+Copier: TypeAlias = "Callable[[Any, Memo], Any]"
 
-NEVER_COPIED = (type, FunctionType, GeneratorType, ModuleType)
+ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
+CODE = (type, FunctionType, CodeType, ModuleType, property)
+MISSING = object()
 
 # What `shared` was given outside any run, by id; the values keep the ids in use.
 ALWAYS_SHARED: dict[int, object] = {}
 
 
 class Memo(dict[Any, Any]):
-    """deepcopy's memo, in which a shared value is its own copy."""
+    """The copies so far, by the id of the original. A shared value is its own copy."""
 
     def __init__(self, shared: dict[int, object]) -> None:
         self.shared = shared
+        # Kept so that no other object gets one of their ids.
+        self.originals: list[object] = []
 
     def get(self, key: Any, default: Any = None) -> Any:
         for known in (self, self.shared, ALWAYS_SHARED):
@@ -41,80 +50,214 @@ class Memo(dict[Any, Any]):
         return id(value) in self.shared or id(value) in ALWAYS_SHARED
 
 
-class Freezing(Memo):
-    """The memo that copies a rehearsal's result, before its leftover tasks clean up.
-
-    Values are copied from a list and not by recursion, as actors may form long chains.
-    """
-
-    def __init__(self, clock: Clock, rehearsed: Memo) -> None:
-        super().__init__(rehearsed.shared)
-        self.clock = clock
-        self.rehearsed = rehearsed
-        self[id(clock)], self[id(clock.loop)] = clock, clock.loop
-        self.pending: list[tuple[dict[Any, Any], Any]] = []
-        self.objects: list[tuple[object, dict[str, Any]]] = []
-
-    def as_rehearsed(self, value: T) -> T:
-        """The rehearsal's copy of `value` if it made one, and otherwise `value`."""
-        return self.rehearsed.get(id(value), value)  # type: ignore[no-any-return]
-
-    def copy_later(self, values: dict[Any, Any], names: Iterable[Any]) -> None:
-        self.pending += [(values, name) for name in names]
-
-    def copy_attributes(self, original: object, frozen: object) -> None:
-        values = attributes.get_attributes(original)
-        if descriptors := attributes.descriptors_of(type(original)):
-            readings = values[attributes.FROZEN_READINGS] = {}
-            for name in descriptors:
-                with suppress(Exception):
-                    readings[name] = getattr(original, name)
-        if values:
-            self.copy_later(values, values)
-            self.objects.append((frozen, values))
-
-    def complete(self, value: T) -> T:
-        frozen = deepcopy(value, self)
-        while self.pending:
-            values, name = self.pending.pop()
-            # The rehearsal made this value or has copied it, so keeping it as it is leaks nothing.
-            with suppress(Exception):
-                values[name] = deepcopy(values[name], self)
-        for thing, values in self.objects:
-            attributes.set_attributes(thing, values)
-        return frozen
-
-
 def private_copy(value: T, memo: Memo, seed: str) -> T:
-    parts = uncopied_parts(value, memo)
-    for part in parts:
-        if type(part) is BuiltinMethodType and not isinstance(part.__self__, NEVER_COPIED):
-            # If its owner cannot be copied, it is an effect on the world, as `file.write` is.
-            with suppress(Exception):
-                memo[id(part)] = getattr(deepcopy(part.__self__, memo), part.__name__)
-    copy = deepcopy(value, memo)
-    for part in parts:
-        if id(part) in memo:
-            reseed(memo[id(part)], seed)
+    """A deep copy whose random generators are reseeded. If it fails, `memo` is as it was."""
+    known = len(memo)
+    try:
+        copy = deep_copy(value, memo)
+    except BaseException:
+        while len(memo) > known:
+            memo.popitem()
+        raise
+    for original, made in islice(reversed(memo.items()), len(memo) - known):
+        if id(made) != original:
+            reseed(made, seed)
     return copy
-
-
-def uncopied_parts(value: object, memo: Memo) -> list[Any]:
-    parts: dict[int, object] = {}
-    pending = [value]
-    while pending:
-        part = pending.pop()
-        if id(part) in parts or isinstance(part, NEVER_COPIED) or memo.get(id(part)) is not None:
-            continue
-        parts[id(part)] = part
-        if not hasattr(type(part), "__deepcopy__"):
-            pending += filter(gc.is_tracked, gc.get_referents(part))
-    return list(parts.values())
 
 
 def reseed(copy: Any, seed: str) -> None:
     """From its own next draw, so that the order in which generators are touched does not matter."""
-    if isinstance(copy, Random):
+    if issubclass(type(copy), Random):
         copy.seed(f"{seed}/{copy.random()}")
     elif hasattr(type(copy), "random_raw"):  # one of numpy's bit generators
         copy.state = type(copy)(Random(f"{seed}/{copy.random_raw()}").getrandbits(128)).state
+
+
+def deep_copy(value: T, memo: dict[Any, Any]) -> T:
+    """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
+    kind: Any = type(value)
+    if kind in ATOMS:
+        return value
+    if not isinstance(memo, Memo):
+        return deepcopy(value, memo)
+    copy: Any = memo.get(id(value), MISSING)
+    if copy is MISSING:
+        memo.originals.append(value)
+        copy = copier_for(kind)(value, memo)
+        # In a cycle, an immutable value may have been copied on the way.
+        copy = memo.setdefault(id(value), copy)
+    return copy  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=1024)
+def copier_for(kind: Any) -> Copier:
+    if kind in EXACT:
+        return EXACT[kind]
+    for base in kind.__mro__:
+        if copier := BY_BASE.get((base.__module__.partition(".")[0], base.__name__)):
+            return copier
+    if issubclass(kind, CODE):
+        return lambda value, memo: value
+    return by_own_method if hasattr(kind, "__deepcopy__") else by_reducing
+
+
+def by_own_method(value: Any, memo: Memo) -> Any:
+    return value.__deepcopy__(memo)
+
+
+def by_reducing(value: Any, memo: Memo) -> Any:
+    reducer: Any = copyreg.dispatch_table.get(type(value))
+    recipe = value.__reduce_ex__(4) if reducer is None else reducer(value)
+    if isinstance(recipe, str):
+        return value
+    make, arguments, *optional = recipe
+    state, items, pairs = [*optional, None, None, None][:3]
+    arguments = [deep_copy(argument, memo) for argument in arguments]
+    if id(value) in memo:
+        return memo[id(value)]
+    copy = memo[id(value)] = make(*arguments)
+    if state is not None:
+        restore(copy, deep_copy(state, memo))
+    for item in items or ():
+        copy.append(deep_copy(item, memo))
+    for key, item in pairs or ():
+        copy[deep_copy(key, memo)] = deep_copy(item, memo)
+    return copy
+
+
+def restore(copy: Any, state: Any) -> None:
+    if hasattr(copy, "__setstate__"):
+        copy.__setstate__(state)
+        return
+    in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
+    if in_dict:
+        vars(copy).update(in_dict)
+    for name, value in (in_slots or {}).items():
+        setattr(copy, name, value)
+
+
+def copy_list(value: list[Any], memo: Memo) -> Any:
+    copy: list[Any] = memo.setdefault(id(value), [])
+    copy += [deep_copy(item, memo) for item in value]
+    return copy
+
+
+def copy_mapping(value: Any, memo: Memo) -> Any:
+    copy = memo[id(value)] = type(value)()
+    for key, item in list(value.items()):
+        copy[deep_copy(key, memo)] = deep_copy(item, memo)
+    return copy
+
+
+def copy_tuple(value: tuple[Any, ...], memo: Memo) -> Any:
+    items = [deep_copy(item, memo) for item in value]
+    return value if all(a is b for a, b in zip(items, value, strict=True)) else tuple(items)
+
+
+def copy_set(value: Any, memo: Memo) -> Any:
+    from actorsim_clock.foreign.sets import copy_layout
+
+    members = {id(member): deep_copy(member, memo) for member in value}
+    if id(value) in memo:
+        return memo[id(value)]
+    if type(value) in ORDERED and any(hash(one) != hash(members[id(one)]) for one in value):
+        return in_order(type(value), members.values())
+    copy = by_reducing(value, memo)
+    copy_layout(value, copy, members)
+    return copy
+
+
+def copy_method(method: Any, memo: Memo) -> Any:
+    return MethodType(method.__func__, deep_copy(method.__self__, memo))
+
+
+def copy_builtin_method(method: Any, memo: Memo) -> Any:
+    # If its owner cannot be copied, it is an effect on the world, as `file.write` is.
+    with suppress(Exception):
+        if (owner := deep_copy(method.__self__, memo)) is not method.__self__:
+            return getattr(owner, method.__name__)
+    return method
+
+
+def copy_weak_reference(reference: Any, memo: Memo) -> Any:
+    """The memo keeps the copy of the target alive."""
+    target = reference()
+    if target is None:
+        return reference
+    kind = weakref.WeakMethod if isinstance(reference, weakref.WeakMethod) else weakref.ref
+    return kind(deep_copy(target, memo))
+
+
+def copy_proxy(proxy: Any, memo: Memo) -> Any:
+    try:
+        target = proxy.__repr__.__self__
+    except ReferenceError:
+        return proxy
+    return weakref.proxy(deep_copy(target, memo))
+
+
+def copy_array(array: Any, memo: Memo) -> Any:
+    """A view stays a view, of the copy of its base."""
+    base = array.base
+    if array.dtype.kind == "O":
+        copy = memo[id(array)] = array.copy()
+        for place, item in enumerate(array.flat):
+            copy.flat[place : place + 1] = boxed([deep_copy(item, memo)])
+        return copy
+    is_view = type(base) is type(array) and type(array).__name__ == "ndarray"
+    if (
+        not (is_view and array.size and base.flags.forc)
+        or base.dtype.hasobject
+        or memo.is_shared(base)
+    ):
+        return by_own_method(array, memo)
+    offset = array.ctypes.data - base.ctypes.data
+    buffer = deep_copy(base, memo).ravel("K")
+    return type(array)(array.shape, array.dtype, buffer, offset, array.strides)
+
+
+def copy_table(table: Any, memo: Memo) -> Any:
+    """A DataFrame or a Series. pandas copies neither the objects in its cells nor its labels."""
+    copy = memo[id(table)] = table.copy(deep=True)
+    for axis, labels in zip(("index", "columns"), table.axes, strict=False):
+        if holds_objects(labels.dtype) and labels.nlevels == 1:
+            copied = boxed([deep_copy(label, memo) for label in labels])
+            setattr(copy, axis, type(labels)(copied, object, name=labels.name, tupleize_cols=False))
+    if table.ndim == 1 and holds_objects(table.dtype):
+        copy.iloc[:] = boxed([deep_copy(cell, memo) for cell in table])
+    for place, dtype in enumerate(table.dtypes if table.ndim == 2 else ()):
+        if holds_objects(dtype):
+            copy.iloc[:, place] = boxed([deep_copy(cell, memo) for cell in table.iloc[:, place]])
+    return copy
+
+
+def holds_objects(dtype: Any) -> bool:
+    return str(dtype) == "object"
+
+
+def boxed(items: list[Any]) -> Any:
+    """A flat array of these very objects, even if they are sequences."""
+    import numpy
+
+    return numpy.fromiter(items, object, len(items))
+
+
+EXACT: dict[type, Copier] = {
+    list: copy_list,
+    dict: copy_mapping,
+    tuple: copy_tuple,
+    MethodType: copy_method,
+    BuiltinMethodType: copy_builtin_method,
+    weakref.ProxyType: copy_proxy,
+    weakref.CallableProxyType: copy_proxy,
+    weakref.WeakKeyDictionary: copy_mapping,
+    weakref.WeakValueDictionary: copy_mapping,
+}
+# By package and name, so that no library has to be imported.
+BY_BASE: dict[tuple[str, str], Copier] = {
+    ("builtins", "set"): copy_set,
+    ("builtins", "frozenset"): copy_set,
+    ("weakref", "ReferenceType"): copy_weak_reference,
+    ("numpy", "ndarray"): copy_array,
+    ("pandas", "NDFrame"): copy_table,
+}

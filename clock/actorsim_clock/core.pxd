@@ -28,7 +28,7 @@ cdef class Clock:
     cdef Cancellations cancellations
     cdef public bint active, halted, stop_was_called, ending, finished, refills
     cdef public long long allowance, budget, created, cause
-    cdef readonly dict tasks, idlers, unclaimed, parts, shared
+    cdef readonly dict tasks, idlers, timers, unclaimed, parts, shared
     cdef readonly list checks, just_failed, errors
     cdef object __weakref__
 
@@ -41,7 +41,7 @@ cdef class Clock:
     cpdef discard(self, Entry entry)
     cpdef bint spend(self) except -1
     @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
-    cpdef fire_until(self, double until)
+    cpdef fire_until(self, double until, bint stop_if_idle)
     cpdef skip_to(self, double time)
     cpdef double next_time(self) except -1
     cdef overrun(self, Entry entry)

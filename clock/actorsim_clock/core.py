@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from actorsim_clock.sleeping import Idle
     from actorsim_clock.tasks import Task
     from actorsim_clock.threads import Threads
+    from actorsim_clock.timers import Timer
 
 NEVER = float("inf")
 THREAD = threading.local()
@@ -41,7 +42,7 @@ class Clock:
         "copies", "created", "current", "dead", "ending", "entered", "errors", "finished", "halted",
         "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "parts", "progress",
         "ready", "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to",
-        "stop_was_called", "tasks", "thread", "threads", "timeline", "unclaimed",
+        "stop_was_called", "tasks", "thread", "threads", "timeline", "timers", "unclaimed",
     )  # fmt: skip
 
     copies: Copies  # A real run has none.
@@ -57,7 +58,9 @@ class Clock:
         # The time that `skip_to` last moved to: an instant whose checks are done, or not due.
         self.skipped_to = -NEVER
         self.timeline = PackedTimeline() if COMPILED else Timeline()
+        # How many entries of the timeline do not keep the run going: the discarded, and `timers`.
         self.dead = 0
+        self.timers: dict[Timer, None] = {}
         self.ready: list[Any] = []
         self.head = 0
         self.shuffler: Random | None = None
@@ -136,9 +139,13 @@ class Clock:
         if entry.ticket:
             entry.ticket = 0
             self.dead += 1
-            if self.dead > 64 and 2 * self.dead > self.timeline.size:
+            if self.dead > 64 and 2 * (self.dead - len(self.timers)) > self.timeline.size:
+                size = self.timeline.size
                 self.timeline.drop_dead()
-                self.dead = 0
+                self.dead -= size - self.timeline.size
+
+    def count_dead(self, change: int) -> None:
+        self.dead += change
 
     def refuse_leak(self, attempt: str) -> None:
         leak = RehearsalLeak(
@@ -165,8 +172,11 @@ class Clock:
             self.budget += self.progress.extension(self.now, len(self.tasks))
         return self.budget >= 0
 
-    def fire_until(self, until: float) -> None:
-        """Run until halted, or until nothing is scheduled at or before `until`."""
+    def fire_until(self, until: float, stop_if_idle: bool) -> None:
+        """Run until halted, or until nothing is scheduled at or before `until`.
+
+        With `stop_if_idle`, timers that nothing needs do not count as scheduled.
+        """
         ready = self.ready
         timeline = self.timeline
         entry: Entry | None
@@ -180,7 +190,7 @@ class Clock:
                 entry = self.take_ready()
             elif (self.just_failed or self.checks or self.threads) and self.end_instant():
                 continue
-            elif timeline.size == self.dead:
+            elif timeline.size == self.dead and not (self.timers and self.goes_on(stop_if_idle)):
                 if not self.idlers:
                     return
                 for idler in list(self.idlers):
@@ -208,11 +218,25 @@ class Clock:
                 self.cause = entry.cause
                 entry.fire()
 
+    def goes_on(self, stop_if_idle: bool) -> bool:
+        """Whether time moves, when only timers are left."""
+        return not (stop_if_idle or self.idlers) or self.needs_timers()
+
+    def needs_timers(self) -> bool:
+        return any([timer.is_needed() for timer in self.timers])  # noqa: C419 (for Cython)
+
     def skip_to(self, time: float) -> None:
         """Move to a `time` at or before which nothing is left to fire."""
         self.now = self.skipped_to = time
         if self.refills:
             self.budget = self.allowance
+
+    def call_as_of(self, time: float, action: Callable[[], object]) -> None:
+        now, self.now = self.now, time
+        try:
+            action()
+        finally:
+            self.now = now
 
     def next_time(self) -> float:
         """When the next entry is due; infinite if there is none."""
@@ -281,7 +305,7 @@ class Clock:
         del self.just_failed[:]
 
     def has_work(self) -> bool:
-        return self.is_due() or self.timeline.size > self.dead
+        return self.is_due() or self.timeline.size > self.dead or self.needs_timers()
 
     def is_due(self) -> bool:
         """Whether anything is yet to run in this instant."""

@@ -40,7 +40,7 @@ def advance_without_raising(
         clock.halted |= goal.done()
         goal.watcher = clock.halt
     try:
-        clock.fire_until(until)
+        clock.fire_until(until, stop_if_idle or until == inf)
     finally:
         halted, stop_was_called = clock.halted, clock.stop_was_called
         clock.halted = clock.stop_was_called = False

@@ -2,6 +2,8 @@ cimport cython
 from actorsim_clock cimport core
 from actorsim_clock.core cimport Clock
 
+cdef frozenset ATOMS
+
 cdef class Kept:
     cdef readonly object value, label
     cdef Clock made_in
@@ -9,6 +11,7 @@ cdef class Kept:
     cpdef get(self)
     cpdef bint belongs_to(self, Clock clock) except -1
     cpdef value_in(self, Clock clock)
+    cpdef function_in(self, Clock clock)
 
 cdef class State:
     cdef public Clock clock
@@ -22,7 +25,7 @@ cdef class State:
 cdef class HandleBase:
     cdef public object _state
 
-@cython.locals(state=State, clock=Clock)
+@cython.locals(clock=Clock)
 cpdef touch(thing)
 
 @cython.final
@@ -39,5 +42,6 @@ cdef class Copies:
 cpdef part(Clock clock, kind)
 @cython.locals(clock=Clock)
 cpdef latest(State state)
+@cython.locals(pending=list, seen=set)
 cpdef bint is_atom(value) except -1
 cpdef Clock root_of(Clock clock)

@@ -14,19 +14,21 @@ Each copies by default. Sharing must be asked for, with `shared` or by overridin
 
 from __future__ import annotations
 
-from copy import deepcopy
+from contextlib import suppress
+from functools import partial
 from types import FunctionType
 from typing import Any, Self, TypeVar
 
-from actorsim_clock import attributes, core
-from actorsim_clock.copying import ALWAYS_SHARED, Freezing, Memo, private_copy
+from actorsim_clock import attributes, copying, core
+from actorsim_clock.copying import ALWAYS_SHARED, Memo, private_copy
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
+from actorsim_clock.freezing import Freezing
 
 T = TypeVar("T")
 S = TypeVar("S", bound="State")
 
-ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
+ATOMS = copying.ATOMS
 
 
 class Kept:
@@ -55,6 +57,17 @@ class Kept:
         if clock is None or clock.parent is None or clock is self.made_in or clock.finished:
             return self.value
         return clock.copies.of_value(self.value_in(clock.parent), self.label)
+
+    def function_in(self, clock: Clock) -> Any:
+        """As `value_in`, for a function that a behaviour does not call itself, such as the links.
+
+        Nothing in the behaviour shows what that function changes, so its closure is private too.
+        """
+        if self.belongs_to(clock) or clock.finished:
+            return self.value
+        function = self.value_in(clock)
+        clock.copies.isolate_closure(function)
+        return function
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -192,7 +205,7 @@ class Isolated:
             return self
         touch(self)
         twin = memo[id(self)] = Isolated.__new__(type(self))
-        attributes.set_attributes(twin, deepcopy(attributes.get_attributes(self), memo))
+        attributes.set_attributes(twin, copying.deep_copy(attributes.get_attributes(self), memo))
         return twin
 
 
@@ -204,11 +217,11 @@ def touch(thing: Any) -> None:
     """In a rehearsal, make the plain attributes of `thing` private before they are used."""
     if isinstance(thing, HandleBase):
         try:
-            state: State | None = get_state(thing)
+            state = get_state(thing)
         except AttributeError:
             return
         # Forking the state swaps the attributes.
-        clock = None if state is None else state.for_read().clock
+        clock = state.for_read().clock if isinstance(state, State) else None
     else:
         clock = core.innermost()
     if clock is not None and clock.parent is not None and not clock.finished:
@@ -262,8 +275,22 @@ class Copies:
                     # A behaviour that catches this must meet it again, and not the real values.
                     del self.states[state]
                     raise
-            twin.catch_up(state)
+            if self.clock.child is None:
+                twin.catch_up(state)
+            else:
+                self.catch_up_suspended(twin, state)
         return twin
+
+    def catch_up_suspended(self, twin: State, state: State) -> None:
+        """A rehearsal within this one got there first. For the moment, this one runs again."""
+        clock, inner = self.clock, core.innermost()
+        child, clock.child, clock.active = clock.child, None, True
+        core.make_innermost(clock)
+        try:
+            twin.catch_up(state)
+        finally:
+            clock.child, clock.active = child, False
+            core.make_innermost(inner)
 
     def isolate(self, thing: object) -> None:
         """Swap the attributes of an object that has no state to say whose it is."""
@@ -271,6 +298,18 @@ class Copies:
             if self.parent.parent is not None:
                 self.parent.copies.isolate(thing)
             self.swap_attributes(thing, f"a {type(thing).__name__}")
+
+    def isolate_closure(self, function: Any) -> None:
+        while isinstance(function, partial):
+            function = function.func
+        if type(function) is not FunctionType or id(function) in self.isolated:
+            return
+        for holder in (function, *(function.__closure__ or ())):
+            # What cannot be copied, such as a file, is an effect on the world.
+            with suppress(RehearsalLeak):
+                self.isolate(holder)
+            self.isolated[id(holder)] = holder
+            self.isolate_closure(attributes.get_attributes(holder).get("cell_contents"))
 
     def swap_attributes(self, thing: object, label: str) -> None:
         if id(thing) in self.isolated or self.memo.is_shared(thing):
@@ -334,10 +373,21 @@ def is_atom(value: Any) -> bool:
     kind = type(value)
     if kind is not tuple:
         return kind in ATOMS
-    for item in value:  # noqa: SIM110 (a generator would be slower)
-        if not is_atom(item):
-            return False
-    return True
+    # Without recursion, which has no limit once compiled.
+    pending: list[tuple[Any, ...]] = []
+    seen: set[int] | None = None
+    while True:
+        for item in value:
+            if type(item) is tuple:
+                seen = seen or set()
+                if id(item) not in seen:
+                    seen.add(id(item))
+                    pending.append(item)
+            elif type(item) not in ATOMS:
+                return False
+        if not pending:
+            return True
+        value = pending.pop()
 
 
 def root_of(clock: Clock) -> Clock:

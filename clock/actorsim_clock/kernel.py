@@ -5,12 +5,12 @@ It is not public: users extend actorsim through `actorsim.lowlevel`.
 
 # ruff: noqa: F401
 from actorsim_clock.attributes import can_store_attributes
-from actorsim_clock.copying import ALWAYS_SHARED, Freezing
+from actorsim_clock.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.core import Clock, innermost, running
 from actorsim_clock.driving import Stop, advance, raise_failures
 from actorsim_clock.errors import listing, suggestion, warn
+from actorsim_clock.freezing import Freezing
 from actorsim_clock.isolation import (
-    ATOMS,
     Handle,
     HandleBase,
     Isolated,
@@ -31,4 +31,5 @@ from actorsim_clock.spawning import acting, call_async, launch
 from actorsim_clock.streams import Stream, stream_of
 from actorsim_clock.tasks import Task
 from actorsim_clock.timeline import Entry
+from actorsim_clock.timers import Timer
 from actorsim_clock.waits import Wait, Waiting

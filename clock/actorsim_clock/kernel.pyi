@@ -41,8 +41,12 @@ class Clock:
         """Fire `entry` at that time, after all that is already scheduled for it."""
     def discard(self, entry: Entry) -> None:
         """Unschedule it, if it is scheduled."""
+    def call_as_of(self, time: float, action: Callable[[], object]) -> None:
+        """Call `action` with the clock showing an earlier time, for a fork that catches up."""
     def next_time(self) -> float:
         """When the next entry is due; infinite if there is none."""
+    def has_work(self) -> bool:
+        """Whether anything is scheduled, apart from timers that nothing needs."""
     def spend(self) -> bool:
         """Count a step that does not wait. If this is false, wait, so that a livelock is seen."""
     def fail(self, error: BaseException) -> None:
@@ -99,6 +103,16 @@ class Entry:
 
     def fire(self) -> None: ...
 
+class Timer:
+    """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
+
+    def __init__(
+        self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]
+    ) -> None: ...
+    def start(self, time: float) -> None: ...
+    def cancel(self) -> None: ...
+    def fire(self) -> None: ...
+
 class Task(asyncio.Task[Any]):
     actor: Any
     """For whom it works, if anyone."""
@@ -131,7 +145,7 @@ class Wait(Entry):
     """
 
     clock: Final[Clock]
-    task: Final[Task | None]
+    task: Task | None
 
     def __init__(self, clock: Clock) -> None: ...
     def prepare(self, clock: Clock) -> None:
@@ -148,13 +162,19 @@ class Wait(Entry):
         """Leave the queue, and free anything reserved."""
     def describe(self) -> str:
         """What is waited for, to follow the words "waits for"."""
+    def deadline(self) -> float:
+        """When it will time out; infinite if it will not."""
+    def is_blocked(self, known: Any) -> bool:
+        """Whether no time is set at which it will end."""
     def time_out(self) -> BaseException:
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
 
 def duration(value: Any, what: str) -> float:
     """`value` as a length of time, or an error that calls it `what`."""
 
-def planned(clock: Clock, planning_time: float, planning_value: Any) -> Waiting[Any] | None:
+def planned(
+    clock: Clock, planning_time: float, planning_value: Any, timeout: float | None
+) -> Waiting[Any] | None:
     """What to await in place of a wait that has a planning time; None in a real run."""
 
 # Chance
@@ -178,6 +198,8 @@ class Kept:
     def keep(self, value: Any, label: str, clock: Clock | None) -> None:
         """The initialiser, for a value that belongs to `clock`."""
     def get(self) -> Any: ...
+    def function_in(self, clock: Clock) -> Any:
+        """For a function that the library calls of its own accord: its closure is private too."""
     def belongs_to(self, clock: Clock) -> bool: ...
     def value_in(self, clock: Clock | None) -> Any: ...
 
@@ -227,6 +249,9 @@ def copy_for(clock: Clock, value: _T, label: str) -> _T:
 
 def freeze(clock: Clock, value: _T) -> _T:
     """A copy of `value` in which each handle that `clock` has touched shows its rehearsed state."""
+
+def deep_copy(value: _T, memo: dict[Any, Any]) -> _T:
+    """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
 
 def isolate_attributes(kind: type) -> None: ...
 def can_store_attributes(kind: type) -> bool: ...

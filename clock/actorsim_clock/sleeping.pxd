@@ -14,6 +14,9 @@ cdef class Sleep(Wait):
     cpdef begin(self)
     cpdef commit(self)
 
+cdef class Planned(Sleep):
+    pass
+
 @cython.no_gc
 @cython.final
 @cython.freelist(4)
@@ -29,4 +32,4 @@ cdef CompiledSleep new_compiled_sleep(Clock clock, double delay)
 cdef put_to_sleep(Clock clock, Waiter task, double delay)
 @cython.locals(length=double)
 cpdef double duration(value, what) except -1
-cpdef planned(Clock clock, planning_time, planning_value)
+cpdef planned(Clock clock, planning_time, planning_value, timeout)

@@ -51,6 +51,15 @@ class Sleep(Wait):
         return "time to pass" if self.ticket else "the end of an endless sleep"
 
 
+class Planned(Sleep):
+    """It is scheduled before its timeout is, and so wins a tie."""
+
+    __slots__ = ()
+
+    def time_out(self) -> BaseException:
+        return TimeoutError(f"timed out, as the planning time of {self.delay:.10g} is too long")
+
+
 async def plain_sleep(clock: Clock, delay: float) -> None:
     """A plain sleep. Speed trick: one of our tasks is its own entry, and needs no `Sleep`."""
     task = clock.current
@@ -168,12 +177,12 @@ def duration(value: Any, what: str) -> float:
     return float(value)
 
 
-def planned(clock: Clock, planning_time: float, planning_value: Any) -> Any:
+def planned(clock: Clock, planning_time: float, planning_value: Any, timeout: float | None) -> Any:
     """What to await in place of a wait that has a planning time; None in a real run."""
     delay = duration(planning_time, "planning_time")
     if clock.parent is None:
         return None
-    return Sleep(clock, delay, 0.0, planning_value).wait()
+    return Planned(clock, delay, 0.0, planning_value).wait(timeout)
 
 
 def new_compiled_sleep(clock: Clock, delay: float) -> CompiledSleep:
@@ -191,7 +200,9 @@ def sleep(delay: float, *, planning_time: float, planning_value: T) -> Waiting[T
 def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLANNING) -> Any:
     """Wait for `delay` units of simulated time."""
     clock = core.running("sleep()")
-    if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
+    if planning_time is not None and (
+        stand_in := planned(clock, planning_time, planning_value, None)
+    ):
         return stand_in
     if IS_COMPILED:
         return new_compiled_sleep(clock, duration(delay, "the delay of sleep()"))

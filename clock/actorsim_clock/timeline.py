@@ -1,4 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+# cython: nonecheck=False
 """The future: entries ordered by time, then by when they were added."""
 
 from __future__ import annotations

@@ -34,6 +34,7 @@ cdef class Wait(Entry):
 
 cdef class Expiry(Entry):
     cdef Wait wait
+    cdef double time
     @cython.locals(wait=Wait)
     cpdef fire(self)
     cpdef resumes(self)

@@ -87,6 +87,9 @@ class Wait(Entry):
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
         return TimeoutError(f"timed out waiting for {self.describe()}")
 
+    def deadline(self) -> float:
+        return float("inf") if self.expiry is None else self.expiry.time
+
     def is_blocked(self, known: Any) -> bool:
         is_due = self.live or self.ticket or self.state == WOKEN
         return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))
@@ -149,8 +152,8 @@ class Wait(Entry):
         else:
             task.wait = self
         if timeout is not None:
-            self.expiry = Expiry(self)
-            clock.schedule_at(clock.now + timeout, self.expiry)
+            self.expiry = Expiry(self, clock.now + timeout)
+            clock.schedule_at(self.expiry.time, self.expiry)
         return False
 
     def abandon(self) -> None:
@@ -177,9 +180,10 @@ class Wait(Entry):
 class Expiry(Entry):
     """The timeout of a wait."""
 
-    __slots__ = ("wait",)
+    __slots__ = ("time", "wait")
 
-    def __init__(self, wait: Wait) -> None:
+    def __init__(self, wait: Wait, time: float) -> None:
+        self.time = time
         self.live = False
         self.ticket = 0
         self.wait = wait

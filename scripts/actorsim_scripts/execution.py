@@ -62,7 +62,7 @@ class Execution:
 
     async def follow(self, outer: str | None) -> ScriptState:
         program = self.script._program
-        for item in walk(program.body):
+        for item in walk(program.body, self.status.place):
             self.task.doing = self.doing = self.describe(item, outer)
             if isinstance(item, Repeat):
                 await Step(self.clock).wait()
@@ -78,7 +78,12 @@ class Execution:
             attempts += 1
             self.status.state = ScriptState.READY
             await Step(self.clock).wait()
-            recovery = await Attempt(self, line, attempts).run()
+            if self.status.line_began is None:
+                self.status.line_began = self.clock.now
+            try:
+                recovery = await Attempt(self, line, attempts).run()
+            finally:
+                self.status.line_began = None
             if recovery is not Recovery.RETRY:
                 return recovery
 

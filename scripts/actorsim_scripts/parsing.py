@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from io import StringIO
-from itertools import count
 from shlex import shlex
 from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
@@ -15,6 +14,7 @@ from actorsim_scripts.conversion import converter_for
 from actorsim_scripts.errors import Fault, ScriptError
 from actorsim_scripts.instructions import ONE_WORD, folded
 from actorsim_scripts.signatures import Instruction, Quoted
+from actorsim_scripts.states import Cursor
 
 MAX_CHARACTERS = 5_000_000
 MAX_LINES = 100_000
@@ -54,15 +54,25 @@ class Program(NamedTuple):
         return self
 
 
-def walk(block: Block) -> Iterator[Line | Repeat]:
-    """The lines in the order in which they run, with a `Repeat` before each of its rounds."""
-    for item in block:
+def walk(block: Block, place: list[Cursor], depth: int = 0) -> Iterator[Line | Repeat]:
+    """The lines in the order in which they run, with a `Repeat` before each of its rounds.
+
+    It begins at `place`, which has a cursor for each block that is open, and keeps that up to date.
+    """
+    if len(place) == depth:
+        place.append(Cursor())
+    cursor = place[depth]
+    while cursor.index < len(block):
+        item = block[cursor.index]
         if isinstance(item, Line):
             yield item
         else:
-            for _ in count() if item.times is None else range(item.times):
+            while item.times is None or cursor.rounds_done < item.times:
                 yield item
-                yield from walk(item.body)
+                yield from walk(item.body, place, depth + 1)
+                del place[depth + 1 :]
+                cursor.rounds_done += 1
+        cursor.index, cursor.rounds_done = cursor.index + 1, 0
 
 
 def parse(text: str, known: Mapping[str, Instruction], file: str | None) -> Program:

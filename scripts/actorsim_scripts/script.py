@@ -83,6 +83,13 @@ class Script(Isolated):
 
     async def run(self, actor: Any) -> ScriptState:
         """Follow the script from its first line. Gives DONE, or FAILED if a handler aborted."""
+        return await self._follow(actor, from_start=True)
+
+    async def resume(self, actor: Any) -> ScriptState:
+        """As `run`, but from the line that it has reached, in the same round of each loop."""
+        return await self._follow(actor, from_start=False)
+
+    async def _follow(self, actor: Any, from_start: bool) -> ScriptState:
         clock = running("a script")
         status = self._status
         if status.running:
@@ -91,7 +98,9 @@ class Script(Isolated):
                 "for each actor, or use copy.copy(script)."
             )
             raise ScriptError(Fault(self._file, None, cause))
-        status.curr_instruction, status.expecting, status.logs = 0, [], []
+        status.expecting = []
+        if from_start:
+            status.curr_instruction, status.logs, status.place, status.line_began = 0, [], [], None
         return await Execution(clock, self, status, actor).run()
 
     @property

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from actorsim_clock import rehearsing
+
 LOGS_KEPT = 1000
 
 
@@ -26,6 +28,14 @@ class Recovery(Enum):
 
 
 @dataclass
+class Cursor:
+    """Which item of a block a script has reached; and if that is a loop, which round."""
+
+    index: int = 0
+    rounds_done: int = 0
+
+
+@dataclass
 class Status:
     """All that running a script changes in it. It refers to nothing of the run."""
 
@@ -34,10 +44,16 @@ class Status:
     expecting: list[str] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)
     running: bool = False
+    place: list[Cursor] = field(default_factory=list)
+    # When the current line began, for as long as it is under way.
+    line_began: float | None = None
 
     def __deepcopy__(self, memo: object) -> Status:
         """No task is running the copy."""
-        return replace(self, expecting=list(self.expecting), logs=list(self.logs), running=False)
+        expecting, logs, place = list(self.expecting), list(self.logs), [*map(replace, self.place)]
+        # A rehearsal carries the line on. Any other copy would begin it again.
+        began = self.line_began if rehearsing() else None
+        return Status(self.state, self.curr_instruction, expecting, logs, False, place, began)
 
     def log(self, message: str) -> None:
         self.logs.append(message)

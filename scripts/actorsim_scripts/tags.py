@@ -216,7 +216,9 @@ async def wait_for_tags(
     inbox = current_inbox(clock)
     if inbox.owner is not None:
         inbox.owner.check_watched(tags)
-    if planning_time is not None and (stand_in := planned(clock, planning_time, planning_value)):
+    if planning_time is not None and (
+        stand_in := planned(clock, planning_time, planning_value, timeout)
+    ):
         return await stand_in
     wait = Expect(inbox, tags)
     try:

@@ -92,7 +92,7 @@ def test_a_recorded_series_has_every_corner():
 
     result = sim.run(model)
     assert result.series("p.fuel") == ([0, 1, 6, 8, 8, 9], [10, 10, 0, 0, 8, 6])
-    assert result.series("p.cargo") == ([0, 8], [[], ["a"]])
+    assert result.series("p.cargo") == ([0, 8, 8], [[], ["a"], ["a", "b"]])
     assert sim.run(model, every=2.5).series("p.fuel") == ([0, 2.5, 5, 7.5, 10], [10, 7, 2, 0, 6])
 
 

@@ -1,11 +1,12 @@
 cimport cython
 from actorsim.core.actors.fields cimport Field, LinearField
+from actorsim.core.actors.rates cimport Rates
 from actorsim.core.actors.state cimport ActorState
 
 cdef class Change:
     cdef object actor
     cdef dict rates
-    cdef public ActorState state
+    cdef public list states
     cpdef check(self, ActorState state)
-    @cython.locals(field=Field)
-    cdef apply(self, ActorState state)
+    @cython.locals(field=Field, rates=Rates)
+    cdef apply(self, ActorState state, bint begins)

@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 from actorsim.core.actors.fields import LinearField
+from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState, live_state
 from actorsim.core.checks import finite
 from actorsim_clock import kernel
@@ -14,38 +15,40 @@ from actorsim_clock import kernel
 class Change:
     """Adds `rates`, by attribute, to an actor's while its block lasts."""
 
-    __slots__ = ("actor", "rates", "state")
+    __slots__ = ("actor", "rates", "states")
 
     def __init__(self, actor: Any, rates: dict[str, Any]) -> None:
         self.actor = actor
         self.rates = rates
-        # Where the block was entered: the real actor, or its clone.
-        self.state: ActorState | None = None
+        # Where the block is running: the real actor, and any clones. None until it is entered.
+        self.states: list[ActorState] | None = None
 
     def __enter__(self) -> None:
-        state = self.state = live_state(self.actor)
+        if self.states is None:
+            self.states = []
+        state = live_state(self.actor)
         self.check(state)
-        if state.rates is None:
-            state.rates = {}
-        if self in state.rates:
+        if state in self.states:
             raise RuntimeError("this block is running already: call changing() or moving() again")
-        state.rates[self] = self.rates
-        self.apply(state)
+        self.states.append(state)
+        self.apply(state, True)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        state = self.state
         # A coroutine that is closed by the collector may have outlived its run.
-        if state is not None and state.clock.active and state.rates and self in state.rates:
-            del state.rates[self]
-            self.apply(state)
+        for state in self.states or ():
+            if state.clock.active:
+                assert self.states is not None
+                self.states.remove(state)
+                self.apply(state, False)
+                return
 
     def __deepcopy__(self, memo: Any) -> Change:
         twin = type(self)(self.actor, self.rates)
-        twin.state = self.state
+        twin.states = []
         return twin
 
     def __del__(self) -> None:
-        if self.state is None:
+        if self.states is None:
             warnings.warn(
                 "changing() or moving() did nothing, as it was never entered: write "
                 "`with actor.changing(...):`, and the rate lasts as long as the block",
@@ -56,8 +59,12 @@ class Change:
     def check(self, state: ActorState) -> None:
         """Raise if the block cannot begin."""
 
-    def apply(self, state: ActorState) -> None:
-        for name in self.rates:
+    def apply(self, state: ActorState, begins: bool) -> None:
+        if state.rates is None:
+            state.rates = {}
+        for name, rate in self.rates.items():
+            rates: Rates = state.rates.get(name, NO_RATES)
+            state.rates[name] = rates.plus(rate) if begins else rates.minus(rate)
             field = state.fields[name]
             field.assign(state, state.read(name))
 

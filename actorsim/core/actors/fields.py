@@ -9,12 +9,15 @@ from typing import Any, TypeVar, overload
 from msgspec import NODEFAULT, UNSET
 
 from actorsim.core.actors import state as states
+from actorsim.core.actors.in_place import InPlaceChanges
+from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import finite
 from actorsim.core.log import records
 from actorsim.core.log.values import plain
 from actorsim.core.measures.readings import Readings
-from actorsim.core.varying import Ramp
+from actorsim.core.measures.snapshots import snapshot
+from actorsim.core.varying import Ramp, Varying
 from actorsim_clock import kernel
 
 T = TypeVar("T")
@@ -43,7 +46,11 @@ class Field:
     def __get__(self, actor: Any, owner: Any) -> Any:
         if actor is None:
             return self
-        return states.state_of(actor).read(self.name)
+        state = states.state_of(actor)
+        value = state.read(self.name)
+        if self.record and type(value) not in kernel.ATOMS and state.clock.active:
+            kernel.part(state.clock, InPlaceChanges).note_use(state, self.name)
+        return value
 
     def __set__(self, actor: Any, value: Any) -> None:
         self.assign(states.live_state(actor), value)
@@ -52,7 +59,19 @@ class Field:
         """What to store when `actor` is created with `value`."""
         return value
 
+    def begin(self, state: ActorState) -> None:
+        """The actor has been created."""
+        self.report(state, state.values[self.name])
+
+    def end(self, state: ActorState) -> None:
+        """The actor has stopped."""
+
     def assign(self, state: ActorState, value: Any) -> None:
+        if self.record and type(state.values[self.name]) not in kernel.ATOMS:
+            changes = kernel.part(state.clock, InPlaceChanges)
+            if value is not state.values[self.name]:
+                changes.note_use(state, self.name)
+                changes.forget(state, self.name)
         self.store(state, value)
 
     def store(self, state: ActorState, value: Any) -> None:
@@ -63,7 +82,11 @@ class Field:
         if not self.record:
             return
         clock = state.clock
-        kernel.part(clock, Readings).series_of(f"{state.name}.{self.name}").add(clock.now, value)
+        kept = value
+        if not (isinstance(value, Varying) or kernel.is_atom(value)):
+            kept = snapshot(value)
+            kernel.part(clock, InPlaceChanges).note_record(state, self.name, value)
+        kernel.part(clock, Readings).series_of(f"{state.name}.{self.name}").add(clock.now, kept)
         if clock.observer is None:
             return
         rate: Any = UNSET
@@ -80,13 +103,16 @@ class NameField(Field):
 
 
 class LinearField(Field):
-    def __init__(self, default: Any, record: bool, minimum: float, maximum: float) -> None:
+    def __init__(
+        self, default: Any, record: bool, minimum: float, maximum: float, rate: float
+    ) -> None:
         Field.__init__(self, default, None, record, False)
         self.minimum = minimum
         self.maximum = maximum
+        self.rate = rate
 
     def options(self) -> tuple[Any, ...]:
-        return (self.default_value, self.record, self.minimum, self.maximum)
+        return (self.default_value, self.record, self.minimum, self.maximum, self.rate)
 
     def initial(self, value: Any, actor: str) -> Any:
         number = finite(value, f"{actor}.{self.name}")
@@ -97,9 +123,20 @@ class LinearField(Field):
             )
         return number
 
+    def begin(self, state: ActorState) -> None:
+        if self.rate:
+            self.assign(state, state.values[self.name])
+        else:
+            self.report(state, state.values[self.name])
+
+    def end(self, state: ActorState) -> None:
+        if self.rate:
+            self.assign(state, state.read(self.name))
+
     def assign(self, state: ActorState, value: Any) -> None:
         number = min(max(finite(value, f"{state.name}.{self.name}"), self.minimum), self.maximum)
-        rate = fsum(rates_of(state, self.name))
+        rates = rates_of(state, self.name)
+        rate = fsum([*rates, self.rate] if self.rate and not state.stopped else rates)
         bound = self.maximum if rate > 0 else self.minimum
         if rate and number != bound:
             self.store(state, Ramp(state.clock.now, number, rate, bound))
@@ -114,7 +151,9 @@ def named_field(kind: Any, options: tuple[Any, ...], name: str) -> Field:
 
 
 def rates_of(state: ActorState, name: str) -> list[Any]:
-    return [rates[name] for rates in state.rates.values() if name in rates] if state.rates else []
+    """Terms whose exact sum is the rate that blocks have given. Do not change the list."""
+    rates: Rates = NO_RATES if state.rates is None else state.rates.get(name, NO_RATES)
+    return rates.terms
 
 
 @overload
@@ -133,7 +172,7 @@ def attribute(
     """
     if default is not REQUIRED and factory is not None:
         raise TypeError("give attribute() a default or a factory, not both")
-    return Field(default, factory, record, shared)
+    return Field(default, factory, bool(record), bool(shared))
 
 
 def linear(
@@ -142,10 +181,14 @@ def linear(
     minimum: float | None = None,
     maximum: float | None = None,
     record: bool = False,
+    rate: float = 0,
 ) -> Any:
-    """Declare a float that `actor.changing()` can give a rate. It is held within its bounds."""
+    """Declare a float that `actor.changing()` can give a rate. It is held within its bounds.
+
+    `rate` is a standing rate, such as an idle drain, which adds to others until the actor stops.
+    """
     low = -inf if minimum is None else float(minimum)
     high = inf if maximum is None else float(maximum)
     if not low <= high:
         raise ValueError(f"linear() needs minimum <= maximum, not {minimum!r} and {maximum!r}")
-    return LinearField(default, record, low, high)
+    return LinearField(default, record, low, high, finite(rate, "the rate of linear()"))

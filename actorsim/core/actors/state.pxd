@@ -30,9 +30,9 @@ cdef class ActorState(Namespace):
     cpdef change(self, name, value)
     cpdef adopt(self, kernel.Task task)
 
-@cython.locals(state=ActorState)
-cpdef ActorState state_of(kernel.HandleBase actor)
-@cython.locals(state=ActorState)
-cpdef ActorState live_state(kernel.HandleBase actor)
+@cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint)
+cpdef ActorState state_of(actor)
+@cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint)
+cpdef ActorState live_state(actor)
 @cython.locals(handle=kernel.HandleBase)
 cpdef bint is_actor(value)

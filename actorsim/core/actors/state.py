@@ -6,6 +6,8 @@ from asyncio import CancelledError
 from typing import Any
 
 from actorsim.core.actors.namespace import Namespace
+from actorsim.core.actors.rates import Rates
+from actorsim.core.handles import not_set_up
 from actorsim.core.varying import Varying
 from actorsim_clock import kernel
 
@@ -61,7 +63,7 @@ class ActorState(Namespace):
         self.values_are_shared = self.stopped = self.name_is_given = False
         self.behaviours: list[kernel.Task] | None = None
         self.prune_at = 8
-        self.rates: dict[object, dict[str, Any]] | None = None
+        self.rates: dict[str, Rates] | None = None
         self.watches: dict[Any, None] | None = None
         self.mailbox: Any = None
         self.rng: Any = None
@@ -169,18 +171,24 @@ class Rehearser(kernel.State):
 
 def state_of(actor: Any) -> ActorState:
     """The state to read."""
-    state: ActorState = actor._state
-    if state is None:
-        raise not_set_up(actor)
-    return state if state.clock.active else state.for_read()
+    try:
+        handle: kernel.HandleBase = actor
+        state: ActorState = handle._state
+        is_active = state.clock.active
+    except (AttributeError, TypeError):
+        raise without_state(actor) from None
+    return state if is_active else state.for_read()
 
 
 def live_state(actor: Any) -> ActorState:
     """The state to change, or to act with."""
-    state: ActorState = actor._state
-    if state is None:
-        raise not_set_up(actor)
-    if not state.clock.active:
+    try:
+        handle: kernel.HandleBase = actor
+        state: ActorState = handle._state
+        is_active = state.clock.active
+    except (AttributeError, TypeError):
+        raise without_state(actor) from None
+    if not is_active:
         state = state.for_write()
     if state.frozen_at is not None:
         raise TypeError(
@@ -193,12 +201,14 @@ def live_state(actor: Any) -> ActorState:
 def is_actor(value: Any) -> bool:
     if not isinstance(value, kernel.HandleBase):
         return False
-    handle: kernel.HandleBase = value
-    return isinstance(handle._state, ActorState)
+    try:
+        handle: kernel.HandleBase = value
+        return isinstance(handle._state, ActorState)
+    except AttributeError:
+        return False
 
 
-def not_set_up(actor: Any) -> AttributeError:
-    return AttributeError(
-        f"this {type(actor).__name__} is not set up: its __init__ must call "
-        "super().__init__(...) before it uses any attribute, and it needs no @dataclass"
-    )
+def without_state(actor: Any) -> Exception:
+    if hasattr(type(actor), "_fields") and isinstance(actor, kernel.HandleBase):
+        return not_set_up(type(actor))
+    return TypeError(f"expected an actor, not a {type(actor).__name__}")

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from math import nan
 
 from actorsim.core.checks import finite
+from actorsim.core.handles import CheckedHandle
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
 from actorsim_clock.kernel import Handle, part, running
 
 
-class Tally(Handle):
+class Tally(CheckedHandle):
     """Statistics of separate observations, such as waits, from the end of the warm-up."""
 
     __slots__ = ()
@@ -34,7 +35,7 @@ class Tally(Handle):
         return float(state.mean) if state.count else nan
 
 
-class Level(Handle):
+class Level(CheckedHandle):
     """Statistics of a value over time, such as a stock, from the end of the warm-up."""
 
     __slots__ = ()

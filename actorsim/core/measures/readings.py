@@ -17,6 +17,7 @@ class Readings(State):
         self.warmup = 0.0
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.series: dict[str, Series] = {}
+        self.before_end: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
 
     def fork(self, clock: Clock) -> Readings:

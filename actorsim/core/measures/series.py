@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from copy import copy
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -19,7 +18,7 @@ class Series:
 
     def add(self, time: float, value: Any) -> None:
         self.times.append(time)
-        self.values.append(copy(value) if isinstance(value, list | dict | set) else value)
+        self.values.append(value)
 
     def changes(self, end: float) -> tuple[list[float], list[Any]]:
         """Each change; and each corner of a linear attribute, so that straight lines join them."""

@@ -128,7 +128,7 @@ class Occupancy(Moments):
         now = self.clock.now
         held = now - max(self.since, self.warmup)
         if held > 0:
-            self.include(self.value, held)
+            self.include(float(self.value), held)
             if self.quantiles:
                 self.time_at[self.value] = self.time_at.get(self.value, 0.0) + held
         if held > 0 or self.since >= self.warmup:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from typing import Any, Generic, TypeVar, dataclass_transform
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from actorsim_clock.kernel import deep_copy
 
 
 # Type checkers would otherwise ask each subclass to say `frozen=True` again.
@@ -33,7 +34,7 @@ class Mail(Struct, Generic[M], frozen=True, eq=False):
         return self._source.snapshot(self._values, self.sent_at)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Mail[M]:
-        return replace(self, message=deepcopy(self.message, memo))
+        return replace(self, message=deep_copy(self.message, memo))
 
     def __repr__(self) -> str:
         return f"Mail({self.message!r}, from {self._source.name} at t={self.sent_at:g})"

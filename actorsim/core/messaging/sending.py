@@ -158,7 +158,7 @@ def fate_of(
     if callable(delay):
         delay = kernel.duration(delay(recipient.actor), "what the delay function returns")
     if network.links is not None:
-        added = network.links.value_in(network.clock)(sender.actor, recipient.actor)
+        added = network.links.function_in(network.clock)(sender.actor, recipient.actor)
         if added is None:
             return "no link"
         if isinstance(added, bool):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import inf
+from decimal import Decimal
+from math import fsum, inf, ulp
 from typing import Any
 
 from actorsim.core.checks import finite, not_negative
@@ -14,7 +15,11 @@ from actorsim_clock.kernel import Clock, Waiting, running
 
 
 class ContainerState(FacilityState):
-    """Reservations are kept apart from `stock`, as (x - a) + a need not be x."""
+    """Reservations are kept apart from `stock`, as (x - a) + a need not be x.
+
+    Floats round, and 0.1 is not a tenth, so three gets of 0.1 would not come out of 0.3. The stock
+    that the user means is within `doubt` of `stock + lost`, and what fits that is granted.
+    """
 
     def __init__(self, clock: Clock, name: str) -> None:
         FacilityState.__init__(self, clock, name)
@@ -22,18 +27,33 @@ class ContainerState(FacilityState):
         self.outgoing: Any = 0
         self.incoming: Any = 0
         self.reservations = 0
+        self.lost = self.doubt = 0.0
+
+    def set_stock(self, stock: Any) -> None:
+        self.stock, self.lost, self.doubt = stock, 0.0, doubt_of(stock)
 
     def reserve(self, request: Request) -> bool:
+        wanted = request.wanted
         if request.line is self.takers:
-            if request.wanted > self.amount():
+            if not self.fits(wanted, self.amount(), self.lost):
                 return False
-            self.outgoing += request.wanted
+            self.outgoing += wanted
         else:
-            if request.wanted > self.capacity - self.stock - self.incoming:
+            if not self.fits(wanted, self.room(), doubt_of(self.capacity) - self.lost):
                 return False
-            self.incoming += request.wanted
+            self.incoming += wanted
         self.reservations += 1
         return True
+
+    def room(self) -> Any:
+        return inf if self.capacity == inf else self.capacity - self.stock - self.incoming
+
+    def fits(self, wanted: Any, available: Any, more: float) -> bool:
+        if wanted <= available:
+            return True
+        reserved = self.reservations * (doubt_of(self.outgoing) + doubt_of(self.incoming))
+        excess = wanted - available
+        return bool(available > 0 and excess <= more + self.doubt + doubt_of(wanted) + reserved)
 
     def restore(self, request: Request) -> None:
         self.reservations -= 1
@@ -46,13 +66,24 @@ class ContainerState(FacilityState):
 
     def take(self, request: Request) -> None:
         self.restore(request)
+        before, change = self.stock, request.wanted
         if request.line is self.takers:
-            self.stock = max(self.stock - request.wanted, 0)
-        elif request.wanted == self.capacity - self.stock:
-            # stock + (capacity - stock) need not be the capacity.
-            self.stock = self.capacity
-        else:
-            self.stock += request.wanted
+            change = -change
+        self.stock = before + change
+        if isinstance(self.stock, float):
+            self.lost += fsum([before, change, -self.stock])
+            self.doubt += doubt_of(change)
+        if change < 0 and (self.stock <= 0 or self.is_about(0)):
+            self.set_stock(self.stock - self.stock)
+        elif change > 0 and self.capacity < inf:
+            is_filled = change == self.capacity - before or self.is_about(self.capacity)
+            if is_filled:
+                self.set_stock(self.capacity)
+
+    def is_about(self, level: Any) -> bool:
+        if not isinstance(self.stock, float):
+            return False
+        return bool(abs(self.stock - level + self.lost) <= self.doubt + doubt_of(level))
 
     def amount(self) -> Any:
         return max(self.stock - self.outgoing, 0)
@@ -60,18 +91,35 @@ class ContainerState(FacilityState):
     def copy_from(self, source: Any, left_out: Any) -> None:
         self.stock, self.reservations = source.stock, source.reservations
         self.outgoing, self.incoming = source.outgoing, source.incoming
+        self.lost, self.doubt = source.lost, source.doubt
 
     def describe_request(self, request: Request) -> str:
         return f"{self.name}.{request.line.action}({request.wanted}) (level {self.amount()})"
 
     def request(self, taking: bool, amount: Any) -> Request:
         finite(not_negative(amount, "an amount"), "an amount")
-        if amount > self.capacity:
+        check_mixable(amount, self.stock, self.capacity)
+        if amount > self.capacity and amount - self.capacity > 4 * doubt_of(amount):
             raise ValueError(
                 f"{amount!r} could never fit in {self.name}, whose capacity is "
                 f"{self.capacity!r}. Split the amount, or raise the capacity."
             )
         return new_request(self, self.takers if taking else self.givers, amount, 0)
+
+
+def doubt_of(number: Any) -> float:
+    """How far a float may be from what was meant, after a step or two of arithmetic."""
+    is_exact = not isinstance(number, float) or number == inf or number.is_integer()
+    return 0.0 if is_exact else ulp(number)
+
+
+def check_mixable(*numbers: Any) -> None:
+    if any(isinstance(number, Decimal) for number in numbers):
+        for number in numbers:
+            if not isinstance(number, Decimal | int) and number != inf:
+                raise TypeError(
+                    f"a container cannot mix Decimal with {number!r}: write Decimal('{number}')"
+                )
 
 
 class Container(FacilityHandle):
@@ -89,13 +137,15 @@ class Container(FacilityHandle):
         record: bool = False,
     ) -> None:
         finite(not_negative(level, "level"), "level")
+        check_mixable(level, capacity)
         if level > not_negative(capacity, "capacity"):
             raise ValueError(
                 f"a level of {level!r} does not fit in a capacity of {capacity!r}. "
                 "The order is Container(level, capacity)."
             )
         state = self._open(ContainerState, running("Container()"), name)
-        state.stock, state.capacity = level, capacity
+        state.capacity = capacity
+        state.set_stock(level)
         self._measure("level", name, quantiles, record)
 
     @property
@@ -110,7 +160,9 @@ class Container(FacilityHandle):
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
-        self._state.for_write().resize(not_negative(capacity, "capacity"))
+        state = self._state.for_write()
+        check_mixable(not_negative(capacity, "capacity"), state.stock)
+        state.resize(capacity)
 
     def put(
         self,

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
-from typing import Any, Self
+from typing import Any
 
 from actorsim.core.checks import check_priority
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim.core.resources.line import Line
 from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING
-from actorsim_clock.kernel import Clock, Entry, Freezing, Kept, Waiting, duration, running
+from actorsim_clock.kernel import Clock, Kept, Timer, Waiting, duration, running
 
 
 class CustomState(FacilityState):
@@ -23,7 +23,7 @@ class CustomState(FacilityState):
     def __init__(self, clock: Clock, name: str) -> None:
         super().__init__(clock, name)
         self.overtaking = False
-        self.alarm = Alarm(self)
+        self.alarm: Timer | None = None
         self.alarm_time = inf
         self.is_serving = self.must_serve_again = False
 
@@ -91,33 +91,22 @@ class CustomState(FacilityState):
         return [(self.takers, "")]
 
     def set_alarm(self, time: float) -> None:
-        self.clock.discard(self.alarm)
-        self.alarm, self.alarm_time = Alarm(self), time
-        self.clock.schedule_at(time, self.alarm)
+        if self.alarm is not None:
+            self.alarm.cancel()
+        self.alarm, self.alarm_time = self.at(time, self.ring), time
+
+    def ring(self) -> None:
+        self.alarm_time = inf
+        self.settle()
+
+    def will_serve(self, request: Request) -> bool:
+        return self.alarm_time < inf
 
     def copy_from(self, source: Any, left_out: Any) -> None:
         self.overtaking = source.overtaking
+
+    def start_timers(self, source: Any) -> None:
         self.set_alarm(source.alarm_time)
-
-    def frozen(self, freezing: Freezing) -> Self:
-        """Only the queue, as the hooks would change the attributes that are being copied."""
-        twin = self.fork(self.clock)
-        for request in self.takers.members():
-            request.stand_in(twin).enqueue(False)
-        return twin
-
-
-class Alarm(Entry):
-    def __init__(self, state: CustomState) -> None:
-        super().__init__()
-        self.state = state
-
-    def __repr__(self) -> str:
-        return f"the settling of {self.state.name}"
-
-    def fire(self) -> None:
-        self.state.alarm_time = inf
-        self.state.settle()
 
 
 class Waiters(Sequence[Any]):

@@ -9,6 +9,7 @@ cdef class FacilityState(kernel.State):
     cdef readonly Line takers, givers
     cdef readonly dict granted
     cdef long long timeouts
+    cdef list missed
 
     cpdef bint reserve(self, Request request) except -1
     cpdef take(self, Request request)
@@ -16,7 +17,7 @@ cdef class FacilityState(kernel.State):
     cpdef admit(self, Request request)
     cpdef grant(self, Request request)
     @cython.locals(request=Request)
-    cpdef bint serve_line(self, Line line) except -1
+    cpdef serve_line(self, Line line)
     cpdef serve(self)
     cpdef settle(self)
 
@@ -25,12 +26,14 @@ cdef class Request(kernel.Wait):
     cdef readonly Line line
     cdef public object wanted, priority, reserved, owner
     cdef double since
+    cdef public double gives_up_at
     cdef readonly long long record
     cdef readonly Link link
     cdef public bint is_stand_in
 
     cpdef enqueue(self, bint at_front)
-    cdef dequeue(self)
+    cpdef dequeue(self)
+    cpdef bint is_eligible(self) except -1
     cpdef begin(self)
     @cython.locals(facility=FacilityState)
     cpdef commit(self)
@@ -38,3 +41,4 @@ cdef class Request(kernel.Wait):
 
 @cython.locals(request=Request)
 cpdef Request new_request(FacilityState facility, Line line, wanted, priority)
+cpdef set_up_request(Request request, FacilityState facility, Line line, wanted, priority)

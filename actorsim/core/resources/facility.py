@@ -2,21 +2,31 @@
 
 A request is granted by reserving what it wants. It takes that only as its task resumes, and if
 it is withdrawn before then, the reservation is restored and offered to the others.
+
+In a rehearsal, each request of another actor has a stand-in, which has no task. It keeps its place,
+is granted, takes and times out just when the real one would, and then does nothing more.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
 from typing import Any, Self
 
 from msgspec import UNSET
 
 from actorsim.core.actors.state import Rehearser
+from actorsim.core.handles import CheckedHandle
 from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
 from actorsim.core.names import Names
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import kernel
+
+TIES = count()
 
 
 class FacilityState(kernel.State):
@@ -31,6 +41,11 @@ class FacilityState(kernel.State):
         self.granted: dict[Request, None] = {}
         self.level: Occupancy | None = None
         self.timeouts = 0
+        # While a fork catches up: a heap of its timers, which are not yet on the clock.
+        self.missed: list[tuple[float, int, kernel.Timer]] | None = None
+
+    def __repr__(self) -> str:
+        return self.name
 
     def taking(self) -> str:
         """The name of the method by which a task takes from this."""
@@ -53,8 +68,15 @@ class FacilityState(kernel.State):
     def copy_from(self, source: Any, left_out: Any) -> None:
         """Take on the contents of `source`, less what the actor `left_out` holds."""
 
+    def start_timers(self, source: Any) -> None:
+        """In a fork, set going whatever `source` would do by itself."""
+
     def describe(self) -> str:
         return self.name
+
+    def will_serve(self, request: Request) -> bool:
+        """Whether a time is set at which the queue will move by itself."""
+        return False
 
     def describe_request(self, request: Request) -> str:
         return f"{self.name}.{request.line.action}()"
@@ -68,27 +90,23 @@ class FacilityState(kernel.State):
     def grant(self, request: Request) -> None:
         if request.link is not None:
             request.dequeue()
+        self.granted[request] = None
         if request.is_stand_in:
-            self.take(request)
+            self.at(self.clock.now, request.take_as_stand_in)
         else:
-            self.granted[request] = None
             request.wake()
 
-    def serve_line(self, line: Line) -> bool:
-        served = False
+    def serve_line(self, line: Line) -> None:
         while line.size:
             request = line.head()
             if not self.reserve(request):
                 break
             self.grant(request)
-            served = True
-        return served
 
     def serve(self) -> None:
-        # A stand-in takes at once, which may let the other line move.
         self.serve_line(self.takers)
-        while self.givers.size and self.serve_line(self.givers) and self.serve_line(self.takers):
-            pass
+        if self.givers.size:
+            self.serve_line(self.givers)
 
     def settle(self) -> None:
         """After any change: grant whatever can be granted, and measure."""
@@ -109,26 +127,59 @@ class FacilityState(kernel.State):
         return twin
 
     def catch_up(self, original: Any) -> None:
-        self.take_over(original, kernel.part(self.clock, Rehearser).actor)
+        """A fork is made on first touch, so it replays the time since the rehearsal began."""
+        clock, began = self.clock, original.clock.now
+        missed = self.missed = []
+        try:
+            clock.call_as_of(began, partial(self.take_over, original))
+            while missed and began < clock.now and missed[0][0] <= clock.now:
+                time, _, timer = heappop(missed)
+                clock.call_as_of(time, timer.fire)
+        finally:
+            self.missed = None
+        for time, _, timer in sorted(missed):
+            timer.start(time)
 
-    def frozen(self, freezing: kernel.Freezing) -> Self:
-        twin = self.fork(self.clock)
-        twin.take_over(self, None)
-        return twin
-
-    def take_over(self, source: FacilityState, left_out: Any) -> None:
-        """Requests go on as stand-ins, which keep their places and never leave."""
-        self.copy_from(source, left_out)
-        for line in (source.takers, source.givers):
-            for request in line.members():
-                if not request.is_from(left_out):
-                    request.stand_in(self).enqueue(False)
+    def take_over(self, source: FacilityState) -> None:
+        left_out = kernel.part(self.clock, Rehearser).actor
+        for stand_in in self.copy_queues(source, left_out):
+            stand_in.start_timers()
         for request in source.granted:
             if request.is_from(left_out):
                 self.restore(request.stand_in(self))
             else:
                 self.take(request.stand_in(self))
+        self.start_timers(source)
         self.serve()
+
+    def frozen(self, freezing: kernel.Freezing) -> Self:
+        twin = self.fork(self.clock)
+        twin.copy_queues(self, None)
+        return twin
+
+    def copy_queues(self, source: FacilityState, left_out: Any) -> list[Request]:
+        self.copy_from(source, left_out)
+        queued = [*source.takers.members(), *source.givers.members()]
+        stand_ins = [request.stand_in(self) for request in queued if not request.is_from(left_out)]
+        for stand_in in stand_ins:
+            stand_in.enqueue(False)
+        return stand_ins
+
+    def at(self, time: float, action: Callable[[], object], is_needed: Any = None) -> kernel.Timer:
+        """Call `action` then. By default, that keeps the run going only while a task waits here."""
+        timer = kernel.Timer(self.clock, action, is_needed or self.is_awaited)
+        if self.missed is None:
+            timer.start(time)
+        else:
+            heappush(self.missed, (max(time, self.clock.now), next(TIES), timer))
+        return timer
+
+    def is_awaited(self) -> bool:
+        for line in (self.takers, self.givers):
+            for request in line.members():
+                if not request.is_stand_in:
+                    return True
+        return False
 
     def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
         clock, name = self.clock, self.name
@@ -154,6 +205,7 @@ class FacilityState(kernel.State):
         if givers.length is not None and (self.capacity < float("inf") or givers.length.count):
             measures += [givers.waits, givers.length]
         metrics = {f"{self.name}.timeouts": float(self.timeouts)}
+        metrics[f"{self.name}.unserved"] = takers.size + givers.size
         for measure in measures:
             assert measure is not None
             metrics.update(measure.report())
@@ -167,10 +219,11 @@ class FacilityState(kernel.State):
 
 
 class Request(kernel.Wait):
-    """Made by `new_request`. A stand-in stands, in a rehearsal, for a request of the real run."""
+    """Made by `new_request`."""
 
     __slots__ = (
         "facility",
+        "gives_up_at",
         "is_stand_in",
         "line",
         "link",
@@ -192,15 +245,38 @@ class Request(kernel.Wait):
     record: int
     link: Link | None  # while it is queued
     is_stand_in: bool
+    gives_up_at: float  # if it is a stand-in
 
     def is_from(self, actor: Any) -> bool:
         return actor is not None and self.owner is actor
 
     def stand_in(self, facility: FacilityState) -> Request:
         line = facility.takers if self.line is self.facility.takers else facility.givers
-        stand_in = new_request(facility, line, self.wanted, self.priority)
+        stand_in: Request = Request.__new__(type(self))
+        set_up_request(stand_in, facility, line, self.wanted, self.priority)
         stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
+        stand_in.gives_up_at = self.gives_up_at if self.is_stand_in else self.deadline()
         return stand_in
+
+    def start_timers(self) -> None:
+        """For a stand-in that is queued."""
+        if self.gives_up_at < float("inf"):
+            self.facility.at(self.gives_up_at, self.give_up_as_stand_in)
+
+    def take_as_stand_in(self) -> None:
+        if self in self.facility.granted:
+            del self.facility.granted[self]
+            self.facility.take(self)
+            self.facility.settle()
+
+    def give_up_as_stand_in(self) -> None:
+        if self.link is not None:
+            self.dequeue()
+            self.facility.settle()
+
+    def is_eligible(self) -> bool:
+        """False while it must not be granted, though it stays in the queue."""
+        return True
 
     def enqueue(self, at_front: bool) -> None:
         self.link = self.line.join(self, self.priority, at_front)
@@ -258,20 +334,29 @@ class Request(kernel.Wait):
     def describe(self) -> str:
         return self.facility.describe_request(self)
 
+    def is_blocked(self, known: Any) -> bool:
+        return kernel.Wait.is_blocked(self, known) and not self.facility.will_serve(self)
+
 
 def new_request(facility: FacilityState, line: Line, wanted: Any, priority: Any) -> Request:
     """Speed trick: once compiled, this costs less than a call of the class."""
     request = Request.__new__(Request)
+    set_up_request(request, facility, line, wanted, priority)
+    return request
+
+
+def set_up_request(
+    request: Request, facility: FacilityState, line: Line, wanted: Any, priority: Any
+) -> None:
     request.prepare(facility.clock)
     request.facility, request.line = facility, line
     request.wanted, request.priority = wanted, priority
     request.reserved = request.owner = None
     request.record = -1
     request.link, request.is_stand_in = None, False
-    return request
 
 
-class FacilityHandle(kernel.Handle):
+class FacilityHandle(CheckedHandle):
     """What the public classes share."""
 
     __slots__ = ()

@@ -5,15 +5,18 @@ from actorsim.core.resources.facility cimport FacilityState, Request
 from actorsim.core.resources.line cimport Line
 from actorsim_clock cimport kernel
 
-cdef object FINISHED
+cdef object FINISHED, RESUMED
 
 cdef class ResourceState(FacilityState):
-    cdef public object room
+    cdef public object room, in_use, planning_hold, largest_capacity, shifts, shift_timer
+    cdef readonly object next_shift
+    cdef double next_shift_time
     cdef readonly dict holders
     cdef public Line victims
 
-    @cython.locals(victim=Request)
+    cpdef admit(self, Request request)
     cpdef bint reserve(self, Request request) except -1
+    cdef bint make_room(self, Request request) except -1
     cdef seat(self, Request request)
     cpdef restore(self, Request request)
     @cython.locals(clock=kernel.Clock)
@@ -22,8 +25,9 @@ cdef class ResourceState(FacilityState):
 @cython.final
 cdef class Hold:
     cdef ResourceState resource
-    cdef object priority, timeout, planning_time, planning_value
-    cdef Request request
+    cdef public bint is_resumed
+    cdef object priority, amount, timeout, planning_time, planning_value
+    cdef readonly Request request
 
 @cython.locals(hold=Hold)
-cdef Hold new_hold(ResourceState resource, priority, timeout, planning_time, planning_value)
+cdef Hold new_hold(ResourceState resource, priority, amount, timeout, planning_time, planning_value)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from math import inf, isnan, nan
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
 from actorsim.core import waiting
@@ -13,11 +15,19 @@ from actorsim.core.measures.statistics import Occupancy
 from actorsim.core.resources import facility
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim.core.resources.line import Line, Link
-from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing
+from actorsim.core.resources.shifts import Shifts
+from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing, sleep
+
+PRIORITY = attrgetter("priority")
+# The `reserved` of a new request for work that was preempted.
+RESUMED = "resumed"
 
 
 class Preempted(NamedTuple):
-    """The `cause` of the interrupt that a holder gets: who took which resource, held since when."""
+    """The `cause` of the interrupt that a holder gets: who took which resource, held since when.
+
+    `by` is None if it was a task with no actor, or the end of a shift.
+    """
 
     by: Any
     resource: Resource
@@ -25,42 +35,88 @@ class Preempted(NamedTuple):
 
 
 class ResourceState(FacilityState):
-    """A request holds from when it is reserved. Its `reserved` is that time, until an eviction
-    puts there the interrupt that was sent."""
+    """A request wants an amount, and holds it from when it is reserved. Its `reserved` is that
+    time, until an eviction puts there the interrupt that was sent."""
 
     def __init__(self, clock: kernel.Clock, name: str) -> None:
         FacilityState.__init__(self, clock, name)
         self.holders: dict[Request, Link | None] = {}
+        self.in_use = 0
         # With preemption: the holders, least urgent and latest first.
         self.victims: Line | None = None
         self.room: Occupancy | None = None
+        self.planning_hold: float | None = None
+        self.largest_capacity: Any = 0
+        self.shifts: Shifts | None = None
+        self.next_shift = 0
+        self.next_shift_time = inf
+        self.shift_timer: kernel.Timer | None = None
 
     def taking(self) -> str:
         return "hold"
 
+    def admit(self, request: Request) -> None:
+        if self.shifts is not None:
+            self.change_shift_if_due()
+        if request.line.size or not self.reserve(request):
+            # Work that was cut short goes on before other work of its priority.
+            request.enqueue(request.reserved is RESUMED)
+        else:
+            self.grant(request)
+
     def reserve(self, request: Request) -> bool:
-        # Over capacity, one eviction would free nothing.
-        if self.victims is not None and self.holders and len(self.holders) == self.capacity:
-            victim: Request = self.victims.head()
-            if request.priority < victim.priority:
-                self.evict(victim, request)
-        if len(self.holders) >= self.capacity:
+        if type(request) is not Request and not request.is_eligible():
+            return False
+        if self.in_use + request.wanted > self.capacity and not self.make_room(request):
             return False
         request.reserved = self.clock.now
         self.seat(request)
         return True
 
+    def make_room(self, request: Request) -> bool:
+        """Evict less urgent holders, if that frees enough."""
+        victims = self.victims
+        if victims is None or not victims.size or victims.head().priority <= request.priority:
+            return False
+        chosen = self.first_to_go(victims.members(), self.capacity - request.wanted)
+        if request.wanted > self.capacity or chosen[-1].priority <= request.priority:
+            return False
+        for victim in chosen:
+            self.evict(victim, request.owner)
+        return True
+
+    def first_to_go(self, holders: Iterable[Request], room: Any) -> list[Request]:
+        """The first of `holders` that must leave for the rest to fit in `room`."""
+        chosen, staying = [], self.in_use
+        for holder in holders:
+            if staying <= room:
+                break
+            chosen.append(holder)
+            staying -= holder.wanted
+        return chosen
+
     def seat(self, request: Request) -> None:
         victims = self.victims
         link = None if victims is None else victims.join(request, -request.priority, True)
         self.holders[request] = link
+        self.in_use += request.wanted
+        if request.is_stand_in and self.planning_hold is not None:
+            self.at(request.reserved + self.planning_hold, partial(self.let_go, request, link))
+
+    def let_go(self, stand_in: Request, link: Link | None) -> None:
+        """Unless it has been evicted since, and perhaps seated again."""
+        if self.holders.get(stand_in, False) is link:
+            self.restore(stand_in)
+            self.settle()
 
     def restore(self, request: Request) -> None:
-        link = self.holders.pop(request, None)
-        if link is not None and self.victims is not None:
-            self.victims.leave(link)
+        if request in self.holders:
+            link = self.holders.pop(request)
+            self.in_use -= request.wanted
+            if link is not None and self.victims is not None:
+                self.victims.leave(link)
 
-    def evict(self, victim: Request, by: Request) -> None:
+    def evict(self, victim: Request, by: Any) -> None:
         self.restore(victim)
         if victim in self.granted:
             # It does not know of its grant yet, so it just waits on.
@@ -68,7 +124,7 @@ class ResourceState(FacilityState):
             victim.unwake()
             victim.enqueue(True)
         elif not victim.is_stand_in:
-            victim.reserved = Interrupted(Preempted(by.owner, self.handle, victim.reserved))
+            victim.reserved = Interrupted(Preempted(by, self.handle, victim.reserved))
             if self.clock.observer is not None:
                 self.log(records.Release, victim.owner, (victim.record, "preempted"))
             task: Any = victim.task
@@ -91,18 +147,99 @@ class ResourceState(FacilityState):
         clock.set_cause(cause)
 
     def amount(self) -> Any:
-        return len(self.holders)
+        return self.in_use
+
+    def is_free_for(self, amount: int) -> bool:
+        self.change_shift_if_due()
+        return bool(not self.takers.size and self.in_use + amount <= self.capacity)
+
+    def largest_amount(self) -> Any:
+        """One that has never been open may yet be given any capacity."""
+        return max(self.largest_capacity, self.capacity) or inf
+
+    def check_amount(self, amount: int) -> None:
+        if amount > self.largest_amount():
+            raise ValueError(
+                f"an amount of {amount} would hold up the queue of {self.name} for ever, as its "
+                f"capacity has never been above {self.largest_amount()}. Ask for less, or raise it."
+            )
+
+    def check_task(self) -> None:
+        may_evict = self.victims is not None or (self.shifts is not None and self.shifts.preempt)
+        if may_evict and self.clock.current is None:
+            raise RuntimeError(
+                f"{self.name} is preemptive, and a bare asyncio.Task cannot be interrupted: "
+                "start this task with sim.spawn() or asyncio.create_task()"
+            )
+
+    def resize(self, capacity: Any) -> None:
+        self.largest_capacity = max(self.largest_capacity, self.capacity)
+        FacilityState.resize(self, capacity)
+
+    def follow(self, shifts: Shifts) -> None:
+        self.shifts = shifts
+        self.largest_capacity = max(self.largest_capacity, *shifts.capacities)
+        change = shifts.next_after(self.clock.now)
+        self.plan_shift(change)
+        if change or shifts.period is not None:
+            self.begin_shift(shifts, change - 1)
+
+    def plan_shift(self, change: int) -> None:
+        assert self.shifts is not None
+        if self.shift_timer is not None:
+            self.shift_timer.cancel()
+        self.next_shift, self.next_shift_time = change, self.shifts.time_of(change)
+        self.shift_timer = self.at(
+            self.next_shift_time, self.change_shift_if_due, self.needs_shifts
+        )
+
+    def change_shift_if_due(self) -> None:
+        """Also called on arrival, so that a shift begins before anything else in its instant."""
+        while self.shifts is not None and self.clock.now >= self.next_shift_time:
+            self.plan_shift(self.next_shift + 1)
+            self.begin_shift(self.shifts, self.next_shift - 1)
+
+    def begin_shift(self, shifts: Shifts, change: int) -> None:
+        capacity = shifts.capacity_of(change)
+        if shifts.preempt and self.in_use > capacity:
+            holders = [holder for holder in self.holders if holder.task or holder.is_stand_in]
+            holders.sort(key=PRIORITY)
+            for victim in self.first_to_go(reversed(holders), capacity):
+                self.evict(victim, None)
+        self.resize(capacity)
+
+    def needs_shifts(self) -> bool:
+        """Whether a shift to come could serve or evict a task."""
+        assert self.shifts is not None
+        capacities = self.shifts.capacities_from(self.next_shift)
+        if self.shifts.preempt and min(capacities) < self.in_use:
+            return True
+        return self.is_awaited() and self.in_use + self.takers.head().wanted <= max(capacities)
 
     def copy_from(self, source: Any, left_out: Any) -> None:
         self.victims = None if source.victims is None else Line("hold")
+        self.largest_capacity = source.largest_capacity
         for request in source.holders:
             if not request.is_from(left_out):
                 self.seat(request.stand_in(self))
+        self.planning_hold = source.planning_hold
+
+    def start_timers(self, source: Any) -> None:
+        if self.planning_hold is not None:
+            for holder, link in self.holders.items():
+                self.at(holder.reserved + self.planning_hold, partial(self.let_go, holder, link))
+        if source.shifts is not None:
+            self.shifts = source.shifts
+            self.plan_shift(source.next_shift)
 
     def describe_request(self, request: Request) -> str:
         names = [holder.owner.name for holder in self.holders if holder.owner is not None][:5]
         held_by = f", held by {', '.join(names)}" if names else ""
-        return f"{self.name}.hold() ({len(self.holders)} of {self.capacity} in use{held_by})"
+        amount = "" if request.wanted == 1 else f"amount={request.wanted}"
+        return f"{self.name}.hold({amount}) ({self.in_use} of {self.capacity} in use{held_by})"
+
+    def will_serve(self, request: Request) -> bool:
+        return self.next_shift_time < inf and self.needs_shifts()
 
     def measured_lines(self) -> list[tuple[Line, str]]:
         return [(self.takers, "")]
@@ -114,7 +251,7 @@ class ResourceState(FacilityState):
     def measure(self) -> None:
         FacilityState.measure(self)
         assert self.room is not None
-        self.room.set(max(self.capacity, len(self.holders)))
+        self.room.set(max(self.capacity, self.in_use))
 
     def report(self) -> dict[str, float]:
         assert self.level is not None and self.room is not None
@@ -138,10 +275,15 @@ NOT_A_BLOCK = "write `async with resource.hold():`, which waits for it and alway
 class Hold:
     """What `Resource.hold` returns, for `async with`. Made by `new_hold`."""
 
-    __slots__ = ("planning_time", "planning_value", "priority", "request", "resource", "timeout")
+    __slots__ = (
+        "amount", "is_resumed", "planning_time", "planning_value", "priority", "request",
+        "resource", "timeout",
+    )  # fmt: skip
 
     resource: ResourceState
     priority: Any
+    amount: int
+    is_resumed: bool
     timeout: Any
     planning_time: Any
     planning_value: Any
@@ -149,28 +291,37 @@ class Hold:
 
     def __aenter__(self) -> kernel.Waiting[Any]:
         if self.planning_time is not None and rehearsing():
-            return kernel.planned(kernel.running("hold()"), self.planning_time, self.planning_value)  # type: ignore[return-value]
+            clock = kernel.running("hold()")
+            return kernel.planned(clock, self.planning_time, self.planning_value, self.timeout)  # type: ignore[return-value]
         state: ResourceState = self.resource.for_write()
-        if self.request is not None and (self.request.link or self.request in state.holders):
+        last = self.request
+        if last is not None and (last.link or last in last.facility.holders):  # type: ignore[attr-defined]
             raise RuntimeError("this hold is in use: call resource.hold() again for each block")
-        if state.victims is not None and state.clock.current is None:
-            raise RuntimeError(
-                f"{state.name} is preemptive, and a bare asyncio.Task cannot be interrupted: "
-                "start this task with sim.spawn() or asyncio.create_task()"
-            )
-        self.request = facility.new_request(state, state.takers, None, self.priority)
+        if state.clock.current is None:
+            state.check_task()
+        if self.amount != 1:
+            state.check_amount(self.amount)
+        self.request = facility.new_request(state, state.takers, self.amount, self.priority)
+        if self.is_resumed:
+            self.request.reserved = RESUMED
         return self.request.wait(self.timeout)
 
     def __aexit__(self, kind: object, error: object, traceback: object) -> kernel.Waiting[None]:
-        request, self.request = self.request, None
+        request = self.request
         if request is not None and request.clock.active:
+            self.request = None
             state: ResourceState = request.facility  # type: ignore[assignment]
             state.release(request)
         return FINISHED  # type: ignore[no-any-return]
 
     def __deepcopy__(self, memo: Any) -> Hold:
         return new_hold(
-            self.resource, self.priority, self.timeout, self.planning_time, self.planning_value
+            self.resource,
+            self.priority,
+            self.amount,
+            self.timeout,
+            self.planning_time,
+            self.planning_value,
         )
 
     def __await__(self) -> NoReturn:
@@ -184,17 +335,26 @@ class Hold:
 
 
 def new_hold(
-    resource: ResourceState, priority: Any, timeout: Any, planning_time: Any, planning_value: Any
+    resource: ResourceState,
+    priority: Any,
+    amount: int,
+    timeout: Any,
+    planning_time: Any,
+    planning_value: Any,
 ) -> Hold:
     """Speed trick: once compiled, this costs less than a call of the class."""
     hold = Hold.__new__(Hold)
     hold.resource, hold.priority, hold.timeout, hold.request = resource, priority, timeout, None
+    hold.amount, hold.is_resumed = amount, False
     hold.planning_time, hold.planning_value = planning_time, planning_value
     return hold
 
 
 class Resource(FacilityHandle):
-    """Lower priority numbers go first, and equals in order of arrival."""
+    """Lower priority numbers go first, and equals in order of arrival.
+
+    In a rehearsal, each other holder lets go `planning_hold` after its grant; without that, never.
+    """
 
     __slots__ = ()
 
@@ -206,18 +366,21 @@ class Resource(FacilityHandle):
         name: str | None = None,
         quantiles: Iterable[float] = (),
         record: bool = False,
+        planning_hold: float | None = None,
     ) -> None:
         capacity = whole(capacity, "capacity")
+        if planning_hold is not None:
+            planning_hold = kernel.duration(planning_hold, "planning_hold")
         state = self._open(ResourceState, kernel.running("Resource()"), name)
-        state.capacity = capacity
+        state.capacity, state.planning_hold = capacity, planning_hold
         if preemptive:
             state.victims = Line("hold")
         self._measure("holders", name, quantiles, record)
 
     @property
     def holders(self) -> int:
-        """How many hold it."""
-        return len(self._state.for_read().holders)
+        """How many hold it. A hold of an amount counts as that many."""
+        return int(self._state.for_read().in_use)
 
     @property
     def waiting(self) -> int:
@@ -226,8 +389,11 @@ class Resource(FacilityHandle):
 
     @property
     def capacity(self) -> float:
-        """It can be set. Lowering it evicts nobody."""
-        return self._state.for_read().capacity  # type: ignore[no-any-return]
+        """It can be set, until the next shift if there is one. Lowering it evicts nobody."""
+        state = self._state.for_read()
+        if state.clock.active:
+            state.change_shift_if_due()
+        return state.capacity  # type: ignore[no-any-return]
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
@@ -238,15 +404,74 @@ class Resource(FacilityHandle):
         priority: float = 0,
         timeout: float | None = None,
         *,
+        amount: int = 1,
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Hold:
-        """Hold it for an `async with` block. `timeout` covers only the wait."""
+        """Hold `amount` of it, all or nothing, for an `async with` block.
+
+        `timeout` covers only the wait.
+        """
         waiting.state_for(self._state, planning_time)
-        if type(priority) is not int:
-            check_priority(priority)
-        if timeout is not None:
-            timeout = kernel.duration(timeout, "timeout")
-        if planning_time is not None:
-            kernel.duration(planning_time, "planning_time")
-        return new_hold(self._state, priority, timeout, planning_time, planning_value)
+        is_plain = type(priority) is int and type(amount) is int and amount == 1
+        if not is_plain or timeout is not None or planning_time is not None:
+            amount, timeout = check_hold(priority, amount, timeout, planning_time)
+        return new_hold(self._state, priority, amount, timeout, planning_time, planning_value)
+
+    def use(
+        self,
+        duration: float,
+        *,
+        priority: float = 0,
+        amount: int = 1,
+        timeout: float | None = None,
+        planning_time: float | None = None,
+    ) -> kernel.Waiting[None]:
+        """Hold it for `duration` in all. After a preemption, queue again for the rest.
+
+        `timeout` covers each wait in the queue.
+        """
+        hold = self.hold(priority, timeout, amount=amount, planning_time=planning_time)
+        work = work_with(hold, kernel.duration(duration, "the duration of use()"))
+        return waiting.called("Resource.use", work)
+
+    def schedule(
+        self,
+        shifts: Iterable[tuple[float, float]],
+        *,
+        period: float | None = None,
+        preempt: bool = False,
+    ) -> None:
+        """Set the capacity by pairs of (time, capacity), which repeat from t=0 with `period`.
+
+        With `preempt`, a lower capacity evicts the least urgent holders; without, they finish.
+        """
+        self._state.for_write().follow(Shifts(shifts, period, bool(preempt)))
+
+
+async def work_with(hold: Any, left: float) -> None:
+    clock = kernel.running("use()")
+    while True:
+        request: Request | None = None
+        try:
+            async with hold:
+                request, end = hold.request, clock.now + left
+                await sleep(left)
+            return
+        except Interrupted as interrupt:
+            if request is None or request.reserved is not interrupt:
+                raise
+        left, hold.is_resumed = end - clock.now, True
+        if left <= 0:
+            return
+
+
+def check_hold(
+    priority: Any, amount: Any, timeout: Any, planning_time: Any
+) -> tuple[int, float | None]:
+    check_priority(priority)
+    if not 1 <= whole(amount, "amount") < inf:
+        raise ValueError(f"amount must be a whole number from 1 up, not {amount!r}")
+    if planning_time is not None:
+        kernel.duration(planning_time, "planning_time")
+    return int(amount), None if timeout is None else kernel.duration(timeout, "timeout")

@@ -7,13 +7,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from operator import attrgetter
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from actorsim.core.checks import not_async, whole
-from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
+from actorsim.core.resources.facility import (
+    FacilityHandle,
+    FacilityState,
+    Request,
+    new_request,
+    set_up_request,
+)
 from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING, Planning
-from actorsim_clock.kernel import Clock, Freezing, Kept, Waiting, running
+from actorsim_clock.kernel import Clock, Freezing, Kept, Timer, Waiting, duration, running
 
 T = TypeVar("T")
 P = TypeVar("P")
@@ -27,6 +33,52 @@ class Slot(Kept):
     __slots__ = ("arrival",)
 
     arrival: int
+
+
+class Choice(NamedTuple):
+    """Which item a get wants. Only the get's own task calls `key`, as it begins."""
+
+    filter: Kept | None
+    key: Callable[[Any], Any] | None
+
+
+class Batch(Request):
+    """A get of `wanted` items at once, or of those that there are when its timer fires."""
+
+    within: float
+    closes_at: float
+    timer: Timer | None = None
+
+    def begin(self) -> None:
+        self.closes_at = self.clock.now + self.within
+        super().begin()
+        self.start_closing()
+
+    def start_timers(self) -> None:
+        super().start_timers()
+        self.start_closing()
+
+    def start_closing(self) -> None:
+        if self.link is not None and self.closes_at < inf:
+            self.timer = self.facility.at(self.closes_at, self.close)
+
+    def close(self) -> None:
+        store: Any = self.facility
+        store.hand_batch(self)
+        store.settle()
+
+    def dequeue(self) -> None:
+        super().dequeue()
+        if self.timer is not None:
+            self.timer.cancel()
+
+    def stand_in(self, facility: FacilityState) -> Request:
+        stand_in: Any = super().stand_in(facility)
+        stand_in.closes_at = self.closes_at
+        return stand_in  # type: ignore[no-any-return]
+
+    def is_blocked(self, known: Any) -> bool:
+        return self.closes_at == inf and super().is_blocked(known)
 
 
 class StoreState(FacilityState):
@@ -48,12 +100,22 @@ class StoreState(FacilityState):
     def item(self, slot: Slot) -> Any:
         return slot.value_in(self.clock)
 
-    def filter_and_key(self, request: Request) -> Any:
-        return (None, None) if request.wanted is None else request.wanted.value_in(self.clock)
+    def wants(self, request: Request, slot: Slot) -> bool:
+        if request.wanted is None:
+            return True
+        if type(request) is Batch:
+            return bool(len(self.slots) + 1 >= request.wanted)
+        test = request.wanted.filter
+        return test is None or bool(test.function_in(self.clock)(self.item(slot)))
 
     def admit(self, request: Request) -> None:
         if request.line is self.givers:
             FacilityState.admit(self, request)
+        elif type(request) is Batch:
+            if len(self.slots) >= request.wanted or not request.within:
+                self.hand_batch(request)
+            else:
+                request.enqueue(False)
         elif (index := self.choose(request, self.slots)) is None:
             request.enqueue(False)
         else:
@@ -62,10 +124,10 @@ class StoreState(FacilityState):
             self.hand(request, slot)
 
     def choose(self, request: Request, slots: Iterable[Slot]) -> int | None:
-        wanted, key = self.filter_and_key(request)
+        key = None if request.wanted is None else request.wanted.key
         best = least = None
         for index, slot in enumerate(slots):
-            if wanted is None or wanted(self.item(slot)):
+            if self.wants(request, slot):
                 if key is None:
                     return index
                 rank = key(self.item(slot))
@@ -78,14 +140,19 @@ class StoreState(FacilityState):
         self.set_aside += not isinstance(reserved, Exception)
         self.grant(request)
 
+    def hand_batch(self, request: Request) -> None:
+        size = min(request.wanted, len(self.slots))
+        request.reserved = [self.slots.popleft() for _ in range(size)]
+        self.set_aside += size
+        self.grant(request)
+
     def offer(self, slot: Slot) -> None:
         """Give `slot` to the first get that wants it, or else keep it in its place."""
         taker = None
         failed = []
         for request in self.takers.members() if self.takers.size else ():
             try:
-                wanted, _ = self.filter_and_key(request)
-                if wanted is None or wanted(self.item(slot)):
+                if self.wants(request, slot):
                     taker = request
                     break
             except Exception as error:
@@ -93,12 +160,15 @@ class StoreState(FacilityState):
                 failed.append((request, error))
         for request, failure in failed:
             self.hand(request, failure)
-        if taker is not None:
+        if taker is not None and type(taker) is not Batch:
             self.hand(taker, slot)
-        elif self.slots and slot.arrival < self.slots[-1].arrival:
+            return
+        if self.slots and slot.arrival < self.slots[-1].arrival:
             insort(self.slots, slot, key=ARRIVAL)
         else:
             self.slots.append(slot)
+        if taker is not None:
+            self.hand_batch(taker)
 
     def reserve(self, request: Request) -> bool:
         if request.line is self.takers or len(self.slots) + self.set_aside >= self.capacity:
@@ -111,6 +181,9 @@ class StoreState(FacilityState):
             if request.is_stand_in:
                 return None
             raise request.reserved
+        if type(request) is Batch:
+            self.set_aside -= len(request.reserved)
+            return None if request.is_stand_in else list(map(self.item, request.reserved))
         self.set_aside -= 1
         if request.line is self.takers:
             return None if request.is_stand_in else self.item(request.reserved)
@@ -124,7 +197,11 @@ class StoreState(FacilityState):
         self.offer(slot)
 
     def restore(self, request: Request) -> None:
-        if not isinstance(request.reserved, Exception):
+        if type(request) is Batch:
+            self.set_aside -= len(request.reserved)
+            for slot in request.reserved:
+                self.offer(slot)
+        elif not isinstance(request.reserved, Exception):
             self.set_aside -= 1
             if request.line is self.takers:
                 self.offer(request.reserved)
@@ -140,6 +217,8 @@ class StoreState(FacilityState):
         return twin
 
     def describe_request(self, request: Request) -> str:
+        if type(request) is Batch:
+            return f"{self.name}.get_batch({request.wanted}) ({len(self.slots)} there)"
         call = FacilityState.describe_request(self, request)
         return call if request.line is self.takers else f"{call} (capacity {self.capacity})"
 
@@ -265,9 +344,36 @@ class Store(FacilityHandle, Generic[T]):
             if given is not None and not callable(not_async(given, "a filter or a key")):
                 raise TypeError(
                     f"get() takes functions of an item, as in get(lambda item: item > 3), "
-                    f"not {given!r}. A store gives one item at a time."
+                    f"not {given!r}. For several items, use get_batch()."
                 )
         state = state_for(self._state, planning_time)
-        wanted = None if filter is key is None else Kept((filter, key), "a filter or a key")
+        kept = None if filter is None else Kept(filter, "a filter")
+        wanted = None if filter is key is None else Choice(kept, key)
         request = new_request(state, state.takers, wanted, 0)
         return waiting(request, timeout, planning_time, planning_value)
+
+    def get_batch(
+        self,
+        size: int,
+        *,
+        within: float | None = None,
+        timeout: float | None = None,
+        planning_time: float | None = None,
+        planning_value: Any = PLANNING,
+    ) -> Waiting[list[T]]:
+        """Wait for `size` items, and take the oldest together.
+
+        After `within`, take those that there are, even if that is none.
+        """
+        state = state_for(self._state, planning_time)
+        if not 1 <= whole(size, "the size of a batch") < inf:
+            raise ValueError(f"the size of a batch must be a whole number from 1 up, not {size!r}")
+        if within is None and size > state.capacity:
+            raise ValueError(
+                f"{size} items could never be in {state.name}, whose capacity is {state.capacity}. "
+                "Ask for fewer, give within=, or raise the capacity."
+            )
+        request = Batch.__new__(Batch)
+        set_up_request(request, state, state.takers, int(size), 0)
+        request.within = inf if within is None else duration(within, "within")
+        return called("Store.get_batch", waiting(request, timeout, planning_time, planning_value))

@@ -290,6 +290,8 @@ class Simulation(Generic[T]):
         clock, readings = self._clock, self._readings
         self._sample_if_due()
         clock.run_checks()
+        for finish_recording in readings.before_end:
+            finish_recording()
         if self._outcome == "returned" and (unbegun := kernel.unbegun_tasks(clock)):
             kernel.warn(
                 f"the model returned at t={self.now:.10g}, which ended the run before these began:"
