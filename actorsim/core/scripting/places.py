@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
-from unicodedata import normalize
 
 from actorsim.core.actors.stage import stage
-from actorsim.core.space.geometry import distance
-from actorsim_clock.kernel import suggestion
+from actorsim.core.scripting.place_index import PlaceIndex, spelling
+from actorsim_clock.kernel import part, running, suggestion
 from actorsim_scripts import InstructionError, emit
 from actorsim_scripts.conversion import NUMBER
-
-# An actor this close to a place is at it, whatever rounding did on the way.
-NEAR = 1e-6
-
-
-def spelling(thing: object) -> str:
-    """How a script writes a place or an item, which need not be text: the place 7, say."""
-    return normalize("NFC", str(getattr(thing, "name", thing)))
 
 
 def index_of(name: str, things: Iterable[object]) -> int | None:
@@ -35,22 +26,21 @@ def all_places() -> Any:
 
 
 def point_of(name: str) -> Any:
-    places = all_places()
-    if name in places:
-        return places[name]
-    for place, point in places.items():
-        if spelling(place) == name:
-            return point
+    places, index = all_places(), part(running("Go"), PlaceIndex)
+    for place in index.spelt(places, name, False) or index.spelt(places, name, True):
+        return places[place]
     hint = suggestion(name, map(spelling, places))
     raise InstructionError("NoPlace", f"there is no place {name!r}. {hint}")
 
 
-def places_at(actor: Any) -> list[Any]:
-    position = actor.position
-    here = [place for place, point in all_places().items() if distance(position, point) <= NEAR]
-    if not here:
+def places_at(actor: Any) -> Iterator[list[Any]]:
+    """The places that the index has there; and then, for a caller that needs more, all of them."""
+    position, index = actor.position, part(running("a script"), PlaceIndex)
+    if here := index.at(all_places(), position, False):
+        yield here
+    if not (here := index.at(all_places(), position, True)):
         raise InstructionError("NoPlace", f"there is no place at {position}. Go to one first.")
-    return here
+    yield here
 
 
 def check_destination(place_or_x: str, y: float | None, z: float | None) -> None:
@@ -73,21 +63,22 @@ async def go(actor: Any, place_or_x: str, y: float | None = None, z: float | Non
 
 def grab(actor: Any, item: str) -> None:
     """Take an item from the place where the actor is. Fails with NoPlace or NoItem."""
-    here, items = places_at(actor), getattr(stage(), "items", {})
-    piles = [items[place] for place in here if place in items]
-    for pile in piles:
-        if (index := index_of(item, pile)) is not None:
-            # Assigned, not appended to, so that `until` and the log see the change.
-            actor.carrying = [*actor.carrying, pile[index]]
-            del pile[index]
-            return
+    items = getattr(stage(), "items", {})
+    for here in places_at(actor):
+        piles = [items[place] for place in here if place in items]
+        for pile in piles:
+            if (index := index_of(item, pile)) is not None:
+                # Assigned, not appended to, so that `until` and the log see the change.
+                actor.carrying = [*actor.carrying, pile[index]]
+                del pile[index]
+                return
     hint = suggestion(item, dict.fromkeys(spelling(thing) for pile in piles for thing in pile))
     raise InstructionError("NoItem", f"there is no {item!r} at {spelling(here[0])}. {hint}")
 
 
 def drop(actor: Any, item: str) -> None:
     """Leave an item at the place where the actor is. Fails with NoPlace or NoItem."""
-    here, carrying = places_at(actor), list(actor.carrying)
+    here, carrying = next(places_at(actor)), list(actor.carrying)
     if (index := index_of(item, carrying)) is None:
         hint = suggestion(item, dict.fromkeys(map(spelling, carrying)))
         raise InstructionError("NoItem", f"{item!r} is not among the items carried. {hint}")
