@@ -9,8 +9,8 @@ cdef object leave_task
 cdef class Callback(Entry):
     cdef Clock clock
     cdef double time
-    cdef object fn, context
-    cdef tuple args
+    cdef object context
+    cdef tuple call
     @cython.locals(clock=Clock)
     cpdef fire(self)
 

@@ -19,32 +19,32 @@ leave_task = current.leave_task
 class Callback(Entry):
     """A scheduled call. It serves as asyncio's `Handle` and `TimerHandle`."""
 
-    __slots__ = ("args", "clock", "context", "fn", "time")
+    __slots__ = ("call", "clock", "context", "time")
 
     def __init__(
         self, clock: Clock, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
     ) -> None:
         self.clock = clock
         self.time = time
-        self.fn = fn
-        self.args = args
+        # The function and its arguments. Python frees even a long chain of tuples safely.
+        self.call = (fn,) + args  # noqa: RUF005 (quicker once compiled)
         self.context = copy_context() if context is None else context
         self.live = False
         self.ticket = 0
 
     def __repr__(self) -> str:
-        return f"the callback {getattr(self.fn, '__qualname__', type(self.fn).__name__)}"
+        fn = self.call[0] if self.call else None
+        return f"the callback {getattr(fn, '__qualname__', type(fn).__name__)}"
 
     def cancel(self) -> None:
         if self.live or self.ticket:
             if self.clock.child is not None:
                 self.clock.refuse_leak("cancel a timer")
             self.clock.discard(self)
-        self.fn = None
-        self.args = ()
+        self.call = ()
 
     def cancelled(self) -> bool:
-        return self.fn is None
+        return not self.call
 
     def when(self) -> float:
         return self.time
@@ -54,14 +54,14 @@ class Callback(Entry):
 
     def fire(self) -> None:
         self.live = False
-        if self.fn is None:
+        if not self.call:
             return
         clock = self.clock
         if clock.entered is not None:
             task, clock.entered = clock.entered, None
             leave_task(clock.loop, task)
         try:
-            self.context.run(self.fn, *self.args)
+            self.context.run(*self.call)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:

@@ -24,7 +24,8 @@ cdef class Clock:
     cdef Timeline timeline
     cdef unsigned long thread
     cdef Py_ssize_t dead, head, shuffled
-    cdef list ready
+    cdef list ready, cancel_path, cancel_later, waking
+    cdef public int nested_steps
     cdef Cancellations cancellations
     cdef public bint active, halted, stop_was_called, ending, finished, refills
     cdef public long long allowance, budget, created, cause

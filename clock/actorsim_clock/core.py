@@ -37,11 +37,12 @@ class Clock:
     """
 
     __slots__ = (
-        "__weakref__", "active", "allowance", "budget", "cancellations", "cause", "checks", "child",
-        "copies", "created", "current", "dead", "ending", "entered", "errors", "finished", "halted",
-        "head", "idlers", "just_failed", "loop", "now", "observer", "parent", "parts", "progress",
-        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to",
-        "stop_was_called", "tasks", "thread", "threads", "timeline", "unclaimed",
+        "__weakref__", "active", "allowance", "budget", "cancel_later", "cancel_path",
+        "cancellations", "cause", "checks", "child", "copies", "created", "current", "dead",
+        "ending", "entered", "errors", "finished", "halted", "head", "idlers", "just_failed",
+        "loop", "nested_steps", "now", "observer", "parent", "parts", "progress", "ready",
+        "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to", "stop_was_called",
+        "tasks", "thread", "threads", "timeline", "unclaimed", "waking",
     )  # fmt: skip
 
     copies: Copies  # A real run has none.
@@ -78,6 +79,12 @@ class Clock:
         # The task of ours that asyncio takes for the current one. It stays so after its step.
         self.entered: Task | None = None
         self.created = 0
+        # Chains of tasks can be longer than any stack. See `Task.spread_cancellation`,
+        # `Wait.wake_now` and `Race.step`, which use these to follow them without deep recursion.
+        self.cancel_path: list[Task] = []
+        self.cancel_later: list[tuple[Task | None, list[Any]]] = []
+        self.waking: list[Any] | None = None
+        self.nested_steps = 0
         self.tasks: dict[int, Task] = {}
         self.idlers: dict[Idle, None] = {}
         self.threads: Threads | None = None

@@ -8,7 +8,7 @@ import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextvars import Context
 from random import Random
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from actorsim_clock.callbacks import Callback, Scheduling
@@ -56,6 +56,13 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
     """
 
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        loop = super().__new__(cls)
+        if cls is not VirtualLoop:
+            # So that it is whole even if the subclass does not call `super().__init__()`.
+            VirtualLoop.__init__(loop)
+        return loop
+
     def __init__(
         self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
     ) -> None:
@@ -71,7 +78,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """A loop that starts at this one's time, and works on private copies of its objects."""
-        loop = VirtualLoop.__new__(VirtualLoop)
+        loop = Scheduling.__new__(VirtualLoop)
         loop.set_up(f"{self.clock.seed}/{seed}", self.clock, TotalProgress(max_steps))
         loop.clock.copies = Copies(loop.clock)
         return loop

@@ -1,6 +1,9 @@
+cimport cython
 from actorsim_clock.core cimport Clock
 from actorsim_clock.waits cimport Waiter
 
+# Freeing a long chain of tasks, each the result of the next, must not overflow the stack.
+@cython.trashcan(True)
 cdef class Outcome(Waiter):
     cdef readonly Clock clock
     cdef readonly long long number

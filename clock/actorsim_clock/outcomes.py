@@ -9,6 +9,7 @@ from types import GenericAlias, TracebackType
 from typing import Any
 
 from actorsim_clock.core import Clock
+from actorsim_clock.done_callbacks import DoneCallback, ManyCallbacks
 from actorsim_clock.isolation import Kept
 from actorsim_clock.waits import Waiter
 
@@ -36,7 +37,7 @@ class Outcome(Waiter):
         self.value: Any = None
         self.error: BaseException | None = None
         self.traceback: TracebackType | None = None
-        self.callbacks: list[tuple[Callable[[Any], object], Context]] | None = None
+        self.callbacks: list[DoneCallback] | ManyCallbacks | None = None
         self.cancel_message: Any = None
         self.be_future()
 
@@ -98,8 +99,13 @@ class Outcome(Waiter):
 
     def remove_done_callback(self, callback: Callable[[Any], object], /) -> int:
         before = self.callbacks or []
-        self.callbacks = [pair for pair in before if pair[0] != callback]
-        return len(before) - len(self.callbacks)
+        count = len(before)
+        if count <= 8:
+            self.callbacks = [pair for pair in before if pair[0] != callback]
+        else:
+            self.callbacks = before if isinstance(before, ManyCallbacks) else ManyCallbacks(before)
+            self.callbacks.discard(callback)
+        return count - len(self.callbacks)
 
     def settle(self, value: Any, error: BaseException | None) -> None:
         self.finished = True

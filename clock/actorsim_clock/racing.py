@@ -9,13 +9,17 @@ from inspect import isawaitable
 from typing import Any, TypeVar
 
 from actorsim_clock.core import Clock, running
-from actorsim_clock.reports import is_blocked, title, waiting_for
+from actorsim_clock.reports import title, waiting_for
 from actorsim_clock.spawning import acting
 from actorsim_clock.stacks import location
 from actorsim_clock.tasks import Task
 from actorsim_clock.waits import Wait, Waiting
 
 T = TypeVar("T")
+
+MOST_NESTED_STEPS = 48
+MOST_NESTED_IN_AN_INSTANT = 10_000
+DESCRIBED_LEVELS = 8
 
 
 class Join(Wait):
@@ -40,8 +44,11 @@ class Join(Wait):
     def withdraw(self) -> None:
         self.target.remove_done_callback(self.on_done)
 
+    def awaited_tasks(self) -> list[Task]:
+        return [self.target] if isinstance(self.target, Task) else []
+
     def is_blocked(self, known: Any) -> bool:
-        return is_blocked(self.target, known) if isinstance(self.target, Task) else True
+        return all(known[task] for task in self.awaited_tasks())
 
     def describe(self) -> str:
         return f"the task {title(self.target)}" if isinstance(self.target, Task) else "a future"
@@ -61,6 +68,14 @@ class Race(Wait):
         self.branches: list[Task] = []
         self.decider: Task | None = None
         self.closed = False
+        self.began = clock.now
+        # How many races that began in this instant it is within.
+        self.depth = 0
+        caller = clock.current
+        if caller is not None and caller.is_branch:
+            outer = getattr(caller.watcher, "__self__", None)
+            if isinstance(outer, Race) and outer.began == self.began:
+                self.depth = outer.depth + 1
 
     def begin(self) -> None:
         if not self.needed:
@@ -71,9 +86,20 @@ class Race(Wait):
             branch = Task(self.clock, self.coroutine(argument), copy_context(), acting(self.clock))
             branch.supervised = branch.is_branch = True
             branch.watcher = self.on_branch_end
-            branch.live = True
             self.branches.append(branch)
+            if self.clock.nested_steps < MOST_NESTED_STEPS:
+                branch.live = True
+                self.step(branch)
+            else:
+                self.clock.schedule(branch)
+
+    def step(self, branch: Task) -> None:
+        """Run a branch inside this step. Where the stack is deep, it waits its turn instead."""
+        self.clock.nested_steps += 1
+        try:
             branch.run_now()
+        finally:
+            self.clock.nested_steps -= 1
 
     def coroutine(self, argument: Awaitable[Any]) -> Waiting[Any]:
         if isfuture(argument):
@@ -97,20 +123,27 @@ class Race(Wait):
         """Let the losers clean up now. One that waits while doing so goes on by itself."""
         for branch in self.branches:
             branch.is_branch = False
-            if not self.clock.finished:
-                branch.run_now()
+            if branch.done() or self.clock.finished:
+                continue
+            if self.clock.nested_steps < MOST_NESTED_STEPS:
+                self.step(branch)
         close_all(self.arguments[len(self.branches) :])
 
-    def is_blocked(self, known: Any) -> bool:
-        stuck = sum(is_blocked(branch, known) for branch in self.branches if not branch.done())
-        return stuck > sum(not branch.done() for branch in self.branches) - self.needed
+    def awaited_tasks(self) -> list[Task]:
+        return [branch for branch in self.branches if not branch.done()]
 
-    def describe(self) -> str:
-        parts = [
-            waiting_for(branch) + (f" (at {line})" if (line := location(branch.get_coro())) else "")
-            for branch in self.branches
-            if not branch.done()
-        ]
+    def is_blocked(self, known: Any) -> bool:
+        return sum(not known[branch] for branch in self.awaited_tasks()) < self.needed
+
+    def describe(self, levels: int = DESCRIBED_LEVELS) -> str:
+        parts = []
+        for branch in self.awaited_tasks():
+            if isinstance(branch.wait, Race):
+                what = branch.wait.describe(levels - 1) if levels else "further waits"
+            else:
+                what = waiting_for(branch)
+            line = location(branch.get_coro())
+            parts.append(f"{what} (at {line})" if line else what)
         return (" or " if self.needed == 1 else " and ").join(parts)
 
 
@@ -134,6 +167,11 @@ async def race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) 
             )
     contest = Race(running(f"{caller}()"), arguments, needed)
     try:
+        if contest.depth >= MOST_NESTED_IN_AN_INSTANT:
+            raise RecursionError(
+                f"{caller}() is nested {contest.depth:,} deep in one instant. "
+                "Look for a function that passes it a call of itself, with no end."
+            )
         await contest.wait()
     finally:
         contest.unwind()

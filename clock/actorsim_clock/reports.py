@@ -45,21 +45,32 @@ def waiting_for(task: Task) -> str:
 
 def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
     """Whether `task` waits with no time set for it to go on. `known` keeps the answers."""
-    chain = []
-    while task not in known and isinstance(task.future, type(task)):
-        known[task] = True  # which stands if the chain is a circle
-        chain.append(task)
-        task = task.future
-    if task not in known:
-        known[task] = True
-        if task.wait is not None:
-            known[task] = task.wait.is_blocked(known)
-        elif task.future is None or task.future.done():
-            known[task] = False
-        else:
-            known[task] = not is_in_finite_sleep(task.get_coro())
-    known.update(dict.fromkeys(chain, known[task]))
+    stack = [(task, False)]
+    while stack:
+        top, others_are_known = stack.pop()
+        if others_are_known:
+            known[top] = blocked_given(top, known)
+        elif top not in known:
+            known[top] = True  # which stands if it is part of a circle
+            stack.append((top, True))
+            stack.extend((other, False) for other in awaited_tasks(top))
     return known[task]
+
+
+def awaited_tasks(task: Task) -> list[Task]:
+    if task.wait is not None:
+        return task.wait.awaited_tasks()
+    return [task.future] if isinstance(task.future, type(task)) else []
+
+
+def blocked_given(task: Task, known: dict[Task, bool]) -> bool:
+    if task.wait is not None:
+        return task.wait.is_blocked(known)
+    if isinstance(task.future, type(task)):
+        return known[task.future]
+    if task.future is None or task.future.done():
+        return False
+    return not is_in_finite_sleep(task.get_coro())
 
 
 def unbegun_tasks(clock: Clock) -> list[str]:

@@ -7,6 +7,7 @@ from actorsim_clock.waits cimport Wait
 
 cdef object PARKED_SIGNAL, swap_task, run_in
 cdef dict TASK_BY_LOOP
+cdef Py_ssize_t DEEPEST_CANCELLATION
 
 cdef class Waker
 
@@ -22,6 +23,8 @@ cdef class Task(Outcome):
     cdef int cancel_requests
     cdef list interrupts
 
+    @cython.locals(path=list, task=Task, closes_circle=bint)
+    cdef spread_cancellation(self)
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
     cdef stop_awaiting(self)
@@ -44,3 +47,6 @@ cdef class Waker(Entry):
     @cython.locals(task=Task)
     cpdef fire(self)
     cpdef resumes(self)
+
+@cython.locals(task=Task, waker=Waker)
+cdef finish_cancelling(Clock clock)

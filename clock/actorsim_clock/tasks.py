@@ -48,6 +48,7 @@ from actorsim_clock.timeline import Entry
 PARKED_SIGNAL = waits.PARKED_SIGNAL
 swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
 run_in: Any = Context.run
+DEEPEST_CANCELLATION = 32
 
 
 class Task(Outcome):
@@ -158,8 +159,27 @@ class Task(Outcome):
         self.cancel_requests += 1
         self.cancel_message = msg
         self.must_cancel = self.disturbed = True
-        self.break_wait()
+        if self.wait is None and self.waker is None:
+            self.break_wait()
+        else:
+            self.spread_cancellation()
+            if self.clock.cancel_later and not self.clock.cancel_path:
+                finish_cancelling(self.clock)
         return True
+
+    def spread_cancellation(self) -> None:
+        """Break a wait, which may cancel other tasks. Deep in a chain, that is put off."""
+        path = self.clock.cancel_path
+        closes_circle = self.waker is not None and self.waker.cancelling
+        if len(path) >= DEEPEST_CANCELLATION and not closes_circle:
+            wakers = [task.waker for task in path if task.waker is not None]
+            self.clock.cancel_later.append((self, wakers))
+            return
+        path.append(self)
+        try:
+            self.break_wait()
+        finally:
+            path.pop()
 
     def interrupt(self, cause: object = None) -> None:
         """Raise `Interrupted(cause)` where the task waits. A finished task is left alone."""
@@ -388,6 +408,21 @@ class Waker(Entry):
 
     def resumes(self) -> Any:
         return self.task
+
+
+def finish_cancelling(clock: Clock) -> None:
+    """Go on, depth first, where cancellations were put off."""
+    stack: list[tuple[Task | None, list[Waker]]] = []
+    while clock.cancel_later or stack:
+        stack.extend(reversed(clock.cancel_later))
+        del clock.cancel_later[:]
+        task, wakers = stack.pop()
+        # The way here is marked while the task has its turn, so that a circle is seen.
+        for waker in wakers:
+            waker.cancelling = task is not None
+        if task is not None:
+            stack.append((None, wakers))
+            task.spread_cancellation()
 
 
 def may_look_later(callbacks: Any) -> bool:

@@ -26,6 +26,8 @@ cdef class Wait(Entry):
     cpdef commit(self)
     cpdef withdraw(self)
     cpdef wake(self)
+    @cython.locals(clock=Clock)
+    cpdef wake_now(self)
     @cython.locals(clock=Clock, task=Waiter)
     cdef bint open(self, timeout) except -1
     cpdef abandon(self)

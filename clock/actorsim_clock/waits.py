@@ -87,6 +87,10 @@ class Wait(Entry):
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
         return TimeoutError(f"timed out waiting for {self.describe()}")
 
+    def awaited_tasks(self) -> list[Any]:
+        """The tasks that `is_blocked` looks up in `known`."""
+        return []
+
     def is_blocked(self, known: Any) -> bool:
         is_due = self.live or self.ticket or self.state == WOKEN
         return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))
@@ -101,10 +105,19 @@ class Wait(Entry):
 
     def wake_now(self) -> None:
         """Resume the task before anything else runs. Only between the steps of tasks."""
-        if self.state == PARKED:
-            self.fire()
-        else:
+        clock = self.clock
+        if self.state != PARKED:
             self.wake()
+        elif clock.waking is not None:
+            # The task that the last call resumed has ended: that call goes on with this wait.
+            clock.waking.append(self)
+        else:
+            clock.waking = [self]
+            try:
+                while clock.waking:
+                    clock.waking.pop().fire()
+            finally:
+                clock.waking = None
 
     def unwake(self) -> None:
         """Take back a `wake` whose task has not resumed yet."""
