@@ -15,12 +15,15 @@ cdef class Letter(kernel.Kept):
 @cython.final
 cdef class Mailbox:
     cdef readonly Network network
-    cdef object accepts
+    cdef object accepts, crowd
     cdef double capacity
     cdef dict by_type
     cdef Py_ssize_t size, arrivals
     cdef list receives
 
+    cdef join(self, Receive receive)
+    cdef leave(self, Receive receive)
+    cdef list all_receives(self)
     @cython.locals(letter=Letter)
     cdef Letter new_letter(self, mail, kernel.Clock clock)
     @cython.locals(receive=Receive)
@@ -43,6 +46,7 @@ cdef class Receive(kernel.Wait):
     cdef public Letter letter
     cdef object sender, when, failure
 
+    cdef bint takes(self, Letter letter) except -1
     cdef bint wants(self, Letter letter) except -1
     cpdef begin(self)
     cpdef commit(self)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import deque
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import not_async, whole
+from actorsim.core.messaging.crowd import Crowd
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import Network
 from actorsim.core.query import patterns
@@ -44,7 +46,27 @@ class Mailbox:
         self.capacity = float("inf") if capacity is None else capacity
         self.by_type: dict[type, deque[Letter]] = {}
         self.size = self.arrivals = 0
+        # The oldest few receives. Any more are in the crowd.
         self.receives: list[Receive] = []
+        self.crowd: Crowd | None = None
+
+    def join(self, receive: Receive) -> None:
+        if self.crowd is None and len(self.receives) < 8:
+            self.receives.append(receive)
+        else:
+            self.crowd = self.crowd or Crowd()
+            self.crowd.add(receive)
+
+    def leave(self, receive: Receive) -> None:
+        if self.crowd is None or receive not in self.crowd.places:
+            self.receives.remove(receive)
+        else:
+            self.crowd.remove(receive)
+            if not self.crowd.places:
+                self.crowd = None
+
+    def all_receives(self) -> list[Receive]:
+        return self.receives if self.crowd is None else [*self.receives, *self.crowd.places]
 
     def new_letter(self, mail: Mail[Any], clock: kernel.Clock) -> Letter:
         letter = Letter.__new__(Letter)
@@ -54,26 +76,26 @@ class Mailbox:
         return letter
 
     def unread(self) -> int:
-        return self.size + sum([receive.letter is not None for receive in self.receives])
+        return self.size + sum([receive.letter is not None for receive in self.all_receives()])
 
     def copy_from(self, source: Mailbox) -> None:
         self.by_type = {kind: letters.copy() for kind, letters in source.by_type.items()}
         self.size, self.arrivals = source.size, source.arrivals
-        for receive in source.receives:
+        for receive in source.all_receives():
             if receive.letter is not None:
                 self.store(receive.letter)
 
     def taker(self, letter: Letter) -> Receive | None:
         """The first receive that waits for such a letter."""
         for receive in self.receives:
-            if receive.letter is None and receive.failure is None:
-                try:
-                    if isinstance(letter.value.message, receive.types) and receive.wants(letter):
-                        return receive
-                except Exception as error:
-                    # It belongs to the task that gave the condition.
-                    receive.failure = error
-                    receive.wake()
+            if receive.letter is None and receive.takes(letter):
+                return receive
+        if self.crowd is not None:
+            mail = letter.value
+            crowd: Iterator[Receive] = self.crowd.candidates(type(mail.message), mail._source.actor)
+            for receive in crowd:
+                if receive.takes(letter):
+                    return receive
         return None
 
     def place(self, letter: Letter, taker: Receive | None) -> None:
@@ -82,6 +104,8 @@ class Mailbox:
         else:
             taker.letter = letter
             taker.wake()
+            if self.crowd is not None:
+                self.crowd.unfile(taker)
 
     def store(self, letter: Letter) -> None:
         kind = type(letter.value.message)
@@ -114,11 +138,13 @@ class Mailbox:
     def empty(self) -> list[Letter]:
         """Give up everything unread. A receive whose letter is taken back waits on."""
         unread = [letter for letters in self.by_type.values() for letter in letters]
-        for receive in self.receives:
+        for receive in self.all_receives():
             if receive.letter is not None:
                 unread.append(receive.letter)
                 receive.letter = None
                 receive.unwake()
+        if self.crowd is not None:
+            self.crowd.refile()
         self.by_type, self.size = {}, 0
         return sorted(unread, key=ARRIVAL)
 
@@ -148,6 +174,22 @@ class Receive(kernel.Wait):
     letter: Letter | None
     failure: Exception | None
 
+    def index_keys(self) -> list[tuple[type, int]]:
+        actor = None if type(self.sender) is Pattern else self.sender
+        return [(kind, id(actor)) for kind in self.types]
+
+    def takes(self, letter: Letter) -> bool:
+        """Whether a receive that waits wants a new letter."""
+        if self.failure is not None or not isinstance(letter.value.message, self.types):
+            return False
+        try:
+            return (self.sender is None and self.when is None) or self.wants(letter)
+        except Exception as error:
+            # It belongs to the task that gave the condition.
+            self.failure = error
+            self.wake()
+            return False
+
     def wants(self, letter: Letter) -> bool:
         if self.sender is not None:
             if type(self.sender) is not Pattern:
@@ -161,12 +203,12 @@ class Receive(kernel.Wait):
         self.mailbox = mailbox_of(self.owner)
         if self.mailbox.size:
             self.letter = self.mailbox.take_oldest(self)
-        self.mailbox.receives.append(self)
+        self.mailbox.join(self)
         if self.letter is not None:
             self.wake()
 
     def commit(self) -> Any:
-        self.mailbox.receives.remove(self)
+        self.mailbox.leave(self)
         if self.failure is not None:
             raise self.failure
         assert self.letter is not None
@@ -176,7 +218,7 @@ class Receive(kernel.Wait):
         return self.letter.value_in(self.clock)
 
     def withdraw(self) -> None:
-        self.mailbox.receives.remove(self)
+        self.mailbox.leave(self)
         if self.letter is not None:
             self.mailbox.place(self.letter, self.mailbox.taker(self.letter))
 
