@@ -90,6 +90,10 @@ class Wait(Entry):
     def deadline(self) -> float:
         return float("inf") if self.expiry is None else self.expiry.time
 
+    def awaited_tasks(self) -> list[Any]:
+        """The tasks that `is_blocked` looks up in `known`."""
+        return []
+
     def is_blocked(self, known: Any) -> bool:
         is_due = self.live or self.ticket or self.state == WOKEN
         return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))
@@ -104,10 +108,19 @@ class Wait(Entry):
 
     def wake_now(self) -> None:
         """Resume the task before anything else runs. Only between the steps of tasks."""
-        if self.state == PARKED:
-            self.fire()
-        else:
+        clock = self.clock
+        if self.state != PARKED:
             self.wake()
+        elif clock.waking is not None:
+            # The task that the last call resumed has ended: that call goes on with this wait.
+            clock.waking.append(self)
+        else:
+            clock.waking = [self]
+            try:
+                while clock.waking:
+                    clock.waking.pop().fire()
+            finally:
+                clock.waking = None
 
     def unwake(self) -> None:
         """Take back a `wake` whose task has not resumed yet."""
