@@ -174,7 +174,7 @@ async def test_two_things_cannot_steer_at_once():
         (lambda p: p.until(p.fuel < 1), TypeError, "built from sim.it"),
         (lambda p: p.until(it.feul < 1), AttributeError, "Did you mean 'fuel'"),
         (lambda p: p.until(it.low), TypeError, "cannot tell when 'low' changes"),
-        (lambda p: p.until(it.fuel * it.heat > 1), TypeError, "cannot work out when"),
+        (lambda p: p.until(it.fuel / it.heat > 1), TypeError, "cannot work out when"),
     ],
 )
 async def test_a_mistake_is_refused_at_the_call(mistake, error, message):
@@ -197,6 +197,12 @@ async def test_a_mistake_is_refused_at_the_call(mistake, error, message):
         ((it.fuel < 50) | (it.heat > 30), 25),
         (~(it.fuel > 50), 25),
         (-it.heat <= -7, 7),
+        (it.fuel * it.heat >= 800, 10),
+        (it.fuel * it.heat >= 1250, 25),
+        (it.heat**3 > 27, 3),
+        (abs(it.fuel - 50) < 10, 20),
+        (it.heat % 4 > 3, 3),
+        (it.heat.is_in(9, 7), 7),
     ],
     ids=repr,
 )

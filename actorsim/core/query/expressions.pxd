@@ -1,4 +1,4 @@
+from actorsim.core.query cimport bounds
 from actorsim_clock cimport kernel
 
 cpdef operand(value)
-cpdef bint is_key(value) except -1

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
-from enum import Enum
-from numbers import Integral
+from functools import cached_property
 from types import FunctionType
 from typing import Any, NoReturn
 
 from actorsim.core.actors.state import ActorState
+from actorsim.core.query import bounds
+from actorsim.core.query.bounds import ORDERINGS, Bound
 from actorsim_clock import kernel
 
-ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# Only what is nested no deeper than this is handled by recursion: C's has no check on its depth.
+SHALLOW = 40
+
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
@@ -42,11 +45,18 @@ class Expression:
     """A value or a condition, to be worked out for an actor. Build one from `it`."""
 
     operands: tuple[Expression, ...] = ()
+    nesting = 0
+    # Set if an index can serve it.
+    as_bound: Bound | None = None
     # Makes numpy's scalars leave `scalar < it.x` to us.
     __array_ufunc__ = None
 
     def evaluate(self, state: ActorState) -> Any:
         raise NotImplementedError
+
+    def __deepcopy__(self, memo: object) -> Expression:
+        # It never changes, and what it has of the user's is `Kept`.
+        return self
 
     def walk(self) -> list[Expression]:
         """This expression and all its parts."""
@@ -128,7 +138,7 @@ def junct(value: Any, symbol: str) -> Expression:
 def operand(value: Any) -> Expression:
     if isinstance(value, Expression):
         return value
-    return Constant(value) if is_key(value) else MutableConstant(value)
+    return Constant(value) if bounds.is_key(value) else MutableConstant(value)
 
 
 class Constant(Expression):
@@ -191,23 +201,71 @@ class Function(Expression):
         return f"{getattr(self.fn.value, '__name__', type(self.fn.value).__name__)}(it)"
 
 
-class Applied(Expression):
-    def __init__(self, fn: Callable[[Any], Any], argument: Expression, template: str) -> None:
-        self.fn = fn
-        self.operands = (argument,)
-        self.template = template
+class Compound(Expression):
+    """An expression whose value follows from those of its operands."""
+
+    def __init__(self, *operands: Expression) -> None:
+        self.operands = operands
+        self.nesting = 1 + max([each.nesting for each in operands])
+
+    def apply(self, values: list[Any]) -> Any:
+        raise NotImplementedError
+
+    def is_decided_by(self, value: Any) -> bool:
+        """Whether an operand of this value makes the later ones needless."""
+        return False
 
     def evaluate(self, state: ActorState) -> Any:
-        return self.fn(self.operands[0].evaluate(state))
+        if self.nesting > SHALLOW:
+            return evaluate_deep(self, state)
+        return self.apply([each.evaluate(state) for each in self.operands])
+
+    def spelling(self) -> str:
+        raise NotImplementedError
 
     def __repr__(self) -> str:
+        return "<a long expression>" if self.nesting > SHALLOW else self.spelling()
+
+
+def evaluate_deep(root: Compound, state: ActorState) -> Any:
+    stack: list[tuple[Any, list[Any]]] = [(root, [])]
+    while True:
+        node, values = stack[-1]
+        if len(values) == len(node.operands) or (values and node.is_decided_by(values[-1])):
+            stack.pop()
+            if not stack:
+                return node.apply(values)
+            stack[-1][1].append(node.apply(values))
+        elif (side := node.operands[len(values)]).nesting > SHALLOW:
+            stack.append((side, []))
+        else:
+            values.append(side.evaluate(state))
+
+
+class Applied(Compound):
+    """`abs(argument)`, or `argument[key]`."""
+
+    def __init__(self, fn: Callable[[Any], Any], argument: Expression, template: str) -> None:
+        Compound.__init__(self, argument)
+        self.fn = fn
+        self.template = template
+
+    def apply(self, values: list[Any]) -> Any:
+        return self.fn(values[0])
+
+    def spelling(self) -> str:
         return self.template.format(self.operands[0])
 
 
-class Binary(Expression):
+class Binary(Compound):
     symbol: str
 
-    def __repr__(self) -> str:
+    def __init__(self, symbol: str, left: Any, right: Any) -> None:
+        left, right = self.operands = (operand(left), operand(right))
+        self.symbol = symbol
+        self.nesting = 1 + max(left.nesting, right.nesting)
+
+    def spelling(self) -> str:
         sides = (
             f"({side!r})" if isinstance(side, Binary) else repr(side) for side in self.operands
         )
@@ -215,79 +273,101 @@ class Binary(Expression):
 
 
 class Arithmetic(Binary):
-    def __init__(self, symbol: str, left: Any, right: Any) -> None:
-        self.symbol = symbol
-        self.operands = (operand(left), operand(right))
-
-    def evaluate(self, state: ActorState) -> Any:
-        left, right = self.operands
-        return ARITHMETIC[self.symbol](left.evaluate(state), right.evaluate(state))
+    def apply(self, values: list[Any]) -> Any:
+        return ARITHMETIC[self.symbol](values[0], values[1])
 
 
 class Comparison(Binary):
     def __init__(self, symbol: str, left: Any, right: Any) -> None:
-        self.symbol = symbol
-        self.operands = (operand(left), operand(right))
-        self.compare = COMPARISONS[symbol]
-
-    def evaluate(self, state: ActorState) -> Any:
+        Binary.__init__(self, symbol, left, right)
         left, right = self.operands
-        a = left.evaluate(state)
-        b = right.value if type(right) is Constant else right.evaluate(state)
+        if type(left) is Constant:
+            left, symbol, right = right, MIRRORED[symbol], left
+        if type(left) is Attribute and type(right) is Constant:
+            self.as_bound = bounds.comparing(left.attribute, symbol, right.value)
+
+    def apply(self, values: list[Any]) -> Any:
+        a, b = values
         if (a is None or b is None) and self.symbol in ORDERINGS:
             return False
-        return self.compare(a, b)
+        return COMPARISONS[self.symbol](a, b)
 
 
-class Membership(Expression):
+class Membership(Compound):
     def __init__(self, member: Expression, choices: tuple[Any, ...]) -> None:
-        self.operands = (member,)
+        Compound.__init__(self, member)
         self.choices = kernel.Kept(choices, "a value in a condition")
-        self.keys = frozenset(choices) if all(map(is_key, choices)) else None
+        self.keys = frozenset(choices) if all(map(bounds.is_key, choices)) else None
+        if type(member) is Attribute and self.keys is not None:
+            self.as_bound = Bound(member.attribute, "in", self.keys, None)
 
-    def evaluate(self, state: ActorState) -> Any:
-        value = self.operands[0].evaluate(state)
-        if self.keys is not None and is_key(value):
-            return value in self.keys
-        return value in self.choices.get()
+    def apply(self, values: list[Any]) -> Any:
+        if self.keys is not None and bounds.is_key(values[0]):
+            return values[0] in self.keys
+        return values[0] in self.choices.get()
 
-    def __repr__(self) -> str:
+    def spelling(self) -> str:
         return f"{self.operands[0]!r}.is_in({list(self.choices.value)!r})"
 
 
 class Junction(Binary):
     def __init__(self, *sides: Expression) -> None:
-        # Flat, so that a chain built in a loop is no deeper than one link.
-        self.operands = tuple(
-            link
-            for side in sides
-            for link in (side.operands if type(side) is type(self) else [side])
-        )
+        self.sides = sides
+        self.nesting = max([side.nesting + (not self.is_like(side)) for side in sides])
+
+    def is_like(self, side: Expression) -> bool:
+        return isinstance(side, Junction) and side.symbol == self.symbol
+
+    @cached_property
+    def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
+        """Flat, so that a chain built in a loop is no deeper than one link."""
+        links = []
+        pending: list[Any] = [self]
+        while pending:
+            side = pending.pop()
+            if self.is_like(side):
+                pending += reversed(side.sides)
+            else:
+                links.append(side)
+        return tuple(links)
+
+    def apply(self, values: list[Any]) -> Any:
+        return bool(values[-1])
+
+    def evaluate(self, state: ActorState) -> Any:
+        if self.nesting > SHALLOW:
+            return evaluate_deep(self, state)
+        decisive = self.symbol == "|"
+        for side in self.operands:
+            if bool(side.evaluate(state)) is decisive:
+                return decisive
+        return not decisive
 
 
 class Both(Junction):
     symbol = "&"
 
-    def evaluate(self, state: ActorState) -> Any:
-        return all(side.evaluate(state) for side in self.operands)
+    def is_decided_by(self, value: Any) -> bool:
+        return not value
 
 
 class Either(Junction):
     symbol = "|"
 
-    def evaluate(self, state: ActorState) -> Any:
-        return any(side.evaluate(state) for side in self.operands)
+    def is_decided_by(self, value: Any) -> bool:
+        return bool(value)
 
 
-class Not(Expression):
-    def __init__(self, condition: Expression) -> None:
-        self.operands = (condition,)
+class Not(Compound):
+    def apply(self, values: list[Any]) -> Any:
+        return not values[0]
 
-    def evaluate(self, state: ActorState) -> Any:
-        return not self.operands[0].evaluate(state)
-
-    def __repr__(self) -> str:
+    def spelling(self) -> str:
         return f"~({self.operands[0]!r})"
+
+
+def conjuncts(condition: Expression) -> tuple[Expression, ...]:
+    return condition.operands if isinstance(condition, Both) else (condition,)
 
 
 class It:
@@ -306,15 +386,6 @@ class It:
 
 
 it = It()
-
-
-def is_key(value: Any) -> bool:
-    """Whether `value` keeps its hash for ever, and equals only values with the same hash."""
-    if type(value) in kernel.ATOMS:
-        return True
-    if isinstance(value, str | float | Integral | Enum | kernel.Handle):
-        return type(value).__hash__ is not None
-    return isinstance(value, (tuple, frozenset)) and all(map(is_key, value))
 
 
 def check_names(expression: Expression, kinds: tuple[type, ...]) -> None:

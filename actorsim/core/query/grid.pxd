@@ -8,8 +8,8 @@ cdef double LAST_CELL, ROUNDING
 
 cdef class Grid(Index):
     cdef kernel.Clock clock
-    cdef double size, slack, top_speed
-    cdef Buckets cells
+    cdef double size, slack
+    cdef Buckets cells, speeds
     cdef long long lowest, highest
     cdef dict due
     cdef list agenda
@@ -22,3 +22,4 @@ cdef class Grid(Index):
     cpdef refresh(self)
     @cython.locals(reach=double, x=double, y=double, z=double)
     cpdef around(self, tuple centre, double radius, double time)
+    cdef double speed_to_cover(self, double reach, double ahead) except -1

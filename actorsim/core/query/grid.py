@@ -9,7 +9,8 @@ from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.query.indexes import ABSENT, Buckets, Index
+from actorsim.core.query.bounds import ABSENT
+from actorsim.core.query.indexes import Buckets, Index
 from actorsim.core.space.courses import Course, Point
 from actorsim_clock import kernel
 
@@ -33,7 +34,8 @@ class Grid(Index):
         self.slack = size / 2
         self.cells = Buckets()
         self.lowest = self.highest = 0
-        self.top_speed = 0.0
+        # The movers, by the power of two that is just above their speed.
+        self.speeds = Buckets()
         # When each mover must be refiled, and a heap of the same with outdated entries left in.
         self.due: dict[int, tuple[float, int, ActorState]] = {}
         self.agenda: list[tuple[float, int, ActorState]] = []
@@ -46,13 +48,16 @@ class Grid(Index):
 
     def file(self, state: ActorState, value: Any) -> None:
         if value is ABSENT:
+            if "position" not in state.fields:
+                # Its class has a property in place of the attribute.
+                self.others[state.number] = state
             return
         now = self.clock.now
         point = value
         if isinstance(value, Course):
             point = value.at(now)
             if now < value.ends:
-                self.top_speed = max(self.top_speed, value.speed)
+                self.speeds.add(2 * cell_size(value.speed) if value.speed < 1e300 else inf, state)
                 entry = (nextafter(now + self.slack / value.speed, -inf), state.number, state)
                 self.due[state.number] = entry
                 heappush(self.agenda, entry)
@@ -64,7 +69,8 @@ class Grid(Index):
 
     def unfile(self, number: int) -> None:
         self.cells.discard(number)
-        self.due.pop(number, None)
+        if self.due.pop(number, None) is not None:
+            self.speeds.discard(number)
 
     def refresh(self) -> None:
         agenda = self.agenda
@@ -85,18 +91,33 @@ class Grid(Index):
         None if a scan would be quicker.
         """
         self.refresh()
-        reach = radius
-        if self.due:
-            reach += self.slack
-            if time > self.clock.now:
-                reach += self.top_speed * (time - self.clock.now)
+        reach = radius + self.slack if self.due else radius
+        groups: list[Collection[ActorState]] = [self.others.values()] if self.others else []
+        if self.due and time > self.clock.now:
+            speed = self.speed_to_cover(reach, time - self.clock.now)
+            reach += speed * (time - self.clock.now)
+            groups += self.speeds.holding([each for each in self.speeds.by_key if each > speed])
         x, y = centre[0], centre[1]
         z = centre[2] if len(centre) == 3 else 0.0
         reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))
-        xs = range(self.cell(x - reach), self.cell(x + reach) + 1)
-        ys = range(self.cell(y - reach), self.cell(y + reach) + 1)
+        west, east = self.cell(x - reach), self.cell(x + reach)
+        south, north = self.cell(y - reach), self.cell(y + reach)
         low, high = max(self.cell(z - reach), self.lowest), min(self.cell(z + reach), self.highest)
-        zs = range(low, high + 1)
-        if len(xs) * len(ys) * len(zs) > 4 * len(self.cells.keys) + 256:
+        if low > high:
+            return groups
+        # In floats, which cannot overflow.
+        count = (east - west + 1.0) * (north - south + 1.0) * (high - low + 1.0)
+        if count > 4 * len(self.cells.keys) + 256:
             return None
-        return self.cells.holding(product(xs, ys, zs)) if zs else []
+        cells = product(range(west, east + 1), range(south, north + 1), range(low, high + 1))
+        return groups + self.cells.holding(cells)
+
+    def speed_to_cover(self, reach: float, ahead: float) -> float:
+        """The speed up to which to widen a search. It is cheaper to try all who go faster."""
+        per_cell = 1 + len(self.cells.keys) / len(self.cells.by_key)
+        faster, costs = 0, []
+        for speed in [*sorted(self.speeds.by_key, reverse=True), 0.0]:
+            across = 2 * (reach + speed * ahead) / self.size + 1
+            costs.append((faster + per_cell * across * across, speed))
+            faster += len(self.speeds.by_key.get(speed, ()))
+        return min(costs)[1]

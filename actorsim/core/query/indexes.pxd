@@ -1,5 +1,6 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
+from actorsim.core.query cimport bounds
 
 cdef class Index:
     cdef readonly object name

@@ -1,4 +1,4 @@
-"""Indexes on one attribute of the real actors.
+"""Indexes on one attribute of a family of actors.
 
 An index may offer too many candidates, never too few: a query tries all its terms on each.
 A change only marks an actor `stale`; it is refiled when the index is next used.
@@ -7,14 +7,11 @@ A change only marks an actor `stale`; it is refiled when the index is next used.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from math import inf
-from numbers import Integral
+from operator import itemgetter
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.query.expressions import is_key
-
-ABSENT: list[Any] = []
+from actorsim.core.query import bounds
 
 
 class Index:
@@ -36,7 +33,7 @@ class Index:
                 if self.others:
                     self.others.pop(number, None)
                 self.unfile(number)
-                self.file(state, state.values.get(self.name, ABSENT))
+                self.file(state, bounds.stored(state, self.name))
             self.stale = {}
 
     def remove(self, number: int) -> None:
@@ -77,7 +74,7 @@ class HashIndex(Index):
         self.buckets = Buckets()
 
     def file(self, state: ActorState, value: Any) -> None:
-        if is_key(value):
+        if bounds.is_key(value):
             self.buckets.add(value, state)
         else:
             self.others[state.number] = state
@@ -102,7 +99,7 @@ class SortedIndex(Index):
         self.entries: dict[int, tuple[Any, int, ActorState]] = {}
 
     def file(self, state: ActorState, value: Any) -> None:
-        if ordered_kind(value) is self.kind:
+        if bounds.ordered_kind(value) is self.kind:
             entry = self.entries[state.number] = (value, state.number, state)
             self.sorted.add(entry)
         elif value is not None:
@@ -132,11 +129,4 @@ class SortedRange:
         return self.stop - self.start
 
     def __iter__(self) -> Any:
-        return iter([entry[2] for entry in self.entries.islice(self.start, self.stop)])
-
-
-def ordered_kind(value: Any) -> type | None:
-    """`float` for a number and `str` for text: the values that have one total order."""
-    if isinstance(value, float | int | Integral):
-        return float if -inf <= value <= inf else None  # type: ignore[operator]
-    return str if isinstance(value, str) else None
+        return map(itemgetter(2), self.entries.islice(self.start, self.stop))

@@ -1,10 +1,5 @@
-cimport cython
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.query cimport planner
-from actorsim.core.query.population cimport Population
+from actorsim.core.query cimport selection
 
 cpdef bint matches(pattern, ActorState state) except -1
-@cython.locals(population=Population, states=list, state=ActorState, by_number=dict)
-cdef list candidates(pattern)
-@cython.locals(states=list)
 cpdef list select(pattern)

@@ -9,17 +9,21 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_async
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import planner
+from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
 from actorsim.core.query.terms import IsA, Within
-from actorsim.core.space import geometry
+from actorsim.core.space import geometry, motion
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
 
 A = TypeVar("A", covariant=True)
 B = TypeVar("B")
 Formula: TypeAlias = Expression | Callable[[B], Any]
+
+
+class Union(ex.Either):
+    """Of patterns: each side tests the class for itself."""
 
 
 class Pattern(Generic[A]):
@@ -47,13 +51,15 @@ class Pattern(Generic[A]):
         )
 
     def _condition(self) -> Expression:
+        if len(self._terms) == 1 and type(self._terms[0]) is Union:
+            return self._terms[0]
         return ex.Both(IsA(self._kind), *self._terms)
 
     def where(self, *conditions: Formula[A]) -> Pattern[A]:
         """Those of these that also meet every one of `conditions`, tried in order."""
         terms = self._terms
         for condition in conditions:
-            terms += planner.conjuncts(self._formula(condition))
+            terms += ex.conjuncts(self._formula(condition))
         return Pattern(self._kind, terms, self._kinds)
 
     def within(self, radius: float, of: Place) -> Pattern[A]:
@@ -69,20 +75,20 @@ class Pattern(Generic[A]):
 
     def __or__(self, other: Pattern[B]) -> Pattern[A | B]:
         check_pattern(other, "|")
-        either = ex.Either(self._condition(), other._condition())
-        return Pattern(
-            common_actor_class(self._kind, other._kind), (either,), self._kinds + other._kinds
-        )
+        either = Union(self._condition(), other._condition())
+        kinds = tuple(dict.fromkeys(self._kinds + other._kinds))
+        return Pattern(common_actor_class(self._kind, other._kind), (either,), kinds)
 
     def __invert__(self) -> Pattern[Any]:
         everyone = actor_classes(self._kind)[-1]
         return Pattern(everyone, (ex.Not(self._condition()),), (everyone,))
 
     def __iter__(self) -> Iterator[A]:
-        return iter([state.actor for state in select(self)])
+        # The body of a loop may stop an actor that is yet to come.
+        return filter(is_alive, [state.actor for state in select(self)])
 
     def __contains__(self, actor: object) -> bool:
-        return is_actor(actor) and not state_of(actor).stopped and matches(self, state_of(actor))
+        return is_actor(actor) and is_alive(actor) and matches(self, state_of(actor))
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -94,20 +100,19 @@ class Pattern(Generic[A]):
         return f"{self._kind.__name__}.where({', '.join(map(repr, self._terms))})"
 
     def count(self) -> int:
-        population: Population = kernel.part(kernel.running("a pattern"), Population)
-        return len(select(self)) if self._terms else population.count(self._kind)
+        return selection.count(self._kind, self._terms)
 
     def exists(self) -> bool:
-        if not self._terms:
-            return self.count() > 0
-        return any(matches(self, state) for state in candidates(self))
+        return selection.exists(self._kind, self._terms)
 
     def all(self, condition: Formula[A]) -> bool:
         """Whether every match meets `condition`; true if there is none."""
-        return all(map(self._formula(condition).evaluate, select(self)))
+        formula = self._formula(condition)
+        return all(formula.evaluate(state) for state in select(self) if not state.stopped)
 
-    def _values(self, formula: Any) -> list[Any]:
-        return list(map(self._formula(formula).evaluate, select(self)))
+    def _values(self, given: Any) -> list[Any]:
+        formula = self._formula(given)
+        return [formula.evaluate(state) for state in select(self) if not state.stopped]
 
     def sum(self, expression: Formula[A]) -> Any:
         values = self._values(expression)
@@ -131,7 +136,7 @@ class Pattern(Generic[A]):
         centre = around.centre()
         closest = min(
             around.select(select(self)),
-            key=lambda state: geometry.separation(state.read("position"), centre),
+            key=lambda state: geometry.separation(motion.whereabouts(state), centre),
             default=None,
         )
         return None if closest is None else closest.actor
@@ -172,6 +177,10 @@ def common_actor_class(one: type, other: type) -> type:
     return next(base for base in actor_classes(one) if issubclass(other, base))
 
 
+def is_alive(actor: Any) -> bool:
+    return not state_of(actor).stopped
+
+
 def matches(pattern: Pattern[Any], state: ActorState) -> bool:
     if not isinstance(state.actor, pattern._kind):
         return False
@@ -181,28 +190,5 @@ def matches(pattern: Pattern[Any], state: ActorState) -> bool:
     return True
 
 
-def candidates(pattern: Pattern[Any]) -> list[ActorState]:
-    """Those of the right class and in range, in creation order, as the running clock sees them."""
-    population: Population = kernel.part(kernel.running("a pattern"), Population)
-    kind = pattern._kind
-    states: list[ActorState] = []
-    for group in planner.best_plan(population, kind, pattern._terms).groups:
-        states += group
-    if population.parent is not None:
-        for group in population.unindexed():
-            states += [state for state in group if isinstance(state.actor, kind)]
-        states = [seen for state in states if not (seen := state.for_read()).stopped]
-    for term in pattern._terms:
-        # It has no side effects, so it can thin the crowd before that is put in order.
-        if isinstance(term, Within):
-            states = term.select(states)
-    by_number = {state.number: state for state in states}
-    return [by_number[number] for number in sorted(by_number)]
-
-
 def select(pattern: Pattern[Any]) -> list[ActorState]:
-    states = candidates(pattern)
-    for term in pattern._terms:
-        if not isinstance(term, Within):
-            states = [state for state in states if term.evaluate(state)]
-    return states
+    return selection.select(pattern._kind, pattern._terms)

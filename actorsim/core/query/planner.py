@@ -7,9 +7,10 @@ from math import inf
 from typing import Any
 
 from actorsim.core.query import expressions as ex
+from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.grid import Grid, cell_size
-from actorsim.core.query.indexes import HashIndex, SortedIndex, ordered_kind
+from actorsim.core.query.indexes import HashIndex, SortedIndex
 from actorsim.core.query.population import Family, Population
 from actorsim.core.query.terms import IsA, Within
 
@@ -18,7 +19,7 @@ FEW = 24
 
 
 class Plan:
-    """Groups of real actors that hold every match, and which `terms` chose them."""
+    """Groups of actors that hold every match, and which `terms` chose them."""
 
     def __init__(self, how: str, terms: list[Expression], groups: list[Any]) -> None:
         self.how = how
@@ -26,6 +27,8 @@ class Plan:
         self.groups = groups
         self.size = sum(map(len, groups))
         self.parts: list[Plan] = []
+        # Whether all in the groups meet its terms, and none comes twice.
+        self.is_exact = False
 
     def __str__(self) -> str:
         if self.parts:
@@ -57,20 +60,9 @@ def indexed_plans(
     for term in terms:
         if isinstance(term, Within) and (plan := by_nearness(population, family, term)):
             yield plan
-        elif isinstance(term, ex.Either):
+        elif isinstance(term, ex.Either) and term.nesting <= ex.SHALLOW:
             yield by_union(population, family, term)
     yield from by_ranges(family, terms)
-
-
-def bound_by(term: Expression) -> tuple[str, str, Any] | None:
-    """The attribute, symbol and constant of a term such as `it.x < 3` or `3 > it.x`."""
-    if isinstance(term, ex.Comparison):
-        left, right = term.operands
-        if isinstance(left, ex.Attribute) and isinstance(right, ex.Constant):
-            return left.attribute, term.symbol, right.value
-        if isinstance(left, ex.Constant) and isinstance(right, ex.Attribute):
-            return right.attribute, ex.MIRRORED[term.symbol], left.value
-    return None
 
 
 def is_stored(family: Family, name: str) -> bool:
@@ -78,15 +70,14 @@ def is_stored(family: Family, name: str) -> bool:
 
 
 def by_equality(family: Family, term: Expression) -> Plan | None:
-    keys: Any = None
-    if isinstance(term, ex.Membership) and isinstance(term.operands[0], ex.Attribute):
-        name, keys = term.operands[0].attribute, term.keys
-    elif (bound := bound_by(term)) and bound[1] == "==" and ex.is_key(bound[2]):
-        name, keys = bound[0], (bound[2],)
-    if keys is None or not is_stored(family, name):
+    bound: Bound | None = term.as_bound
+    if bound is None or bound.kind is not None or not is_stored(family, bound.name):
         return None
+    name = bound.name
     index = family.indexes.get(name) or family.keep(name, HashIndex(name, family.members))
-    return Plan("the hash index", [term], index.equal_to(keys))
+    plan = Plan("the hash index", [term], index.equal_to(bound.value))
+    plan.is_exact = not index.others
+    return plan
 
 
 def by_nearness(population: Population, family: Family, term: Within) -> Plan | None:
@@ -95,13 +86,13 @@ def by_nearness(population: Population, family: Family, term: Within) -> Plan | 
     size = cell_size(term.radius)
     grid = family.indexes.get(size)
     if grid is None:
-        grid = family.keep(size, Grid(family.members, population.real.clock, size))
+        grid = family.keep(size, Grid(family.members, population.indexed.clock, size))
     groups = grid.around(term.centre(), term.radius, population.clock.now)
     return None if groups is None else Plan("the grid", [term], groups)
 
 
 def by_union(population: Population, family: Family, term: ex.Either) -> Plan:
-    parts = [best_plan(population, family.kind, conjuncts(side)) for side in term.operands]
+    parts = [best_plan(population, family.kind, ex.conjuncts(side)) for side in term.operands]
     plan = Plan("a union", [], [group for part in parts for group in part.groups])
     plan.parts = parts
     return plan
@@ -110,10 +101,10 @@ def by_union(population: Population, family: Family, term: ex.Either) -> Plan:
 def by_ranges(family: Family, terms: tuple[Expression, ...]) -> Iterator[Plan]:
     ranges: dict[tuple[str, type], list[tuple[Expression, str, Any]]] = {}
     for term in terms:
-        if (bound := bound_by(term)) and bound[1] in ex.ORDERINGS:
-            name, symbol, value = bound
-            if is_stored(family, name) and (kind := ordered_kind(value)):
-                ranges.setdefault((name, kind), []).append((term, symbol, value))
+        bound = term.as_bound
+        if bound is not None and bound.kind is not None and is_stored(family, bound.name):
+            key = (bound.name, bound.kind)
+            ranges.setdefault(key, []).append((term, bound.symbol, bound.value))
     for key, bounds in ranges.items():
         lows = [(v, inf if symbol == ">" else -inf) for _, symbol, v in bounds if ">" in symbol]
         highs = [(v, -inf if symbol == "<" else inf) for _, symbol, v in bounds if "<" in symbol]
@@ -121,8 +112,6 @@ def by_ranges(family: Family, terms: tuple[Expression, ...]) -> Iterator[Plan]:
             key, SortedIndex(key[0], family.members, key[1])
         )
         groups = index.between(max(lows, default=None), min(highs, default=None))
-        yield Plan("the sorted index", [bound[0] for bound in bounds], groups)
-
-
-def conjuncts(condition: Expression) -> tuple[Expression, ...]:
-    return condition.operands if isinstance(condition, ex.Both) else (condition,)
+        plan = Plan("the sorted index", [each[0] for each in bounds], groups)
+        plan.is_exact = not index.others
+        yield plan

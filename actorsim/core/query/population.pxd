@@ -6,31 +6,37 @@ from actorsim_clock cimport kernel
 cdef class Population
 
 cdef class Family:
-    cdef Population population
     cdef readonly object kind
+    cdef list classes
     cdef readonly dict members, indexes
 
 cdef class Memberships(ChangeListener):
-    cdef object kind
-    cdef list families
-    cdef dict indexes
+    cdef readonly list families
+    cdef readonly dict members, indexes
+    @cython.locals(family=Family, index=Index)
+    cpdef add(self, ActorState state)
+    @cython.locals(family=Family, index=Index)
+    cpdef remove(self, ActorState state)
     @cython.locals(index=Index)
     cpdef note_change(self, ActorState state, name)
 
 cdef class RehearsedChanges(ChangeListener):
-    cdef dict changed
+    cdef Population population
+    cdef readonly dict changed
     cpdef note_change(self, ActorState state, name)
 
 cdef class Population(kernel.State):
-    cdef readonly Population parent, real
+    cdef readonly Population parent, indexed
     cdef readonly dict by_name, memberships_by_class
     cdef readonly RehearsedChanges changes
-    cdef long long created
-    cdef dict families, streams_by_name
+    cdef public long long overhead
+    cdef readonly long long created
+    cdef dict classes_under, families, streams_by_name
     cpdef bint is_taken(self, name) except -1
-    @cython.locals(memberships=Memberships, family=Family, index=Index)
+    @cython.locals(memberships=Memberships)
     cpdef add(self, ActorState state)
-    @cython.locals(memberships=Memberships, family=Family, index=Index)
     cpdef remove(self, ActorState state)
-    @cython.locals(real=Population)
+    cpdef Memberships memberships_of(self, kind)
+    @cython.locals(indexed=Population)
     cpdef Family family(self, kind)
+    cpdef weigh_overhead(self)

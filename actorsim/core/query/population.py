@@ -11,40 +11,49 @@ from actorsim_clock import kernel
 
 
 class Family:
-    """The real actors of a class and its subclasses, in creation order."""
+    """The actors of a class and its subclasses, in creation order."""
 
-    def __init__(self, population: Population, kind: type) -> None:
-        self.population = population
+    def __init__(self, kind: type, classes: list[Memberships]) -> None:
         self.kind = kind
-        kinds = {
-            memberships
-            for key, memberships in population.memberships_by_class.items()
-            if issubclass(key, kind)
-        }
-        everyone = population.by_name.values()
-        self.members = {state.number: state for state in everyone if state.listener in kinds}
+        self.classes = classes
+        members: dict[int, ActorState] = {}
+        for memberships in classes:
+            members.update(memberships.members)
+            memberships.families.append(self)
+        self.members = {number: members[number] for number in sorted(members)}
         self.indexes: dict[Any, Any] = {}
 
     def keep(self, key: Any, index: Any) -> Any:
         self.indexes[key] = index
-        self.population.rewire()
+        for memberships in self.classes:
+            memberships.indexes.setdefault(index.name, []).append(index)
         return index
 
 
 class Memberships(ChangeListener):
-    """The families and indexes that the real actors of one exact class are in."""
+    """The actors of one exact class, and the families and indexes that they are in."""
 
-    def __init__(self, kind: type) -> None:
-        self.kind = kind
-        self.families: list[Family] = []
+    def __init__(self, families: list[Family]) -> None:
+        self.members: dict[int, ActorState] = {}
+        self.families = families
         self.indexes: dict[str, list[Index]] = {}
-
-    def wire(self, families: Any) -> None:
-        self.families = [family for family in families if issubclass(self.kind, family.kind)]
-        self.indexes = {}
-        for family in self.families:
+        for family in families:
             for index in family.indexes.values():
                 self.indexes.setdefault(index.name, []).append(index)
+
+    def add(self, state: ActorState) -> None:
+        self.members[state.number] = state
+        for family in self.families:
+            family.members[state.number] = state
+            for index in family.indexes.values():
+                index.stale[state.number] = state
+
+    def remove(self, state: ActorState) -> None:
+        del self.members[state.number]
+        for family in self.families:
+            del family.members[state.number]
+            for index in family.indexes.values():
+                index.remove(state.number)
 
     def note_change(self, state: ActorState, name: str) -> None:
         if name in self.indexes:
@@ -56,13 +65,16 @@ class Memberships(ChangeListener):
 
 
 class RehearsedChanges(ChangeListener):
-    """The actors that one rehearsal has created or changed, which no index knows of."""
+    """The actors that one rehearsal has created, changed or stopped."""
 
-    def __init__(self) -> None:
+    def __init__(self, population: Population) -> None:
+        self.population = population
         self.changed: dict[int, ActorState] = {}
 
     def note_change(self, state: ActorState, name: str) -> None:
         self.changed[state.number] = state
+        if self.population.indexed is self.population:
+            self.population.memberships_of(type(state.actor)).add(state)
 
     def in_child(self, clock: kernel.Clock) -> ChangeListener:
         return changes_in(clock)
@@ -74,22 +86,29 @@ def changes_in(clock: kernel.Clock) -> RehearsedChanges:
 
 
 class Population(kernel.State):
-    """In a rehearsal it holds only the actors created there, and `parent` has the rest."""
+    """In a rehearsal it holds only the actors created there, and `parent` has the rest.
+
+    A rehearsal's queries use the indexes of `indexed`, and also try whoever has changed since.
+    Once that has cost as much as indexes of its own would, it keeps its own.
+    """
 
     def __init__(self, clock: kernel.Clock) -> None:
         kernel.State.__init__(self, clock)
         self.parent: Population | None = None
-        self.real = self
+        self.indexed = self
+        self.overhead = 0
         self.created = 0
         self.by_name: dict[str, ActorState] = {}
         self.memberships_by_class: dict[type, Memberships] = {}
+        # By class, the memberships of itself and its subclasses.
+        self.classes_under: dict[type, list[Memberships]] = {}
         self.families: dict[type, Family] = {}
-        self.changes = RehearsedChanges()
+        self.changes = RehearsedChanges(self)
         self.streams_by_name: dict[str, int] = {}
 
     def fork(self, clock: kernel.Clock) -> Population:
         twin = Population(clock)
-        twin.parent, twin.real, twin.created = self, self.real, self.created
+        twin.parent, twin.indexed, twin.created = self, self.indexed, self.created
         return twin
 
     def is_taken(self, name: str) -> bool:
@@ -121,56 +140,72 @@ class Population(kernel.State):
         self.created += 1
         state.number = self.created
         self.by_name[state.name] = state
-        if self.parent is not None:
+        if self.parent is None:
+            state.listener = memberships = self.memberships_of(type(state.actor))
+            memberships.add(state)
+        else:
             state.listener = self.changes
-            self.changes.changed[state.number] = state
-            return
-        kind = type(state.actor)
-        memberships = self.memberships_by_class.get(kind)
-        if memberships is None:
-            memberships = self.memberships_by_class[kind] = Memberships(kind)
-            memberships.wire(self.families.values())
-        state.listener = memberships
-        for family in memberships.families:
-            family.members[state.number] = state
-            for index in family.indexes.values():
-                index.stale[state.number] = state
+            self.changes.note_change(state, "name")
 
     def remove(self, state: ActorState) -> None:
         state.stopped = True
         self.by_name.pop(state.name, None)
-        if not isinstance(state.listener, Memberships):
+        if self.parent is not None:
             self.changes.changed[state.number] = state
-        else:
-            memberships = state.listener
-            for family in memberships.families:
-                del family.members[state.number]
-                for index in family.indexes.values():
-                    index.remove(state.number)
+        if self.indexed is self:
+            self.memberships_of(type(state.actor)).remove(state)
+
+    def memberships_of(self, kind: type) -> Memberships:
+        memberships = self.memberships_by_class.get(kind)
+        if memberships is None:
+            families = [self.families[base] for base in kind.__mro__ if base in self.families]
+            memberships = self.memberships_by_class[kind] = Memberships(families)
+            for base in kind.__mro__:
+                self.classes_under.setdefault(base, []).append(memberships)
+        return memberships
 
     def family(self, kind: type) -> Family:
-        real = self.real
-        family = real.families.get(kind)
+        indexed = self.indexed
+        family = indexed.families.get(kind)
         if family is None:
-            family = real.families[kind] = Family(real, kind)
-            real.rewire()
+            classes = indexed.classes_under.setdefault(kind, [])
+            family = indexed.families[kind] = Family(kind, classes)
         return family
 
-    def rewire(self) -> None:
-        for memberships in self.memberships_by_class.values():
-            memberships.wire(self.families.values())
-
     def count(self, kind: type) -> int:
+        self.weigh_overhead()
         members = self.family(kind).members
-        changed = {state.number: state for group in self.unindexed() for state in group}
+        if self.indexed is self:
+            return len(members)
+        changed = {state.number: state for state in self.unindexed(kind)}
         return len(members) + sum(
-            (not kernel.latest(state).stopped) - (number in members)
-            for number, state in changed.items()
-            if isinstance(state.actor, kind)
+            [(not kernel.latest(changed[each]).stopped) - (each in members) for each in changed]
         )
 
-    def unindexed(self) -> list[Any]:
-        """The groups of actors that the rehearsals in progress have created or changed."""
-        if self.parent is None:
-            return []
-        return [*self.parent.unindexed(), self.changes.changed.values()]
+    def unindexed(self, kind: type) -> list[ActorState]:
+        """Those of a class whom the rehearsals in progress have changed, unknown to the indexes."""
+        states: list[ActorState] = []
+        layer = self
+        while layer is not self.indexed:
+            assert layer.parent is not None
+            states += layer.changes.changed.values()
+            layer = layer.parent
+        self.overhead += len(states)
+        return [state for state in states if isinstance(state.actor, kind)]
+
+    def weigh_overhead(self) -> None:
+        """Before a query: give a rehearsal its own indexes, if going without has cost enough."""
+        if self.indexed is self or self.overhead < 256 + 4 * self.indexed.size():
+            return
+        everyone = {state.number: state for state in self.unindexed(object)}
+        for memberships in self.indexed.memberships_by_class.values():
+            everyone.update(memberships.members)
+        self.indexed = self
+        for number in sorted(everyone):
+            state = kernel.latest(everyone[number])
+            if not state.stopped:
+                self.memberships_of(type(state.actor)).add(state)
+
+    def size(self) -> int:
+        """At least as many as are alive."""
+        return len(self.by_name) + (0 if self.parent is None else self.parent.size())

@@ -7,7 +7,7 @@ from typing import Any
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_negative
 from actorsim.core.query.expressions import Expression
-from actorsim.core.space import geometry
+from actorsim.core.space import geometry, motion
 from actorsim.core.space.courses import Drift, Point
 
 
@@ -49,9 +49,9 @@ def in_range(
             dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
             if dx * dx + dy * dy > well_outside:
                 continue
-        if point is not None and state.actor is not itself:
-            point = state.read("position")
-            if geometry.separation(point, centre) <= radius:
+        if state.actor is not itself:
+            point = motion.whereabouts(state)
+            if point is not None and geometry.separation(point, centre) <= radius:
                 found.append(state)
     return found
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
+from math import inf
+from operator import attrgetter
 from typing import Any
 
-from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
+from actorsim.core.query import solving
 from actorsim.core.query.expressions import Expression
-from actorsim.core.varying import Ramp
-from actorsim_clock.kernel import Wait
-
-# How far past a computed root, in doublings of the last place, rounding may move a crossing.
-DOUBLINGS = 64
+from actorsim.core.query.gates import Gates, gates_of
+from actorsim.core.varying import Varying
+from actorsim_clock.kernel import Clock, State, Wait, part
 
 
 class Until(Wait):
@@ -26,42 +24,51 @@ class Until(Wait):
                 f"{condition!r}. It must know which attributes to watch."
             )
         ex.check_names(condition, (type(state.actor),))
-        self.names = {
-            node.attribute: None for node in condition.walk() if type(node) is ex.Attribute
-        }
+        self.names = solving.names_in(condition)
         for name in self.names:
             if name not in state.fields or name == "position":
                 raise TypeError(
                     f"until() cannot tell when {name!r} changes: use declared attributes. "
                     "To wait for an arrival, await move()."
                 )
-        check_solvable(condition, state)
+        solving.check_solvable(condition, state.fields, "until()")
         self.subject = state
         self.condition = condition
         self.failure: Exception | None = None
-        self.met = False
+        self.turn = 0
 
     def begin(self) -> None:
-        if self.subject.watches is None:
-            self.subject.watches = {}
-        self.subject.watches[self] = None
+        self.waiters = part(self.clock, AllWaiters).of(self.subject)
+        self.waiters.add(self)
         self.plan()
 
-    def reconsider(self, name: str) -> None:
-        if name in self.names and not (self.met or self.live):
-            self.clock.discard(self)
-            self.plan()
-
     def plan(self) -> None:
+        self.clock.discard(self)
+        self.waiters.timed.pop(self, None)
         try:
-            self.met = bool(self.condition.evaluate(self.subject))
-            if not self.met:
-                self.clock.schedule_at(first_time(self.condition, self.subject, self.names), self)
+            met = bool(self.condition.evaluate(self.subject))
+            if not met and (time := self.first_time()) < inf:
+                self.waiters.timed[self] = None
+                self.clock.schedule_at(time, self)
         except Exception as error:
             # It belongs to the task that waits, not to the one that assigned.
-            self.failure, self.met = error, True
-        if self.met:
+            self.failure, met = error, True
+        if met:
+            self.waiters.gates.remove(self)
             self.wake()
+
+    def fire(self) -> None:
+        # A stock asyncio task resumes later in the instant, and must not be woken twice.
+        self.waiters.gates.remove(self)
+        self.waiters.timed.pop(self, None)
+        Wait.fire(self)
+
+    def first_time(self) -> float:
+        if any(isinstance(self.subject.values[name], Varying) for name in self.names):
+            for time, holds in solving.changes(self.condition, self.subject, False):
+                if holds:
+                    return time
+        return inf
 
     def commit(self) -> None:
         self.withdraw()
@@ -69,123 +76,57 @@ class Until(Wait):
             raise self.failure
 
     def withdraw(self) -> None:
-        assert self.subject.watches is not None
-        del self.subject.watches[self]
+        self.waiters.remove(self)
 
     def describe(self) -> str:
         return f"{self.condition!r} to hold for {self.subject.name}"
 
 
-def varies(node: Expression, state: ActorState) -> bool:
-    return any(
-        isinstance(leaf, ex.Attribute) and isinstance(state.fields[leaf.attribute], LinearField)
-        for leaf in node.walk()
-    )
+class Waiters:
+    """Those who wait on one actor. A change is shown only to those whom it may concern."""
+
+    def __init__(self, state: ActorState, by_actor: dict[int, Waiters]) -> None:
+        self.state = state
+        self.by_actor = by_actor
+        self.gates: Gates[Until] = Gates()
+        self.timed: dict[Until, None] = {}
+        self.turns = self.size = 0
+        self.names: dict[str, None] = {}
+
+    def add(self, until: Until) -> None:
+        if not self.size:
+            self.by_actor[self.state.number] = self
+            if self.state.watches is None:
+                self.state.watches = {}
+            self.state.watches[self] = None
+        self.size += 1
+        until.turn = self.turns = self.turns + 1
+        self.names |= until.names
+        self.gates.add(until, gates_of(until.condition, self.state))
+
+    def remove(self, until: Until) -> None:
+        self.gates.remove(until)
+        self.timed.pop(until, None)
+        self.size -= 1
+        if not self.size:
+            assert self.state.watches is not None
+            del self.state.watches[self], self.by_actor[self.state.number]
+
+    def reconsider(self, name: str) -> None:
+        if name in self.names:
+            concerned = self.gates.open_to(self.state) | self.timed
+            for until in sorted(concerned, key=attrgetter("turn")):
+                if name in until.names and not until.live:
+                    until.plan()
 
 
-def check_solvable(node: Expression, state: ActorState) -> None:
-    """Refuse a condition whose crossings are not the roots of straight lines."""
-    if isinstance(node, ex.Junction | ex.Not):
-        for side in node.operands:
-            check_solvable(side, state)
-    elif varies(node, state) and not (
-        isinstance(node, ex.Comparison) and all(is_line(side, state) for side in node.operands)
-    ):
-        raise TypeError(
-            f"until() cannot work out when {node!r} will hold. Linear attributes may be added, "
-            "scaled and compared; join several comparisons with & and |."
-        )
+class AllWaiters(State):
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
+        self.by_actor: dict[int, Waiters] = {}
 
+    def fork(self, clock: Clock) -> AllWaiters:
+        return AllWaiters(clock)
 
-def is_line(node: Expression, state: ActorState) -> bool:
-    if isinstance(node, ex.Attribute) or not varies(node, state):
-        return True
-    if not isinstance(node, ex.Arithmetic) or not all(is_line(s, state) for s in node.operands):
-        return False
-    left, right = (varies(side, state) for side in node.operands)
-    return {"+": True, "-": True, "*": not (left and right), "/": not right}.get(node.symbol, False)
-
-
-def slope(node: Expression, view: ActorState) -> float:
-    """How fast `node` changes just after the time that `view` shows."""
-    if isinstance(node, ex.Attribute):
-        ramp = view.values[node.attribute]
-        return ramp.rate if isinstance(ramp, Ramp) and view.time() < ramp.ends else 0.0
-    if not isinstance(node, ex.Arithmetic):
-        return 0.0
-    left, right = node.operands
-    a, b = slope(left, view), slope(right, view)
-    if node.symbol in "+-" or not (a or b):
-        return a - b if node.symbol == "-" else a + b
-    if node.symbol == "/":
-        return float(a / right.evaluate(view))
-    return float(a * right.evaluate(view) if a else b * left.evaluate(view))
-
-
-def first_time(condition: Expression, state: ActorState, names: Any) -> float:
-    """When `condition`, which is false now, first holds if no rate changes."""
-    ramps = [ramp for name in names if isinstance(ramp := state.values[name], Ramp)]
-    if not ramps:
-        return math.inf
-    view = state.as_it_was(state.clock, {name: state.raw(name) for name in names}, state.time())
-
-    def at(time: float) -> ActorState:
-        view.frozen_at = time
-        return view
-
-    now = state.time()
-    corners = sorted({now, *(ramp.ends for ramp in ramps if now < ramp.ends < math.inf)})
-    candidates: list[tuple[float, Expression | None]] = [(time, None) for time in corners[1:]]
-    for node in condition.walk():
-        if isinstance(node, ex.Comparison):
-            candidates += [found for start in corners for found in crossings(node, start, at)]
-    candidates.sort(key=lambda candidate: candidate[0])
-    for time, level in candidates:
-        if time > now and holds(condition, at(time), level):
-            return time
-    return math.inf
-
-
-def crossings(
-    node: ex.Comparison, start: float, at: Callable[[float], ActorState]
-) -> Iterator[tuple[float, Expression | None]]:
-    """When the sides of `node` draw level, and when they part, as they change from `start`."""
-    left, right = node.operands
-    closing = slope(left, at(start)) - slope(right, at(start))
-    if not closing or left.evaluate(at(start)) is None or right.evaluate(at(start)) is None:
-        return
-
-    def lead(time: float) -> float:
-        gap = left.evaluate(at(time)) - right.evaluate(at(time))
-        return float(gap if closing > 0 else -gap)
-
-    root = start - lead(start) / abs(closing)
-    if start <= root < math.inf:
-        if (level := earliest(lambda time: lead(time) >= 0, root)) < math.inf:
-            yield level, node
-        if (parted := earliest(lambda time: lead(time) > 0, root)) < math.inf:
-            yield parted, None
-
-
-def earliest(test: Callable[[float], bool], root: float) -> float:
-    """`root`, or the first float after it that passes `test`, as rounding can delay a crossing."""
-    low, high, step = root, root, math.ulp(max(root, 1.0))
-    for _ in range(DOUBLINGS):
-        if test(high):
-            while low < (middle := low + (high - low) / 2) < high:
-                low, high = (low, middle) if test(middle) else (middle, high)
-            return high
-        low, high, step = high, root + step, 2 * step
-    return math.inf
-
-
-def holds(node: Expression, view: ActorState, level: Expression | None) -> bool:
-    """Evaluate, taking the sides of `level` as equal: no float time need make them exactly so."""
-    if isinstance(node, ex.Junction):
-        combine = all if isinstance(node, ex.Both) else any
-        return combine(holds(side, view, level) for side in node.operands)
-    if isinstance(node, ex.Not):
-        return not holds(node.operands[0], view, level)
-    if node is level and isinstance(node, ex.Comparison) and node.symbol in ("==", "!="):
-        return node.symbol == "=="
-    return bool(node.evaluate(view))
+    def of(self, state: ActorState) -> Waiters:
+        return self.by_actor.get(state.number) or Waiters(state, self.by_actor)

@@ -116,6 +116,14 @@ def position_of(state: ActorState) -> Any:
     return state.read("position")
 
 
+def whereabouts(state: ActorState) -> Any:
+    """Its position, which may be a property of its class; None if it has none."""
+    if "position" in state.values:
+        return state.read("position")
+    point = None if "position" in state.fields else getattr(state.handle, "position", None)
+    return None if point is None else geometry.as_point(point, f"the position of {state.name}")
+
+
 def refuse_if_on_path(state: ActorState) -> None:
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:

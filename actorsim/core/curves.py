@@ -1,0 +1,287 @@
+"""Solving for the times at which a condition changes.
+
+The condition is evaluated as it is written, but on `Curve`s in place of the numbers that change
+with time. Each comparison gives its answer for one `Moment`, and notes there when that answer could
+next be different. `changes` steps from each such time to the next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise, zip_longest
+from math import copysign, floor, inf, isfinite, sqrt, ulp
+from numbers import Real
+from typing import Any
+
+# The share of a result that a few steps of rounding may be.
+ROUNDING = 4 * ulp(1.0)
+# How far past a computed root, in doublings of the last place, rounding may move a crossing.
+DOUBLINGS = 80
+MAX_DEGREE = 16
+
+
+class Unsolvable(TypeError):
+    """The times cannot be solved for, as something in the condition is no polynomial."""
+
+
+class Moment:
+    """The `time` at which a condition is tried. With an `origin`, values are curves about that.
+
+    Two sides that differ by no more than rounding are level. They count as equal, unless the
+    moment `is_after` its time: then they count as they are about to be.
+    """
+
+    __slots__ = ("corner", "is_after", "is_level", "next", "origin", "time")
+
+    def __init__(self, time: float, origin: float | None = None, is_after: bool = False) -> None:
+        self.time = time
+        self.origin = origin
+        self.is_after = is_after
+        self.is_level = False
+        self.next = self.corner = inf
+
+    def note(self, time: float) -> None:
+        """Something may be different from `time` on."""
+        self.next = min(self.next, max(time, self.time + ulp(self.time)))
+
+    def note_corner(self, time: float) -> None:
+        """A value follows another curve from `time` on."""
+        self.corner = min(self.corner, time)
+        self.note(time)
+
+    def level(self, sign_after: float) -> float:
+        """The sign to give for sides that are level."""
+        self.is_level = True
+        return sign_after if self.is_after else 0.0
+
+    def line(self, value: float, rate: float) -> Any:
+        """A number that has `value` at the origin."""
+        if not rate:
+            return value
+        return Curve(self, (value, rate), ROUNDING * (abs(value) + abs(rate * self.time)))
+
+
+class Curve:
+    """A polynomial in the time since the origin. At the moment, rounding is within `error`."""
+
+    __slots__ = ("error", "moment", "terms")
+    __array_ufunc__ = None
+
+    def __init__(self, moment: Moment, terms: tuple[float, ...], error: float) -> None:
+        self.moment = moment
+        self.terms = terms
+        self.error = error
+
+    def elapsed(self) -> float:
+        assert self.moment.origin is not None
+        return self.moment.time - self.moment.origin
+
+    def size(self) -> float:
+        return value_of([abs(term) for term in self.terms], self.elapsed())
+
+    def like(self, terms: list[float], error: float) -> Any:
+        """A plain number, if nothing of time is left."""
+        while len(terms) > 1 and not terms[-1]:
+            terms.pop()
+        if len(terms) == 1 or not isfinite(terms[0]):
+            return terms[0]
+        if len(terms) > MAX_DEGREE + 1:
+            raise Unsolvable(f"its degree in time is above {MAX_DEGREE}")
+        curve = Curve(self.moment, tuple(terms), error)
+        curve.error += ROUNDING / 4 * curve.size()
+        return curve
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, Curve):
+            terms = [a + b for a, b in zip_longest(self.terms, other.terms, fillvalue=0.0)]
+            return self.like(terms, self.error + other.error)
+        if not isinstance(other, Real):
+            return NotImplemented
+        return self.like([self.terms[0] + float(other), *self.terms[1:]], self.error)
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, Curve):
+            terms = [0.0] * (len(self.terms) + len(other.terms) - 1)
+            for i, a in enumerate(self.terms):
+                for j, b in enumerate(other.terms):
+                    terms[i + j] += a * b
+            return self.like(terms, self.error * other.size() + other.error * self.size())
+        if not isinstance(other, Real):
+            return NotImplemented
+        factor = float(other)
+        return self.like([term * factor for term in self.terms], self.error * abs(factor))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Curve:
+        return Curve(self.moment, tuple([-term for term in self.terms]), self.error)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        divisor = steady(other)
+        return self.like([term / divisor for term in self.terms], self.error / abs(divisor))
+
+    def __floordiv__(self, other: Any) -> float:
+        return float(floor(self / other))
+
+    def __mod__(self, other: Any) -> Any:
+        return self - (self // other) * other
+
+    def __pow__(self, exponent: Any) -> Any:
+        if steady(exponent) not in range(MAX_DEGREE + 1):
+            raise Unsolvable(f"it has a changing value to the power {exponent!r}")
+        power: Any = 1.0
+        for _ in range(int(exponent)):
+            power = power * self
+        return power
+
+    def __abs__(self) -> Curve:
+        return -self if self < 0 else self
+
+    def __floor__(self) -> int:
+        whole = round(value_of(self.terms, self.elapsed()))
+        whole -= self < whole
+        # For the times at which it leaves this step.
+        self.compare(whole)
+        self.compare(whole + 1)
+        return whole
+
+    def __float__(self) -> float:
+        raise Unsolvable("it has a function of a changing value")
+
+    def __bool__(self) -> bool:
+        return self.compare(0) != 0
+
+    def __lt__(self, other: Any) -> bool:
+        return self.compare(other) < 0
+
+    def __le__(self, other: Any) -> bool:
+        return self.compare(other) <= 0
+
+    def __gt__(self, other: Any) -> bool:
+        return self.compare(other) > 0
+
+    def __ge__(self, other: Any) -> bool:
+        return self.compare(other) >= 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Curve | Real) and self.compare(other, once_passed=True) == 0
+
+    def compare(self, other: Any, once_passed: bool = False) -> float:
+        """A number with the sign of `self - other`.
+
+        No float time need make two sides equal, so equality is given `once_passed`.
+        """
+        gap = self - other
+        if not isinstance(gap, Curve):
+            return gap  # type: ignore[no-any-return]
+        moment, terms, elapsed = self.moment, gap.terms, gap.elapsed()
+        origin = moment.origin
+        assert origin is not None
+        sign = value_of(terms, elapsed)
+        marks = [mark for mark in marks_of(terms) if origin + mark > moment.time]
+        if abs(sign) <= gap.error:
+            while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * gap.error:
+                del marks[0]
+            sign = moment.level(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
+        if marks:
+            time = origin + marks[0]
+            if once_passed and len(terms) == 2:
+                time = earliest(lambda t: value_of(terms, t - origin) * terms[1] >= 0, time, inf)
+            moment.note(time)
+        return sign
+
+
+def steady(value: Any) -> float:
+    if isinstance(value, Curve):
+        raise Unsolvable("it divides by a changing value, or has one as an exponent")
+    return float(value)
+
+
+def value_of(terms: Any, x: float) -> float:
+    value = 0.0
+    for term in reversed(terms):
+        value = value * x + term
+    return value
+
+
+def marks_of(terms: Any) -> list[float]:
+    """In order, a polynomial's roots, and the turning points at which it might touch zero."""
+    if len(terms) == 2:
+        return [-terms[0] / terms[1]]
+    if len(terms) == 3:
+        c, b, a = terms
+        if (discriminant := b * b - 4 * a * c) <= 0:
+            return [-b / (2 * a)]
+        far = -(b + copysign(sqrt(discriminant), b)) / 2
+        return sorted([far / a, c / far])
+    turns = marks_of([power * term for power, term in enumerate(terms)][1:])
+    beyond = 1 + max(map(abs, terms)) / abs(terms[-1])
+    marks = list(turns)
+    for low, high in pairwise([-beyond, *turns, beyond]):
+        sign = copysign(1, value_of(terms, high))
+        if sign * value_of(terms, low) < 0:
+            marks.append(boundary(lambda x, sign=sign: sign * value_of(terms, x) >= 0, low, high))  # type: ignore[misc]
+    return sorted(marks)
+
+
+def boundary(test: Callable[[float], bool], low: float, high: float) -> float:
+    """The first float that passes `test`, between one that fails it and one that passes."""
+    while low < (middle := low + (high - low) / 2) < high:
+        low, high = (low, middle) if test(middle) else (middle, high)
+    return high
+
+
+def earliest(test: Callable[[float], bool], root: float, limit: float) -> float:
+    """`root`, or the first float after it that passes `test`, as rounding can delay a crossing.
+
+    Infinite if there is none up to `limit`.
+    """
+    low, high, step = root, root, ulp(max(root, 1.0))
+    for _ in range(DOUBLINGS):
+        if test(high):
+            return boundary(test, low, high)
+        if high >= limit:
+            break
+        low, high, step = high, min(root + step, limit), 2 * step
+    return inf
+
+
+def changes(
+    holds: Callable[[Moment], object], start: float, truth: bool
+) -> Iterator[tuple[float, bool]]:
+    """Times in order, each with whether `holds` from then on. At `start`, that is `truth`.
+
+    Every change is among them, at a time when plain floats agree with it. The exception is one
+    that is undone at once, as when a falling level equals a number. The others only say how far
+    the search has come, which may have no end.
+    """
+
+    def agreeing(wanted: bool, limit: float) -> float:
+        return earliest(lambda time: bool(holds(Moment(time))) is wanted, last, limit)
+
+    time = origin = last = start
+    while True:
+        after = Moment(time, origin, True)
+        lasting = bool(holds(after))
+        passing = after.is_level and lasting is truth and time > start
+        if passing and bool(holds(Moment(time, origin))) is not truth:
+            truth = not truth
+            found = agreeing(truth, last + (after.next - last) / 2)
+            last = last if found == inf else found
+            yield last, truth
+        if lasting is not truth and (found := agreeing(lasting, after.next)) < inf:
+            last, truth = found, lasting
+            yield last, truth
+        time = after.next
+        if time == inf:
+            return
+        if time == after.corner:
+            origin = time
+        last = max(last, time)
+        yield last, truth

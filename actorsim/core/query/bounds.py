@@ -1,0 +1,75 @@
+"""The terms that an index can serve, and what they say of an actor without running users' code."""
+
+from __future__ import annotations
+
+import operator
+from enum import Enum
+from math import inf
+from numbers import Integral
+from typing import Any
+
+from actorsim.core.actors.state import ActorState
+from actorsim_clock import kernel
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ABSENT: list[Any] = []
+ATOMS = kernel.ATOMS
+# Python hashes a tuple by recursion, with no check on the depth.
+DEEPEST_KEY = 20
+
+
+class Bound:
+    """`it.name symbol value`, for values of one ordered `kind`; or `it.name in value`."""
+
+    __slots__ = ("kind", "name", "symbol", "value")
+
+    def __init__(self, name: str, symbol: str, value: Any, kind: type | None) -> None:
+        self.name = name
+        self.symbol = symbol
+        self.value = value
+        self.kind = kind
+
+    def verdict(self, state: ActorState) -> bool | None:
+        """Whether it holds; None for a value that no index can file."""
+        value = stored(state, self.name)
+        if self.kind is None:
+            return value in self.value if is_key(value) else None
+        if ordered_kind(value) is self.kind:
+            return bool(ORDERINGS[self.symbol](value, self.value))
+        return False if value is None else None
+
+
+def comparing(name: str, symbol: str, constant: Any) -> Bound | None:
+    if symbol == "==":
+        # A lookup would find NaN, though it equals nothing.
+        return Bound(name, "in", (constant,) if constant == constant else (), None)
+    kind = ordered_kind(constant)
+    return None if kind is None or symbol == "!=" else Bound(name, symbol, constant, kind)
+
+
+def stored(state: ActorState, name: str) -> Any:
+    """What to file the actor under. A rehearsal need not copy it, as a key is its own copy."""
+    value = state.values.get(name, ABSENT)
+    return value.value if type(value) is kernel.Kept else value
+
+
+def is_key(value: Any) -> bool:
+    """Whether `value` keeps its hash for ever, and equals only values with the same hash."""
+    return type(value) in ATOMS or is_key_within(value, DEEPEST_KEY)
+
+
+def is_key_within(value: Any, depth: int) -> bool:
+    if isinstance(value, (tuple, frozenset)):
+        for item in value:
+            if type(item) not in ATOMS and not (depth and is_key_within(item, depth - 1)):
+                return False
+        return True
+    is_simple = isinstance(value, (str, float, kernel.Handle, Enum, Integral))
+    return is_simple and type(value).__hash__ is not None
+
+
+def ordered_kind(value: Any) -> type | None:
+    """`float` for a number and `str` for text: the values that have one total order."""
+    if isinstance(value, (float, int, Integral)):
+        return float if -inf <= value <= inf else None  # type: ignore[operator]
+    return str if isinstance(value, str) else None
