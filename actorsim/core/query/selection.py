@@ -112,7 +112,7 @@ def in_creation_order(
     while size < planned:
         oldest = list(islice(population.family(kind).members.values(), size))
         yield [state for state in oldest if last < state.number <= newest]
-        last = max([last, *[state.number for state in oldest]])
+        last = max(last, oldest[-1].number if oldest else 0)
         size *= 2
     plan = planner.best_plan(population, kind, terms)
     yield [state for state in candidates(population, kind, plan) if last < state.number <= newest]
