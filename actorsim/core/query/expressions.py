@@ -297,7 +297,8 @@ class Membership(Compound):
     def __init__(self, member: Expression, choices: tuple[Any, ...]) -> None:
         Compound.__init__(self, member)
         self.choices = kernel.Kept(choices, "a value in a condition")
-        self.keys = frozenset(choices) if all(map(bounds.is_key, choices)) else None
+        are_keys = [bounds.is_key(choice) for choice in choices]
+        self.keys = frozenset(choices) if all(are_keys) else None
         if type(member) is Attribute and self.keys is not None:
             self.as_bound = Bound(member.attribute, "in", self.keys, None)
 
