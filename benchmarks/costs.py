@@ -96,6 +96,23 @@ def behind_unread(scale: float, unread: int) -> None:
     sim.run(model)
 
 
+def in_pieces(scale: float, pieces: int) -> None:
+    """A hundred tasks, each of which wakes about once in each unit of time."""
+
+    async def tick(chance):
+        while True:
+            await sim.sleep(chance.expovariate(1))
+
+    async def model():
+        for _ in range(100):
+            sim.spawn(tick, sim.rng())
+
+    length, count = sized(10_000, scale), min(pieces, sized(pieces, scale))
+    with sim.Simulation(model) as simulation:
+        for piece in range(1, count + 1):
+            simulation.advance(length * piece / count)
+
+
 def experiment(scale: float, workers: int) -> object:
     from benchmarks.workers import experiment_on
 

@@ -100,6 +100,13 @@ COSTS = [
         1.1,
     ),
     Cost(
+        "advancing in 10,000 pieces of 100 events, over one",
+        "costs.in_pieces(10_000)",
+        "costs.in_pieces(1)",
+        "cpu",
+        1.5,
+    ),
+    Cost(
         "experiment on 2 workers, over 1: wall time",
         "costs.experiment(2)",
         "costs.experiment(1)",

@@ -90,7 +90,9 @@ def set_attributes(thing: object, attributes: Mapping[str, Any]) -> None:
 
 def call_before_access(kind: type, touch: Callable[[Any], None]) -> None:
     """Have `touch(instance)` called before any attribute of a `kind` is read, set or deleted."""
-    for name in HOOKS:
+    # A frozen dataclass takes no changes, and refuses to be given these hooks.
+    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    for name in HOOKS[:1] if is_frozen else HOOKS:
         method = getattr(kind, name)
         if not hasattr(method, "calls_touch"):
             setattr(kind, name, preceded_by(touch, method, name == "__getattribute__"))

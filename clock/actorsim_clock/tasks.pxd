@@ -13,11 +13,11 @@ cdef class Waker
 
 cdef class Task(Outcome):
     cdef object coroutine, send, context
-    cdef public object actor, name, doing, watcher
+    cdef public object actor, daemon, name, doing, watcher
     cdef readonly object future
     cdef readonly double since
     cdef public long long record
-    cdef public bint begun, daemon, supervised, is_branch
+    cdef public bint begun, supervised, is_branch
     cdef Waker waker
     cdef bint must_cancel, cancel_due, in_library
     cdef int cancel_requests

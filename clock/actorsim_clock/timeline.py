@@ -35,6 +35,9 @@ class Entry:
         """The task that firing would resume, if any."""
         return None
 
+    def __copy__(self) -> Entry:
+        return self
+
     def __deepcopy__(self, memo: object) -> Entry:
         """A rehearsal that reaches a real task, wait or timer is refused when it disturbs it."""
         return self

@@ -1,6 +1,7 @@
 """Linear attributes, motion and `until`."""
 
 import math
+from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
@@ -261,3 +262,26 @@ def test_the_condition_holds_when_until_returns(start, rate, threshold, strict):
     result = sim.run(model)
     assert result.value < threshold if strict else result.value <= threshold
     assert result.now == pytest.approx(start + (100 - threshold) / rate, rel=1e-12)
+
+
+@pytest.mark.actorsim
+async def test_many_rates_add_up_exactly_whatever_order_they_end_in():
+    class Grid(sim.Actor):
+        energy: float = sim.linear(default=0, rate=0.1)
+
+    grid, chance, running = Grid(position=(0, 0)), sim.rng(), {}
+    for _ in range(400):
+        if running and chance.random() < 0.45:
+            blocks = running.pop(chance.choice(list(running)))
+            for block in blocks:
+                block.__exit__(None, None, None)
+        else:
+            rate = chance.uniform(-1, 1) * 10 ** chance.randint(-12, 12)
+            running[rate] = grid.changing(energy=rate), grid.moving((rate, -rate))
+            for block in running[rate]:
+                block.__enter__()
+        grid.energy, grid.position = 0, (0, 0)
+        await sim.sleep(1)
+        total = sum(map(Fraction, running))
+        assert grid.energy == float(total + Fraction(0.1))
+        assert grid.position == (float(total), float(-total))

@@ -68,7 +68,7 @@ def remove(bot, w, other):
 
 
 # Each is given its actor, things held in a closure, and another actor. All that it sees is logged.
-DEEDS = [
+ACTIONS = [
     wander,
     hold,
     read,
@@ -101,8 +101,8 @@ DEEDS = [
     lambda bot, w, other: other.until(it.team == 2, timeout=1),
     lambda bot, w, other: sim.spawn(sim.sleep, 0.5),
 ]
-deeds = st.lists(st.tuples(st.integers(0, len(DEEDS) - 1), st.integers(0, 2)), max_size=8)
-plans = st.lists(st.tuples(deeds, deeds, deeds), min_size=1, max_size=3)
+actions = st.lists(st.tuples(st.integers(0, len(ACTIONS) - 1), st.integers(0, 2)), max_size=8)
+plans = st.lists(st.tuples(actions, actions, actions), min_size=1, max_size=3)
 
 
 async def story(plans, rehearse):
@@ -120,26 +120,26 @@ async def story(plans, rehearse):
     )
     w.items, w.stage.board = w.store.items, {"notes": []}
 
-    async def act(bot, deeds, inner=()):
-        for deed, other in deeds:
+    async def act(bot, actions, inner=()):
+        for action, other in actions:
             with suppress(TimeoutError, sim.Interrupted):
-                seen = DEEDS[deed](bot, w, bots[other])
+                seen = ACTIONS[action](bot, w, bots[other])
                 bot.log.info("saw", seen=await seen if hasattr(seen, "__await__") else seen)
             if inner:
                 bot.rehearse(act, inner, horizon=1.5)
 
     async def live(bot, plan):
         for real, hostile, nested in plan:
-            for deed in [*real, (6, 0)]:
+            for action in [*real, (6, 0)]:
                 if rehearse:
                     bot.rehearse(act, hostile, nested)
-                await act(bot, [deed])
+                await act(bot, [action])
                 await sim.sleep(0)
 
     for bot, plan in zip(bots, plans, strict=True):
         bot.start(live, plan)
     await sim.idle()
-    await act(bots[0], [(n, 1) for n in range(6, len(DEEDS))])
+    await act(bots[0], [(n, 1) for n in range(6, len(ACTIONS))])
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=120)

@@ -43,6 +43,9 @@ class Change:
                 return
 
     def __deepcopy__(self, memo: Any) -> Change:
+        return self.__copy__()
+
+    def __copy__(self) -> Change:
         twin = type(self)(self.actor, self.rates)
         twin.states = []
         return twin

@@ -191,4 +191,4 @@ def linear(
     high = inf if maximum is None else float(maximum)
     if not low <= high:
         raise ValueError(f"linear() needs minimum <= maximum, not {minimum!r} and {maximum!r}")
-    return LinearField(default, record, low, high, finite(rate, "the rate of linear()"))
+    return LinearField(default, bool(record), low, high, finite(rate, "the rate of linear()"))

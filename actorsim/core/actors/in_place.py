@@ -48,7 +48,7 @@ class InPlaceChanges(State):
         ):
             self.warn(
                 key,
-                f"was changed and assigned again, so its series shows that one object at every time."
+                f"was changed and assigned again, so its series shows that one object each time."
                 f" Make {type(value).__name__} a dataclass, or assign a new one each time.",
             )
 

@@ -53,6 +53,9 @@ class Stage(Handle):
             raise state.missing(name)
         del state.values[name]
 
+    def __copy__(self) -> Stage:
+        return self
+
     def __dir__(self) -> list[str]:
         return list(self._state.for_read().values)
 

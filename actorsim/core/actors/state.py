@@ -185,12 +185,12 @@ def live_state(actor: Any) -> ActorState:
     try:
         handle: kernel.HandleBase = actor
         state: ActorState = handle._state
-        is_active = state.clock.active
+        is_active, is_snapshot = state.clock.active, state.frozen_at is not None
     except (AttributeError, TypeError):
         raise without_state(actor) from None
     if not is_active:
         state = state.for_write()
-    if state.frozen_at is not None:
+    if is_snapshot:
         raise TypeError(
             f"this is a snapshot of {state.name} at t={state.frozen_at:.10g}, from mail.sender or "
             "a rehearsal. It can be read and sent to; to change or start it, use the actor itself."

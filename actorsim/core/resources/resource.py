@@ -315,6 +315,9 @@ class Hold:
         return FINISHED  # type: ignore[no-any-return]
 
     def __deepcopy__(self, memo: Any) -> Hold:
+        return self.__copy__()
+
+    def __copy__(self) -> Hold:
         return new_hold(
             self.resource,
             self.priority,

@@ -1,0 +1,139 @@
+"""Capacity that follows a schedule, and work that resumes after a preemption."""
+
+import random
+
+import ciw
+import pytest
+
+import actorsim as sim
+
+run = pytest.mark.actorsim
+
+
+async def finish(resource, arrival, time, **options):
+    await sim.sleep_until(arrival)
+    await resource.use(time, **options)
+    return sim.now()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_work_that_resumes_ends_when_it_does_in_ciw(seed):
+    chance = random.Random(seed)
+    gaps, times = ({k: [chance.expovariate(r) for _ in range(200)] for k in "ab"} for r in (1, 2.4))
+
+    class OwnTime(ciw.dists.Distribution):
+        def sample(self, t=None, ind=None):
+            return time_of[ind.arrival_date]
+
+    time_of, jobs = {}, []
+    for priority, kind in enumerate("ab"):
+        arrival = 0
+        for gap, time in zip(gaps[kind], times[kind], strict=True):
+            arrival += gap
+            time_of[arrival] = time
+            jobs.append((arrival, time, priority))
+    network = ciw.create_network(
+        arrival_distributions={k: [ciw.dists.Sequential([*gaps[k], 1e9])] for k in "ab"},
+        service_distributions={kind: [OwnTime()] for kind in "ab"},
+        number_of_servers=[1],
+        priority_classes=({"a": 0, "b": 1}, ["resume"]),
+    )
+    peer = ciw.Simulation(network)
+    peer.simulate_until_max_time(1e6)
+    served = [r for r in peer.get_all_records() if r.record_type == "service"]
+
+    async def model():
+        desk = sim.Resource(preemptive=True)
+        return await sim.all_of(*(finish(desk, a, t, priority=p) for a, t, p in sorted(jobs)))
+
+    expected = [r.exit_date for r in sorted(served, key=lambda r: r.arrival_date)]
+    assert sim.run(model).value == pytest.approx(expected)
+
+
+@run
+async def test_another_interrupt_ends_the_work_and_frees_the_resource():
+    desk = sim.Resource(preemptive=True)
+    task = sim.spawn(desk.use, 5)
+    await sim.sleep(1)
+    task.interrupt("fire alarm")
+    with pytest.raises(sim.Interrupted, match="fire alarm"):
+        await task
+    assert (desk.holders, desk.waiting) == (0, 0)
+
+
+# Open from 0 to 4 in every 10. Three jobs of 3 arrive at once.
+@pytest.mark.parametrize(("preempt", "ends"), [(False, [3, 6, 13]), (True, [3, 12, 21])])
+def test_at_the_end_of_a_shift_work_is_finished_or_put_off(preempt, ends):
+    async def model():
+        desk = sim.Resource(name="desk")
+        desk.schedule([(0, 1), (4, 0)], period=10, preempt=preempt)
+        return await sim.all_of(*(finish(desk, 0, 3) for _ in ends))
+
+    result = sim.run(model)
+    assert (result.value, result.metrics["desk.utilisation"]) == (ends, pytest.approx(1))
+
+
+@run
+async def test_the_capacity_is_that_of_the_shift_from_its_very_start():
+    desk, seen = sim.Resource(), []
+
+    async def look(time):
+        await sim.sleep_until(time)
+        seen.append(desk.capacity)
+
+    lookers = [sim.spawn(look, time) for time in (0.05, 0.1, 0.2, 0.3, 0.4, 0.7, 1e3)]
+    await sim.sleep(0)
+    desk.schedule([(0.1, 5), (0.2, 2)], period=0.3)
+    await sim.all_of(*lookers)
+    assert seen == [2, 5, 2, 2, 5, 5, 5]
+
+
+def test_every_change_is_logged_and_measured_up_to_until():
+    async def model():
+        desk = sim.Resource(name="desk")
+        desk.schedule([(0, 3), (6, 1)], period=10)
+        await desk.use(11)
+
+    result = sim.run(model, until=25, log=True)
+    changes = [(record.t, record.capacity) for record in result.log.where(event="capacity")]
+    assert changes == [(0, 3), (6, 1), (10, 3), (16, 1), (20, 3)]
+    assert result.metrics["desk.utilisation"] == pytest.approx(11 / (22 + 22 + 15))
+
+
+@pytest.mark.parametrize("every", [None, 1])
+def test_shifts_keep_no_run_going_and_hide_no_deadlock(every):
+    async def model(stuck):
+        desk = sim.Resource()
+        desk.schedule([(0, 0), (5, 1)], period=10)
+        await desk.use(1)
+        async with desk.hold():
+            await (desk.use(1) if stuck else sim.idle())
+
+    assert sim.run(model, params={"stuck": False}, every=every).now == 6
+    with pytest.raises(sim.Deadlock, match="at t=6 "):
+        sim.run(model, params={"stuck": True}, every=every)
+    assert sim.run(model, params={"stuck": True}, until=3).blocked == []
+
+
+@run
+async def test_a_rehearsal_knows_the_shifts_to_come():
+    desk = sim.Resource()
+    desk.schedule([(0, 1), (4, 0)], period=10, preempt=True)
+    assert sim.Actor().rehearse(lambda _: finish(desk, 33, 3)).value == 42
+    assert sim.Actor().rehearse(lambda _: finish(desk, 0, 3, amount=1)).value == 3
+
+
+@run
+@pytest.mark.parametrize(
+    ("shifts", "period", "fix"),
+    [
+        ([], None, "at least one"),
+        ([3, 1], None, "pairs of a time and a capacity"),
+        ([(480, 3), (480, 1)], None, "times and not durations"),
+        ([(0, 3), (480, 1)], 480, "must be longer"),
+        ([(0, 1.5)], None, "whole number"),
+    ],
+)
+async def test_a_bad_schedule_is_refused(shifts, period, fix):
+    with pytest.raises((TypeError, ValueError), match=fix):
+        sim.Resource().schedule(shifts, period=period)
