@@ -29,6 +29,10 @@ class Bound:
         self.value = value
         self.kind = kind
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # An experiment sends a module's expressions to its workers.
+        return Bound, (self.name, self.symbol, self.value, self.kind)
+
     def verdict(self, state: ActorState) -> bool | None:
         """Whether it holds; None for a value that no index can file."""
         value = stored(state, self.name)
