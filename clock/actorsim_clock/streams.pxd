@@ -3,7 +3,7 @@ from actorsim_clock cimport core, isolation
 from actorsim_clock.core cimport Clock
 from actorsim_clock.isolation cimport State
 
-cdef bint IS_COMPILED
+cdef bint IS_COMPILED, any_reseeded
 cdef object draw_float, draw_bits
 
 cdef class Streams(State):
@@ -11,5 +11,6 @@ cdef class Streams(State):
 
 @cython.locals(clock=Clock)
 cdef for_draw(stream)
+cpdef reseed(Clock clock, seed)
 @cython.locals(streams=Streams)
 cpdef stream_of(Clock clock, name)

@@ -2,36 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from actorsim_clock import core, isolation
 from actorsim_clock.core import Clock
 from actorsim_clock.isolation import State
 from actorsim_clock.timeline import COMPILED
 
+T = TypeVar("T")
+
 # Speed trick: compiled, a call is quicker than a look at the clock; pure, it is slower.
 IS_COMPILED = COMPILED
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
+# Speed trick: only after `reseed` does a draw check whether its stream is out of date.
+any_reseeded = False
 
 
 class Stream(Random):
     """A generator that, in a rehearsal, draws from that rehearsal's stream of the same name."""
 
-    __slots__ = ("clock", "name")
+    __slots__ = ("clock", "made", "name", "origin")
 
     def __init__(self, clock: Clock, name: str) -> None:
         self.clock = clock
         self.name = name
+        self.restart(clock.seed)
+
+    def restart(self, origin: str) -> None:
+        self.origin = origin
+        self.made: Any = None
         # A string is hashed with SHA-512, the same in every process.
-        Random.seed(self, f"{clock.seed}/{name}")
+        Random.seed(self, f"{origin}/{self.name}")
+
+    def derived(self, make: Callable[[Random], T]) -> T:
+        """The stream's one `make(stream)`, made anew in a rehearsal and in a reseeded future."""
+        stream = for_draw(self)
+        if stream.made is None:
+            stream.made = make(stream)
+        return stream.made  # type: ignore[no-any-return]
 
     def __deepcopy__(self, memo: Any) -> Stream:
         return self
 
     def random(self) -> float:
-        return draw_float(for_draw(self) if IS_COMPILED or self.clock.child else self)  # type: ignore[no-any-return]
+        if IS_COMPILED or any_reseeded or self.clock.child:
+            return draw_float(for_draw(self))  # type: ignore[no-any-return]
+        return draw_float(self)  # type: ignore[no-any-return]
 
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]
@@ -64,8 +83,17 @@ class Streams(State):
 def for_draw(stream: Stream) -> Stream:
     clock = stream.clock
     if clock.child is None:
+        if any_reseeded and stream.origin is not clock.seed:
+            stream.restart(clock.seed)
         return stream
     return stream_of(isolation.part(clock, Streams).for_read().clock, stream.name)
+
+
+def reseed(clock: Clock, seed: str) -> None:
+    """Give a run another seed. Each stream follows at its next draw, as there may be millions."""
+    global any_reseeded
+    any_reseeded = True
+    clock.seed = seed
 
 
 def stream_of(clock: Clock, name: str) -> Stream:
