@@ -1,7 +1,7 @@
 """The core's interface: all that the layers above may use of it.
 
-The first group of names is public, as `actorsim.<name>`. Scripts load on first use, so they are
-imported from `actorsim.core.scripting`.
+The first group of names is public, as `actorsim.<name>`. Scripts and samplers load on first use, so
+they are imported from their own modules.
 """
 
 from actorsim.core.actor import Actor
@@ -9,6 +9,7 @@ from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
+from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
@@ -44,8 +45,8 @@ from actorsim.core.task_networks import Step, TaskNetwork
 __all__ = [
     "Actor", "Container", "Event", "Expression", "Facility", "Level", "Log", "LogError", "Mail",
     "Message", "ModelError", "Pattern", "Preempted", "Rehearsal", "Resource", "Run", "Simulation",
-    "Step", "Store", "Tally", "TaskNetwork", "attribute", "distance", "gauge", "hold_any", "it",
-    "linear", "links", "milestone", "read_log", "stage",
+    "Step", "Store", "Tally", "TaskNetwork", "arrivals", "attribute", "distance", "gauge",
+    "hold_any", "it", "linear", "links", "milestone", "read_log", "stage",
 ]  # fmt: skip
 __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",

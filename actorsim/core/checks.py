@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Set
 from inspect import iscoroutinefunction
 from math import isfinite
 from typing import Any
@@ -34,6 +35,19 @@ def whole(value: Any, what: str) -> Any:
     if value != int(value):
         raise ValueError(f"{what} must be a whole number, not {value!r}: round it")
     return int(value)
+
+
+def in_order(values: Any, what: str) -> list[Any]:
+    """The items of a list, an array or a column, of which there must be some."""
+    if isinstance(values, str | bytes | Mapping | Set) or hasattr(values, "columns"):
+        raise TypeError(
+            f"{what} must be a list, an array or one column of a table, not a "
+            f"{type(values).__name__}"
+        )
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    if not items:
+        raise ValueError(f"{what} are empty: give at least one")
+    return items
 
 
 def not_async(fn: Any, what: str) -> Any:

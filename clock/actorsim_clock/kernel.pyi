@@ -181,6 +181,8 @@ def planned(
 
 class Stream(Random):
     def __init__(self, clock: Clock, name: str) -> None: ...
+    def derived(self, make: Callable[[Stream], _T]) -> _T:
+        """The stream's one `make(stream)`, made anew in a rehearsal and in a reseeded future."""
 
 def stream_of(clock: Clock, name: str) -> Stream:
     """The stream that `clock` keeps under this name."""

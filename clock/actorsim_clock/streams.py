@@ -37,7 +37,7 @@ class Stream(Random):
         # A string is hashed with SHA-512, the same in every process.
         Random.seed(self, f"{origin}/{self.name}")
 
-    def derived(self, make: Callable[[Random], T]) -> T:
+    def derived(self, make: Callable[[Stream], T]) -> T:
         """The stream's one `make(stream)`, made anew in a rehearsal and in a reseeded future."""
         stream = for_draw(self)
         if stream.made is None:

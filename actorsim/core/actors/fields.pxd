@@ -7,7 +7,7 @@ from actorsim_clock cimport kernel
 
 cdef class Field:
     cdef public object name, default_value, factory
-    cdef public bint record, shared
+    cdef public bint record, shared, measured
     cpdef initial(self, value, actor)
     cpdef begin(self, ActorState state)
     cpdef end(self, ActorState state)

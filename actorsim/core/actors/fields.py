@@ -10,6 +10,7 @@ from msgspec import NODEFAULT, UNSET
 
 from actorsim.core.actors import state as states
 from actorsim.core.actors.in_place import InPlaceChanges
+from actorsim.core.actors.measured import measure
 from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import finite
@@ -26,15 +27,18 @@ REQUIRED: Any = NODEFAULT
 
 
 class Field:
-    def __init__(self, default: Any, factory: Any, record: bool, shared: bool) -> None:
+    def __init__(
+        self, default: Any, factory: Any, record: bool, shared: bool, measured: bool = False
+    ) -> None:
         self.name = ""
         self.default_value = default
         self.factory = factory
         self.record = record
         self.shared = shared
+        self.measured = measured
 
     def options(self) -> tuple[Any, ...]:
-        return (self.default_value, self.factory, self.record, self.shared)
+        return (self.default_value, self.factory, self.record, self.shared, self.measured)
 
     def renamed(self, name: str) -> Field:
         return named_field(type(self), self.options(), name)
@@ -61,10 +65,14 @@ class Field:
 
     def begin(self, state: ActorState) -> None:
         """The actor has been created."""
+        if self.measured:
+            measure(state, self.name, state.values[self.name])
         self.report(state, state.values[self.name])
 
     def end(self, state: ActorState) -> None:
         """The actor has stopped."""
+        if self.measured:
+            measure(state, self.name, None)
 
     def assign(self, state: ActorState, value: Any) -> None:
         if self.record and type(state.values[self.name]) not in kernel.ATOMS:
@@ -75,6 +83,8 @@ class Field:
         self.store(state, value)
 
     def store(self, state: ActorState, value: Any) -> None:
+        if self.measured:
+            measure(state, self.name, value)
         state.change(self.name, value)
         self.report(state, value)
 
@@ -104,15 +114,22 @@ class NameField(Field):
 
 class LinearField(Field):
     def __init__(
-        self, default: Any, record: bool, minimum: float, maximum: float, rate: float
+        self,
+        default: Any,
+        record: bool,
+        measured: bool,
+        minimum: float,
+        maximum: float,
+        rate: float,
     ) -> None:
-        Field.__init__(self, default, None, record, False)
+        Field.__init__(self, default, None, record, False, measured)
         self.minimum = minimum
         self.maximum = maximum
         self.rate = rate
 
     def options(self) -> tuple[Any, ...]:
-        return (self.default_value, self.record, self.minimum, self.maximum, self.rate)
+        bounds = (self.minimum, self.maximum)
+        return (self.default_value, self.record, self.measured, *bounds, self.rate)
 
     def initial(self, value: Any, actor: str) -> Any:
         number = finite(value, f"{actor}.{self.name}")
@@ -127,9 +144,10 @@ class LinearField(Field):
         if self.rate:
             self.assign(state, state.values[self.name])
         else:
-            self.report(state, state.values[self.name])
+            Field.begin(self, state)
 
     def end(self, state: ActorState) -> None:
+        Field.end(self, state)
         if self.rate:
             self.assign(state, state.read(self.name))
 
@@ -157,22 +175,32 @@ def rates_of(state: ActorState, name: str) -> list[Any]:
 
 
 @overload
-def attribute(*, default: T, record: bool = False, shared: bool = False) -> T: ...
-@overload
-def attribute(*, factory: Callable[[], T], record: bool = False, shared: bool = False) -> T: ...
-@overload
-def attribute(*, record: bool = False, shared: bool = False) -> Any: ...
 def attribute(
-    *, default: Any = REQUIRED, factory: Any = None, record: bool = False, shared: bool = False
+    *, default: T, record: bool = False, shared: bool = False, measured: bool = False
+) -> T: ...
+@overload
+def attribute(
+    *, factory: Callable[[], T], record: bool = False, shared: bool = False, measured: bool = False
+) -> T: ...
+@overload
+def attribute(*, record: bool = False, shared: bool = False, measured: bool = False) -> Any: ...
+def attribute(
+    *,
+    default: Any = REQUIRED,
+    factory: Any = None,
+    record: bool = False,
+    shared: bool = False,
+    measured: bool = False,
 ) -> Any:
     """Declare an attribute with options.
 
     `record` logs each change, and keeps the series "<actor>.<attribute>". With `shared`,
     rehearsals use the value itself and not a copy: it is for large values that nobody changes.
+    `measured` gives the metrics "<Class>.<attribute>.*", over all its actors and weighted by time.
     """
     if default is not REQUIRED and factory is not None:
         raise TypeError("give attribute() a default or a factory, not both")
-    return Field(default, factory, bool(record), bool(shared))
+    return Field(default, factory, bool(record), bool(shared), bool(measured))
 
 
 def linear(
@@ -182,6 +210,7 @@ def linear(
     maximum: float | None = None,
     record: bool = False,
     rate: float = 0,
+    measured: bool = False,
 ) -> Any:
     """Declare a float that `actor.changing()` can give a rate. It is held within its bounds.
 
@@ -191,4 +220,5 @@ def linear(
     high = inf if maximum is None else float(maximum)
     if not low <= high:
         raise ValueError(f"linear() needs minimum <= maximum, not {minimum!r} and {maximum!r}")
-    return LinearField(default, bool(record), low, high, finite(rate, "the rate of linear()"))
+    standing = finite(rate, "the rate of linear()")
+    return LinearField(default, bool(record), bool(measured), low, high, standing)

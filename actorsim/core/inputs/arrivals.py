@@ -1,0 +1,80 @@
+"""A Poisson process whose rate steps through a profile."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+from math import inf
+from random import Random
+from typing import Self
+
+from actorsim.core.checks import finite, in_order, not_negative
+from actorsim_clock import rng, sleep_until
+from actorsim_clock.kernel import Clock, Handle, State, running, warn
+
+
+class Process(State):
+    """Its arrivals are a process of rate 1, in the count that is expected since t=0."""
+
+    def __init__(self, clock: Clock, rates: tuple[float, ...], every: float, luck: Random) -> None:
+        State.__init__(self, clock)
+        self.rates, self.every, self.luck = rates, every, luck
+        self.expected_by = tuple(accumulate([rate * every for rate in rates], initial=0.0))
+        steps, within = divmod(clock.now, every)
+        cycles, step = divmod(int(steps), len(rates))
+        self.expected = cycles * self.expected_by[-1] + self.expected_by[step]
+        self.expected += rates[step] * within
+        self.last = clock.now
+        self.due: float | None = None
+        self.has_warned = False
+
+    def describe(self) -> str:
+        return "arrivals()"
+
+    def next_time(self) -> float:
+        if self.due is None:
+            self.expected += self.luck.expovariate(1)
+            self.due = max(self.time_of(self.expected), self.last)
+        return self.due
+
+    def time_of(self, expected: float) -> float:
+        if not self.expected_by[-1]:
+            return inf
+        cycles, rest = divmod(expected, self.expected_by[-1])
+        step = bisect_right(self.expected_by, rest) - 1
+        start = (cycles * len(self.rates) + step) * self.every
+        return start + (rest - self.expected_by[step]) / self.rates[step]
+
+
+class Arrivals(Handle):
+    __slots__ = ()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> float:
+        process: Process = self._state.for_write()
+        # Another task that shares this iterator may take the arrival first.
+        while (due := process.next_time()) > process.clock.now:
+            await sleep_until(due)
+        process.last, process.due = due, None
+        if due < process.clock.now and not process.has_warned:
+            process.has_warned = True
+            warn(
+                "an arrival is given late, as the loop over arrivals() was waiting for something "
+                "else at its time. Start each arrival's work with sim.spawn(), and do not await it."
+            )
+        return due
+
+
+def arrivals(rates: float | Iterable[float], every: float = 60, name: str = "arrivals") -> Arrivals:
+    """The times of a Poisson process, for `async for`, drawn from `rng(name)`.
+
+    The rate per unit of time steps through `rates` from t=0, each for `every`, and then repeats.
+    """
+    given = in_order(rates, "the rates") if isinstance(rates, Iterable) else [rates]
+    profile = tuple([not_negative(finite(rate, "a rate"), "a rate") for rate in given])
+    if finite(every, "every") <= 0:
+        raise ValueError(f"every is how long each rate lasts, and must be above 0, not {every!r}")
+    return Arrivals(Process(running("arrivals()"), profile, float(every), rng(name)))
