@@ -26,7 +26,10 @@ Copier: TypeAlias = "Callable[[Any, Memo], Any]"
 
 ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
 CODE = (type, FunctionType, CodeType, ModuleType, property)
+CACHE: type = type(lru_cache(len))
 MISSING = object()
+# How many objects deep a copy goes before it leaves the rest for later.
+DEEP = 30
 
 # What `shared` was given outside any run, by id; the values keep the ids in use.
 ALWAYS_SHARED: dict[int, object] = {}
@@ -39,6 +42,9 @@ class Memo(dict[Any, Any]):
         self.shared = shared
         # Kept so that no other object gets one of their ids.
         self.originals: list[object] = []
+        self.depth = 0
+        # Copies that are yet to be given their state.
+        self.unfinished: list[tuple[object, Any]] = []
 
     def get(self, key: Any, default: Any = None) -> Any:
         for known in (self, self.shared, ALWAYS_SHARED):
@@ -117,12 +123,45 @@ def by_reducing(value: Any, memo: Memo) -> Any:
         return memo[id(value)]
     copy = memo[id(value)] = make(*arguments)
     if state is not None:
-        restore(copy, deep_copy(state, memo))
+        give_state(copy, value, state, memo)
     for item in items or ():
         copy.append(deep_copy(item, memo))
     for key, item in pairs or ():
         copy[deep_copy(key, memo)] = deep_copy(item, memo)
     return copy
+
+
+def give_state(copy: Any, original: Any, state: Any, memo: Memo) -> None:
+    """Objects may form chains of any length, such as a road network, so recursion is cut short."""
+    if not hasattr(copy, "__setstate__"):
+        # First what a hash is likely to read, as the object may be a key in its own attributes.
+        parts = state if isinstance(state, tuple) else (state, None)
+        restore(copy, tuple({k: v for k, v in (p or {}).items() if is_key(v)} for p in parts))
+        if memo.depth >= DEEP and has_final_hash(copy, original):
+            memo.unfinished.append((copy, state))
+            return
+    memo.depth += 1
+    try:
+        restore(copy, deep_copy(state, memo))
+        while memo.depth == 1 and memo.unfinished:
+            copy, state = memo.unfinished.pop()
+            restore(copy, deep_copy(state, memo))
+    finally:
+        memo.depth -= 1
+        if not memo.depth:
+            memo.unfinished.clear()
+
+
+def is_key(value: Any) -> bool:
+    return ATOMS.issuperset(map(type, value if type(value) is tuple else [value]))
+
+
+def has_final_hash(copy: Any, original: Any) -> bool:
+    method: object = type(copy).__hash__
+    try:
+        return method in (None, object.__hash__) or hash(copy) == hash(original)
+    except Exception:
+        return False
 
 
 def restore(copy: Any, state: Any) -> None:
@@ -196,50 +235,25 @@ def copy_proxy(proxy: Any, memo: Memo) -> Any:
     return weakref.proxy(deep_copy(target, memo))
 
 
+def copy_cache(cached: Any, memo: Memo) -> Any:
+    """It starts empty, as a cache cannot be read. That of a module's function is a global."""
+    if cached.__qualname__.isidentifier():
+        return cached
+    return lru_cache(**cached.cache_parameters())(deep_copy(cached.__wrapped__, memo))
+
+
 def copy_array(array: Any, memo: Memo) -> Any:
-    """A view stays a view, of the copy of its base."""
-    base = array.base
-    if array.dtype.kind == "O":
-        copy = memo[id(array)] = array.copy()
-        for place, item in enumerate(array.flat):
-            copy.flat[place : place + 1] = boxed([deep_copy(item, memo)])
-        return copy
-    is_view = type(base) is type(array) and type(array).__name__ == "ndarray"
-    if (
-        not (is_view and array.size and base.flags.forc)
-        or base.dtype.hasobject
-        or memo.is_shared(base)
-    ):
-        return by_own_method(array, memo)
-    offset = array.ctypes.data - base.ctypes.data
-    buffer = deep_copy(base, memo).ravel("K")
-    return type(array)(array.shape, array.dtype, buffer, offset, array.strides)
+    from actorsim_clock.arrays import copied_array
+
+    return copied_array(array, memo, deep_copy)
 
 
 def copy_table(table: Any, memo: Memo) -> Any:
-    """A DataFrame or a Series. pandas copies neither the objects in its cells nor its labels."""
-    copy = memo[id(table)] = table.copy(deep=True)
-    for axis, labels in zip(("index", "columns"), table.axes, strict=False):
-        if holds_objects(labels.dtype) and labels.nlevels == 1:
-            copied = boxed([deep_copy(label, memo) for label in labels])
-            setattr(copy, axis, type(labels)(copied, object, name=labels.name, tupleize_cols=False))
-    if table.ndim == 1 and holds_objects(table.dtype):
-        copy.iloc[:] = boxed([deep_copy(cell, memo) for cell in table])
-    for place, dtype in enumerate(table.dtypes if table.ndim == 2 else ()):
-        if holds_objects(dtype):
-            copy.iloc[:, place] = boxed([deep_copy(cell, memo) for cell in table.iloc[:, place]])
+    """A DataFrame or a Series, as it is pickled: pandas copies no object in its cells or labels."""
+    copy = memo[id(table)] = object.__new__(type(table))
+    # Tables share memory until one is changed, and their copies would not know of it.
+    copy.__setstate__(deep_copy(table.copy().__getstate__(), memo))
     return copy
-
-
-def holds_objects(dtype: Any) -> bool:
-    return str(dtype) == "object"
-
-
-def boxed(items: list[Any]) -> Any:
-    """A flat array of these very objects, even if they are sequences."""
-    import numpy
-
-    return numpy.fromiter(items, object, len(items))
 
 
 EXACT: dict[type, Copier] = {
@@ -247,6 +261,7 @@ EXACT: dict[type, Copier] = {
     dict: copy_mapping,
     tuple: copy_tuple,
     MethodType: copy_method,
+    CACHE: copy_cache,
     BuiltinMethodType: copy_builtin_method,
     weakref.ProxyType: copy_proxy,
     weakref.CallableProxyType: copy_proxy,
@@ -260,4 +275,5 @@ BY_BASE: dict[tuple[str, str], Copier] = {
     ("weakref", "ReferenceType"): copy_weak_reference,
     ("numpy", "ndarray"): copy_array,
     ("pandas", "NDFrame"): copy_table,
+    ("pandas", "Index"): by_reducing,
 }

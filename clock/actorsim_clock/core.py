@@ -230,7 +230,10 @@ class Clock:
         return not (stop_if_idle or self.idlers) or self.needs_timers()
 
     def needs_timers(self) -> bool:
-        return any([timer.is_needed() for timer in self.timers])  # noqa: C419 (for Cython)
+        for timer in self.timers:  # noqa: SIM110 (for Cython)
+            if timer.is_needed():
+                return True
+        return False
 
     def skip_to(self, time: float) -> None:
         """Move to a `time` at or before which nothing is left to fire."""

@@ -168,6 +168,7 @@ class Handle(HandleBase):
     @classmethod
     def __init_subclass__(cls, **options: Any) -> None:
         super(Handle, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
+        isolate_caches(cls)
         if cls.__dictoffset__ or attributes.slots_of(cls):
             isolate_attributes(cls)
 
@@ -198,6 +199,7 @@ class Isolated:
     @classmethod
     def __init_subclass__(cls, **options: Any) -> None:
         super(Isolated, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
+        isolate_caches(cls)
         isolate_attributes(cls)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
@@ -207,6 +209,27 @@ class Isolated:
         twin = memo[id(self)] = Isolated.__new__(type(self))
         attributes.set_attributes(twin, copying.deep_copy(attributes.get_attributes(self), memo))
         return twin
+
+
+class CachedMethod:
+    """Its instances are the same keys in a rehearsal, so there it must use another cache."""
+
+    def __init__(self, cached: Any) -> None:
+        self.cached = Kept(cached, cached.__qualname__)
+
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        return self.cached.get().__get__(instance, owner)
+
+    def __call__(self, instance: Any) -> Any:
+        return self.cached.get()(instance)
+
+
+def isolate_caches(kind: type) -> None:
+    for name, member in attributes.users_members(kind).items():
+        if type(member) is copying.CACHE:
+            setattr(kind, name, CachedMethod(member))
+        elif isinstance(member, property) and type(member.fget) is copying.CACHE:
+            setattr(kind, name, member.getter(CachedMethod(member.fget)))
 
 
 def isolate_attributes(kind: type) -> None:

@@ -20,6 +20,7 @@ from actorsim_clock.isolation import (
     freeze,
     is_atom,
     isolate_attributes,
+    isolate_caches,
     latest,
     part,
 )

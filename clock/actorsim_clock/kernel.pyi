@@ -106,6 +106,8 @@ class Entry:
 class Timer:
     """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
 
+    set_at: float
+
     def __init__(
         self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]
     ) -> None: ...
@@ -256,6 +258,7 @@ def deep_copy(value: _T, memo: dict[Any, Any]) -> _T:
     """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
 
 def isolate_attributes(kind: type) -> None: ...
+def isolate_caches(kind: type) -> None: ...
 def can_store_attributes(kind: type) -> bool: ...
 def is_atom(value: Any) -> bool:
     """Whether `value` is plainly immutable: one of `ATOMS`, or a tuple of those."""

@@ -24,6 +24,7 @@ class Timer(Entry):
         self.action = action
         self.is_needed = is_needed
         self.is_cancelled = False
+        self.set_at = clock.now
 
     def __repr__(self) -> str:
         return f"a timer of {getattr(self.is_needed, '__self__', 'the run')}"

@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections import OrderedDict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -81,3 +82,13 @@ def test_an_object_that_equals_only_itself_is_kept_as_itself():
     assert sim.run(model, params={"again": False}).series("van.load")[1] == [[order], order]
     with pytest.warns(RuntimeWarning, match="Make Order a dataclass"):
         sim.run(model, params={"again": True})
+
+
+def test_a_change_of_order_is_a_change():
+    async def main():
+        van = Van(load=OrderedDict(a=1, b=2))
+        await sim.sleep(1)
+        van.load.move_to_end("a")
+
+    times, values = sim.run(main).series("Van-1.load")
+    assert (times, [*map(list, values)]) == ([0, 1], [["a", "b"], ["b", "a"]])

@@ -1,6 +1,7 @@
 """A rehearsal's copy of a value behaves as the value itself then does."""
 
 import copy
+import functools
 import random
 import weakref
 from collections import OrderedDict, defaultdict, deque
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import actorsim as sim
 
@@ -69,6 +71,11 @@ INNERMOST = [
     (lambda box: {box}, lambda held: next(iter(held))),
     (lambda box: {box: 1}, lambda held: next(iter(held))),
     (lambda box: pd.Series([1], index=[box]), lambda held: held.index[0]),
+    (lambda box: pd.Series([box], dtype="category"), lambda held: held[0]),
+    (lambda box: pd.Index([box]), lambda held: held[0]),
+    (lambda box: pd.Series([1], [[1], [box]]), lambda held: held.index[0][1]),
+    (lambda box: np.array([(1, box)], "i4,O"), lambda held: held[0][1]),
+    (lambda box: functools.lru_cache(box.get), lambda held: SimpleNamespace(items=held())),
     (weakref.ref, lambda held: held()),
     (weakref.proxy, lambda held: held),
     (lambda box: weakref.WeakMethod(box.get), lambda held: held().__self__),
@@ -112,6 +119,80 @@ async def test_a_view_of_an_array_is_still_a_view():
         grid = np.zeros((2, 3), order=order)
         expected = [[0, 1, 0], [0, 1, 0]]
         assert await rehearsed_then_real((grid, grid[::-1, 1]), use) == (expected, expected)
+
+
+@run
+@pytest.mark.parametrize(
+    ("make", "view"),
+    [
+        (lambda: np.zeros(4, "i4,f8"), lambda array: array["f1"][1:]),
+        (lambda: np.zeros(4, "i4,f8").view(np.recarray), lambda array: array.f1[1:]),
+        (lambda: np.zeros(4, object), lambda array: array[::-2]),
+        (lambda: np.ma.array(np.zeros(4), mask=[0, 1, 0, 0]), lambda array: array[1:]),
+        (lambda: np.zeros(4), lambda array: sliding_window_view(array, 2, writeable=True)),
+    ],
+)
+async def test_so_is_a_view_of_any_kind(make, view):
+    def use(value):
+        before = value[0].tolist()
+        value[1][0] = 7
+        assert value[0].tolist() != before
+        return before, value[0].tolist(), value[1].tolist()
+
+    array = make()
+    rehearsed, real = await rehearsed_then_real((array, view(array)), use)
+    assert rehearsed == real
+
+
+class Junction:
+    def __init__(self, name):
+        self.roads = {}
+        self.name = name
+
+    def __hash__(self):
+        return hash(self.name)
+
+
+@run
+@pytest.mark.parametrize("make", [Junction, lambda name: Box()])
+async def test_a_network_of_objects_may_be_long_and_have_circles(make):
+    ring = [make(name) for name in range(3000)]
+    for place, junction in enumerate(ring):
+        junction.roads = {ring[place - 1]: place, junction: 0}
+
+    def go_round(junction):
+        total = 0
+        while junction.roads:
+            assert junction.roads.pop(junction) == 0
+            junction, length = junction.roads.popitem()
+            total += length
+        return total
+
+    assert await rehearsed_then_real(ring[0], go_round) == (sum(range(3000)),) * 2
+
+
+@run
+async def test_a_cache_neither_leaks_nor_answers_for_the_real_actor():
+    class Planner(sim.Actor):
+        load: int = 1
+        own: object = None
+
+        def cost(self):
+            return self.load
+
+        method = functools.cache(cost)
+        reading = property(functools.cache(cost))
+
+    async def plan(planner, load):
+        planner.load = load
+        return planner.own(), planner.method(), planner.reading
+
+    planner = Planner()
+    planner.own = functools.lru_cache(planner.cost)
+    assert [planner.rehearse(plan, load).value for load in (5, 6)] == [(5, 5, 5), (6, 6, 6)]
+    assert await planner.start(plan, 2) == await planner.start(plan, 3) == (2, 2, 2)
+    Planner.method.cache_clear()
+    assert planner.method() == 3
 
 
 @dataclass(frozen=True)

@@ -100,5 +100,6 @@ class InPlaceChanges(State):
 def shown(value: Any) -> Any:
     if not is_entity(value):
         # The log has only the text of a DataFrame, which leaves cells out.
-        return plain(value.to_numpy() if hasattr(value, "to_numpy") else value)
+        # As text, so that a change in a dict's order counts.
+        return repr(plain(value.to_numpy() if hasattr(value, "to_numpy") else value))
     return None if isinstance(value, Handle) else plain(getattr(value, "__dict__", None))
