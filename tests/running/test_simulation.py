@@ -252,3 +252,54 @@ def test_the_command_line_takes_a_pace(monkeypatch, tmp_path):
     assert CliRunner().invoke(command, [*words, "20"]).exit_code == 0
     assert wall.now == 1003
     assert "must be above 0" in CliRunner().invoke(command, [*words, "0"]).stderr
+
+
+def test_a_milestone_sees_what_a_call_has_changed():
+    async def model():
+        robot = Robot()
+        sim.milestone("fast", lambda: robot.speed > 100)
+        return robot
+
+    with sim.Simulation(model) as simulation:
+        simulation.advance(2)
+        simulation.call(setattr, simulation.value, "speed", 200)
+        simulation.advance(10)
+        assert simulation.metrics["fast.time"] == 2
+
+
+def test_a_call_that_can_never_end_does_not_use_up_the_run():
+    with sim.Simulation(one_robot, until=1000) as simulation:
+        simulation.advance(5)
+        with pytest.raises(sim.Deadlock):
+            simulation.call(lambda: sim.Event().wait())
+        assert (simulation.now, simulation.ended) == (5, False)
+
+
+def test_a_call_that_is_cancelled_gives_an_ordinary_error(paused):
+    async def patrol(robot):
+        robot.stop()
+        await sim.sleep(1)
+
+    with pytest.raises(RuntimeError, match="was cancelled"):
+        paused.call(lambda: Robot().start(patrol))
+
+
+def test_shifts_that_nobody_waits_for_are_no_next_time():
+    async def model():
+        sim.Resource().schedule([(0, 1), (5, 0)], period=10)
+        await sim.sleep(1)
+
+    with sim.Simulation(model) as simulation:
+        simulation.advance(1)
+        assert simulation.next_time == math.inf
+
+
+def test_a_log_can_be_read_between_calls_and_has_one_writer(tmp_path):
+    path = tmp_path / "run.jsonl"
+    with sim.Simulation(one_robot, log=path) as simulation:
+        simulation.advance(1)
+        with pytest.raises(ValueError, match="still logging"):
+            sim.run(one_robot, log=path)
+        with pytest.warns(RuntimeWarning, match="still going"):
+            assert "create" in [record["event"] for record in sim.read_log(path)]
+    sim.run(one_robot, log=path)

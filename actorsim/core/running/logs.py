@@ -7,18 +7,22 @@ import platform
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from weakref import WeakValueDictionary
 
 from msgspec import UNSET
 
 from actorsim.core.actors.stage import StageState
+from actorsim.core.files import is_stream
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
-from actorsim_clock.kernel import Clock, part
+from actorsim_clock.kernel import Clock, part, raise_failures
+
+OPEN_FILES: WeakValueDictionary[Path, IO[bytes]] = WeakValueDictionary()
 
 
 class RunLog:
@@ -29,10 +33,15 @@ class RunLog:
         versions = {"actorsim": VERSION, "python": platform.python_version()}
         header = {**plain(settings), "versions": versions}
         self.path = None if isinstance(target, bool) else Path(target).absolute()
-        self.file = None if self.path is None else self.path.open("wb", buffering=0)
+        self.file = None if self.path is None else open_log(self.path)
         self.recorder = Recorder(clock, header, self.file)
         clock.observe(self.recorder)
         self.recorder.flush()
+
+    def flush(self) -> None:
+        """So that the file can be read while the run is paused."""
+        self.recorder.flush()
+        raise_failures(self.clock, run_is_over=False)
 
     def close(self, outcome: str, error: BaseException | None) -> Log:
         clock, recorder = self.clock, self.recorder
@@ -47,6 +56,16 @@ class RunLog:
             if self.file is not None:
                 self.file.close()
         return Log(self.path or bytes(recorder.buffer))
+
+
+def open_log(path: Path) -> IO[bytes]:
+    other = OPEN_FILES.get(path.resolve())
+    if other is not None and not other.closed and not is_stream(path):
+        raise ValueError(
+            f"another simulation is still logging to {path}. Finish it, or use another path."
+        )
+    file = OPEN_FILES[path.resolve()] = path.open("wb", buffering=0)
+    return file
 
 
 def named_places(places: object) -> dict[str, Any]:

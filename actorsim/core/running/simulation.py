@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import copy_context
 from copy import copy
@@ -116,7 +117,7 @@ class Simulation(Generic[T]):
     @property
     def next_time(self) -> float:
         """When the next thing is scheduled; infinite if nothing is, or if the run has ended."""
-        return inf if self.ended else self._clock.next_time()
+        return self._clock.next_time() if self._clock.has_work() and not self.ended else inf
 
     @property
     def ended(self) -> bool:
@@ -172,6 +173,8 @@ class Simulation(Generic[T]):
         with self._inside("take a call", even_if_ended=False):
             self._drive(self.now, None)
             self._check_not_ended("take a call")
+            # An event, so that milestones and recordings look at what the call has changed.
+            self._loop.call_soon(lambda: None)
             try:
                 result = self._context.run(fn, *args, **keywords)
                 return self._await(result) if isawaitable(result) else result
@@ -225,9 +228,10 @@ class Simulation(Generic[T]):
     def _check_not_ended(self, action: str) -> None:
         if self._outcome is not None:
             how = {"failed": "failed", "interrupted": "was interrupted", "stopped": "was stopped"}
+            advice = " Test simulation.ended first." if self._is_open or self._run else ""
             raise RuntimeError(
                 f"this simulation {how.get(self._outcome, 'ended')} at t={self.now:.10g}, so it "
-                f"cannot {action}. Test simulation.ended first. To run again, make a new one."
+                f"cannot {action}.{advice} To run again, make a new one."
             )
 
     def _await(self, awaitable: Awaitable[R]) -> R:
@@ -259,11 +263,13 @@ class Simulation(Generic[T]):
                     pause = min(pause, clock.next_time())
                     if min(end, clock.next_time()) < inf:
                         self._pacer.wait(clock.now, pause)
-                stop = kernel.advance(clock, pause, goal, stop_if_idle=end == inf)
+                stop = kernel.advance(clock, pause, goal, stop_if_idle=goal is not None)
                 if stop is not Stop.TIME or pause == end:
                     break
                 # Only as the instant is left, since a call could still change what is sampled.
                 self._sample_if_due()
+            if self._log is not None:
+                self._log.flush()
             if self._main.cancelled():
                 raise RuntimeError(
                     "the model ended with CancelledError: it awaited a task that was cancelled, as "
@@ -333,5 +339,9 @@ async def outcome_of(awaitable: Awaitable[R]) -> tuple[R | None, Exception | Non
     """Its error belongs to the caller, and must not count as a failure of the run."""
     try:
         return await awaitable, None
+    except CancelledError:
+        return None, RuntimeError(
+            "what call() waited for was cancelled, as the behaviours of a stopped actor are"
+        )
     except Exception as error:
         return None, error
