@@ -88,13 +88,17 @@ class Attempt:
                 raise
         finally:
             self.is_under_way = False
+            self.execution.status.under_way = None
             if self.is_cancelled:
                 self.task.uncancel()
             self.execution.record("line_end", start=self.start, outcome=outcome)
 
     async def call_instruction(self) -> None:
         execution, line = self.execution, self.line
-        result = line.instruction.call(execution.actor, execution.script, line.values, line.options)
+        options = line.options
+        if isinstance(timeout := options.get("timeout"), int | float):
+            options = {**options, "timeout": execution.status.time_left(timeout)}
+        result = line.instruction.call(execution.actor, execution.script, line.values, options)
         execution.status.state = ScriptState.BLOCKED
         if isawaitable(result):
             result = await result

@@ -73,17 +73,13 @@ class Execution:
 
     async def try_line(self, line: Line) -> Recovery | None:
         self.status.curr_instruction = line.position
-        attempts = 0
+        attempts = 0 if self.status.under_way is None else self.status.under_way[1] - 1
         while True:
             attempts += 1
             self.status.state = ScriptState.READY
             await Step(self.clock).wait()
-            if self.status.line_began is None:
-                self.status.line_began = self.clock.now
-            try:
-                recovery = await Attempt(self, line, attempts).run()
-            finally:
-                self.status.line_began = None
+            self.status.under_way = self.status.under_way or (self.clock.now, attempts)
+            recovery = await Attempt(self, line, attempts).run()
             if recovery is not Recovery.RETRY:
                 return recovery
 

@@ -100,7 +100,7 @@ class Script(Isolated):
             raise ScriptError(Fault(self._file, None, cause))
         status.expecting = []
         if from_start:
-            status.curr_instruction, status.logs, status.place, status.line_began = 0, [], [], None
+            status.curr_instruction, status.logs, status.place, status.under_way = 0, [], [], None
         return await Execution(clock, self, status, actor).run()
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from actorsim_clock import now, sleep, sleep_until
+from actorsim_clock import sleep
 from actorsim_clock.kernel import running
 from actorsim_scripts.errors import InstructionError
 from actorsim_scripts.tags import emit, expect
@@ -34,9 +34,7 @@ def check_wait(time: float) -> None:
 
 async def wait(actor: Any, time: float, script: Script) -> None:
     """Let time pass."""
-    # In the rehearsal of a script that is running, some of it has passed already.
-    began = script._status.line_began
-    await (sleep(time) if began in (None, now()) else sleep_until(max(began + time, now())))
+    await sleep(script._status.time_left(time))
 
 
 def emit_tag(actor: Any, tag: str) -> None:

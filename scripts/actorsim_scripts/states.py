@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from actorsim_clock import rehearsing
+from actorsim_clock import now, rehearsing
 
 LOGS_KEPT = 1000
 
@@ -45,15 +45,20 @@ class Status:
     logs: list[str] = field(default_factory=list)
     running: bool = False
     place: list[Cursor] = field(default_factory=list)
-    # When the current line began, for as long as it is under way.
-    line_began: float | None = None
+    # While a line's instruction is under way: when it began, and which attempt that is.
+    under_way: tuple[float, int] | None = None
 
     def __deepcopy__(self, memo: object) -> Status:
         """No task is running the copy."""
         expecting, logs, place = list(self.expecting), list(self.logs), [*map(replace, self.place)]
         # A rehearsal carries the line on. Any other copy would begin it again.
-        began = self.line_began if rehearsing() else None
-        return Status(self.state, self.curr_instruction, expecting, logs, False, place, began)
+        under_way = self.under_way if rehearsing() else None
+        return Status(self.state, self.curr_instruction, expecting, logs, False, place, under_way)
+
+    def time_left(self, duration: float) -> float:
+        """Of a time that counts from the instruction's start, which a rehearsal may have missed."""
+        began = now() if self.under_way is None else self.under_way[0]
+        return duration if began == now() else max(began + duration - now(), 0)
 
     def log(self, message: str) -> None:
         self.logs.append(message)

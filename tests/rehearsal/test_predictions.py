@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -24,11 +25,16 @@ class Yard:
         self.dock = sim.Store(chance.randint(1, 3))
         self.tank = sim.Container(chance.randint(0, 5), 6)
         self.lift = sim.Resource(2, chance.random() < 0.5, planning_hold=HOLD)
+        self.crane, self.hoist = (
+            sim.Resource(1, chance.random() < 0.5),
+            sim.Resource(planning_hold=HOLD),
+        )
+        if chance.random() < 0.4:
+            self.crane.schedule([(0, 0), (3, 1)], period=7, preempt=chance.random() < 0.7)
         if chance.random() < 0.4:
             self.lift.schedule([(0, 2), (3.0625, 1)], period=7.5, preempt=chance.random() < 0.5)
 
     async def ask(self, chance):
-        # No timeout falls in the same instant as anything else.
         timeout = chance.choice([None, chance.uniform(1, 12)])
         waits = [
             lambda: self.dock.put(chance.randrange(9), timeout=timeout),
@@ -39,6 +45,14 @@ class Yard:
             lambda: self.tank.put(chance.randint(1, 6), timeout=timeout),
             lambda: self.ride(chance.randrange(3), HOLD, timeout),
             lambda: self.ride(chance.randrange(3), HOLD, timeout),
+            lambda: self.ride_any(chance.randrange(3), timeout),
+            lambda: self.ride_any(chance.randrange(3), timeout),
+            lambda: self.crane.use(
+                chance.uniform(1, 9), priority=chance.randrange(3), timeout=timeout
+            ),
+            lambda: self.crane.use(
+                chance.uniform(1, 9), priority=chance.randrange(3), timeout=timeout
+            ),
         ]
         await sim.sleep(chance.random())
         with suppress(TimeoutError):
@@ -48,6 +62,11 @@ class Yard:
         with suppress(sim.Interrupted):
             async with self.lift.hold(priority, timeout):
                 await sim.sleep(time)
+
+    async def ride_any(self, priority, timeout):
+        with suppress(sim.Interrupted):
+            async with sim.hold_any(self.hoist, self.lift, priority=priority, timeout=timeout):
+                await sim.sleep(HOLD)
 
 
 async def errands(van, yard, seed):
@@ -60,6 +79,8 @@ async def errands(van, yard, seed):
         lambda: yard.tank.get(chance.randint(1, 4), timeout=2.5),
         lambda: yard.tank.put(chance.randint(1, 4), timeout=2.5),
         lambda: yard.ride(chance.randrange(3), 1.5, 9.25),
+        lambda: yard.hoist.use(0.75, timeout=6.25),
+        lambda: yard.crane.use(1.75, priority=chance.randrange(3), timeout=9.25),
         lambda: van.until(it.charge <= 89, timeout=1.75),
     ]
     for _ in range(10):
@@ -76,7 +97,7 @@ def test_among_others_who_have_already_asked():
     async def model(seed):
         chance = random.Random(seed)
         yard, van = Yard(chance), Van()
-        for _ in range(chance.randrange(14)):
+        for _ in range(chance.randrange(20)):
             sim.spawn(yard.ask, chance)
         await sim.sleep(1)
 
@@ -89,6 +110,60 @@ def test_among_others_who_have_already_asked():
 
     for seed in range(400):
         sim.run(model, params={"seed": seed})
+
+
+def test_ties_go_as_they_really_will():
+    async def ask(wait, delay):
+        await sim.sleep(delay)
+        with suppress(TimeoutError):
+            await wait()
+
+    async def errand(van, desk, dock, delay):
+        await sim.sleep(delay + 0.5)
+        items = list(dock.items)
+        with suppress(TimeoutError):
+            await desk.use(0.25, timeout=30)
+        return items, sim.now()
+
+    async def model(seed):
+        chance, desk, dock = random.Random(seed), sim.Resource(), sim.Store(items=[1])
+        desk.schedule([(0, 0), (chance.randint(4, 6), 1)], period=9, preempt=chance.random() < 0.5)
+        for delay in range(4):
+            work, timeout, within = (chance.randint(1, 7) for _ in range(3))
+            waits = [partial(desk.use, work), partial(dock.get_batch, 2, within=within)]
+            sim.spawn(ask, partial(chance.choice(waits), timeout=timeout), delay)
+        await sim.sleep(4)
+        van, delay = Van(), chance.randrange(8)
+        rehearsed = van.rehearse(errand, desk, dock, delay).value
+        assert await van.start(errand, desk, dock, delay) == rehearsed
+
+    for seed in range(300):
+        sim.run(model, params={"seed": seed})
+
+
+class Door(sim.lowlevel.Facility):
+    """It opens at t=5, and rings for whoever passes."""
+
+    def __init__(self):
+        self.bell = sim.Event()
+        super().__init__()
+
+    def reserve(self, wanted):
+        if sim.now() < 5:
+            self.settle(after=5 - sim.now())
+        return sim.now() >= 5
+
+    def take(self, wanted):
+        self.bell.set()
+
+
+@run
+async def test_a_facility_that_is_never_touched_still_acts_on_time():
+    door = Door()
+    bell = door.bell
+    sim.spawn(door.request)
+    await sim.sleep(1)
+    assert Van().rehearse(lambda van: bell.wait()).now == 5
 
 
 async def enter(van, aisle, delay=0, **options):
@@ -192,3 +267,31 @@ async def test_a_block_that_a_rehearsal_enters_too_still_ends_for_real():
         assert van.rehearse(reuse).actor.charge == 85
     await sim.sleep(4)
     assert van.charge == 89
+
+
+@run
+@pytest.mark.parametrize("asked_at", [0, 3, 12, 29])
+async def test_a_script_that_is_running_keeps_its_timeouts_and_its_attempts(asked_at):
+    def retry(error, van):
+        return sim.Recovery.RETRY if error.attempt < 3 else sim.Recovery.SKIP
+
+    van, script = Van(), sim.Script(["Receive timeout=10"], error_handlers={"Timeout": retry})
+    running = van.start(script.run)
+    await sim.sleep(asked_at)
+    assert van.rehearse(script.resume).now == 30
+    await running
+    assert sim.now() == 30
+
+
+@run
+async def test_a_wait_that_has_failed_begins_again():
+    async def retry(error, van):
+        await sim.sleep(1)
+        return sim.Recovery.RETRY
+
+    van, script = Van(), sim.Script(["Wait 10"], error_handlers={"Jam": retry})
+    van.start(script.run)
+    await sim.sleep(6)
+    sim.emit_error(van, "Jam")
+    await sim.sleep(0.5)
+    assert van.rehearse(script.resume).elapsed == 10

@@ -146,3 +146,15 @@ async def test_a_fault_in_reserve_reaches_the_task_that_asked():
     gate.settle()
     with pytest.raises(TypeError, match="must return True or False, not None"):
         await asker
+
+
+@run
+async def test_a_delay_too_small_for_the_clock_still_moves_it():
+    class Gate(Facility):
+        def reserve(self, wanted):
+            self.settle(after=1e-20)
+            return sim.now() > 1
+
+    await sim.sleep(1)
+    await Gate().request()
+    assert sim.now() == 1 + 2**-52

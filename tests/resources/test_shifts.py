@@ -137,3 +137,12 @@ async def test_a_rehearsal_knows_the_shifts_to_come():
 async def test_a_bad_schedule_is_refused(shifts, period, fix):
     with pytest.raises((TypeError, ValueError), match=fix):
         sim.Resource().schedule(shifts, period=period)
+
+
+@run
+@pytest.mark.parametrize("days", range(1, 12))
+async def test_rounding_keeps_no_work_overnight(days):
+    worker = sim.Resource()
+    worker.schedule([(0, 0), (9, 1), (16.6, 0)], period=24, preempt=True)
+    await worker.use(round(7.6 * days, 1))
+    assert sim.now() == pytest.approx(24 * (days - 1) + 16.6)

@@ -8,18 +8,43 @@ from actorsim.core.resources.facility import FacilityState, Request, set_up_requ
 from actorsim.core.resources.resource import NOT_A_BLOCK, Resource, check_hold
 from actorsim.core.waiting import state_for
 from actorsim_clock import PLANNING, rehearsing
-from actorsim_clock.kernel import Clock, Wait, planned, running
+from actorsim_clock.kernel import Clock, State, Wait, part, planned, running
 
 
 class Bid(Request):
     """One of the requests of a `FirstFree`. At most one of them is granted at a time."""
 
     group: FirstFree
+    # For a stand-in: the group of the bid that it stands for.
+    original: FirstFree
 
     def stand_in(self, facility: FacilityState) -> Request:
         stand_in: Any = super().stand_in(facility)
-        stand_in.group = FirstFree(facility.clock, [], 0, 0)
+        stand_in.original, stand_in.group = self.group, FirstFree(facility.clock, [], 0, 0)
         return stand_in  # type: ignore[no-any-return]
+
+    def start_timers(self) -> None:
+        if self.original.winner is not None:
+            self.dequeue()
+            return
+        super().start_timers()
+        groups = part(self.clock, StandInGroups).by_original
+        self.group = groups.setdefault(self.original, self.group)
+        self.group.bids.append(self)
+        # Any of the other resources may be the first to grant, so they must catch up too.
+        for bid in self.original.bids:
+            bid.facility.for_read()
+
+    def wake_as_stand_in(self) -> None:
+        self.group.winner = self
+        super().wake_as_stand_in()
+
+    def take_as_stand_in(self) -> None:
+        for bid in self.group.bids if self.group.winner is self else ():
+            if bid.link is not None:
+                bid.dequeue()
+                bid.facility.settle()
+        super().take_as_stand_in()
 
     def is_eligible(self) -> bool:
         return self.group.winner is None
@@ -82,6 +107,15 @@ class FirstFree(Wait):
 
     def describe(self) -> str:
         return " or ".join(bid.describe() for bid in self.bids)
+
+
+class StandInGroups(State):
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
+        self.by_original: dict[FirstFree, FirstFree] = {}
+
+    def fork(self, clock: Clock) -> StandInGroups:
+        return StandInGroups(clock)
 
 
 class HoldAny:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import inf
+from math import inf, nextafter
 from typing import Any
 
 from actorsim.core.checks import check_priority
@@ -11,7 +11,7 @@ from actorsim.core.resources.facility import FacilityHandle, FacilityState, Requ
 from actorsim.core.resources.line import Line
 from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING
-from actorsim_clock.kernel import Clock, Kept, Timer, Waiting, duration, running
+from actorsim_clock.kernel import Clock, Kept, State, Timer, Waiting, duration, part, running
 
 
 class CustomState(FacilityState):
@@ -90,13 +90,19 @@ class CustomState(FacilityState):
     def measured_lines(self) -> list[tuple[Line, str]]:
         return [(self.takers, "")]
 
-    def set_alarm(self, time: float) -> None:
+    def set_alarm(self, time: float, set_at: float | None = None) -> None:
         if self.alarm is not None:
             self.alarm.cancel()
-        self.alarm, self.alarm_time = self.at(time, self.ring), time
+        self.alarm, self.alarm_time = self.at(time, self.ring, self.has_queue, set_at), time
+        part(self.clock, Alarms).pending[self] = None
+
+    def has_queue(self) -> bool:
+        """Stand-ins count, as what the hooks do for them may wake a task elsewhere."""
+        return self.takers.size > 0
 
     def ring(self) -> None:
         self.alarm_time = inf
+        del part(self.clock, Alarms).pending[self]
         self.settle()
 
     def will_serve(self, request: Request) -> bool:
@@ -106,7 +112,26 @@ class CustomState(FacilityState):
         self.overtaking = source.overtaking
 
     def start_timers(self, source: Any) -> None:
-        self.set_alarm(source.alarm_time)
+        if source.alarm_time < inf:
+            self.set_alarm(source.alarm_time, source.alarm.set_at)
+
+
+class Alarms(State):
+    """The facilities that will settle by themselves."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
+        self.pending: dict[CustomState, None] = {}
+
+    def fork(self, clock: Clock) -> Alarms:
+        return Alarms(clock)
+
+
+def fork_alarmed(parent: Clock) -> None:
+    """As a rehearsal begins, and not on first touch, since their hooks may change anything."""
+    for state in list(part(parent, Alarms).pending):
+        if state.has_queue():
+            state.for_read()
 
 
 class Waiters(Sequence[Any]):
@@ -204,4 +229,6 @@ class Facility(FacilityHandle):
         if after is None:
             state.settle()
         else:
-            state.set_alarm(state.clock.now + duration(after, "after"))
+            now, delay = state.clock.now, duration(after, "after")
+            # A delay that rounding would swallow still moves the clock, or it would be asked again.
+            state.set_alarm(max(now + delay, nextafter(now, inf)) if delay else now)

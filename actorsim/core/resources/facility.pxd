@@ -9,7 +9,7 @@ cdef class FacilityState(kernel.State):
     cdef readonly Line takers, givers
     cdef readonly dict granted
     cdef long long timeouts
-    cdef list missed
+    cdef long long queued_stand_ins
 
     cpdef bint reserve(self, Request request) except -1
     cpdef take(self, Request request)
@@ -24,8 +24,8 @@ cdef class FacilityState(kernel.State):
 cdef class Request(kernel.Wait):
     cdef readonly FacilityState facility
     cdef readonly Line line
-    cdef public object wanted, priority, reserved, owner
-    cdef double since
+    cdef public object wanted, priority, reserved, owner, work
+    cdef readonly double since
     cdef public double gives_up_at
     cdef readonly long long record
     cdef readonly Link link

@@ -11,8 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
 from typing import Any, Self
 
 from msgspec import UNSET
@@ -23,10 +21,9 @@ from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
 from actorsim.core.names import Names
+from actorsim.core.resources.catching_up import CatchingUp
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import kernel
-
-TIES = count()
 
 
 class FacilityState(kernel.State):
@@ -41,8 +38,7 @@ class FacilityState(kernel.State):
         self.granted: dict[Request, None] = {}
         self.level: Occupancy | None = None
         self.timeouts = 0
-        # While a fork catches up: a heap of its timers, which are not yet on the clock.
-        self.missed: list[tuple[float, int, kernel.Timer]] | None = None
+        self.queued_stand_ins = 0
 
     def __repr__(self) -> str:
         return self.name
@@ -92,7 +88,7 @@ class FacilityState(kernel.State):
             request.dequeue()
         self.granted[request] = None
         if request.is_stand_in:
-            self.at(self.clock.now, request.take_as_stand_in)
+            request.wake_as_stand_in()
         else:
             request.wake()
 
@@ -127,29 +123,19 @@ class FacilityState(kernel.State):
         return twin
 
     def catch_up(self, original: Any) -> None:
-        """A fork is made on first touch, so it replays the time since the rehearsal began."""
-        clock, began = self.clock, original.clock.now
-        missed = self.missed = []
-        try:
-            clock.call_as_of(began, partial(self.take_over, original))
-            while missed and began < clock.now and missed[0][0] <= clock.now:
-                time, _, timer = heappop(missed)
-                clock.call_as_of(time, timer.fire)
-        finally:
-            self.missed = None
-        for time, _, timer in sorted(missed):
-            timer.start(time)
+        kernel.part(self.clock, CatchingUp).replay(partial(self.take_over, original))
 
     def take_over(self, source: FacilityState) -> None:
         left_out = kernel.part(self.clock, Rehearser).actor
-        for stand_in in self.copy_queues(source, left_out):
-            stand_in.start_timers()
+        stand_ins = self.copy_queues(source, left_out)
         for request in source.granted:
             if request.is_from(left_out):
                 self.restore(request.stand_in(self))
             else:
                 self.take(request.stand_in(self))
         self.start_timers(source)
+        for stand_in in stand_ins:
+            stand_in.start_timers()
         self.serve()
 
     def frozen(self, freezing: kernel.Freezing) -> Self:
@@ -165,21 +151,25 @@ class FacilityState(kernel.State):
             stand_in.enqueue(False)
         return stand_ins
 
-    def at(self, time: float, action: Callable[[], object], is_needed: Any = None) -> kernel.Timer:
-        """Call `action` then. By default, that keeps the run going only while a task waits here."""
+    def at(
+        self,
+        time: float,
+        action: Callable[[], object],
+        is_needed: Any = None,
+        set_at: float | None = None,
+    ) -> kernel.Timer:
+        """Call `action` then. By default, that keeps the run going only while a task waits here.
+
+        For a timer that stands for a real one, `set_at` says when that was set, which decides ties.
+        """
         timer = kernel.Timer(self.clock, action, is_needed or self.is_awaited)
-        if self.missed is None:
-            timer.start(time)
-        else:
-            heappush(self.missed, (max(time, self.clock.now), next(TIES), timer))
+        if set_at is not None:
+            timer.set_at = set_at
+        kernel.part(self.clock, CatchingUp).start(timer, time)
         return timer
 
     def is_awaited(self) -> bool:
-        for line in (self.takers, self.givers):
-            for request in line.members():
-                if not request.is_stand_in:
-                    return True
-        return False
+        return self.takers.size + self.givers.size > self.queued_stand_ins
 
     def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
         clock, name = self.clock, self.name
@@ -233,6 +223,7 @@ class Request(kernel.Wait):
         "reserved",
         "since",
         "wanted",
+        "work",
     )
 
     facility: FacilityState
@@ -243,6 +234,7 @@ class Request(kernel.Wait):
     owner: Any
     since: float
     record: int
+    work: Any  # for `Resource.use`
     link: Link | None  # while it is queued
     is_stand_in: bool
     gives_up_at: float  # if it is a stand-in
@@ -255,13 +247,17 @@ class Request(kernel.Wait):
         stand_in: Request = Request.__new__(type(self))
         set_up_request(stand_in, facility, line, self.wanted, self.priority)
         stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
+        stand_in.since, stand_in.work = self.since, self.work
         stand_in.gives_up_at = self.gives_up_at if self.is_stand_in else self.deadline()
         return stand_in
 
     def start_timers(self) -> None:
         """For a stand-in that is queued."""
         if self.gives_up_at < float("inf"):
-            self.facility.at(self.gives_up_at, self.give_up_as_stand_in)
+            self.facility.at(self.gives_up_at, self.give_up_as_stand_in, set_at=self.since)
+
+    def wake_as_stand_in(self) -> None:
+        self.facility.at(self.clock.now, self.take_as_stand_in)
 
     def take_as_stand_in(self) -> None:
         if self in self.facility.granted:
@@ -270,7 +266,7 @@ class Request(kernel.Wait):
             self.facility.settle()
 
     def give_up_as_stand_in(self) -> None:
-        if self.link is not None:
+        if self.link is not None and self.clock.now >= self.gives_up_at:
             self.dequeue()
             self.facility.settle()
 
@@ -280,11 +276,13 @@ class Request(kernel.Wait):
 
     def enqueue(self, at_front: bool) -> None:
         self.link = self.line.join(self, self.priority, at_front)
+        self.facility.queued_stand_ins += self.is_stand_in
 
     def dequeue(self) -> None:
         assert self.link is not None
         self.line.leave(self.link)
         self.link = None
+        self.facility.queued_stand_ins -= self.is_stand_in
 
     def begin(self) -> None:
         self.since = self.clock.now
@@ -351,7 +349,7 @@ def set_up_request(
     request.prepare(facility.clock)
     request.facility, request.line = facility, line
     request.wanted, request.priority = wanted, priority
-    request.reserved = request.owner = None
+    request.reserved = request.owner = request.work = None
     request.record = -1
     request.link, request.is_stand_in = None, False
 

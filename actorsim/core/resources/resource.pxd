@@ -18,6 +18,7 @@ cdef class ResourceState(FacilityState):
     cpdef bint reserve(self, Request request) except -1
     cdef bint make_room(self, Request request) except -1
     cdef seat(self, Request request)
+    cpdef take(self, Request request)
     cpdef restore(self, Request request)
     @cython.locals(clock=kernel.Clock)
     cpdef release(self, Request request)
@@ -26,7 +27,9 @@ cdef class ResourceState(FacilityState):
 cdef class Hold:
     cdef ResourceState resource
     cdef public bint is_resumed
-    cdef object priority, amount, timeout, planning_time, planning_value
+    cdef public object work
+    cdef readonly object timeout
+    cdef object priority, amount, planning_time, planning_value
     cdef readonly Request request
 
 @cython.locals(hold=Hold)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from math import inf, isnan, nan
+from math import inf, isnan, nan, ulp
 from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
@@ -32,6 +32,14 @@ class Preempted(NamedTuple):
     by: Any
     resource: Resource
     since: float
+
+
+class Work(NamedTuple):
+    """Where a `use` stands as it asks for the resource."""
+
+    left: float
+    done: float
+    timeout: float | None
 
 
 class ResourceState(FacilityState):
@@ -100,14 +108,41 @@ class ResourceState(FacilityState):
         link = None if victims is None else victims.join(request, -request.priority, True)
         self.holders[request] = link
         self.in_use += request.wanted
-        if request.is_stand_in and self.planning_hold is not None:
-            self.at(request.reserved + self.planning_hold, partial(self.let_go, request, link))
 
-    def let_go(self, stand_in: Request, link: Link | None) -> None:
+    def take(self, request: Request) -> Any:
+        if request.is_stand_in and request in self.holders:
+            self.plan_release(request)
+
+    def time_held(self, stand_in: Request) -> float:
+        work: Work | None = stand_in.work
+        if self.planning_hold is not None:
+            return self.planning_hold - (0 if work is None else work.done)
+        return inf if work is None else work.left
+
+    def plan_release(self, stand_in: Request) -> None:
+        since = stand_in.reserved
+        if (held := self.time_held(stand_in)) < inf:
+            self.at(since + held, partial(self.let_go, stand_in, since), set_at=since)
+
+    def let_go(self, stand_in: Request, since: float) -> None:
         """Unless it has been evicted since, and perhaps seated again."""
-        if self.holders.get(stand_in, False) is link:
+        if stand_in in self.holders and stand_in.reserved == since:
             self.restore(stand_in)
             self.settle()
+
+    def queue_again(self, stand_in: Request) -> None:
+        """As `work_with` does, after an eviction."""
+        now, work = self.clock.now, stand_in.work
+        if is_finished(stand_in.reserved + self.time_held(stand_in), now):
+            return
+        held = now - stand_in.reserved
+        stand_in.work = Work(work.left - held, work.done + held, work.timeout)
+        stand_in.reserved = RESUMED
+        stand_in.gives_up_at = inf if work.timeout is None else now + work.timeout
+        self.admit(stand_in)
+        self.settle()
+        if stand_in.gives_up_at < inf:
+            self.at(stand_in.gives_up_at, stand_in.give_up_as_stand_in)
 
     def restore(self, request: Request) -> None:
         if request in self.holders:
@@ -129,6 +164,8 @@ class ResourceState(FacilityState):
                 self.log(records.Release, victim.owner, (victim.record, "preempted"))
             task: Any = victim.task
             task.inject(victim.reserved)
+        elif victim.work is not None:
+            self.at(self.clock.now, partial(self.queue_again, victim))
 
     def release(self, request: Request) -> None:
         if isinstance(request.reserved, Interrupted):
@@ -184,13 +221,13 @@ class ResourceState(FacilityState):
         if change or shifts.period is not None:
             self.begin_shift(shifts, change - 1)
 
-    def plan_shift(self, change: int) -> None:
+    def plan_shift(self, change: int, set_at: float | None = None) -> None:
         assert self.shifts is not None
         if self.shift_timer is not None:
             self.shift_timer.cancel()
         self.next_shift, self.next_shift_time = change, self.shifts.time_of(change)
         self.shift_timer = self.at(
-            self.next_shift_time, self.change_shift_if_due, self.needs_shifts
+            self.next_shift_time, self.change_shift_if_due, self.needs_shifts, set_at
         )
 
     def change_shift_if_due(self) -> None:
@@ -225,12 +262,11 @@ class ResourceState(FacilityState):
         self.planning_hold = source.planning_hold
 
     def start_timers(self, source: Any) -> None:
-        if self.planning_hold is not None:
-            for holder, link in self.holders.items():
-                self.at(holder.reserved + self.planning_hold, partial(self.let_go, holder, link))
         if source.shifts is not None:
             self.shifts = source.shifts
-            self.plan_shift(source.next_shift)
+            self.plan_shift(source.next_shift, source.shift_timer.set_at)
+        for holder in self.holders:
+            self.plan_release(holder)
 
     def describe_request(self, request: Request) -> str:
         names = [holder.owner.name for holder in self.holders if holder.owner is not None][:5]
@@ -277,13 +313,14 @@ class Hold:
 
     __slots__ = (
         "amount", "is_resumed", "planning_time", "planning_value", "priority", "request",
-        "resource", "timeout",
+        "resource", "timeout", "work",
     )  # fmt: skip
 
     resource: ResourceState
     priority: Any
     amount: int
     is_resumed: bool
+    work: Work | None
     timeout: Any
     planning_time: Any
     planning_value: Any
@@ -302,6 +339,7 @@ class Hold:
         if self.amount != 1:
             state.check_amount(self.amount)
         self.request = facility.new_request(state, state.takers, self.amount, self.priority)
+        self.request.work = self.work
         if self.is_resumed:
             self.request.reserved = RESUMED
         return self.request.wait(self.timeout)
@@ -348,7 +386,7 @@ def new_hold(
     """Speed trick: once compiled, this costs less than a call of the class."""
     hold = Hold.__new__(Hold)
     hold.resource, hold.priority, hold.timeout, hold.request = resource, priority, timeout, None
-    hold.amount, hold.is_resumed = amount, False
+    hold.amount, hold.is_resumed, hold.work = amount, False, None
     hold.planning_time, hold.planning_value = planning_time, planning_value
     return hold
 
@@ -434,7 +472,7 @@ class Resource(FacilityHandle):
 
         `timeout` covers each wait in the queue.
         """
-        hold = self.hold(priority, timeout, amount=amount, planning_time=planning_time)
+        hold = Resource.hold(self, priority, timeout, amount=amount, planning_time=planning_time)
         work = work_with(hold, kernel.duration(duration, "the duration of use()"))
         return waiting.called("Resource.use", work)
 
@@ -452,10 +490,11 @@ class Resource(FacilityHandle):
         self._state.for_write().follow(Shifts(shifts, period, bool(preempt)))
 
 
-async def work_with(hold: Any, left: float) -> None:
-    clock = kernel.running("use()")
+async def work_with(hold: Any, duration: float) -> None:
+    clock, left = kernel.running("use()"), duration
     while True:
         request: Request | None = None
+        hold.work = Work(left, duration - left, hold.timeout)
         try:
             async with hold:
                 request, end = hold.request, clock.now + left
@@ -464,9 +503,14 @@ async def work_with(hold: Any, left: float) -> None:
         except Interrupted as interrupt:
             if request is None or request.reserved is not interrupt:
                 raise
-        left, hold.is_resumed = end - clock.now, True
-        if left <= 0:
+        if is_finished(end, clock.now):
             return
+        left, hold.is_resumed = end - clock.now, True
+
+
+def is_finished(end: float, now: float) -> bool:
+    """What only rounding has left of the work must not wait for the next shift."""
+    return end - now <= 64 * ulp(now)
 
 
 def check_hold(

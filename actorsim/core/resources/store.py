@@ -55,12 +55,12 @@ class Batch(Request):
         self.start_closing()
 
     def start_timers(self) -> None:
-        super().start_timers()
         self.start_closing()
+        super().start_timers()
 
     def start_closing(self) -> None:
         if self.link is not None and self.closes_at < inf:
-            self.timer = self.facility.at(self.closes_at, self.close)
+            self.timer = self.facility.at(self.closes_at, self.close, set_at=self.since)
 
     def close(self) -> None:
         store: Any = self.facility
