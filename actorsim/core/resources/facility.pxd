@@ -25,7 +25,7 @@ cdef class Request(kernel.Wait):
     cdef readonly FacilityState facility
     cdef readonly Line line
     cdef public object wanted, priority, reserved, owner, work
-    cdef readonly double since
+    cdef public double since
     cdef public double gives_up_at
     cdef readonly long long record
     cdef readonly Link link
