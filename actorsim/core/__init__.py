@@ -7,9 +7,12 @@ they are imported from their own modules.
 from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
+from actorsim.core.actors.state import rehearsed_actor
+from actorsim.core.checks import finite, not_negative
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
 from actorsim.core.inputs.arrivals import arrivals
+from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
@@ -17,6 +20,8 @@ from actorsim.core.measures.readings import gauge, milestone
 from actorsim.core.measures.series import sample_times
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import links
+from actorsim.core.names import Names
+from actorsim.core.navigation import Navigator, NoRoute
 from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
 from actorsim.core.query.patterns import Pattern
@@ -39,7 +44,8 @@ from actorsim.core.running.pacing import check_pace
 from actorsim.core.running.result import Run
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
-from actorsim.core.space.geometry import distance
+from actorsim.core.space.geometry import as_point, distance
+from actorsim.core.space.piloting import Pilot
 from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [
@@ -52,4 +58,8 @@ __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
+]  # fmt: skip
+__all__ += [
+    "Names", "Navigator", "NoRoute", "Pilot", "as_point", "finite", "not_negative", "records",
+    "rehearsed_actor",
 ]  # fmt: skip

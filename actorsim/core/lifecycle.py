@@ -13,6 +13,7 @@ from actorsim.core.handles import not_set_up
 from actorsim.core.log import records, values
 from actorsim.core.messaging import sending
 from actorsim.core.query.population import Population
+from actorsim.core.space.motion import KEEPER
 from actorsim_clock import kernel
 
 
@@ -102,6 +103,8 @@ def stream_of(state: ActorState) -> Random:
 def stop(state: ActorState) -> None:
     if state.stopped:
         return
+    if state.values.get(KEEPER) is not None:
+        state.raw(KEEPER).stopping(state.actor)
     kernel.part(state.clock, Population).remove(state)
     if state.clock.observer is not None:
         state.clock.observer.add(records.Stop, state.name, ())

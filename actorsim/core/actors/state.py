@@ -169,6 +169,10 @@ class Rehearser(kernel.State):
         self.actor: Any = None
 
 
+def rehearsed_actor(clock: kernel.Clock) -> Any:
+    return kernel.part(clock, Rehearser).actor
+
+
 def state_of(actor: Any) -> ActorState:
     """The state to read."""
     try:

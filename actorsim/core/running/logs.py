@@ -18,6 +18,7 @@ from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
+from actorsim.core.navigation import Navigator
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
 from actorsim_clock.kernel import Clock, part, raise_failures
@@ -48,7 +49,10 @@ class RunLog:
         clock.observe(None)
         clock.set_cause(-1)
         try:
-            if places := named_places(part(clock, StageState).values.get("places")):
+            staged = part(clock, StageState).values
+            if isinstance(floor := staged.get("map"), Navigator):
+                floor._log_map(recorder)
+            if places := named_places(staged.get("places")):
                 recorder.add(records.Places, None, (places,))
             recorder.add(records.Finish, None, (outcome, UNSET if error is None else plain(error)))
             recorder.flush()

@@ -13,5 +13,7 @@ cdef class Path(Course):
     cdef readonly list points, times
     cpdef at(self, double time)
 
+@cython.locals(path=Path)
+cpdef Path timed_path(list points, list times)
 @cython.locals(x=double, y=double)
 cdef tuple shifted(tuple point, tuple direction, double factor)

@@ -66,6 +66,17 @@ class Path(Course):
         return shifted(start, shifted(end, start, -1.0), share)
 
 
+def timed_path(points: list[Point], times: list[float]) -> Path:
+    """A path whose legs have speeds of their own. Between two equal points, it waits."""
+    path: Path = Path(times[0], points[:1], 0.0)
+    path.points, path.times, path.ends = points, times, times[-1]
+    for index in range(1, len(points)):
+        length, taken = dist(points[index - 1], points[index]), times[index] - times[index - 1]
+        if length:
+            path.speed = max(path.speed, length / taken if taken else NEVER)
+    return path
+
+
 def shifted(point: Point, direction: Point, factor: float) -> Point:
     x = point[0] + direction[0] * factor
     y = point[1] + direction[1] * factor

@@ -19,6 +19,9 @@ from actorsim.core.space import geometry
 from actorsim.core.space.courses import Drift, Path
 from actorsim_clock import kernel
 
+# Among an actor's values: what alone may move it, if anything has reserved that right.
+KEEPER = "its keeper"
+
 
 class PositionField(Field):
     def __get__(self, actor: Any, owner: Any) -> Any:
@@ -125,6 +128,8 @@ def whereabouts(state: ActorState) -> Any:
 
 
 def refuse_if_on_path(state: ActorState) -> None:
+    if state.values.get(KEEPER) is not None:
+        state.raw(KEEPER).refuse_motion(state.actor)
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:
         raise RuntimeError(

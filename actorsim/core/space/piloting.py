@@ -1,0 +1,65 @@
+"""Motion that is worked out above the core, as on a map."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import Any
+
+from actorsim.core.actors import fields
+from actorsim.core.actors.state import is_actor, live_state
+from actorsim.core.space import motion
+from actorsim.core.space.courses import Point, timed_path
+
+
+class Pilot:
+    """Sets the course of one actor, in the run or rehearsal that is in progress."""
+
+    def __init__(self, actor: Any) -> None:
+        if not is_actor(actor):
+            raise TypeError(f"only an actor can be moved, not {actor!r}: give the actor first")
+        self.state = live_state(actor)
+        self.number: int = self.state.number
+        self.path: object = None
+
+    def check_free(self) -> None:
+        """Refuse an actor that has no position, or that something else is moving."""
+        state = self.state
+        motion.position_of(state)
+        motion.refuse_if_on_path(state)
+        if fields.rates_of(state, "position"):
+            raise RuntimeError(f"{state.name} is inside moving(): leave that block first")
+
+    def reserve(self, keeper: Any) -> None:
+        """Let nothing else move it, until this is called with None.
+
+        `keeper` is a state. It is asked to `refuse_motion(actor)`, and told of `stopping(actor)`.
+        """
+        if keeper is not None and self.state.stopped:
+            raise RuntimeError(f"{self.state.name} has stopped, and is out of the run")
+        self.state.put(motion.KEEPER, keeper)
+
+    def follow(self, points: list[Point], times: list[float]) -> None:
+        """Be at each point at its time. Those of the past only say where it is now."""
+        state, now = self.state, self.state.clock.now
+        if times[-1] <= now:
+            self.place(points[-1])
+            return
+        if times[0] < now:
+            ahead = bisect_right(times, now)
+            here = timed_path(points[ahead - 1 : ahead + 1], times[ahead - 1 : ahead + 1]).at(now)
+            points, times = [here, *points[ahead:]], [now, *times[ahead:]]
+        self.path = timed_path(points, times)
+        state.fields["position"].store(state, self.path)
+
+    def is_following(self) -> bool:
+        """False if it has been given another course, which can happen as it arrives."""
+        return self.state.values["position"] is self.path
+
+    def place(self, point: Point) -> None:
+        self.path = self.state.values["position"]
+        if self.path != point:
+            self.path = point
+            self.state.fields["position"].store(self.state, point)
+
+    def stand(self) -> None:
+        self.place(self.state.read("position"))
