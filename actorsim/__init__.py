@@ -43,6 +43,7 @@ from actorsim_clock import (
     Blocked,
     Deadlock,
     EndlessRehearsal,
+    Gridlock,
     Interrupted,
     Livelock,
     OutsideRun,
@@ -78,6 +79,7 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -159,6 +161,7 @@ __all__ = [
     "stage",
     "stop",
 ]  # fmt: skip
+__all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -168,6 +171,7 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "maps": "Lane Map NoRoute Route Traffic read_map",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

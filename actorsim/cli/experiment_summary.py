@@ -36,6 +36,10 @@ def as_data(record: Record, names: Sequence[str]) -> dict[str, Any]:
             metric: {"target": share, "reached": record.widest(metric) <= share}
             for metric, share in plan.precision.items()
         },
+        "gridlocked": [
+            {"scenario": plan.labels_of(outcome.job.scenario), "seed": outcome.job.seed}
+            for outcome in record.gridlocked
+        ],
         "failures": [
             {
                 "scenario": plan.labels_of(outcome.job.scenario),

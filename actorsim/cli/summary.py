@@ -21,6 +21,10 @@ def as_data(run: sim.Run[Any], every: float | None) -> dict[str, Any]:
         "metrics": run.metrics,
         "messages": run.messages._asdict(),
         "blocked": [blocked._asdict() for blocked in run.blocked],
+        "gridlocks": [
+            {"since": since, "blocked": [task._asdict() for task in blocked]}
+            for since, blocked in run.gridlocks
+        ],
     }
     if every is not None:
         data["series"] = {

@@ -32,6 +32,7 @@ class Record:
         self.interrupted = interrupted
         self.outcomes = sorted(outcomes, key=lambda outcome: outcome.job)
         self.failed = [outcome for outcome in self.outcomes if outcome.error]
+        self.gridlocked = [outcome for outcome in self.outcomes if outcome.gridlocked]
         self.by_scenario: list[list[Outcome]] = [[] for _ in plan.scenarios]
         for outcome in self.outcomes:
             self.by_scenario[outcome.job.scenario].append(outcome)

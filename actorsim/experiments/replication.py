@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 import traceback
+import warnings
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -45,6 +46,7 @@ class Outcome:
     error: str = ""
     traceback: str = ""
     opened: tuple[str, ...] = ()
+    gridlocked: bool = False
 
 
 def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
@@ -69,9 +71,13 @@ def replicate(parcel: Parcel, job: Job) -> Outcome:
             params = params | chosen(sweep, job.choice)
             with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
                 simulation.advance()
-                result = simulation.finish()
+                with warnings.catch_warnings():
+                    # The experiment counts these, and says so once.
+                    warnings.filterwarnings("ignore", r"the run ended with \w+ gridlock")
+                    result = simulation.finish()
             series = {} if settings["every"] is None else series_of(result)
-            return Outcome(job, outputs_of(result), series, milestones_of(result), result.now)
+            outcome = Outcome(job, outputs_of(result), series, milestones_of(result), result.now)
+            return replace(outcome, gridlocked=True) if result.gridlocks else outcome
         except KeyboardInterrupt:
             raise
         except BaseException as error:

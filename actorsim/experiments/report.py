@@ -97,6 +97,8 @@ def notes(record: Record) -> Iterator[str]:
     for metric, share in record.plan.precision.items():
         if metric in record.metrics:
             yield precision_note(metric, share, record.widest(metric), count)
+    if record.gridlocked:
+        yield gridlock_note(record)
     if failed := record.failed:
         yield f"{len(failed)} of {len(record.outcomes)} runs failed, and count as missing:"
         for outcome in failed[:FAILURES_SHOWN]:
@@ -104,6 +106,16 @@ def notes(record: Record) -> Iterator[str]:
             yield f"  seed {outcome.job.seed}{title and ', '}{title}: {outcome.error}"
         if len(failed) > FAILURES_SHOWN:
             yield f"  ... and {len(failed) - FAILURES_SHOWN} more"
+
+
+def gridlock_note(record: Record) -> str:
+    first = record.gridlocked[0].job
+    title = record.plan.title_of(first.scenario)
+    return (
+        f"{len(record.gridlocked)} of {len(record.outcomes)} runs ended with a gridlock, and their "
+        f"results leave out work that never finished. To see one, run seed {first.seed}"
+        f"{title and ' with '}{title}."
+    )
 
 
 def precision_note(metric: str, share: float, widest: float, count: int) -> str:

@@ -66,6 +66,12 @@ class Results:
             for outcome in self._record.failed
         ]
 
+    @property
+    def gridlocked(self) -> list[tuple[dict[str, Any], int]]:
+        """The scenario and the seed of each replication that ended with a gridlock."""
+        jobs = [outcome.job for outcome in self._record.gridlocked]
+        return [(self._plan.values_of(job.scenario), job.seed) for job in jobs]
+
     def estimate(self, metric: str, /, **scenario: Any) -> Estimate:
         """The mean of `metric` over the replications of one scenario."""
         self._record.check(metric, self._record.metrics)

@@ -16,7 +16,9 @@ from actorsim.experiments.pools import Pool, pool_for
 from actorsim.experiments.progress import progress_bar
 from actorsim.experiments.record import Record
 from actorsim.experiments.replication import Job, Outcome
+from actorsim.experiments.report import gridlock_note
 from actorsim.experiments.results import Results
+from actorsim_clock.kernel import warn
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -71,7 +73,10 @@ def experiment(
         vars(error)["results"] = Results(runs.record())
         error.add_note("The finished replications are in this exception's `results`.")
         raise
-    return Results(runs.record())
+    record = runs.record()
+    if record.gridlocked:
+        warn(gridlock_note(record))
+    return Results(record)
 
 
 class Experiment:

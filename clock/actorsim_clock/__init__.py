@@ -10,6 +10,7 @@ from actorsim_clock.errors import (
     OutsideRun,
     RehearsalLeak,
 )
+from actorsim_clock.gridlocks import Gridlock
 from actorsim_clock.isolation import shared
 from actorsim_clock.loop import VirtualLoop
 from actorsim_clock.racing import all_of, first
@@ -25,6 +26,7 @@ __all__ = [
     "Blocked",
     "Deadlock",
     "EndlessRehearsal",
+    "Gridlock",
     "Interrupted",
     "Livelock",
     "OutsideRun",

@@ -33,8 +33,11 @@ class Callback(Entry):
         self.ticket = 0
 
     def __repr__(self) -> str:
-        fn = self.call[0] if self.call else None
+        fn = self.function()
         return f"the callback {getattr(fn, '__qualname__', type(fn).__name__)}"
+
+    def function(self) -> Any:
+        return self.call[0] if self.call else None
 
     def cancel(self) -> None:
         if self.live or self.ticket:

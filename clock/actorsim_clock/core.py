@@ -257,6 +257,9 @@ class Clock:
             self.dead -= 1
         return self.timeline.next_time
 
+    def later_entries(self) -> list[Entry]:
+        return self.timeline.entries()
+
     def overrun(self, entry: Entry) -> None:
         try:
             self.progress.overrun(self.now, entry)

@@ -10,6 +10,7 @@ from actorsim_clock.core import Clock, innermost, running
 from actorsim_clock.driving import Stop, advance, raise_failures
 from actorsim_clock.errors import listing, suggestion, warn
 from actorsim_clock.freezing import Freezing
+from actorsim_clock.gridlocks import gridlocks
 from actorsim_clock.isolation import (
     Handle,
     HandleBase,

@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
 from actorsim_clock.errors import Blocked
+from actorsim_clock.gridlocks import Gridlock
 from actorsim_clock.observing import Observer as Observer
 
 _T = TypeVar("_T")
@@ -28,6 +29,8 @@ class Clock:
     now: Final[float]
     active: Final[bool]
     """Whether it is the innermost clock that is running."""
+    ending: Final[bool]
+    """Whether its results are in, and its tasks are being ended."""
     current: Final[Task | None]
     """None in a callback, and in a stock `asyncio.Task`."""
     observer: Final[Observer | None]
@@ -91,6 +94,7 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
     """With `run_is_over`, even those that a task might still have retrieved."""
 
 def blocked_tasks(clock: Clock) -> list[Blocked]: ...
+def gridlocks(clock: Clock) -> list[Gridlock]: ...
 def unbegun_tasks(clock: Clock) -> list[str]: ...
 
 # Tasks and waits
@@ -170,6 +174,17 @@ class Wait(Entry):
         """Whether no time is set at which it will end."""
     def time_out(self) -> BaseException:
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
+    def held_by(self) -> Iterable[Any] | None:
+        """If it waits for something that others hold: the holders.
+
+        Each holds the amount `wanted`, and has the `task` that would let go, or else an `owner`,
+        any of whose tasks might. Waits for the same thing should give the same object, which is
+        then read only once.
+        """
+    def shortfall(self) -> int:
+        """How much those holders must let go."""
+    def held_up_since(self) -> float:
+        """When it came to wait for those holders, if that was after it began."""
 
 def duration(value: Any, what: str) -> float:
     """`value` as a length of time, or an error that calls it `what`."""

@@ -77,17 +77,16 @@ def unbegun_tasks(clock: Clock) -> list[str]:
     return [title(task) for task in clock.tasks.values() if not task.begun]
 
 
+def as_blocked(task: Task) -> Blocked:
+    where = location(task.get_coro())
+    return Blocked(task.get_name(), actor_name(task), waiting_for(task), task.since, where)
+
+
 def blocked_tasks(clock: Clock) -> list[Blocked]:
     """The blocked tasks, in creation order. A branch of `first` is reported by its caller."""
     known: dict[Task, bool] = {}
     return [
-        Blocked(
-            task.get_name(),
-            actor_name(task),
-            waiting_for(task),
-            task.since,
-            location(task.get_coro()),
-        )
+        as_blocked(task)
         for task in clock.tasks.values()
         if not (task.is_branch or task.daemon) and is_blocked(task, known)
     ]

@@ -97,6 +97,11 @@ class Timeline:
         ticket, entry = self.by_time[self.next_time]
         return entry.ticket != ticket
 
+    def entries(self) -> list[Entry]:
+        """Those that are still to fire, in no particular order."""
+        pairs = [*self.by_time.values(), *[pair for tied in self.ties.values() for pair in tied]]
+        return [entry for ticket, entry in pairs if entry.ticket == ticket]
+
     def drop_dead(self) -> None:
         kept = []
         while self.size:
@@ -153,6 +158,10 @@ class PackedTimeline(Timeline):
     def first_is_dead(self) -> bool:
         entry: Entry = self.heap[self.slots[0]]
         return bool(entry.ticket != self.tickets[self.slots[0]])
+
+    def entries(self) -> list[Entry]:
+        slots = [self.slots[place] for place in range(self.size)]
+        return [self.heap[slot] for slot in slots if self.heap[slot].ticket == self.tickets[slot]]
 
     def is_older(self, one: int, other: int) -> bool:
         return self.tickets[self.slots[one]] < self.tickets[self.slots[other]]

@@ -94,6 +94,17 @@ class Wait(Entry):
         """The tasks that `is_blocked` looks up in `known`."""
         return []
 
+    def held_by(self) -> Any:
+        """If it waits for something that others hold: the holders."""
+        return None
+
+    def shortfall(self) -> int:
+        """How much they must let go."""
+        return 1
+
+    def held_up_since(self) -> float:
+        return 0.0
+
     def is_blocked(self, known: Any) -> bool:
         is_due = self.live or self.ticket or self.state == WOKEN
         return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))

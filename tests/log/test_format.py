@@ -40,6 +40,18 @@ async def fail(robot):
     raise ValueError("flat")
 
 
+async def meet_on_a_map():
+    sim.Traffic(sim.Map.from_grid([".."]))
+    floor = sim.Map({"a": (0, 0), "b": (1, 0), "c": (2, 0)}, [("a", "b"), ("b", "c")])
+    traffic, robots = sim.Traffic(floor), [Robot(position=(x, 0)) for x in (0, 2)]
+    for robot in robots:
+        traffic.add(robot)
+    await traffic.go(robots[0], "b", speed=1)
+    with suppress(TimeoutError):
+        await traffic.go(robots[1], "b", speed=1, timeout=1)
+    floor.close("a", "b")
+
+
 async def every_event(script):
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
@@ -49,6 +61,7 @@ async def every_event(script):
     dock = sim.Resource(name="dock", record=True)
     await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
     dock.capacity = 2
+    await meet_on_a_map()
 
     ann.send(Ping(1), to=bob, loss=1)
     ann.send(Ping(2), to=bob, delay=1)

@@ -32,6 +32,8 @@ class Note(sim.Message):
 
 
 NETWORK = sim.TaskNetwork({"a": sim.Step(lambda bot: bot.bag["things"].append("a"))})
+FLOOR = sim.Map.from_grid(["...", "#.#", "..."])
+CELLS = list(FLOOR.nodes)
 
 
 def touch(things):
@@ -60,6 +62,17 @@ async def take(bot, w, other):
 
 async def listen(bot, w, other):
     return touch(await w.event.wait(timeout=1))
+
+
+async def drive(bot, w, other):
+    with suppress(RuntimeError, sim.NoRoute):
+        await w.traffic.go(w.carts[other.team], w.luck.choice(CELLS), speed=2, timeout=2)
+    return [cart.position for cart in w.carts]
+
+
+async def walk(bot, w, other):
+    with suppress(RuntimeError, sim.NoRoute):
+        await FLOOR.go(other, w.luck.choice(CELLS), speed=5)
 
 
 def remove(bot, w, other):
@@ -100,6 +113,9 @@ ACTIONS = [
     lambda bot, w, other: w.logger.info("kept"),
     lambda bot, w, other: other.until(it.team == 2, timeout=1),
     lambda bot, w, other: sim.spawn(sim.sleep, 0.5),
+    drive,
+    walk,
+    lambda bot, w, other: w.luck.choice([FLOOR.open, FLOOR.close])((1, 0), (1, 1)),
 ]
 actions = st.lists(st.tuples(st.integers(0, len(ACTIONS) - 1), st.integers(0, 2)), max_size=8)
 plans = st.lists(st.tuples(actions, actions, actions), min_size=1, max_size=3)
@@ -119,6 +135,10 @@ async def story(plans, rehearse):
         stage=sim.stage(),
     )
     w.items, w.stage.board = w.store.items, {"notes": []}
+    w.traffic = sim.Traffic(FLOOR, name="traffic")
+    w.carts = [sim.Actor(position=cell) for cell in CELLS[::3]]
+    for cart in w.carts:
+        w.traffic.add(cart)
 
     async def act(bot, actions, inner=()):
         for action, other in actions:

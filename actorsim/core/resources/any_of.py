@@ -105,6 +105,9 @@ class FirstFree(Wait):
         will_be_served = any(bid.facility.will_serve(bid) for bid in self.bids)
         return super().is_blocked(known) and not will_be_served
 
+    def held_by(self) -> list[Any]:
+        return [holder for bid in self.bids for holder in bid.held_by()]
+
     def describe(self) -> str:
         return " or ".join(bid.describe() for bid in self.bids)
 

@@ -67,6 +67,10 @@ class FacilityState(kernel.State):
     def start_timers(self, source: Any) -> None:
         """In a fork, set going whatever `source` would do by itself."""
 
+    def held_by(self) -> Any:
+        """The requests that hold it, if only their release can end a wait for it."""
+        return None
+
     def describe(self) -> str:
         return self.name
 
@@ -328,6 +332,12 @@ class Request(kernel.Wait):
     def log(self, kind: Any) -> int:
         wait = self.record if self.record >= 0 else UNSET
         return self.facility.log(kind, self.owner, (self.line.action, wait))
+
+    def held_by(self) -> Any:
+        return self.facility.held_by()
+
+    def shortfall(self) -> int:
+        return int(max(1, self.facility.amount() + self.wanted - self.facility.capacity))
 
     def describe(self) -> str:
         return self.facility.describe_request(self)

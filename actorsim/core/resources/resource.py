@@ -183,6 +183,9 @@ class ResourceState(FacilityState):
         self.settle()
         clock.set_cause(cause)
 
+    def held_by(self) -> Any:
+        return self.holders
+
     def amount(self) -> Any:
         return self.in_use
 

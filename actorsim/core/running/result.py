@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.series import Series, sample_times
 from actorsim.core.messaging.network import MessageCounts
-from actorsim_clock import Blocked
+from actorsim_clock import Blocked, Gridlock
 from actorsim_clock.kernel import suggestion
 
 T = TypeVar("T", covariant=True)
@@ -31,6 +31,7 @@ class Run(Generic[T]):
     log: Log | None = field(repr=False)
     _series: dict[str, Series] = field(repr=False)
     _every: float | None = field(repr=False)
+    gridlocks: list[Gridlock] = field(default_factory=list)
 
     @property
     def series_names(self) -> list[str]:

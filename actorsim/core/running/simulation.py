@@ -310,6 +310,13 @@ class Simulation(Generic[T]):
                 f"the run ended at t={self.now:.10g}, before its warm-up of {readings.warmup:.10g},"
                 " so nothing was measured. Lower warmup, or make the run longer."
             )
+        if gridlocks := kernel.gridlocks(clock):
+            count = "a gridlock" if len(gridlocks) == 1 else f"{len(gridlocks)} gridlocks"
+            kernel.warn(
+                f"the run ended with {count}, so its results leave out work that never finished. "
+                f"Since t={gridlocks[0].since:.10g}:\n{kernel.listing(gridlocks[0].blocked)}\n"
+                "Take holds in one order, leave room to pass, or give a wait a timeout."
+            )
         # What the clean-up records goes to new series, which nobody reads.
         series, readings.series = readings.series, {}
         return {
@@ -319,6 +326,7 @@ class Simulation(Generic[T]):
             "seed": self._seed,
             "metrics": metrics,
             "blocked": kernel.blocked_tasks(clock),
+            "gridlocks": gridlocks,
             "messages": count_messages(clock),
             "_series": series,
             "_every": self._every,

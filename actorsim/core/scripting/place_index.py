@@ -64,5 +64,9 @@ class PlaceIndex(State):
         return [p for _, p in near if p in places and distance(position, places[p]) <= NEAR]
 
 
+class NodeIndex(PlaceIndex):
+    """The same, for the named nodes of the stage's map."""
+
+
 def cells_near(point: Any, reach: float) -> list[tuple[float, ...]]:
     return list(product(*({(x - reach) // CELL, (x + reach) // CELL} for x in point[:2])))

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from actorsim.core.actors.stage import stage
-from actorsim.core.scripting.place_index import PlaceIndex, spelling
+from actorsim.core.navigation import Navigator, NoRoute
+from actorsim.core.scripting.place_index import NodeIndex, PlaceIndex, spelling
 from actorsim_clock.kernel import part, running, suggestion
 from actorsim_scripts import InstructionError, emit
 from actorsim_scripts.conversion import NUMBER
@@ -16,31 +17,46 @@ def index_of(name: str, things: Iterable[object]) -> int | None:
     return next((index for index, thing in enumerate(things) if spelling(thing) == name), None)
 
 
-def all_places() -> Any:
-    places = getattr(stage(), "places", None)
-    if not places:
+def navigator() -> Navigator | None:
+    """Any other object in `stage().map` is the model's own business."""
+    found = getattr(stage(), "map", None)
+    return found if isinstance(found, Navigator) else None
+
+
+def all_places() -> list[tuple[Any, PlaceIndex]]:
+    """The named nodes of the map, and then the stage's places, each with its index."""
+    clock, floor = running("a script"), navigator()
+    kinds = [
+        (None if floor is None else floor._named_nodes(), NodeIndex),
+        (getattr(stage(), "places", None), PlaceIndex),
+    ]
+    if not any(places for places, _ in kinds):
         raise InstructionError(
             "NoPlace", 'there are no places. Set sim.stage().places = {"name": (x, y)}.'
         )
-    return places
+    return [(places, part(clock, kind)) for places, kind in kinds if places]
 
 
-def point_of(name: str) -> Any:
-    places, index = all_places(), part(running("Go"), PlaceIndex)
-    for place in index.spelt(places, name, False) or index.spelt(places, name, True):
-        return places[place]
-    hint = suggestion(name, map(spelling, places))
+def place_called(name: str) -> tuple[Any, Any]:
+    """The place that a script writes as `name`, and its point."""
+    known = all_places()
+    for afresh in (False, True):
+        for places, index in known:
+            for place in index.spelt(places, name, afresh):
+                return place, places[place]
+    hint = suggestion(name, (spelling(place) for places, _ in known for place in places))
     raise InstructionError("NoPlace", f"there is no place {name!r}. {hint}")
 
 
 def places_at(actor: Any) -> Iterator[list[Any]]:
     """The places that the index has there; and then, for a caller that needs more, all of them."""
-    position, index = actor.position, part(running("a script"), PlaceIndex)
-    if here := index.at(all_places(), position, False):
-        yield here
-    if not (here := index.at(all_places(), position, True)):
+    position, known = actor.position, all_places()
+    for afresh in (False, True):
+        here = [place for places, index in known for place in index.at(places, position, afresh)]
+        if here:
+            yield here
+    if not here:
         raise InstructionError("NoPlace", f"there is no place at {position}. Go to one first.")
-    yield here
 
 
 def check_destination(place_or_x: str, y: float | None, z: float | None) -> None:
@@ -49,15 +65,22 @@ def check_destination(place_or_x: str, y: float | None, z: float | None) -> None
 
 
 async def go(actor: Any, place_or_x: str, y: float | None = None, z: float | None = None) -> None:
-    """Go straight to a place or a point, at the actor's speed, and emit EndOfPath.
+    """Go to a place or a point at the actor's speed, by the stage's map if any; emit EndOfPath.
 
-    Fails with NoPlace.
+    Fails with NoPlace or NoRoute.
     """
     if y is None:
-        point = point_of(place_or_x)
+        place, point = place_called(place_or_x)
     else:
         point = (float(place_or_x), y) if z is None else (float(place_or_x), y, z)
-    await actor.move(point, speed=actor.speed)
+        place = list(point)
+    if (floor := navigator()) is None:
+        await actor.move(point, speed=actor.speed)
+    else:
+        try:
+            await floor.go(actor, place, speed=actor.speed)
+        except NoRoute as error:
+            raise InstructionError("NoRoute", str(error)) from None
     emit(actor, "EndOfPath")
 
 

@@ -1,0 +1,1 @@
+"""The ways to make a graph: from lanes, a grid, walls, or networkx."""

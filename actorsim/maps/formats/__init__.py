@@ -1,0 +1,1 @@
+"""Readers of the map files that other tools write."""

@@ -1,0 +1,94 @@
+"""The occupancy maps of ROS's map_server: a YAML file that describes an image."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from actorsim.core import finite, not_negative
+from actorsim.maps.building import grids
+from actorsim.maps.building.grids import GROUND, WALL, CellWalls, Frame
+from actorsim.maps.checks import positive
+from actorsim.maps.formats.documents import Entry
+from actorsim.maps.graph import Floats, Mask
+from actorsim.maps.layout import Layout
+
+
+def read(
+    document: Entry,
+    folder: Path,
+    *,
+    cell: float | None = None,
+    clearance: float = 0,
+    diagonal: bool = False,
+) -> Layout:
+    resolution = document["resolution"].number()
+    if resolution <= 0:
+        raise document["resolution"].fault("must be above zero")
+    x, y, angle = (entry.number() for entry in document["origin"].items(3)[:3])
+    cell = resolution if cell is None else positive(cell, "cell")
+    clearance = finite(not_negative(clearance, "clearance"), "clearance")
+    # The origin is the outer corner of the image's bottom left pixel.
+    blocked = ~free_pixels(document, folder)[::-1]
+
+    def frame(size: float) -> Frame:
+        centre = Frame(size, (x, y), angle).place(np.array(0.5), np.array(0.5))
+        return Frame(size, tuple(centre.tolist()), angle)
+
+    kinds = np.where(coarsened(blocked, cell / resolution), WALL, GROUND)
+    if not kinds.any():
+        raise ValueError(
+            f"no cell of {cell:g} m is wholly free. Check cell, negate and free_thresh."
+        )
+    walls = CellWalls(blocked, frame(resolution))
+    return grids.grid_layout(kinds, frame(cell), diagonal, walls, clearance)
+
+
+def free_pixels(document: Entry, folder: Path) -> Mask:
+    """Those that map_server would publish as 0. What is unknown counts as a wall."""
+    fields = document.fields()
+    mode = fields["mode"].text().lower() if "mode" in fields else "trinary"
+    if mode not in ("trinary", "scale", "raw"):
+        raise fields["mode"].fault(f"must be trinary, scale or raw, not {mode!r}")
+    free, occupied = document["free_thresh"].number(), document["occupied_thresh"].number()
+    if not 0 <= free <= occupied <= 1:
+        raise document["free_thresh"].fault("must be from 0 to occupied_thresh, which is at most 1")
+    shade, opacity = read_image(document["image"], folder)
+    if mode == "raw":
+        return np.round(shade * 255) == 0  # type: ignore[no-any-return]
+    if mode == "trinary" and opacity is not None:
+        shade = (3 * shade + opacity) / 4
+    is_free = (shade if document["negate"].flag() else 1 - shade) < free
+    return is_free & (opacity == 1) if mode == "scale" and opacity is not None else is_free
+
+
+def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:
+    """How light each pixel is, and how opaque if the image says, each from 0 to 1."""
+    path = folder / entry.text()
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            grids.check_cells(*image.size)
+            if image.mode.startswith("I"):
+                return np.asarray(image) / 65535, None
+            pixels = np.asarray(image.convert("RGBA"))
+            opacity = pixels[..., 3] / 255 if image.has_transparency_data else None
+            return pixels[..., :3].mean(axis=2) / 255, opacity
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        why = getattr(error, "strerror", None) or error
+        raise entry.fault(f"{str(path)!r} cannot be read: {why}") from None
+
+
+def coarsened(blocked: Mask, pixels: float) -> Mask:
+    """For cells that are `pixels` wide: whether any pixel that each overlaps is blocked."""
+    height, width = (int(size / pixels + 1e-6) for size in blocked.shape)
+    grids.check_cells(width, height, "Use a larger cell.")
+    for count in (height, width):
+        edges = np.arange(count + 1) * pixels
+        starts = np.floor(edges[:-1] + 1e-6).astype(int)
+        stops = np.minimum(np.ceil(edges[1:] - 1e-6).astype(int), len(blocked))
+        totals = np.pad(blocked.cumsum(axis=0, dtype=np.int32), ((1, 0), (0, 0)))
+        blocked = (totals[stops] > totals[starts]).T
+    return blocked

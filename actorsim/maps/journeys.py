@@ -1,0 +1,74 @@
+"""One actor's way along a map, heedless of the others."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from itertools import accumulate
+
+from actorsim.core import NoRoute
+from actorsim.maps import places
+from actorsim.maps.closures import Closures
+from actorsim.maps.joining import End, Leg
+from actorsim.maps.routes import find_way, label, legs_of
+from actorsim.maps.timetables import Timetable
+from actorsim.maps.trips import Trip
+from actorsim_clock.kernel import part
+
+
+class Journey(Trip):
+    # Leg n lasts from times[n] to times[n + 1]. They were planned with the lanes `avoided` closed.
+    legs: list[Leg]
+    times: list[float]
+    avoided: frozenset[int]
+
+    def begin(self) -> None:
+        self.pilot.check_free()
+        closures = part(self.clock, Closures)
+        self.avoided = closures.of(self.layout)
+        legs = self.legs_from(places.end_of(self.layout.graph, self.actor))
+        self.set_out(sum(leg.cost(self.speed) for leg in legs) / self.speed)
+        self.followers = closures.followers_of(self.layout)
+        self.followers[self] = None
+        self.follow(legs, self.clock.now)
+
+    def legs_from(self, start: End) -> list[Leg]:
+        way = find_way(self.layout, start, self.goal, self.speed, self.avoided)
+        return legs_of(self.layout.graph, way)
+
+    def follow(self, legs: list[Leg], since: float) -> None:
+        costs = accumulate((leg.cost(self.speed) for leg in legs), initial=0.0)
+        self.legs, self.times = legs, [since + cost / self.speed for cost in costs]
+        timetable = Timetable(legs[0].shape[0], since)
+        for leg, arrival in zip(legs, self.times[1:], strict=True):
+            timetable.add_shape(leg.shape, arrival)
+        self.pilot.follow(timetable.points, timetable.times)
+        self.end_at(self.times[-1])
+
+    def lanes_changed(self, closed: frozenset[int]) -> None:
+        current = min(bisect_left(self.times, self.clock.now, 1), len(self.legs)) - 1
+        leg, ahead = self.legs[current], self.legs[current + 1 :]
+        is_unaffected = self.avoided <= closed and closed.isdisjoint(leg.lane for leg in ahead)
+        if leg.node is None or is_unaffected or not self.pilot.is_following():
+            return
+        self.avoided, self.failure = closed, None
+        try:
+            ahead = self.legs_from(End(leg.shape[-1], leg.node))
+        except NoRoute as failure:
+            ahead, self.failure = [], failure
+        self.follow([leg, *ahead], self.times[current])
+
+    def commit(self) -> None:
+        self.leave()
+        self.finish()
+
+    def withdraw(self) -> None:
+        self.leave()
+        self.give_up()
+
+    def leave(self) -> None:
+        del self.followers[self]
+        if self.pilot.is_following():
+            self.pilot.stand()
+
+    def describe(self) -> str:
+        return f"the arrival of {self.actor.name} at {label(self.layout.graph, self.goal)}"

@@ -1,0 +1,149 @@
+"""`Map`: a floor plan, with routes on it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from shapely import Geometry
+
+from actorsim.core import Actor, Navigator, NoRoute, finite, not_negative
+from actorsim.maps import places as place_names
+from actorsim.maps.building import grids, networks, open_floors
+from actorsim.maps.building.lanes import Lane, graph_of
+from actorsim.maps.checks import positive
+from actorsim.maps.closures import Closures, closed_lanes
+from actorsim.maps.graph import Point, written
+from actorsim.maps.joining import nearest_in_sight
+from actorsim.maps.journeys import Journey
+from actorsim.maps.layout import Layout
+from actorsim.maps.records import log_map
+from actorsim.maps.routes import Route, find_way, route_of
+from actorsim.maps.walls import Wall, walls_from
+from actorsim_clock.kernel import Isolated, Observer, Waiting, part, running
+
+
+class Map(Navigator, Isolated):
+    """Nodes, the lanes between them, and walls.
+
+    It never changes, so it can be made outside a run and used by many: closures belong to the run.
+    A place is a node, a name in `stage().places`, an actor or a point.
+    """
+
+    def __init__(
+        self,
+        nodes: Mapping[Any, Sequence[float]],
+        lanes: Iterable[Lane | Sequence[Hashable]] = (),
+        walls: Iterable[Wall] | Geometry = (),
+    ) -> None:
+        self._layout = Layout(graph_of(nodes, lanes), walls_from(walls))
+
+    @classmethod
+    def _of(cls, layout: Layout) -> Self:
+        made = cls.__new__(cls)
+        made._layout = layout
+        return made
+
+    @classmethod
+    def from_grid(
+        cls, rows: Iterable[Any], cell: float = 1, diagonal: bool = False, *, free: str = "."
+    ) -> Self:
+        """A node at (column, row) * `cell` for each character that is in `free`. "#" is a wall."""
+        frame = grids.Frame(positive(cell, "cell"))
+        return cls._of(grids.grid_layout(grids.kinds_from(rows, free), frame, diagonal))
+
+    @classmethod
+    def from_walls(
+        cls,
+        walls: Iterable[Wall] | Geometry,
+        places: Mapping[Any, Sequence[float]] | None = None,
+        clearance: float = 0,
+    ) -> Self:
+        """An open floor, on which routes keep `clearance` from every wall."""
+        clearance = finite(not_negative(clearance, "clearance"), "clearance")
+        return cls._of(open_floors.open_floor(walls_from(walls), places or {}, clearance))
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Self:
+        """Its nodes need an x and a y, or a pos. The edges of a directed graph are one-way."""
+        return cls._of(Layout(graph_of(*networks.nodes_and_lanes(graph)), walls_from(())))
+
+    @property
+    def nodes(self) -> Mapping[Any, Point]:
+        """The point of each node."""
+        return self._layout.graph.nodes
+
+    def nearest(self, place: Any) -> Any:
+        """The nearest node to `place` that is not behind a wall."""
+        graph = self._layout.graph
+        point, node = place_names.end_of(graph, place)
+        if node is None and (node := nearest_in_sight(self._layout, point)) is None:
+            raise NoRoute(f"{written(point)} is in a wall, or walled off from every node")
+        return graph.names[node]
+
+    def route(self, start: Any, goal: Any) -> Route:
+        """The shortest way by the lanes that are open. It raises `NoRoute` if there is none."""
+        layout = self._layout
+        ends = place_names.end_of(layout.graph, start), place_names.end_of(layout.graph, goal)
+        return route_of(layout.graph, find_way(layout, *ends, None, closed_lanes(layout)))
+
+    def go(
+        self, actor: Actor, place: Any, *, speed: float, timeout: float | None = None
+    ) -> Waiting[None]:
+        """Take the quickest way to `place`, under the speed limits, heedless of other actors.
+
+        If a lane ahead closes, it finds another way from the next node, or raises `NoRoute` there.
+        """
+        goal = place_names.end_of(self._layout.graph, place)
+        return Journey(self._layout, actor, goal, speed, timeout).waiting("Map.go")
+
+    def close(self, a: Any, b: Any) -> None:
+        """For this run, close the lanes between two nodes. Those who are on them finish."""
+        self._set_open(a, b, False)
+
+    def open(self, a: Any, b: Any) -> None:
+        """Undo `close`."""
+        self._set_open(a, b, True)
+
+    def _set_open(self, a: Any, b: Any, is_open: bool) -> None:
+        graph = self._layout.graph
+        start, end = (
+            place_names.node_of(graph, place, ValueError, "a lane joins two nodes")
+            for place in (a, b)
+        )
+        arcs = graph.arcs_between(start, end) + graph.arcs_between(end, start)
+        if not arcs:
+            neighbours = ", ".join(map(graph.label, graph.head[graph.arcs_from(start)][:10]))
+            raise ValueError(
+                f"no lane joins {graph.label(start)} and {graph.label(end)}. "
+                f"From {graph.label(start)}, lanes lead to {neighbours or 'nowhere'}."
+            )
+        closures = part(running("closing or opening a lane"), Closures)
+        closures.change(self._layout, frozenset(graph.lane[arcs].tolist()), is_open)
+
+    def _named_nodes(self) -> Mapping[Hashable, Point]:
+        return self._layout.graph.named_nodes
+
+    def _log_map(self, log: Observer) -> None:
+        log_map(running("a log"), log, self._layout)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        graph = self._layout.graph
+        return f"<Map of {len(graph.names):,} nodes and {len(graph.ends):,} lanes>"
+
+
+def read_map(path: str | os.PathLike[str], **options: Any) -> Map:
+    """Read a map file, with the options of its format.
+
+    - A MovingAI `.map`: `diagonal`.
+    - The YAML file of a ROS map: `cell` and `clearance`, in metres, and `diagonal`.
+    - An Open-RMF `.building.yaml`: `level` and `graph`.
+    """
+    from actorsim.maps.formats.reading import read_layout
+
+    return Map._of(read_layout(Path(path), options))

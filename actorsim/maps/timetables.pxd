@@ -1,0 +1,10 @@
+cimport cython
+
+cdef double STRAIGHT
+
+cdef class Timetable:
+    cdef readonly list points, times
+    cdef double vx, vy
+
+    @cython.locals(last=tuple, taken=double, vx=double, vy=double)
+    cpdef add(self, tuple point, double time)

@@ -1,0 +1,39 @@
+"""Points with times, from which an actor's path is made."""
+
+from __future__ import annotations
+
+from actorsim.maps.graph import Point, shares_along
+
+# Two legs whose velocities differ by less than this share are one.
+STRAIGHT = 1e-9
+
+
+class Timetable:
+    """It leaves out each point at which nothing changes: on a grid, that is nearly all."""
+
+    def __init__(self, point: Point, time: float) -> None:
+        self.points = [point]
+        self.times = [time]
+        self.vx = self.vy = float("nan")
+
+    def add(self, point: Point, time: float) -> None:
+        last, taken = self.points[-1], time - self.times[-1]
+        if taken <= 0:
+            if len(self.points) > 1:
+                self.points[-1] = point
+            return
+        vx, vy = (point[0] - last[0]) / taken, (point[1] - last[1]) / taken
+        if abs(vx - self.vx) + abs(vy - self.vy) <= STRAIGHT * (abs(vx) + abs(vy)):
+            self.points[-1], self.times[-1] = point, time
+        else:
+            self.points.append(point)
+            self.times.append(time)
+            self.vx, self.vy = vx, vy
+
+    def add_shape(self, shape: list[Point], arrival: float) -> None:
+        """Go steadily along `shape`, which begins at the last point."""
+        if len(shape) > 2:
+            departure = self.times[-1]
+            for point, share in zip(shape[1:-1], shares_along(shape)[1:-1], strict=True):
+                self.add(point, min(arrival, departure + (arrival - departure) * share))
+        self.add(shape[-1], arrival)

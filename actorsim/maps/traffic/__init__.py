@@ -1,0 +1,1 @@
+"""Booked motion, in which no two actors meet."""

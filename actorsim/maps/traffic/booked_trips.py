@@ -1,0 +1,138 @@
+"""The wait of `Traffic.go`."""
+
+from __future__ import annotations
+
+from math import inf
+
+from msgspec import UNSET
+
+from actorsim.core import NoRoute
+from actorsim.maps import records, routes
+from actorsim.maps.joining import End
+from actorsim.maps.traffic.state import Holder, TrafficState
+from actorsim.maps.trips import Trip
+from actorsim_clock import kernel
+
+# A delay that is less than this share of the clock's time is only rounding.
+ROUNDING = 1e-12
+
+
+class BookedTrip(Trip):
+    traffic: TrafficState
+    node: int
+    # With no booking to its goal, it comes to rest on a node, and the run must last till then.
+    standstill: kernel.Timer | None = None
+    rests_at: int | None = None
+    rests_from = 0.0
+
+    def begin(self) -> None:
+        traffic, schedule, now = self.traffic, self.traffic.schedule, self.clock.now
+        who = self.who = traffic.number_of(self.actor)
+        if who in traffic.waits:
+            raise RuntimeError(
+                f"{self.actor.name} is in go() already. Await, interrupt or cancel that first."
+            )
+        if not schedule.has_route(who, self.node, now):
+            raise self.no_route()
+        self.least_time = schedule.least_time(who, self.node, self.speed, now)
+        self.set_out(self.least_time, traffic.name)
+        traffic.waits[who], traffic.drivers[who] = self, self.task
+        schedule.go(who, self.node, self.speed, now)
+        traffic.carry_out()
+
+    def no_route(self) -> NoRoute:
+        schedule = self.traffic.schedule
+        node = schedule.plans[self.who].node
+        start = End(self.layout.graph.points[node], node)
+        return routes.no_route(self.layout, start, self.goal, schedule.closed)
+
+    def replanned(self, ends: float) -> None:
+        schedule = self.traffic.schedule
+        self.failure = None
+        if self.who not in schedule.waiting:
+            self.call_off_standstill()
+        elif schedule.has_route(self.who, self.node, self.clock.now):
+            self.expect_standstill(ends, schedule.plans[self.who].node)
+            ends = inf
+        else:
+            self.call_off_standstill()
+            self.failure = self.no_route()
+        self.end_at(ends)
+
+    def expect_standstill(self, time: float, node: int) -> None:
+        if node != self.rests_at or time > max(self.rests_from, self.clock.now):
+            self.call_off_standstill()
+            self.rests_from, self.rests_at = time, node
+            self.standstill = kernel.Timer(self.clock, self.come_to_rest, lambda: True)
+            self.standstill.start(time)
+
+    def call_off_standstill(self) -> None:
+        if self.standstill is not None:
+            self.standstill.cancel()
+        self.standstill = self.rests_at = None
+
+    def come_to_rest(self) -> None:
+        self.pilot.stand()
+        if (log := self.clock.observer) is not None:
+            fields = self.record, self.actor.position, self.names_in_the_way()
+            log.add(records.HeldUp, self.actor.name, fields)
+
+    def lose_actor(self) -> None:
+        self.call_off_standstill()
+        if self.due > self.clock.now:
+            self.failure = NoRoute(f"{self.actor.name} left {self.traffic.name} on its way")
+            self.end_at(self.clock.now)
+
+    def is_current(self) -> bool:
+        return self.traffic.waits.get(self.who) is self
+
+    def commit(self) -> None:
+        traffic, now = self.traffic, self.clock.now
+        if self.is_current() and self.failure is not None:
+            self.halt()
+        elif self.is_current():
+            del traffic.waits[self.who]
+            traffic.schedule.finish(self.who)
+            self.pilot.stand()
+        delay = now - self.began - self.least_time
+        delay = delay if delay > ROUNDING * now else 0.0
+        if traffic.delays is not None and self.failure is None:
+            traffic.delays.add(delay)
+        self.finish(delay if self.failure is None else UNSET)
+
+    def withdraw(self) -> None:
+        self.give_up()
+        if self.is_current():
+            self.halt()
+
+    def halt(self) -> None:
+        traffic, schedule = self.traffic, self.traffic.schedule
+        self.call_off_standstill()
+        del traffic.waits[self.who]
+        if self.clock.ending:
+            # All are about to stop, and it would be slow to have each go round the others first.
+            traffic.waits.clear()
+            schedule.halt_all(self.clock.now)
+        else:
+            schedule.halt(self.who, self.clock.now)
+        traffic.carry_out()
+
+    def in_the_way(self) -> list[int]:
+        schedule = self.traffic.schedule
+        if not (self.is_current() and self.who in schedule.waiting):
+            return []
+        return schedule.jam(self.clock.now).in_the_way(self.who)
+
+    def names_in_the_way(self) -> list[str]:
+        return [self.traffic.actors[who].name for who in self.in_the_way()]
+
+    def held_by(self) -> list[Holder]:
+        return [holder for who in self.in_the_way() for holder in self.traffic.holders(who)]
+
+    def held_up_since(self) -> float:
+        return self.rests_from
+
+    def describe(self) -> str:
+        what = f"{self.traffic.name}.go({self.actor.name}, {self.layout.graph.label(self.node)})"
+        names = self.names_in_the_way()[:5]
+        return f"{what}, with {', '.join(names)} in the way" if names else what

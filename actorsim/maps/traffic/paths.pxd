@@ -1,0 +1,6 @@
+cimport cython
+from actorsim.maps.timetables cimport Timetable
+from actorsim.maps.traffic.roads cimport Roads
+
+@cython.locals(timetable=Timetable, steps=tuple)
+cpdef Timetable timetable_of(Roads roads, plan, double now)

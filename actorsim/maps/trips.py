@@ -1,0 +1,67 @@
+"""What going on a map and going in traffic have in common: a wait for an arrival."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import Any
+
+from msgspec import UNSET
+
+from actorsim.core import Actor, NoRoute, Pilot
+from actorsim.maps import records
+from actorsim.maps.checks import positive
+from actorsim.maps.joining import End
+from actorsim.maps.layout import Layout
+from actorsim_clock import kernel
+
+
+class Trip(kernel.Wait):
+    """It is scheduled for its arrival or, if it has a `failure`, for when it comes to a stop."""
+
+    def __init__(
+        self, layout: Layout, actor: Actor, goal: End, speed: float, timeout: float | None
+    ) -> None:
+        self.pilot = Pilot(actor)
+        super().__init__(kernel.running("go()"))
+        self.layout = layout
+        self.actor = actor
+        self.goal = goal
+        self.speed = positive(speed, "the speed of go()")
+        self.timeout = None if timeout is None else kernel.duration(timeout, "timeout")
+        self.began = self.due = inf
+        self.failure: NoRoute | None = None
+        self.record = -1
+
+    def waiting(self, name: str) -> kernel.Waiting[None]:
+        coroutine: Any = self.wait(self.timeout)
+        # For Python's warning that it was never awaited.
+        coroutine.__qualname__ = name
+        return coroutine  # type: ignore[no-any-return]
+
+    def set_out(self, least_time: float, traffic: Any = UNSET) -> None:
+        clock = self.clock
+        if clock.now + least_time == inf:
+            raise ValueError(f"at speed {self.speed!r}, {self.actor.name} would never arrive")
+        self.began = clock.now
+        if (log := clock.observer) is not None:
+            fields = records.log_map(clock, log, self.layout), self.goal.point, traffic
+            self.record = log.add(records.Go, self.actor.name, fields)
+
+    def end_at(self, time: float) -> None:
+        if time != self.due:
+            self.due = time
+            self.clock.discard(self)
+            self.clock.schedule_at(time, self)
+
+    def finish(self, delay: Any = UNSET) -> None:
+        self.log_end("arrived" if self.failure is None else "no_route", delay)
+        if self.failure is not None:
+            raise self.failure
+
+    def give_up(self) -> None:
+        timed_out = self.timeout is not None and self.clock.now >= self.began + self.timeout
+        self.log_end("timeout" if timed_out else "withdrawn", UNSET)
+
+    def log_end(self, outcome: str, delay: Any) -> None:
+        if (log := self.clock.observer) is not None:
+            log.add(records.GoEnd, self.actor.name, (self.record, outcome, delay))

@@ -1,0 +1,158 @@
+"""Tasks that wait in a circle for what each other hold.
+
+Each blocked task needs some others to go on: enough of the holders of what it wants, the task that
+it awaits, or the branches of its race. Whatever can go on is struck out, and so is whatever needs
+only that. The circles among the rest are the gridlocks.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from actorsim_clock.callbacks import Callback
+from actorsim_clock.errors import Blocked, listing
+from actorsim_clock.foreign.task_owners import gathered_by, in_wait_for, timed_out_by
+from actorsim_clock.racing import Join, Race
+from actorsim_clock.reports import as_blocked, awaited_tasks, is_blocked
+from actorsim_clock.tasks import Task
+
+if TYPE_CHECKING:
+    from actorsim_clock.core import Clock
+
+# Stands for anything of which it is not known that it is stuck.
+UNKNOWN = None
+
+
+class Gridlock(NamedTuple):
+    """Tasks that wait, with no timeout, only for holds or nodes that each other have."""
+
+    since: float
+    blocked: list[Blocked]
+
+    def __str__(self) -> str:
+        return f"A gridlock since t={self.since:.10g}:\n{listing(self.blocked)}"
+
+
+class Needs(NamedTuple):
+    """To go on, it needs some of the `others` to go on, whose weights add up to `enough`."""
+
+    others: Counter[Any]
+    enough: int
+
+
+class Shortage(NamedTuple):
+    """An amount that some holders must let go. Sharing this keeps a long queue cheap."""
+
+    holders_id: int
+    amount: int
+
+
+def gridlocks(clock: Clock) -> list[Gridlock]:
+    found = []
+    rank = {task: number for number, task in enumerate(clock.tasks.values())}
+    if not (needs := needs_of(list(rank))):
+        return []
+    for task in under_deadlines(clock):
+        needs.pop(task, None)
+    for circle in circles(still_stuck(needs)):
+        if any(isinstance(member, Shortage) for member in circle):
+            tasks = sorted((task for task in circle if task in rank), key=rank.__getitem__)
+            since = max(max(t.since, t.wait.held_up_since() if t.wait else 0) for t in tasks)
+            shown = [as_blocked(task) for task in tasks if not isinstance(task.wait, Race)]
+            found.append((since, rank[tasks[0]], Gridlock(min(since, clock.now), shown)))
+    return [gridlock for _, _, gridlock in sorted(found)]
+
+
+def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
+    needs: dict[Any, Needs] = {}
+    known: dict[Task, bool] = {}
+    shortages: dict[Shortage, Any] = {}
+    for task in tasks:
+        wait = task.wait
+        if not is_blocked(task, known):
+            continue
+        if isinstance(wait, Race):
+            needs[task] = Needs(Counter(wait.awaited_tasks()), wait.needed)
+        elif awaited := awaited_tasks(task) or gathered_by(task):
+            needs[task] = Needs(Counter(awaited), len(awaited))
+        elif wait is not None and (holders := wait.held_by()) is not None:
+            shortage = Shortage(id(holders), wait.shortfall())
+            shortages[shortage] = holders
+            needs[task] = Needs(Counter([shortage]), 1)
+    if not shortages:
+        return {}
+    by_actor = defaultdict(list)
+    for task in tasks:
+        if task.actor is not None and not task.is_branch:
+            by_actor[task.actor].append(task)
+    for shortage, holders in shortages.items():
+        others: Counter[Any] = Counter()
+        for holder in holders:
+            if holder.task is not None and not holder.task.done():
+                others[holder.task] += holder.wanted
+            else:
+                for other in [UNKNOWN] if holder.owner is None else by_actor[holder.owner]:
+                    others[other] += holder.wanted
+        needs[shortage] = Needs(others, shortage.amount)
+    return needs
+
+
+def under_deadlines(clock: Clock) -> Iterator[Task]:
+    """The tasks whose waits will end at a set time, and those that they will then cancel."""
+    known: dict[Task, bool] = {}
+    timed = [timed_out_by(e.function()) for e in clock.later_entries() if isinstance(e, Callback)]
+    cancels: dict[Any, list[Task]] = defaultdict(list)
+    for task in clock.tasks.values():
+        timed += in_wait_for(task) if is_blocked(task, known) else [task]
+        if not isinstance(task.wait, Join):
+            cancels[task] = awaited_tasks(task) or gathered_by(task)
+    seen: set[Any] = set()
+    for task in timed:
+        yield from depth_first(cancels, task, seen)
+
+
+def still_stuck(needs: dict[Any, Needs]) -> dict[Any, list[Any]]:
+    """Each that can never go on, with the others of that kind that it needs."""
+    needed_by = defaultdict(list)
+    for node, (others, _) in needs.items():
+        for other, weight in others.items():
+            needed_by[other].append((node, weight))
+    lacking = {node: enough for node, (_, enough) in needs.items()}
+    free = [node for node in needed_by if node not in needs]
+    while free:
+        for node, weight in needed_by[free.pop()]:
+            if 0 < lacking[node] <= weight:
+                free.append(node)
+            lacking[node] -= weight
+    stuck = dict.fromkeys(node for node in needs if lacking[node] > 0)
+    return {node: [other for other in needs[node].others if other in stuck] for node in stuck}
+
+
+def circles(graph: dict[Any, list[Any]]) -> Iterator[list[Any]]:
+    """The strongly connected components with more than one node, by Kosaraju's method."""
+    reverse: dict[Any, list[Any]] = {node: [] for node in graph}
+    for node, others in graph.items():
+        for other in others:
+            reverse[other].append(node)
+    seen: set[Any] = set()
+    finished = [node for start in graph for node in depth_first(graph, start, seen)]
+    seen = set()
+    for start in reversed(finished):
+        if len(component := list(depth_first(reverse, start, seen))) > 1:
+            yield component
+
+
+def depth_first(graph: dict[Any, list[Any]], start: Any, seen: set[Any]) -> Iterator[Any]:
+    """The new nodes that `start` leads to, each after those beyond it. A chain may be long."""
+    stack = [] if start in seen else [(start, iter(graph[start]))]
+    seen.add(start)
+    while stack:
+        for node in stack[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                stack.append((node, iter(graph[node])))
+                break
+        else:
+            yield stack.pop()[0]

@@ -1,0 +1,192 @@
+"""read_map, on small files whose meaning is worked out by hand from each format's rules."""
+
+from math import pi, sqrt
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+from pytest import approx
+
+import actorsim as sim
+
+MOVINGAI = "type octile\nheight 3\nwidth 4\nmap\n.GT@\n.S.O\nWW..\n"
+ROS = """\
+image: floor.png
+resolution: 5e-1
+origin: [10.0, 20.0, 0.0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196
+"""
+BUILDING = """\
+name: tower
+levels:
+  L1:
+    fiducials: [[0, 0, a], [100, 0, b]]
+    measurements:
+      - [0, 1, {distance: [3, 5]}]
+    vertices:
+      - [0, 0, 0, dock]
+      - [100, 0, 0, ""]
+      - [100, 60, 0, no, {is_charger: [4, true]}]
+      - [20, 20, 0, ""]
+      - [60, 20, 0, store]
+    lanes:
+      - [0, 1, {bidirectional: [4, true], graph_idx: [2, 0], speed_limit: [3, 0]}]
+      - [1, 2, {bidirectional: [4, false], graph_idx: [2, 0], speed_limit: [3, 0.5]}]
+      - [0, 4, {bidirectional: [4, true], graph_idx: [2, 1]}]
+    walls:
+      - [3, 4, {}]
+  L2:
+    fiducials: [[10, 10, a], [10, 210, b]]
+    vertices:
+      - [10, 10, 0, lift]
+      - [10, 110, 0, ward]
+      - [50, 110, 0, bed]
+    lanes:
+      - [0, 1, {}]
+      - [1, 2, {}]
+"""
+FREE, UNKNOWN, OCCUPIED = 254, 205, 0
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, text, pixels=((FREE, FREE),), **options):
+        Image.fromarray(np.array(pixels, dtype=np.uint8)).save(tmp_path / "floor.png")
+        (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        return sim.read_map(tmp_path / name, **options)
+
+    return read
+
+
+def test_movingai_terrain(read):
+    floor = read("a.map", MOVINGAI)
+    assert floor.route((0, 0), (3, 2)).length == 5
+    assert read("a.map", MOVINGAI, diagonal=True).route((0, 0), (3, 2)).length == approx(
+        3 + sqrt(2)
+    )
+    assert floor.route((0, 2), (1, 2)).length == 1
+    with pytest.raises(sim.NoRoute):
+        floor.route((0, 1), (0, 2))
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: "\n" + text.replace("\n", "  \n") + "\n\n",
+        str.rstrip,
+    ],
+)
+def test_how_a_file_was_saved_does_not_matter(read, save):
+    for name, text, options in [
+        ("a.map", MOVINGAI, {}),
+        ("a.yaml", ROS, {}),
+        ("a.building.yaml", BUILDING, {"level": "L1"}),
+    ]:
+        assert read(name.upper(), save(text), **options).nodes == read(name, text, **options).nodes
+
+
+def test_a_ros_image_has_its_origin_at_the_bottom_left(read):
+    pixels = [[FREE, UNKNOWN, OCCUPIED], [FREE, FREE, 206]]
+    free = [(10.25, 20.25), (10.75, 20.25), (11.25, 20.25), (10.25, 20.75)]
+    assert list(read("a.yaml", ROS, pixels).nodes) == free
+    assert list(read("a.yaml", ROS.replace("negate: 0", "negate: true"), pixels).nodes) == [
+        (11.25, 20.75)
+    ]
+    assert list(read("a.yaml", ROS + "mode: raw", pixels).nodes) == [(11.25, 20.75)]
+    turned = read("a.yaml", ROS.replace("0.0]", f"{pi / 2}]"))
+    assert list(turned.nodes) == [(9.75, 20.25), (9.75, 20.75)]
+
+
+def test_colour_and_transparency_count_as_they_do_in_ros(read):
+    # Nearly opaque white; yellow; and a grey that is free only when its opacity is averaged in.
+    pixels = [[(255, 255, 255, 250), (255, 255, 0, 255), (200, 200, 200, 255), (255,) * 4]]
+    assert [x for x, _ in read("a.yaml", ROS, pixels).nodes] == [10.25, 11.25, 11.75]
+    assert [x for x, _ in read("a.yaml", ROS + "mode: scale", pixels).nodes] == [11.75]
+
+
+def test_a_larger_cell_is_free_only_if_all_its_pixels_are(read):
+    pixels = np.full((3, 7), FREE)
+    pixels[2, 3] = OCCUPIED
+    assert list(read("a.yaml", ROS, pixels, cell=1).nodes) == [(10.5, 20.5), (12.5, 20.5)]
+    nodes = read("a.yaml", ROS, pixels, cell=0.75).nodes
+    assert [x for x, y in nodes if y < 21] == [10.375, 11.125, 12.625]
+
+
+@pytest.mark.parametrize("cell", [0.5, 0.8, 1])
+def test_routes_keep_their_clearance_from_every_pixel(read, cell):
+    pixels = np.full((16, 16), FREE)
+    pixels[7, 8] = OCCUPIED
+    floor = read("a.yaml", ROS, pixels, cell=cell, clearance=0.9, diagonal=True)
+    nodes, pillar = list(floor.nodes), shapely.box(14, 24, 14.5, 24.5)
+    ways = [floor.route(a, b).points for a, b in zip(nodes, reversed(nodes), strict=True) if a != b]
+    assert 0.9 <= min(shapely.LineString(way).distance(pillar) for way in ways) < 0.9 + cell
+
+
+def test_a_building_is_in_metres_with_y_up(read):
+    floor = read("a.building.yaml", BUILDING, level="L1")
+    assert floor.nodes == {"dock": (0, 0), 1: (5, 0), "no": (5, -3)}
+    assert floor.route("dock", "no").length == 8
+    with pytest.raises(sim.NoRoute):
+        floor.route("no", "dock")
+    assert floor.nearest((1.9, -1.5)) == "no"  # A wall hides the dock.
+    assert list(read("a.yaml", BUILDING, level="L1", graph=1).nodes) == ["dock", "store"]
+    metres = read("a.yaml", "coordinate_system: cartesian_meters\n" + BUILDING, level="L1")
+    assert metres.nodes["no"] == (100, 60)
+
+
+def test_another_level_is_lined_up_by_its_fiducials(read):
+    # Its drawing is twice the size, turned a quarter clockwise, and shifted.
+    nodes = read("a.building.yaml", BUILDING, level="L2").nodes
+    assert np.array(list(nodes.values())) == approx(np.array([(0, 0), (2.5, 0), (2.5, 1)]))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "message"),
+    [
+        ("a.map", MOVINGAI.replace(".S.O", ".S."), {}, "line 6 has 3 cells"),
+        ("a.map", MOVINGAI.replace("S", "?"), {}, "line 6 has '.' as its character 2"),
+        ("a.map", MOVINGAI[:-5], {}, "after 2 rows, but the height is 3"),
+        ("a.map", MOVINGAI.replace("octile", "hex"), {}, "line 1 is 'type hex'"),
+        ("a.map", MOVINGAI.replace("4", "99999999"), {}, "limit of 25,000,000"),
+        ("a.map", "", {}, "ends before the grid"),
+        ("a.map", MOVINGAI.encode("utf-16"), {}, "line 1 is not UTF-8"),
+        ("a.map", MOVINGAI, {"diagonals": True}, "Did you mean 'diagonal'"),
+        ("a.pgm", "P5", {}, "not its image"),
+        ("a.yaml", "", {}, "empty"),
+        ("a.yaml", "a: 1", {}, "neither 'image' nor 'levels'"),
+        ("a.yaml", "a: 1\nb: c: d", {}, "line 2 is not valid YAML"),
+        ("a.yaml", "[" * 1000, {}, "nested"),
+        ("a.yaml", ROS.replace("5e-1", "0,5"), {}, "line 2: resolution must be a number"),
+        ("a.yaml", ROS.replace("negate: 0\n", ""), {}, "has no 'negate'"),
+        ("a.yaml", ROS + "negate: 1", {}, "line 7: negate is given twice"),
+        ("a.yaml", ROS.replace("0.196", "19.6"), {}, "line 6: free_thresh must be"),
+        ("a.yaml", ROS.replace("floor.png", "gone.png"), {}, "line 1: image .*gone.png.* cannot"),
+        ("a.yaml", ROS.replace("floor.png", "a.yaml"), {}, "cannot be read"),
+        ("a.yaml", ROS, {"cell": 9}, "no cell of 9 m"),
+        ("a.yaml", ROS, {"cell": 1e-6}, "larger cell"),
+        ("a.yaml", BUILDING, {}, "pass level=. Choose from: L1, L2"),
+        ("a.yaml", BUILDING, {"level": "l2"}, "Did you mean 'L2'"),
+        ("a.yaml", BUILDING, {"level": "L1", "graph": 2}, r"Choose from \[0, 1\]"),
+        ("a.yaml", BUILDING.replace("[0, 4,", "[0, 5,"), {"level": "L1"}, "line 16: .* vertex 5"),
+        ("a.yaml", BUILDING.replace("no,", "dock,"), {"level": "L1"}, "line 10: .* rename one"),
+        ("a.yaml", BUILDING.replace("210, b", "210, c"), {"level": "L2"}, "scale is unknown"),
+        ("a.yaml", "coordinate_system: wgs84\n" + BUILDING, {"level": "L1"}, "line 1: .*wgs84"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_explained(read, name, text, options, message):
+    with pytest.raises((TypeError, ValueError), match=f"{name}.*{message}"):
+        read(name, text, **options)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with open(tmp_path / "a.yaml", "wb") as file:
+        file.truncate(9_000_000)
+    with pytest.raises(ValueError, match="limit is 8,000,000"):
+        sim.read_map(tmp_path / "a.yaml")
