@@ -3,28 +3,18 @@
     actorsim check examples/hospital/rounds/*.script --instructions examples/hospital/lift.py
     actorsim run examples/hospital/hospital.py --view hospital.html
 
-The map shows the upper floor above the ground floor, with the lift between them. Distances are
-in decimetres, and times in seconds.
+A script only names where to go: the map in building.py finds the way, along the corridors and
+through the doors. Distances are in decimetres, and times in seconds.
 """
 
-from math import dist
 from pathlib import Path
 
 import lift
+from building import FLOORS, PLACES
 
 import actorsim as sim
 
 ROUNDS = Path(__file__).parent / "rounds"
-PLACES = {
-    "dock": (40, 90),
-    "medRoom": (150, 20),
-    "kitchen": (260, 20),
-    "laundry": (360, 20),
-    "lobby": (450, 90),
-    7: (60, 400),
-    8: (170, 400),
-    "nurses' station": (400, 400),
-}
 SUPPLIES = {
     "medRoom": ["medicine"] * 2,
     "kitchen": ["lunch"] * 2,
@@ -51,18 +41,14 @@ async def mop(cleaner: Cleaner, duration: float) -> None:
             sim.emit_error(robot, "PathBlocked", cleaner.position)
         await sim.sleep(1)
     tell("the corridor is open")
-    await cleaner.move((300, 400), speed=5)
+    await FLOORS.go(cleaner, "cupboard", speed=5)
 
 
 async def back_off(error: sim.InstructionError, robot: Robot) -> sim.Recovery:
     """Retreat, pause, and try the line again; give up after ten attempts."""
     tell(f"{robot.name} is blocked in line {error.line} ({error.text}), attempt {error.attempt}")
     robot.setbacks += 1
-    stretch = 2 * WET_FLOOR / dist(robot.position, error.payload)
-    retreat = [
-        at + stretch * (own - at) for own, at in zip(robot.position, error.payload, strict=True)
-    ]
-    await robot.move(retreat, speed=robot.speed)
+    await FLOORS.go(robot, "landing", speed=robot.speed)
     await sim.sleep(PAUSE)
     return sim.Recovery.RETRY if error.attempt < 10 else sim.Recovery.ABORT
 
@@ -85,7 +71,7 @@ def tell(news: str) -> None:
 async def main(mopping: float = 130) -> dict[str, float]:
     """The upper corridor is blocked for the first `mopping` seconds."""
     stage = sim.stage()
-    stage.places = PLACES
+    stage.map, stage.places = FLOORS, PLACES
     stage.items = {place: list(items) for place, items in SUPPLIES.items()}
     stage.lift = lift.Lift(
         name="lift", position=lift.DOORS["down"], cabin=sim.Resource(name="lift")

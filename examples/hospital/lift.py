@@ -21,7 +21,8 @@ async def ride(robot: sim.Actor, direction: Literal["up", "down"], patience: flo
     entrance = DOORS["down" if direction == "up" else "up"]
     try:
         async with lift.cabin.hold(timeout=patience):
-            await sim.all_of(lift.move(entrance, speed=lift.speed), robot.move(entrance, speed=10))
+            walk = sim.stage().map.go(robot, entrance, speed=10)
+            await sim.all_of(lift.move(entrance, speed=lift.speed), walk)
             lift.start(travel, robot, direction)
             await robot.move(DOORS[direction], speed=lift.speed)
             await sim.expect("DoorsOpen")

@@ -8,6 +8,7 @@ from math import dist
 from pathlib import Path
 
 import pytest
+import shapely
 
 import actorsim as sim
 
@@ -18,7 +19,7 @@ FOLDER = Path(__file__).parents[2] / "examples" / "hospital"
 def main(monkeypatch):
     monkeypatch.syspath_prepend(FOLDER)
     yield runpy.run_path(str(FOLDER / "hospital.py"))["main"]
-    del sys.modules["lift"]
+    del sys.modules["lift"], sys.modules["building"]
 
 
 @pytest.mark.parametrize("shuffle", [False, True])
@@ -44,6 +45,19 @@ def test_the_lift_carries_one_robot_at_a_time(main):
     # Four robots go up and two come down; a trip is 160 dm at 16 dm/s, and 2 s for the doors.
     assert len(arrivals) == 6
     assert all(later - earlier >= 12 for earlier, later in pairwise(arrivals))
+
+
+def test_no_robot_goes_through_a_wall_but_in_the_lift(main):
+    log = sim.run(main, log=True).log
+    walls = shapely.MultiLineString(sys.modules["building"].WALLS)
+    paths = [
+        shapely.LineString([record["position"], *(entry[1:] for entry in record["path"])])
+        for record in log.where(event="motion")
+        if "path" in record
+    ]
+    walks = [path for path in paths if not path.bounds[0] == path.bounds[2] == 450]
+    assert len(walks) > 20
+    assert min(walk.distance(walls) for walk in walks) == pytest.approx(4)
 
 
 def test_with_a_dry_floor_nobody_is_turned_back(main):

@@ -1,0 +1,97 @@
+"""Robots fetch orders from the racks of a warehouse. How many robots are worth having?
+
+    actorsim experiment examples/warehouse.py --sweep robots=10,30,50,70 --replications 3
+
+The aisles are one robot wide, so each robot that is added gets in the way of the rest. There is
+always more work than they can do. Times are in seconds, distances in metres, and batteries in per
+cent.
+"""
+
+from typing import NamedTuple
+
+import actorsim as sim
+
+# P is a place to pack, C a charger, s a spot beside a shelf, and # a rack.
+PLAN = [
+    "#PPPPPPPPPPPPPPPPPPPPPPPPPPPPPPP#",
+    "C...............................C",
+    "#.##s##s##s##s##s##s##s##s##s##.#",
+    "C.##s##s##s##s##s##s##s##s##s##.C",
+    "#.##s##s##s##s##s##s##s##s##s##.#",
+    "C.##s##s##s##s##s##s##s##s##s##.C",
+    "#...............................#",
+    "C.##s##s##s##s##s##s##s##s##s##.C",
+    "#.##s##s##s##s##s##s##s##s##s##.#",
+    "C.##s##s##s##s##s##s##s##s##s##.C",
+    "#.##s##s##s##s##s##s##s##s##s##.#",
+    "C...............................C",
+    "#PPPPPPPPPPPPPPPPPPPPPPPPPPPPPPP#",
+]
+FLOOR = sim.Map.from_grid(PLAN, free=".sPC")
+SHELVES, PACKING, CHARGERS = (
+    [(x, y) for y, row in enumerate(PLAN) for x, cell in enumerate(row) if cell == kind]
+    for kind in "sPC"
+)
+
+SPEED = 1.2
+PICKING, UNLOADING = 6, 3
+DRAIN, CHARGE = 0.05, 1.0  # per second
+RESERVE = 20
+CHOICE = 3  # How many orders are open at a time.
+
+
+class Order(NamedTuple):
+    shelf: tuple[int, int]
+    packing: tuple[int, int]
+    opened: float
+
+
+class Robot(sim.Actor):
+    battery: float = sim.linear(default=100, rate=-DRAIN, minimum=0, maximum=100)
+
+    async def work(self) -> None:
+        stage = sim.stage()
+        while True:
+            if self.battery < RESERVE:
+                await self.recharge()
+            # A rehearsal knows what all the others have booked, so these are the true times.
+            order = min(stage.orders, key=lambda order: self.rehearse(self.go, order.shelf).elapsed)
+            stage.orders.remove(order)
+            stage.orders.append(new_order())
+            await self.go(order.shelf)
+            await sim.sleep(PICKING)
+            await self.go(order.packing)
+            await sim.sleep(UNLOADING)
+            stage.packed.add(sim.now() - order.opened)
+
+    async def recharge(self) -> None:
+        chargers = sim.stage().chargers
+        async with sim.hold_any(*chargers) as charger:
+            await self.go(chargers[charger])
+            sim.stage().battery_left.add(self.battery)
+            with self.changing(battery=CHARGE):
+                await self.until(sim.it.battery >= 100)
+
+    async def go(self, place: tuple[int, int]) -> None:
+        await sim.stage().map.go(self, place, speed=SPEED)
+
+
+def new_order() -> Order:
+    chance = sim.rng("orders")
+    return Order(chance.choice(SHELVES), chance.choice(PACKING), sim.now())
+
+
+async def main(robots: int = 50, duration: float = 900) -> dict[str, float]:
+    stage = sim.stage()
+    stage.map = sim.Traffic(FLOOR, name="aisles")
+    stage.chargers = {sim.Resource(): point for point in CHARGERS}
+    stage.orders = [new_order() for _ in range(CHOICE)]
+    stage.packed = sim.Tally("order_time")
+    stage.battery_left = sim.Tally("battery_left")
+    for point in sim.rng("start").sample(SHELVES + PACKING, robots):
+        robot = Robot(position=point)
+        robot.battery = robot.rng.uniform(RESERVE, 100)
+        stage.map.add(robot)
+        robot.start(robot.work)
+    await sim.sleep(duration)
+    return {"orders_per_hour": stage.packed.count * 3600 / duration}
