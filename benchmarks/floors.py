@@ -1,0 +1,44 @@
+"""The maps and trips that both sides of the map workloads share."""
+
+from benchmarks.common import draws, sized
+
+PLACES = 200
+ROUTES = 3_000
+ROBOTS = 100
+TRIPS = 3_000
+CITY = 256
+
+Cell = tuple[int, int]
+
+
+def warehouse() -> list[str]:
+    """5,699 free cells: 20 rows of 10 racks, aisles one cell wide, and a hall at each end."""
+    aisle = "." * 159
+    racks = "." * 25 + ".".join(["@" * 10] * 10) + "." * 25
+    return [aisle, *[racks, racks, aisle] * 20]
+
+
+def city(scale: float) -> list[str]:
+    """Blocks between streets, with about 47,000 free cells."""
+    side = max(16, round(CITY * scale**0.5))
+    return [
+        "".join("@" if x % 15 > 6 and y % 15 > 6 else "." for x in range(side)) for y in range(side)
+    ]
+
+
+def free_cells(rows: list[str]) -> list[Cell]:
+    return [(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "."]
+
+
+def trips(scale: float, count: int) -> list[list[Cell]]:
+    """Pairs of places in the warehouse."""
+    chance = draws("trips")
+    places = chance.sample(free_cells(warehouse()), PLACES)
+    return [chance.sample(places, 2) for _ in range(sized(count, scale))]
+
+
+def rounds(scale: float) -> list[list[Cell]]:
+    """For each robot, where it starts and then each of its goals: any cells at all."""
+    chance, cells = draws("rounds"), free_cells(warehouse())
+    legs = sized(TRIPS // ROBOTS, scale)
+    return [[start, *chance.choices(cells, k=legs)] for start in chance.sample(cells, ROBOTS)]
