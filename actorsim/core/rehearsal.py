@@ -22,6 +22,7 @@ from actorsim_clock.kernel import (
     Observer,
     Stop,
     Task,
+    add_note,
     advance,
     blocked_tasks,
     copy_for,
@@ -100,7 +101,7 @@ def rehearse(
         behaviour = getattr(fn, "__name__", "a behaviour")
         note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
         if note not in getattr(error, "__notes__", ()):
-            error.add_note(note)
+            add_note(error, note)
         raise
     if parent.observer is not None:
         report(parent.observer, real.name, task.get_name(), rehearsal, clock.now)

@@ -4,19 +4,27 @@ from actorsim_clock.core cimport Clock
 from actorsim_clock.tasks cimport Task, Waker
 from actorsim_clock.timeline cimport Entry
 
-cdef object leave_task
+cdef object leave_task, STOCK_TASK
+cdef bint HAS_EAGER_TASKS
+cdef int LONGEST_STREAK
 
 cdef class Callback(Entry):
     cdef Clock clock
     cdef double time
-    cdef object context
+    cdef object context, stock_task
+    cdef public object actor
+    cdef int era, streak
     cdef tuple call
     @cython.locals(clock=Clock)
     cpdef fire(self)
 
 cdef class Scheduling:
     cdef readonly Clock clock
-    cdef object task_factory
+    cdef object task_factory, retries
     cdef check_open(self)
     @cython.locals(callback=Callback)
-    cdef call(self, double when, fn, tuple args, context)
+    cpdef call_back(self, fn, task, context, actor, int era)
+    cdef Callback soon(self, Callback callback, fn)
+    cdef Callback new_callback(self, double when, fn, tuple args, context)
+    @cython.locals(callback=Callback, clock=Clock)
+    cdef timer(self, double when, fn, tuple args, context)

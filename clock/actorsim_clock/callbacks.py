@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections.abc import Callable
 from contextvars import Context, copy_context
+from math import ulp
 from typing import Any
 
 from actorsim_clock import spawning
 from actorsim_clock.core import Clock
-from actorsim_clock.foreign import current
+from actorsim_clock.foreign import anyio_retries, anyio_threads, current, stock_tasks
 from actorsim_clock.tasks import Task, Waker
 from actorsim_clock.timeline import Entry
 
 leave_task = current.leave_task
+STOCK_TASK = asyncio.Task
+HAS_EAGER_TASKS = sys.version_info >= (3, 12)
+LONGEST_STREAK = 100
 
 
 class Callback(Entry):
     """A scheduled call. It serves as asyncio's `Handle` and `TimerHandle`."""
 
-    __slots__ = ("call", "clock", "context", "time")
+    __slots__ = ("actor", "call", "clock", "context", "era", "stock_task", "streak", "time")
 
     def __init__(
         self, clock: Clock, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
@@ -31,6 +36,12 @@ class Callback(Entry):
         self.context = copy_context() if context is None else context
         self.live = False
         self.ticket = 0
+        self.actor = spawning.acting(clock)
+        self.era = clock.era
+        # The stock task of which it is a step.
+        self.stock_task: Any = None
+        # 1 for a timer; one more for a timer that a timer set for a time that had come; else 0.
+        self.streak = 0
 
     def __repr__(self) -> str:
         fn = self.call[0] if self.call else None
@@ -58,8 +69,14 @@ class Callback(Entry):
             return
         clock = self.clock
         if clock.entered is not None:
-            task, clock.entered = clock.entered, None
-            leave_task(clock.loop, task)
+            leave_task(clock.loop, clock.entered)
+            clock.entered = None
+        actor = self.actor
+        if self.era != clock.era:
+            actor = clock.crashes.owner(actor, self.era)  # type: ignore[union-attr]
+        if self.streak == 1 and clock.crashes is not None and clock.is_ghost(actor):
+            return
+        clock.actor, clock.streak = actor, self.streak
         try:
             self.context.run(*self.call)
         except (KeyboardInterrupt, SystemExit):
@@ -67,6 +84,12 @@ class Callback(Entry):
         except BaseException as error:
             message = f"in {self!r} at t={self.clock.now:.10g}"
             self.clock.loop.call_exception_handler({"message": message, "exception": error})
+        finally:
+            clock.actor, clock.streak = None, 0
+        if self.stock_task is not None:
+            awaited = stock_tasks.awaited_by(self.stock_task)
+            if type(awaited) is asyncio.Future:
+                anyio_threads.notice_job(clock.loop, awaited)
 
 
 class OrderedFuture(asyncio.Future):  # type: ignore[type-arg]
@@ -82,6 +105,7 @@ class Scheduling:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self.task_factory: Any = None
+        self.retries: anyio_retries.Retries | None = None
 
     def time(self) -> float:
         return self.clock.now
@@ -99,7 +123,41 @@ class Scheduling:
         if type(callback) is Waker:
             callback.notify()
             return callback
-        return self.call(self.clock.now, callback, args, context)
+        return self.soon(self.new_callback(self.clock.now, callback, args, context), callback)
+
+    def call_back(self, fn: Any, task: Any, context: Context, actor: Any, era: int) -> None:
+        """Schedule a done callback of `task`, on behalf of whoever added it."""
+        if type(fn) is Waker:
+            fn.notify()
+            return
+        callback = self.new_callback(self.clock.now, fn, (task,), context)
+        callback.actor, callback.era = actor, era
+        self.soon(callback, fn)
+
+    def callback_for(self, actor: Any, context: Context, fn: Any, *args: Any) -> Any:
+        callback = Callback(self.clock, self.clock.now, fn, args, context)
+        callback.actor = actor
+        return callback
+
+    def soon(self, callback: Callback, fn: Any) -> Callback:
+        owner = getattr(fn, "__self__", None)
+        if owner is None or type(owner) is Task:
+            pass
+        elif isinstance(owner, STOCK_TASK):
+            callback.stock_task = owner
+            callback.actor, callback.era = self.adopt(owner, callback.actor)
+        elif type(owner).__name__ == "CancelScope" and anyio_retries.is_retry(fn):
+            self.retries = self.retries or anyio_retries.Retries(self.clock)
+            if self.retries.put_aside(callback):
+                return callback
+        self.clock.schedule(callback)
+        return callback
+
+    def adopt(self, stock_task: Any, actor: Any) -> tuple[Any, int]:
+        """Whose a stock task is, and since which era: `actor`'s, if it is new."""
+        if self.clock.stock is None:
+            self.clock.stock = stock_tasks.StockTasks()
+        return self.clock.stock.owner(stock_task, actor, self.clock.era)
 
     def call_later(
         self,
@@ -108,7 +166,7 @@ class Scheduling:
         *args: Any,
         context: Context | None = None,
     ) -> Any:
-        return self.call(self.clock.now + float(delay), callback, args, context)
+        return self.timer(self.clock.now + float(delay), callback, args, context)
 
     def call_at(
         self,
@@ -117,32 +175,43 @@ class Scheduling:
         *args: Any,
         context: Context | None = None,
     ) -> Any:
-        return self.call(float(when), callback, args, context)
+        return self.timer(float(when), callback, args, context)
 
-    def call(self, when: float, fn: Any, args: tuple[Any, ...], context: Context | None) -> Any:
+    def new_callback(self, when: float, fn: Any, args: tuple[Any, ...], context: Any) -> Callback:
         if self.clock.finished:
             self.check_open()
+        return Callback(self.clock, when, fn, args, context)
+
+    def timer(self, when: float, fn: Any, args: tuple[Any, ...], context: Context | None) -> Any:
         if when != when:
             raise ValueError("a delay or a deadline is NaN: check how it was worked out")
-        callback = Callback(self.clock, when, fn, args, context)
-        self.clock.schedule_at(when, callback)
+        clock = self.clock
+        callback = self.new_callback(when, fn, args, context)
+        if when > clock.now:
+            callback.streak = 1
+        elif clock.streak:
+            callback.streak = clock.streak + 1
+            if callback.streak == LONGEST_STREAK:
+                # It is waiting to be strictly late, as on a real clock it soon would be.
+                when = clock.now + max(1e-9, 4 * ulp(clock.now))
+        clock.schedule_at(when, callback)
         return callback
 
     def create_future(self) -> Any:
         future: Any = OrderedFuture(loop=self.clock.loop)
         self.clock.created += 1
         future.number = self.clock.created
+        if HAS_EAGER_TASKS:
+            # An eager stock task begins with no callback, so this may be the first sign of it.
+            task: Any = asyncio.current_task(self.clock.loop)
+            if task is not None and type(task) is not Task:
+                self.adopt(task, spawning.acting(self.clock))
         return future
 
     def create_task(self, coro: Any, **options: Any) -> Any:
         self.check_open()
         if self.task_factory is not None:
-            # An eager stock task runs at once, and must not be taken for its creator.
-            creator, self.clock.current = self.clock.current, None
-            try:
-                return self.task_factory(self, coro, **options)
-            finally:
-                self.clock.current = creator
+            return self.task_from_factory(coro, options)
         if not asyncio.iscoroutine(coro):
             raise TypeError(f"a coroutine was expected, got {coro!r}")
         context = options.get("context")
@@ -157,6 +226,26 @@ class Scheduling:
             task.run_now()
         else:
             self.clock.schedule(task)
+        return task
+
+    def task_from_factory(self, coro: Any, options: dict[str, Any]) -> Any:
+        name = None
+        if sys.version_info < (3, 14):
+            # A factory is given only what the stock loop of this version would give it.
+            name = options.pop("name", None)
+            options = {key: value for key, value in options.items() if value is not None}
+        clock = self.clock
+        creator, outer = clock.current, clock.actor
+        # An eager stock task runs at once, and must not be taken for its creator.
+        clock.actor, clock.current = spawning.acting(clock), None
+        try:
+            task = self.task_factory(self, coro, **options)
+            if type(task) is not Task and isinstance(task, STOCK_TASK):
+                self.adopt(task, clock.actor)
+        finally:
+            clock.current, clock.actor = creator, outer
+        if name is not None:
+            task.set_name(name)
         return task
 
     def set_task_factory(self, factory: Any) -> None:

@@ -15,7 +15,7 @@ cdef class Cancellations(Entry):
 
 @cython.final
 cdef class Clock:
-    cdef public object shuffler, progress, current, entered, threads, copies
+    cdef public object shuffler, progress, current, entered, threads, copies, actor, stock, crashes
     cdef readonly object loop, seed, observer
     cdef readonly Clock parent
     cdef public Clock child
@@ -25,7 +25,7 @@ cdef class Clock:
     cdef unsigned long thread
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready, cancel_path, cancel_later, waking
-    cdef public int nested_steps
+    cdef public int nested_steps, streak, era
     cdef Cancellations cancellations
     cdef public bint active, halted, stop_was_called, ending, finished, refills
     cdef public long long allowance, budget, created, cause
@@ -40,6 +40,7 @@ cdef class Clock:
     @cython.locals(batch=Cancellations)
     cdef schedule_cancelled(self, long long number, Entry entry)
     cpdef discard(self, Entry entry)
+    cpdef bint is_ghost(self, actor) except -1
     cpdef bint spend(self) except -1
     @cython.locals(ready=list, timeline=Timeline, entry=Entry, when=double)
     cpdef fire_until(self, double until, bint stop_if_idle)

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 from actorsim_clock.progress import Progress
+from actorsim_clock.reports import describe_step
 from actorsim_clock.timeline import COMPILED, Entry, PackedTimeline, Timeline
 
 if TYPE_CHECKING:
+    from actorsim_clock.crashes import Crashes
+    from actorsim_clock.foreign.stock_tasks import StockTasks
     from actorsim_clock.isolation import Copies
     from actorsim_clock.loop import VirtualLoop
     from actorsim_clock.observing import Observer
@@ -38,12 +41,13 @@ class Clock:
     """
 
     __slots__ = (
-        "__weakref__", "active", "allowance", "budget", "cancel_later", "cancel_path",
-        "cancellations", "cause", "checks", "child", "copies", "created", "current", "dead",
-        "ending", "entered", "errors", "finished", "halted", "head", "idlers", "just_failed",
-        "loop", "nested_steps", "now", "observer", "parent", "parts", "progress", "ready",
-        "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to", "stop_was_called",
-        "tasks", "thread", "threads", "timeline", "timers", "unclaimed", "waking",
+        "__weakref__", "active", "actor", "allowance", "budget", "cancel_later", "cancel_path",
+        "cancellations", "cause", "checks", "child", "copies", "crashes", "created", "current",
+        "dead", "ending", "entered", "era", "errors", "finished", "halted", "head", "idlers",
+        "just_failed", "loop", "nested_steps", "now", "observer", "parent", "parts", "progress",
+        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to", "stock",
+        "stop_was_called", "streak", "tasks", "thread", "threads", "timeline", "timers",
+        "unclaimed", "waking",
     )  # fmt: skip
 
     copies: Copies  # A real run has none.
@@ -81,6 +85,12 @@ class Clock:
         self.current: Task | None = None
         # The task of ours that asyncio takes for the current one. It stays so after its step.
         self.entered: Task | None = None
+        # For whom the running callback works, and its `Callback.streak`.
+        self.actor: Any = None
+        self.streak = 0
+        self.stock: StockTasks | None = None
+        self.crashes: Crashes | None = None
+        self.era = 0
         self.created = 0
         # Chains of tasks can be longer than any stack. See `Task.spread_cancellation`,
         # `Wait.wake_now` and `Race.step`, which use these to follow them without deep recursion.
@@ -171,6 +181,9 @@ class Clock:
 
     def halt(self, ended: object = None) -> None:
         self.halted = True
+
+    def is_ghost(self, actor: object) -> bool:
+        return self.crashes is not None and self.crashes.is_ghost(actor)
 
     def spend(self) -> bool:
         """Count a step. False once the steps allowed are used up."""
@@ -290,12 +303,17 @@ class Clock:
         return entry
 
     def shuffle_ready(self, shuffler: Random) -> None:
-        """Callbacks keep their order among themselves: asyncio and the bus both promise it."""
+        """Callbacks keep their order, as asyncio promises, and so does what is in one lane."""
         entries = self.ready[self.head :]
         callbacks = iter([entry for entry in entries if entry.resumes() is None])
         shuffler.shuffle(entries)
+        lanes = iter([lane for entry in entries if (lane := entry.lane()) is not None])
+        entries = [next(callbacks) if entry.resumes() is None else entry for entry in entries]
+        by_lane: dict[int | None, list[Entry]] = {}
+        for entry in reversed(entries):
+            by_lane.setdefault(entry.lane(), []).append(entry)
         self.ready[self.head :] = [
-            next(callbacks) if entry.resumes() is None else entry for entry in entries
+            entry if entry.lane() is None else by_lane[next(lanes)].pop() for entry in entries
         ]
         self.shuffled = len(self.ready)
 
@@ -342,6 +360,9 @@ class Cancellations(Entry):
         Entry.__init__(self)
         self.head = head
         self.entries: list[tuple[int, int, Entry]] = []
+
+    def __repr__(self) -> str:
+        return describe_step(self.entries[0][2])
 
     def fire(self) -> None:
         entry = heappop(self.entries)[2]

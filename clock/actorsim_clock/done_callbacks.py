@@ -6,35 +6,36 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import Context
 from typing import Any, TypeAlias
 
-DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context]
+# The function and its context; the actor that added it, and the clock's era then.
+DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context, Any, int]
 
 
 class ManyCallbacks:
     """Stands in for a long list, from which each removal would cost its whole length."""
 
-    def __init__(self, pairs: Iterable[DoneCallback]) -> None:
-        self.pairs: dict[int, DoneCallback] = {}
+    def __init__(self, entries: Iterable[DoneCallback]) -> None:
+        self.entries: dict[int, DoneCallback] = {}
         self.numbers: dict[object, list[int]] = {}
         self.added = 0
-        for pair in pairs:
-            self.append(pair)
+        for entry in entries:
+            self.append(entry)
 
     def __iter__(self) -> Iterator[DoneCallback]:
-        return iter(self.pairs.values())
+        return iter(self.entries.values())
 
     def __len__(self) -> int:
-        return len(self.pairs)
+        return len(self.entries)
 
-    def append(self, pair: DoneCallback) -> None:
+    def append(self, entry: DoneCallback) -> None:
         self.added += 1
-        self.pairs[self.added] = pair
-        self.numbers.setdefault(key_of(pair[0]), []).append(self.added)
+        self.entries[self.added] = entry
+        self.numbers.setdefault(key_of(entry[0]), []).append(self.added)
 
     def discard(self, callback: object) -> None:
         key, kept = key_of(callback), []
         for number in self.numbers.pop(key, ()):
-            if self.pairs[number][0] == callback:
-                del self.pairs[number]
+            if self.entries[number][0] == callback:
+                del self.entries[number]
             else:
                 kept.append(number)
         if kept:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from math import inf
 
 from actorsim_clock.core import Clock
-from actorsim_clock.errors import listing
+from actorsim_clock.errors import add_note, listing
 from actorsim_clock.tasks import Task
 
 
@@ -64,6 +64,7 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
         clock.errors.extend(
             filter(None, [task.exception() for task in [*clock.unclaimed.values()]])
         )
+        clock.errors.extend(clock.loop.stock_failures())
     if not clock.errors:
         return
     first, *others = {id(error): error for error in clock.errors}.values()
@@ -72,7 +73,7 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
     note_origin(first)
     if others:
         also = [f"{error!r} {getattr(error, 'actorsim_origin', '')}" for error in others]
-        first.add_note(f"These failed too:\n{listing(also)}")
+        add_note(first, f"These failed too:\n{listing(also)}")
     raise first
 
 
@@ -80,4 +81,4 @@ def note_origin(error: BaseException) -> None:
     """Add the note that says in which task, and when, `error` first ended a task."""
     origin = getattr(error, "actorsim_origin", None)
     if origin is not None and origin not in getattr(error, "__notes__", ()):
-        error.add_note(origin)
+        add_note(error, origin)

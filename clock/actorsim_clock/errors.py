@@ -78,6 +78,11 @@ def warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
+def add_note(error: BaseException, note: str) -> None:
+    """As `error.add_note`, which an exception that is a frozen dataclass refuses."""
+    vars(error).setdefault("__notes__", []).append(note)
+
+
 def listing(items: Sequence[object]) -> str:
     """The first of `items`, one to an indented line."""
     lines = [f"  {item}" for item in items[:LISTED]]

@@ -7,8 +7,9 @@ It is not public: users extend actorsim through `actorsim.lowlevel`.
 from actorsim_clock.attributes import can_store_attributes
 from actorsim_clock.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.core import Clock, innermost, running
+from actorsim_clock.crashes import crash
 from actorsim_clock.driving import Stop, advance, raise_failures
-from actorsim_clock.errors import listing, suggestion, warn
+from actorsim_clock.errors import add_note, listing, suggestion, warn
 from actorsim_clock.freezing import Freezing
 from actorsim_clock.isolation import (
     Handle,
@@ -26,6 +27,7 @@ from actorsim_clock.isolation import (
 )
 from actorsim_clock.loop import VirtualLoop
 from actorsim_clock.observing import Observer
+from actorsim_clock.outside import provide_network
 from actorsim_clock.reports import blocked_tasks, unbegun_tasks
 from actorsim_clock.sleeping import duration, planned
 from actorsim_clock.spawning import acting, call_async, launch

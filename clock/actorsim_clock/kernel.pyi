@@ -4,6 +4,7 @@ what is not here cannot be used, and what is `Final` or a property cannot be ass
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextvars import Context
 from enum import Enum
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
@@ -35,6 +36,15 @@ class Clock:
     cause: Final[int]
     """The number of the record that led to this step, or -1. What is scheduled inherits it."""
 
+    child: Final[Clock | None]
+    """The rehearsal that it is suspended for."""
+    era: Final[int]
+    """How many crashes there have been."""
+
+    def is_ghost(self, actor: object) -> bool:
+        """Whether `actor`, as `acting` gave it, is the stand-in of one that crashed."""
+    def refuse_leak(self, attempt: str) -> None:
+        """Raise `RehearsalLeak`: a rehearsal tried to `attempt` of the real run."""
     def observe(self, observer: Observer | None) -> None: ...
     def set_cause(self, record: int) -> None: ...
     def schedule_at(self, when: float, entry: Entry) -> None:
@@ -68,8 +78,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def __exit__(self, *failure: object) -> None: ...
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """The loop of a rehearsal, which starts at this one's time."""
+    def callback_for(self, actor: Any, context: Context, fn: Any, *args: Any) -> Entry:
+        """An entry that calls `fn` on behalf of `actor`, each time that it is fired."""
     def shut_down(self) -> None:
         """From inside `with loop:`, end every task and generator, and close the loop."""
+
+def provide_network(network_of: Callable[[Clock], object]) -> None:
+    """Have every loop pass `create_connection` and its kin to `network_of(clock)`."""
 
 def running(what: str) -> Clock:
     """The clock in progress. Outside a run, an error says that `what` needs one."""
@@ -102,6 +117,8 @@ class Entry:
     """Whether it is due in this instant."""
 
     def fire(self) -> None: ...
+    def lane(self) -> int | None:
+        """For what arrives from somewhere: a shuffle may swap it with an entry of another lane."""
 
 class Timer:
     """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
@@ -138,7 +155,10 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
     """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
 
 def acting(clock: Clock) -> Any:
-    """The actor for which the running task works, if any."""
+    """The actor for which the running task or callback works, if any."""
+
+def crash(clock: Clock, actor: Any, ghost: Any, then: Callable[[], object]) -> None:
+    """End the tasks and timers of `actor`. Their clean-up, and `then`, work for `ghost`."""
 
 class Wait(Entry):
     """One wait by one task. `begin` is followed by exactly one of `commit` and `withdraw`.
@@ -271,6 +291,9 @@ ALWAYS_SHARED: Final[dict[int, object]]
 
 def warn(message: str) -> None:
     """Give a `RuntimeWarning` at the nearest line of the user's own."""
+
+def add_note(error: BaseException, note: str) -> None:
+    """As `error.add_note`, which an exception that is a frozen dataclass refuses."""
 
 def listing(items: Sequence[object]) -> str: ...
 def suggestion(name: str, known: Iterable[str]) -> str: ...

@@ -8,21 +8,24 @@ import threading
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextvars import Context
 from random import Random
-from typing import Any, NoReturn, Self, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from actorsim_clock.callbacks import Callback, Scheduling
 from actorsim_clock.core import Clock, innermost, make_innermost
 from actorsim_clock.driving import Stop, advance, advance_without_raising, raise_failures
 from actorsim_clock.ending import drain, end_stock_tasks
-from actorsim_clock.errors import Deadlock
-from actorsim_clock.foreign import current
-from actorsim_clock.foreign.library_calls import check_anyio
+from actorsim_clock.errors import Deadlock, add_note
+from actorsim_clock.foreign import anyio_threads, current
+from actorsim_clock.foreign.stock_tasks import is_unretrieved
 from actorsim_clock.isolation import Copies
+from actorsim_clock.outside import NoRealWorld
 from actorsim_clock.progress import Progress, TotalProgress
 from actorsim_clock.reports import blocked_tasks
+from actorsim_clock.spawning import acting
 from actorsim_clock.tasks import Task
 from actorsim_clock.threads import Threads
+from actorsim_clock.unretrieved import is_collecting, tell_handler
 
 T = TypeVar("T")
 
@@ -30,31 +33,15 @@ T = TypeVar("T")
 THREADS_LOCK = threading.RLock()
 
 
-class NoRealWorld:
-    """Refuses the parts of the loop interface that would wait on the outside world."""
-
-    def refuse(self, *args: Any, **options: Any) -> NoReturn:
-        raise NotImplementedError(
-            "sockets, pipes, subprocesses and signals run on the wall clock, so they cannot be "
-            "used in simulated time. Model the network with send() and receive(), or do the "
-            "real work in asyncio.to_thread(), which takes no simulated time."
-        )
-
-    add_reader = add_writer = remove_reader = remove_writer = refuse
-    add_signal_handler = remove_signal_handler = getaddrinfo = getnameinfo = refuse
-    create_connection = create_server = create_datagram_endpoint = refuse
-    create_unix_connection = create_unix_server = connect_accepted_socket = refuse
-    connect_read_pipe = connect_write_pipe = subprocess_exec = subprocess_shell = refuse
-    sock_accept = sock_connect = sock_recv = sock_recv_into = sock_sendall = refuse
-    sock_recvfrom = sock_recvfrom_into = sock_sendto = sock_sendfile = refuse
-    sendfile = start_tls = refuse
-
-
 class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: ignore[misc]
     """An event loop in simulated time: a loop factory for `asyncio.Runner` and `anyio.run`.
 
     `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
     """
+
+    jobs_of_anyio: anyio_threads.AnyioJobs | None = None
+    # The numbers of tasks that failed in this instant, while there was an exception handler.
+    failed: list[int] | None = None
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
         loop = super().__new__(cls)
@@ -83,9 +70,12 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         loop.clock.copies = Copies(loop.clock)
         return loop
 
-    def __enter__(self) -> Clock:
+    def check_can_run(self) -> None:
         if self.is_closed() or self.is_running():
             raise RuntimeError("this event loop is closed, or is running already")
+
+    def __enter__(self) -> Clock:
+        self.check_can_run()
         clock, outer_clock = self.clock, innermost()
         outer_loop = current.get_running_loop()
         self.outer = (outer_loop, current.step_aside(), outer_clock, sys.get_asyncgen_hooks())
@@ -121,20 +111,25 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             advance(clock)
 
     def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
+        self.check_can_run()
         awaited = asyncio.ensure_future(future, loop=self)
         waiting = True
 
-        def halt(_: object) -> None:
+        def halt() -> None:
             if waiting:
                 self.clock.halt()
 
-        awaited.add_done_callback(halt)
+        def halt_soon(_: object) -> None:
+            # After its other done callbacks, as on the stock loop.
+            self.call_soon(halt)
+
+        awaited.add_done_callback(halt_soon)
         try:
             with self as clock:
                 stop = advance_without_raising(clock)
         finally:
             waiting = False
-            awaited.remove_done_callback(halt)
+            awaited.remove_done_callback(halt_soon)
         if self.clock.errors and awaited.done() and not awaited.cancelled():
             # Its own failure, if it has one, belongs in the same report.
             self.clock.errors.extend(filter(None, [awaited.exception()]))
@@ -182,10 +177,34 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             if clock.threads is not None and clock.threads.executor is not None:
                 clock.threads.executor.shutdown(wait=False, cancel_futures=True)
         if clock.parent is None:
-            check_anyio()
+            anyio_threads.check_anyio()
 
     def stock_tasks(self) -> list[asyncio.Task[Any]]:
         return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]
+
+    def stock_failures(self) -> list[BaseException]:
+        """Take the exceptions of stock tasks that nobody has retrieved."""
+        clock = self.clock
+        failed = [
+            (t, o) for t, o in (clock.stock.owners if clock.stock else {}).items() if t.done()
+        ]
+        errors = [(task.exception(), owner) for task, owner in failed if is_unretrieved(task)]
+        crashes = clock.crashes
+        return [e for e, o in errors if crashes is None or not crashes.is_ghost(crashes.owner(*o))]
+
+    def note_failure(self, number: int) -> None:
+        """A task from `create_task` has failed. A handler is told if nobody can retrieve that."""
+        if self.exception_handler is not None:
+            if self.failed is None:
+                self.failed = []
+                self.clock.check_after_instants(self.tell_of_failures)
+            self.failed.append(number)
+
+    def tell_of_failures(self) -> None:
+        if self.failed:
+            numbers, self.failed = self.failed, []
+            # From a callback, as the clock still holds the last task that it ran.
+            self.call_soon(tell_handler, self.clock, numbers)
 
     def track_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
         if self.generators is None:
@@ -196,8 +215,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         if self.is_closed():
             return
         # The collector may call from another thread, or in the middle of a rehearsal.
-        call = self.call_soon if innermost() is self.clock else self.call_soon_threadsafe
-        call(self.create_task, generator.aclose())
+        self.call_soon_threadsafe(self.create_task, generator.aclose())
 
     async def shutdown_asyncgens(self) -> None:
         generators, self.generators = list(self.generators or ()), None
@@ -213,16 +231,33 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             self.clock.threads = threads
         return threads
 
+    def anyio_jobs(self) -> anyio_threads.AnyioJobs:
+        with THREADS_LOCK:
+            self.jobs_of_anyio = self.jobs_of_anyio or anyio_threads.AnyioJobs(self.threads())
+            return self.jobs_of_anyio
+
     def call_soon_threadsafe(  # type: ignore[override]
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> Any:
         if self.is_closed():
             raise RuntimeError("Event loop is closed")
+        if innermost() is self.clock:
+            if self.clock.threads is not None:
+                # The caller may be a signal handler, while the clock waits for a thread.
+                self.clock.threads.inbox.put(None)
+            return self.call_soon(callback, *args, context=context)
         handle = Callback(self.clock, self.clock.now, callback, args, context)
-        self.threads().inbox.put(handle)
+        # What the loop's thread happens to be doing has nothing to do with it.
+        handle.actor = None
+        if anyio_threads.is_report(callback):
+            self.anyio_jobs().keep(callback, args)
+        else:
+            self.threads().inbox.put(handle)
         return handle
 
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]
+        if self.is_closed():
+            raise RuntimeError("Event loop is closed")
         return self.threads().submit(executor, func, args)
 
     def set_default_executor(self, executor: Any) -> None:
@@ -246,9 +281,13 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         if isinstance(error, asyncio.CancelledError):
             # A `gather` or a done callback has met a cancelled task, which is no failure.
             return
-        if error is not None and not self.is_closed():
+        if self.clock.is_ghost(acting(self.clock)):
+            return
+        # The collector comes at no fixed time, so what it finds must not decide how a run ends.
+        by_chance = "future" in context and is_collecting()
+        if error is not None and not self.is_closed() and not by_chance:
             if not isinstance(context.get("task"), Task):
-                error.add_note(context["message"])
+                add_note(error, context["message"])
             self.clock.fail(error)
         else:
             asyncio.log.logger.error(context["message"], exc_info=error)  # type: ignore[attr-defined]

@@ -11,13 +11,18 @@ from typing import Any
 from actorsim_clock.core import Clock
 from actorsim_clock.done_callbacks import DoneCallback, ManyCallbacks
 from actorsim_clock.isolation import Kept
+from actorsim_clock.timeline import COMPILED
 from actorsim_clock.waits import Waiter
+
+# The .pxd binds this name to the C function behind `object.__setattr__`.
+set_declared: Callable[[object, str, object], object]
 
 
 class Outcome(Waiter):
     """asyncio's future protocol, by duck typing: `asyncio.Future` cannot be a compiled base."""
 
     __slots__ = (
+        "__dict__",
         "__weakref__",
         "callbacks",
         "cancel_message",
@@ -28,6 +33,8 @@ class Outcome(Waiter):
         "traceback",
         "value",
     )
+
+    extras: dict[str, Any] | None
 
     def prepare(self, clock: Clock) -> None:
         self.clock = clock
@@ -47,6 +54,28 @@ class Outcome(Waiter):
 
     def __hash__(self) -> int:
         return self.number
+
+    # Speed trick: a task takes any attribute, but a `__dict__` would slow every compiled call of
+    # its methods. So that build keeps them in `extras`, and the pure one deletes these hooks.
+    def __getattr__(self, name: str) -> Any:
+        if name == "__dict__":
+            self.extras = {} if self.extras is None else self.extras
+            return self.extras
+        if self.extras is None or name not in self.extras:
+            raise AttributeError(f"'Task' object has no attribute {name!r}")
+        return self.extras[name]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        try:
+            set_declared(self, name, value)  # noqa: F821
+        except AttributeError:
+            if hasattr(type(self), name):
+                raise
+            vars(self)[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        if vars(self).pop(name, self) is self:
+            raise AttributeError(name)
 
     def get_loop(self) -> Any:
         return self.clock.loop
@@ -90,18 +119,19 @@ class Outcome(Waiter):
             self.clock.refuse_leak("wait for a task")
         if context is None:
             context = copy_context()
+        actor = self.clock.actor if self.clock.current is None else self.clock.current.actor
         if self.finished:
             self.clock.loop.call_soon(callback, self, context=context)
         elif self.callbacks is None:
-            self.callbacks = [(callback, context)]
+            self.callbacks = [(callback, context, actor, self.clock.era)]
         else:
-            self.callbacks.append((callback, context))
+            self.callbacks.append((callback, context, actor, self.clock.era))
 
     def remove_done_callback(self, callback: Callable[[Any], object], /) -> int:
         before = self.callbacks or []
         count = len(before)
         if count <= 8:
-            self.callbacks = [pair for pair in before if pair[0] != callback]
+            self.callbacks = [entry for entry in before if entry[0] != callback]
         else:
             self.callbacks = before if isinstance(before, ManyCallbacks) else ManyCallbacks(before)
             self.callbacks.discard(callback)
@@ -114,6 +144,10 @@ class Outcome(Waiter):
             self.error = error
             self.traceback = error.__traceback__
         if self.callbacks:
-            for callback, context in self.callbacks:
-                self.clock.loop.call_soon(callback, self, context=context)
+            for callback, context, actor, era in self.callbacks:
+                self.clock.loop.call_back(callback, self, context, actor, era)
             self.callbacks = None
+
+
+if not COMPILED:
+    del Outcome.__getattr__, Outcome.__setattr__, Outcome.__delattr__

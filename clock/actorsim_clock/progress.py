@@ -54,8 +54,8 @@ class Progress:
         if is_redelivering_cancellation(culprits):
             advice = (
                 "An anyio cancel scope keeps cancelling a task that is waiting for time to pass, "
-                "and anyio retries without letting it pass. Use an anyio task group inside the "
-                "scope, and shield the clean-up with anyio.CancelScope(shield=True)."
+                "and anyio retries without letting it pass. Let the cancellation through, or "
+                "shield the clean-up with anyio.CancelScope(shield=True)."
             )
         return Livelock(
             f"the clock is stuck at t={now:.10g} after {self.limit:,} steps. Still running:\n"

@@ -42,6 +42,8 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
 
 def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     """Schedule a supervised, logged task. `actor` is None or has a `name`."""
+    if clock.crashes is not None and clock.is_ghost(acting(clock)):
+        actor = acting(clock)
     task = Task(clock, coroutine, copy_context(), actor)
     if name is not None:
         task.name = name
@@ -53,9 +55,9 @@ def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
 
 
 def acting(clock: Clock) -> Any:
-    """The actor for which the running task works, if any."""
+    """The actor for which the running task or callback works, if any."""
     task = clock.current
-    return None if task is None else task.actor
+    return clock.actor if task is None else task.actor
 
 
 def spawn(

@@ -2,19 +2,34 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
-from types import FrameType
+from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 
 OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
 LIBRARIES = OWN_PACKAGES | {"anyio", "asyncio", "contextlib"}
+PREFIXES: dict[type, str] = {CoroutineType: "cr", AsyncGeneratorType: "ag", GeneratorType: "gi"}
+# What Python awaits in place of a coroutine or a generator. They do not show what they wrap.
+WRAPPERS = {
+    "async_generator_asend",
+    "async_generator_athrow",
+    "coroutine_wrapper",
+    "anext_awaitable",
+}
 
 
 def frames(coroutine: object) -> Iterator[FrameType]:
     """Outermost first."""
     while coroutine is not None:
-        if frame := getattr(coroutine, "cr_frame", None):
+        if type(coroutine).__name__ in WRAPPERS:
+            coroutine = next(iter(gc.get_referents(coroutine)), None)
+            continue
+        prefix = PREFIXES.get(type(coroutine), "cr")
+        if frame := getattr(coroutine, f"{prefix}_frame", None):
             yield frame
-        coroutine = getattr(coroutine, "cr_await", None)
+        coroutine = getattr(
+            coroutine, "gi_yieldfrom" if prefix == "gi" else f"{prefix}_await", None
+        )
 
 
 def package(frame: FrameType) -> str:

@@ -12,7 +12,7 @@ cdef Py_ssize_t DEEPEST_CANCELLATION
 cdef class Waker
 
 cdef class Task(Outcome):
-    cdef object coroutine, send, context
+    cdef object coroutine, send, variables
     cdef public object actor, daemon, name, doing, watcher
     cdef readonly object future
     cdef readonly double since
@@ -27,7 +27,7 @@ cdef class Task(Outcome):
     cdef spread_cancellation(self)
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
-    cdef stop_awaiting(self)
+    cpdef stop_awaiting(self)
     @cython.locals(interrupted=bint)
     cpdef fire(self)
     cpdef resumes(self)

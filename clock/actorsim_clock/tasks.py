@@ -29,20 +29,20 @@ alone and becomes due. A running task is dealt with at its next await, which tak
 
 from __future__ import annotations
 
-from asyncio import CancelledError, Future
+from asyncio import CancelledError, Future, sleep
 from collections.abc import Callable, Coroutine
 from contextvars import Context
-from traceback import StackSummary
+from traceback import StackSummary, walk_tb
 from types import CoroutineType
 from typing import Any
 
 from actorsim_clock import waits
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import Interrupted
-from actorsim_clock.foreign import current, futures, library_calls
+from actorsim_clock.foreign import anyio_threads, current, futures, library_calls
 from actorsim_clock.outcomes import Outcome
 from actorsim_clock.reports import title
-from actorsim_clock.stacks import frames
+from actorsim_clock.stacks import OWN_PACKAGES, frames, package
 from actorsim_clock.timeline import Entry
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
@@ -59,7 +59,6 @@ class Task(Outcome):
         "begun",
         "cancel_due",
         "cancel_requests",
-        "context",
         "coroutine",
         "daemon",
         "doing",
@@ -73,6 +72,7 @@ class Task(Outcome):
         "send",
         "since",
         "supervised",
+        "variables",
         "waker",
         "watcher",
     )
@@ -83,7 +83,7 @@ class Task(Outcome):
         self.prepare(clock)
         self.coroutine = coroutine
         self.send: Any = type(coroutine).send
-        self.context = context
+        self.variables = context
         self.actor = actor
         self.name: str | None = None
         if type(coroutine) is not CoroutineType:
@@ -127,10 +127,13 @@ class Task(Outcome):
         return self.coroutine
 
     def get_context(self) -> Context:
-        return self.context
+        return self.variables
 
     def get_stack(self, *, limit: int | None = None) -> list[Any]:
-        return list(frames(self.coroutine))[:limit]
+        if not self.finished or self.cancelled():
+            return list(frames(self.coroutine))[:limit]
+        stack = [frame for frame, _ in walk_tb(self.traceback)]
+        return [frame for frame in stack if package(frame) not in OWN_PACKAGES][:limit]
 
     def print_stack(self, *, limit: int | None = None, file: Any = None) -> None:
         lines = [(frame, frame.f_lineno) for frame in self.get_stack(limit=limit)]
@@ -139,6 +142,18 @@ class Task(Outcome):
     @property
     def cancellation_is_pending(self) -> bool:
         return self.must_cancel or self.cancel_due
+
+    def is_due(self) -> bool:
+        """Whether it is to run in this instant."""
+        by = self.waker if self.waker is not None else self.wait
+        return self.live or (by is not None and by.live)
+
+    def is_parked(self) -> bool:
+        return (self.sleeping or self.wait is not None) and not self.is_due()
+
+    def awaiters(self) -> set[Task]:
+        wakers = [entry[0] for entry in self.callbacks or () if type(entry[0]) is Waker]
+        return {waker.resumes() for waker in wakers} - {None}
 
     def cancelling(self) -> int:
         return self.cancel_requests
@@ -156,6 +171,8 @@ class Task(Outcome):
             return False
         if self.clock.child is not None:
             self.clock.refuse_leak("cancel a task")
+        if self.clock.crashes is not None and self.clock.crashes.spares(self):
+            return False
         self.cancel_requests += 1
         self.cancel_message = msg
         self.must_cancel = self.disturbed = True
@@ -191,6 +208,8 @@ class Task(Outcome):
             return
         if self.clock.child is not None:
             self.clock.refuse_leak("interrupt a task")
+        if self.clock.crashes is not None and self.clock.crashes.spares(self):
+            return
         self.interrupts = [*(self.interrupts or ()), error]
         self.disturbed = True
         self.break_wait()
@@ -245,6 +264,13 @@ class Task(Outcome):
             self.finish(None, CancelledError())
         elif self.waker is None or self.future.done() or isinstance(self.future, Task):
             self.stop_awaiting()
+        self.cancel()
+
+    def cancel_without_coroutine(self) -> None:
+        """End as cancelled, leaving behind a coroutine that will not."""
+        self.name = self.get_name()
+        self.coroutine = sleep(0)
+        self.stop_awaiting()
         self.cancel()
 
     def fire(self) -> None:
@@ -306,9 +332,9 @@ class Task(Outcome):
             swap_task(clock.loop, self)
         try:
             if error is None:
-                signal = run_in(self.context, self.send, self.coroutine, None)
+                signal = run_in(self.variables, self.send, self.coroutine, None)
             else:
-                signal = run_in(self.context, self.coroutine.throw, error)
+                signal = run_in(self.variables, self.coroutine.throw, error)
         except StopIteration as end:
             signal, error = end.value, self.cancelled_error() if self.must_cancel else None
         except BaseException as failure:
@@ -344,11 +370,9 @@ class Task(Outcome):
             return
         self.future = signal
         self.waker = Waker(self)
-        if type(signal) is Future and library_calls.is_in_anyio_thread_call(self.coroutine):
-            # It is woken in its turn among the jobs, however soon its thread ends.
-            self.clock.loop.threads().jobs.append((signal.done, self.waker))
-        else:
-            signal.add_done_callback(self.waker, context=self.context)
+        signal.add_done_callback(self.waker, context=self.variables)
+        if type(signal) is Future:
+            anyio_threads.notice_job(self.clock.loop, signal)
 
     def finish(self, value: Any, error: BaseException | None) -> None:
         clock = self.clock
@@ -370,9 +394,12 @@ class Task(Outcome):
                 raise error
             if not hasattr(error, "actorsim_origin"):
                 error.__dict__["actorsim_origin"] = f"in {title(self)} at t={clock.now:.10g}"
-            clock.unclaimed[self.number] = self
-            if self.supervised and not awaited:
-                clock.just_failed.append(self)
+            if not clock.is_ghost(self.actor):
+                clock.unclaimed[self.number] = self
+                if not self.supervised:
+                    clock.loop.note_failure(self.number)
+                elif not awaited:
+                    clock.just_failed.append(self)
         if self.watcher is not None:
             watcher, self.watcher = self.watcher, None
             watcher(self)
@@ -430,7 +457,7 @@ def may_look_later(callbacks: Any) -> bool:
 
     A task that waits for it directly takes it in this instant, or has stopped waiting.
     """
-    for callback, _ in callbacks or ():
+    for callback, *_ in callbacks or ():
         if not isinstance(getattr(callback, "__self__", callback), Entry):
             return True
     return False

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import asyncio
 import warnings
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
@@ -38,13 +40,16 @@ class Threads:
         job = executor.submit(fn, *args)
         job.add_done_callback(lambda _: self.inbox.put(None))
         future = self.clock.loop.create_future()
+        future.add_done_callback(lambda _: job.cancel())
 
         def hand_over() -> None:
             if future.cancelled() or job.cancelled():
-                job.cancel()
                 future.cancel()
             elif (error := job.exception()) is not None:
-                future.set_exception(error)
+                is_cancellation = type(error) is CancelledError
+                future.set_exception(
+                    asyncio.CancelledError(*error.args) if is_cancellation else error
+                )
             else:
                 future.set_result(job.result())
 

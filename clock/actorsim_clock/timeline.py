@@ -35,6 +35,10 @@ class Entry:
         """The task that firing would resume, if any."""
         return None
 
+    def lane(self) -> int | None:
+        """For what arrives from somewhere: a shuffle may swap it with an entry of another lane."""
+        return None
+
     def __copy__(self) -> Entry:
         return self
 

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import Interrupted
-from actorsim_clock.kernel import Clock, Kept, Wait, acting
+from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
@@ -53,7 +53,7 @@ class Execution:
         except Exception as error:
             status.state = ScriptState.FAILED
             if not isinstance(error, ScriptError):
-                error.add_note(f"in {self.doing}")
+                add_note(error, f"in {self.doing}")
             raise
         finally:
             status.running = False

@@ -8,6 +8,7 @@ import anyio
 import pytest
 from anyio import CancelScope, create_task_group, move_on_after, sleep
 
+import actorsim_clock
 from actorsim_clock import VirtualLoop
 
 PROGRAMS = []
@@ -197,6 +198,15 @@ async def waiting_until_all_tasks_are_blocked(note):
         group.start_soon(job, note, "a", 5, name="a")
         await anyio.wait_all_tasks_blocked()
         note("a" in [task.name for task in anyio.get_running_tasks()])
+
+
+@program
+async def a_task_in_a_wait_of_the_clocks_counts_as_blocked(note):
+    is_ours = isinstance(asyncio.get_running_loop(), VirtualLoop)
+    async with create_task_group() as group:
+        group.start_soon(actorsim_clock.sleep if is_ours else sleep, 5)
+        await anyio.wait_all_tasks_blocked()
+        note("blocked")
 
 
 @program

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import pickle
+from contextlib import suppress
 
 import anyio
 import pytest
@@ -226,16 +227,11 @@ def test_a_livelock_limit_below_one_is_refused():
 
 
 def test_anyio_redelivering_a_cancellation_for_ever_is_explained(run):
-    async def child():
-        try:
-            await asyncio.sleep(9)
-        finally:
-            await asyncio.sleep(1)
-
     async def scoped():
         with anyio.move_on_after(1):
-            async with asyncio.TaskGroup() as group:
-                group.create_task(child())
+            for _ in range(300):
+                with suppress(asyncio.CancelledError):
+                    await asyncio.sleep(2)
 
     with pytest.raises(sim.Livelock, match="An anyio cancel scope keeps cancelling"):
         run(scoped, livelock_limit=500)

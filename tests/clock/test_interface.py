@@ -79,7 +79,7 @@ def test_a_python_that_has_moved_a_name_is_refused_on_import(name):
 
 def test_so_is_an_anyio_that_has(run, monkeypatch):
     run(lambda: anyio.sleep(1))
-    monkeypatch.setattr(sys.modules["anyio._backends._asyncio"], "AsyncIOBackend", object)
+    monkeypatch.setattr(sys.modules["anyio._backends._asyncio"], "CancelScope", object)
     with pytest.raises(UnsupportedVersion, match="use an earlier anyio"):
         run(lambda: sim.sleep(1))
 

@@ -17,9 +17,9 @@ class UnsupportedVersion(ImportError):
 
 
 def require(module: Any, path: str) -> Any:
-    """What a dotted `path` names in `module`."""
+    """What a dotted `path` names in a module, or in one of a library's objects."""
     try:
         return reduce(getattr, path.split("."), module)
     except AttributeError:
-        library = module.__name__.partition(".")[0]
-        raise UnsupportedVersion(library, f"{module.__name__}.{path}") from None
+        name = getattr(module, "__name__", type(module).__module__)
+        raise UnsupportedVersion(name.partition(".")[0], f"{name}.{path}") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import sys
 from collections.abc import Generator
 from typing import Any
 
@@ -14,6 +15,16 @@ def our(name: str) -> Any:
     return property(lambda task: getattr(task, name))
 
 
+class Pending:
+    """Stands for the future that a task would await, when it is in one of our waits."""
+
+    def done(self) -> bool:
+        return False
+
+
+PENDING = Pending()
+
+
 class FutureProtocol(Entry):
     """Shows a task's own attributes under the names that stock tasks have."""
 
@@ -22,11 +33,16 @@ class FutureProtocol(Entry):
     _asyncio_future_blocking: bool
 
     _loop = property(lambda task: task.clock.loop)
-    _callbacks = our("callbacks")
+    _callbacks = property(lambda task: [entry[:2] for entry in task.callbacks or ()])
+    _source_traceback = None
     _cancel_message = our("cancel_message")
-    _fut_waiter = our("future")
+    _fut_waiter = property(lambda task: task.future or (PENDING if task.is_parked() else None))
     _must_cancel = our("cancellation_is_pending")
     _make_cancelled_error = our("cancelled_error")
+
+    _asyncio_awaited_by = property(lambda task: task.awaiters() or None)
+    # For `isinstance`, by which anyio and asyncio's call graph tell a future.
+    __class__ = asyncio.Task  # type: ignore[assignment]
 
     def be_future(self) -> None:
         """Make `asyncio.isfuture` true of this object."""
@@ -48,5 +64,6 @@ def accept_future(yielded: Any) -> bool:
 
 
 for private_name in vars(FutureProtocol):
-    if private_name.startswith("_") and not private_name.startswith("__"):
+    is_later = private_name == "_asyncio_awaited_by" and sys.version_info < (3, 14)
+    if private_name.startswith("_") and not private_name.startswith("__") and not is_later:
         require(asyncio, f"Task.{private_name}")

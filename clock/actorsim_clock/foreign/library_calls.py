@@ -1,14 +1,12 @@
 """Recognising calls of asyncio and anyio on a task's stack, by the names of their functions.
 
-Those libraries expect a task to be cancelled but never interrupted, and anyio hands work to threads
-without telling the loop. The stack is the only sign of either.
+Those libraries expect a task to be cancelled but never interrupted, and the stack is the only sign
+of which of their waits an interrupt is about to break.
 """
 
 from __future__ import annotations
 
 import asyncio
-import sys
-from importlib import import_module
 from itertools import pairwise
 from math import inf
 from typing import Any
@@ -19,18 +17,13 @@ from actorsim_clock.stacks import frames, package
 
 # The waits of asyncio that any other exception would leave with orphaned tasks.
 OWNERS_OF_TASKS = ("TaskGroup.__aexit__", "TaskGroup._aexit", "wait_for")
-ANYIO_BACKEND = "anyio._backends._asyncio"
-ANYIO_THREAD_CALL = "run_sync_in_worker_thread"
+
+for function in ("TaskGroup.__aexit__", "wait_for", "Condition.wait", "Lock.acquire"):
+    require(asyncio, f"{function}.__code__")
 
 
 class InterruptedInLibrary(Interrupted, asyncio.CancelledError):
     """An interrupt that a task group or a lock cleans up after, as it does when cancelled."""
-
-
-def check_anyio() -> None:
-    """A model may import anyio at any time, so this is called at the end of each run."""
-    if sys.modules.get("anyio"):
-        require(import_module(ANYIO_BACKEND), f"AsyncIOBackend.{ANYIO_THREAD_CALL}")
 
 
 def library_calls(coroutine: Any) -> list[tuple[str, str]]:
@@ -52,9 +45,11 @@ def is_retaking_lock(coroutine: Any) -> bool:
     )
 
 
-def is_in_anyio_thread_call(coroutine: Any) -> bool:
-    calls = [frame.f_code.co_name for frame in frames(coroutine)]
-    return calls[-1:] == [ANYIO_THREAD_CALL]
+def shrugs_off_cancellation(coroutine: Any) -> bool:
+    """Whether asyncio takes a further cancellation where it waits, and waits again."""
+    calls = library_calls(coroutine)
+    in_group = bool(calls) and calls[-1][0] == "asyncio" and calls[-1][1].startswith("TaskGroup.")
+    return in_group or is_retaking_lock(coroutine)
 
 
 def is_in_finite_sleep(coroutine: Any) -> bool:

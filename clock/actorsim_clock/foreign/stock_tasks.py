@@ -1,0 +1,41 @@
+"""Tasks that a library or a task factory made with `asyncio.Task(...)`.
+
+The clock sees such a task only as callbacks, so this keeps what it knows of its own tasks.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Any
+
+from actorsim_clock.foreign import require
+
+for private_name in ("_fut_waiter", "_log_traceback"):
+    require(asyncio, f"Task.{private_name}")
+
+
+class StockTasks:
+    def __init__(self) -> None:
+        # In creation order, each task with its actor and the clock's era at the time.
+        self.owners: dict[Any, tuple[Any, int]] = {}
+        self.prune_at = 64
+
+    def owner(self, task: Any, actor: Any, era: int) -> tuple[Any, int]:
+        """Whose it is: `actor`'s, if it is new."""
+        owner = self.owners.get(task)
+        if owner is None:
+            if len(self.owners) >= self.prune_at:
+                kept = self.owners.items()
+                self.owners = {t: o for t, o in kept if not t.done() or is_unretrieved(t)}
+                self.prune_at = 2 * len(self.owners) + 64
+            owner = self.owners[task] = (actor, era)
+        return owner
+
+
+def is_unretrieved(task: Any) -> bool:
+    """Whether it has failed, and nobody has asked how."""
+    return bool(task._log_traceback)
+
+
+def awaited_by(task: Any) -> Any:
+    return task._fut_waiter
