@@ -25,6 +25,7 @@ from actorsim.core import (
     TaskNetwork,
     arrivals,
     attribute,
+    crash,
     distance,
     gauge,
     hold_any,
@@ -78,6 +79,7 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -159,6 +161,7 @@ __all__ = [
     "stage",
     "stop",
 ]  # fmt: skip
+__all__ += ["always", "crash"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -168,6 +171,7 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

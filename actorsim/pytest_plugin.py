@@ -9,12 +9,29 @@ from typing import Any
 
 import pytest
 
-from actorsim_clock.foreign.pytest_runner import RUNNER_FIXTURE, Runner, check_pytest_asyncio
+from actorsim.seed_hunt import Hunt
+from actorsim_clock.foreign.pytest_runner import (
+    RUNNER_FIXTURE,
+    Runner,
+    check_pytest_asyncio,
+    wider_fixtures,
+)
 from actorsim_clock.kernel import VirtualLoop, raise_failures
 
-USAGE = "actorsim(seed=0, shuffle=False)"
-OPTIONS = {"seed": (int, "a whole number"), "shuffle": (bool, "True or False")}
+USAGE = "actorsim(seed=0, seeds=None, shuffle=False)"
+OPTIONS = {
+    "seed": (int, "a whole number"),
+    "seeds": (int, "a whole number above 0"),
+    "shuffle": (bool, "True or False"),
+}
 LOOP = pytest.StashKey[VirtualLoop]()
+HUNT = pytest.StashKey[Hunt]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--actorsim-seed", type=int, metavar="N", help="try only this seed in tests with seeds="
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -69,7 +86,9 @@ def options_of(test: pytest.Item) -> dict[str, Any]:
             if name not in OPTIONS:
                 refuse(f"has no argument {name!r}. For the others of sim.run(), call it in a test")
             kind, wanted = OPTIONS[name]
-            if type(value) is not kind:
+            if name == "seeds" and value is None:
+                continue
+            if type(value) is not kind or (name == "seeds" and mark.kwargs[name] < 1):
                 refuse(f"needs {wanted} for {name}=, not {value!r}")
         options |= mark.kwargs
     return options
@@ -79,12 +98,51 @@ def refuse(reason: str) -> None:
     pytest.fail(f"@pytest.mark.{USAGE} {reason}.", pytrace=False)
 
 
+def check_loop_scope(test: pytest.Item) -> None:
+    """Where only a class or a module asks for a wider loop, that may be meant for other tests."""
+    for node, mark in test.iter_markers_with_node("asyncio"):
+        scope = mark.kwargs.get("loop_scope", "function")
+        if scope != "function" and (node is test or wider_fixtures(test)):
+            refuse(
+                f"gives the test a loop of its own, so it cannot share that of loop_scope={scope!r}"
+                ", and the tasks of a fixture on that loop would never run. Drop loop_scope, from "
+                "the test and from its async fixtures"
+            )
+
+
+# The innermost wrapper, so that a time limit covers all the seeds.
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, Any]:
+    """Try the seeds unseen. Then pytest runs the first that failed, or else the last."""
+    try:
+        options = options_of(item) if is_run(item) else {}
+    except pytest.fail.Exception:
+        # It will be refused again when it is set up.
+        options = {}
+    if options.get("seeds"):
+        first, only = options.get("seed", 0), item.config.getoption("--actorsim-seed")
+        hunt = item.stash[HUNT] = Hunt(item)
+        hunt.search(range(first, first + options["seeds"]) if only is None else [only])
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, Any, Any]:
+    report: pytest.TestReport = yield
+    if HUNT in item.stash:
+        item.stash[HUNT].complete(report, call)
+    return report
+
+
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if is_run(item):
         options_of(item)
         if not has_pytest_asyncio(item.config):
             refuse('needs pytest-asyncio 1.4 or later: pip install "actorsim[test]"')
         check_pytest_asyncio()
+        check_loop_scope(item)
     elif any(mark.name == "actorsim" for mark in item.own_markers):
         refuse("is for async tests: write `async def`, or drop the marker and call sim.run()")
 
@@ -97,10 +155,17 @@ def pytest_fixture_setup(
         return (yield)
 
     def runner(**unused_fixtures: object) -> Iterator[Runner]:
-        with closing(VirtualLoop(**options_of(test))) as loop:
+        options, hunt = options_of(test), test.stash.get(HUNT, None)
+        seed = options.get("seed", 0) if hunt is None else hunt.seed
+        shuffle = options.get("shuffle", False)
+        with closing(VirtualLoop(seed=seed, shuffle=shuffle)) as loop:
+            if hunt is not None:
+                hunt.start_log(loop, shuffle)
             test.stash[LOOP] = loop
             yield Runner(loop)
             del test.stash[LOOP]
+            if hunt is not None:
+                hunt.end_log()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fixturedef, "func", runner)
@@ -116,7 +181,11 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]
             refuse("does not work with this version of pytest-asyncio: upgrade actorsim")
         return (yield)
     try:
-        return (yield)
+        result = yield
+        with loop as clock:
+            # The test has returned in the middle of an instant.
+            clock.run_checks()
+        return result
     finally:
         # Left to the closing of the loop, these would be errors in the teardown of a passed test.
         raise_failures(loop.clock, run_is_over=True)

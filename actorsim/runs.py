@@ -1,4 +1,4 @@
-"""`run`, `Simulation` and `Run` as users have them: the core's, with a replay in notebooks."""
+"""`run`, `Simulation` and `Run` as users have them: the core's, with a replay and a network."""
 
 from __future__ import annotations
 
@@ -7,8 +7,18 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from actorsim import core
+from actorsim_clock import kernel
 
 T = TypeVar("T", covariant=True)
+
+
+def network_of(clock: kernel.Clock) -> object:
+    from actorsim import network
+
+    return network.network_of(clock)
+
+
+kernel.provide_network(network_of)
 
 
 class Run(core.Run[T]):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -23,6 +25,15 @@ BATCH = 1000
 @click.argument("file", type=LOG_FILE)
 @filter_options
 @click.option("--event", "events", multiple=True, metavar="E", help="Only this event; repeats.")
+@click.option("--resource", "resources", multiple=True, metavar="R", help="Only this one; repeats.")
+@click.option("--type", "types", multiple=True, metavar="T", help="Only messages of it; repeats.")
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Only records with this value, as in message.room=7; repeats.",
+)
 @click.option("--why", type=click.IntRange(0), metavar="SEQ", help="Follow this record back.")
 @click.option(
     "--depth",
@@ -36,6 +47,9 @@ def command(
     file: Path,
     actors: tuple[str, ...],
     events: tuple[str, ...],
+    resources: tuple[str, ...],
+    types: tuple[str, ...],
+    fields: tuple[str, ...],
     since: float | None,
     until: float | None,
     why: int | None,
@@ -44,17 +58,20 @@ def command(
 ) -> None:
     """Print the records of the log FILE."""
     check_times(since, until)
-    if why is not None and (actors or events or since is not None or until is not None):
+    values = field_values(fields)
+    names = {"actor": actors, "event": events, "resource": resources, "type": types}
+    if why is not None and (any(names.values()) or fields or (since, until) != (None, None)):
         raise click.UsageError("--why follows one record through the whole log: drop the filters")
     with reading():
         log = sim.read_log(file)
+        chosen = {field: given or None for field, given in names.items()}
         try:
             if why is not None:
                 print_causes(log, why, depth, as_json)
             elif not print_records(
-                log.where(actors or None, events or None, since, until), as_json
+                log.where(since=since, until=until, fields=values, **chosen), as_json
             ):
-                hints = unknown_names(log, "actor", actors) + unknown_names(log, "event", events)
+                hints = list(hints_for(log, names))
                 say(
                     "\n".join(f"No record matches: {h}" for h in hints) or "No record matches.",
                     True,
@@ -62,6 +79,26 @@ def command(
         except BrokenPipeError:
             # The reader, such as `head`, has what it wants. Python flushes once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def hints_for(log: sim.Log, names: dict[str, tuple[str, ...]]) -> Iterator[str]:
+    for field, wanted in names.items():
+        # Actors have a type too, which --type does not choose by.
+        records = log.where(event="send") if field == "type" else log
+        yield from unknown_names(records, field, wanted)
+
+
+def field_values(fields: Iterable[str]) -> dict[str, list[object]]:
+    """What was typed stands for that text, and for any number, truth or null that it spells."""
+    values: dict[str, list[object]] = {}
+    for field in fields:
+        name, equals, text = (part.strip() for part in field.partition("="))
+        if not (name and equals):
+            raise click.UsageError(f"--field takes NAME=VALUE, as in reason=lost, not {field!r}")
+        values.setdefault(name, []).append(text)
+        with suppress(ValueError, RecursionError):
+            values[name].append(json.loads(text.lower() if text.isalpha() else text))
+    return values
 
 
 def print_causes(log: sim.Log, seq: int, depth: int, as_json: bool) -> None:

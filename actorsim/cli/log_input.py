@@ -65,7 +65,7 @@ def unknown_names(log: sim.Log, field: str, wanted: Sequence[str]) -> list[str]:
     for record in log:
         if not missing:
             break
-        name = record.get(field, "")
+        name = str(record.get(field, ""))
         missing.pop(name, None)
         if name and len(known) < NAMES_CONSIDERED:
             known[name] = None

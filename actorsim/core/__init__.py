@@ -15,8 +15,9 @@ from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge, milestone
 from actorsim.core.measures.series import sample_times
+from actorsim.core.messaging.crashes import crash
 from actorsim.core.messaging.messages import Mail, Message
-from actorsim.core.messaging.network import links
+from actorsim.core.messaging.network import link_delays, links, when_actor_ends
 from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
 from actorsim.core.query.patterns import Pattern
@@ -27,6 +28,7 @@ from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
 from actorsim.core.resources.resource import Preempted, Resource
 from actorsim.core.resources.store import Store
+from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import (
     Model,
     ModelError,
@@ -53,3 +55,4 @@ __all__ += [
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip
+__all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]

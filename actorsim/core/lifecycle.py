@@ -109,4 +109,4 @@ def stop(state: ActorState) -> None:
     for field in state.fields.values():
         field.end(state)
     state.cancel_behaviours()
-    sending.drop_unread(state)
+    sending.cut_off(state, "stopped")

@@ -146,7 +146,7 @@ async def test_it(outcome):
     ("arguments", "kind", "message"),
     [
         ("3", "async def", "*takes keywords only: write seed=3*"),
-        ("sead=3", "async def", "*actorsim(seed=0, shuffle=False) has no argument 'sead'*"),
+        ("sead=3", "async def", "*(seed=0, seeds=None, shuffle=False) has no argument 'sead'*"),
         ("seed='3'", "async def", "*needs a whole number for seed=, not '3'*"),
         ("shuffle=1", "async def", "*needs True or False for shuffle=, not 1*"),
         ("", "def", "*is for async tests*"),

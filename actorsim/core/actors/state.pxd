@@ -12,7 +12,7 @@ cdef class ActorState(Namespace):
     cdef public object actor, name, number, frozen_at, mailbox, rng
     cdef public dict fields, rates, watches
     cdef public ChangeListener listener
-    cdef public bint stopped, name_is_given
+    cdef public bint stopped, crashed, name_is_given
     cdef readonly ActorState source
     cdef bint values_are_shared
     cdef list behaviours

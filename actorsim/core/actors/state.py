@@ -31,6 +31,7 @@ class ActorState(Namespace):
     __slots__ = (
         "actor",
         "behaviours",
+        "crashed",
         "fields",
         "frozen_at",
         "listener",
@@ -60,7 +61,7 @@ class ActorState(Namespace):
         self.number = number
         self.listener: ChangeListener | None = None
         self.frozen_at: float | None = None
-        self.values_are_shared = self.stopped = self.name_is_given = False
+        self.values_are_shared = self.stopped = self.name_is_given = self.crashed = False
         self.behaviours: list[kernel.Task] | None = None
         self.prune_at = 8
         self.rates: dict[str, Rates] | None = None
@@ -79,7 +80,7 @@ class ActorState(Namespace):
         twin.handle = self.handle
         twin.listener = None if self.listener is None else self.listener.in_child(clock)
         twin.frozen_at = self.frozen_at
-        twin.stopped = self.stopped
+        twin.stopped, twin.crashed = self.stopped, self.crashed
         twin.rates = None if self.rates is None else dict(self.rates)
         twin.source, twin.values = self, self.forked_values()
         return twin
@@ -143,6 +144,10 @@ class ActorState(Namespace):
         return self.raw(key)
 
     def adopt(self, task: kernel.Task) -> None:
+        if self.crashed and task.actor is self.actor:
+            self.crashed = False
+            if self.clock.observer is not None:
+                self.clock.observer.record("restart", self.actor, {})
         if self.behaviours is None:
             self.behaviours = [task]
             return

@@ -7,7 +7,7 @@ import math
 import os
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import msgspec
 
 from actorsim.core.log.records import FORMAT, FORMAT_VERSION, Finish, Rehearsed
+from actorsim.core.log.values import plain
 
 if TYPE_CHECKING:
     import pandas
@@ -46,6 +47,9 @@ class Filter(NamedTuple):
     events: frozenset[str] | None = None
     since: float = -math.inf
     until: float = math.inf
+    types: frozenset[str] | None = None
+    # Each is a path to a field, and the values of which it must have one.
+    fields: tuple[tuple[str, list[Any]], ...] = ()
 
 
 EVERYTHING = Filter()
@@ -67,7 +71,7 @@ class Log:
         return self._read_header(self._lines())
 
     def __iter__(self) -> Iterator[Record]:
-        actors, events, since, until = self._wanted
+        actors, events, since, until, types, fields = self._wanted
         lines = self._lines()
         self._read_header(lines)
         last = None
@@ -84,6 +88,8 @@ class Log:
                 record["t"] >= since
                 and (actors is None or record.get("actor") in actors)
                 and (events is None or record["event"] in events)
+                and (types is None or message_type(record) in types)
+                and (not fields or all(has_value(record, *field) for field in fields))
             ):
                 yield record
         # A log in memory cannot have been cut, and that of a rehearsal has no `finish`.
@@ -97,20 +103,33 @@ class Log:
         event: Any = None,
         since: float | None = None,
         until: float | None = None,
+        *,
+        resource: Any = None,
+        type: Any = None,
+        fields: Mapping[str, Any] | None = None,
     ) -> Log:
         """The records of an actor (or name), of an event, or from `since` to `until` inclusive.
 
-        `actor` and `event` also take a list, of which any one will do.
+        `type` is that of a message. `fields` gives values by name, as in {"message.room": 7}.
+        Each but the times also takes a list, of which any one will do.
         """
         for name, time in (("since", since), ("until", until)):
             if time is not None and math.isnan(time):
                 raise ValueError(f"{name} must be a time, not NaN")
+        if not isinstance(fields, Mapping | None):
+            raise TypeError(f"fields= takes a dict, as in {{'reason': 'lost'}}, not {fields!r}")
+        values = [(str(path), [*map(plain, as_list(v))]) for path, v in (fields or {}).items()]
+        if (names := narrowed(None, resource, "resource= takes one or its name")) is not None:
+            values.append(("resource", list(names)))
+        kinds = None if type is None else [getattr(k, "__name__", k) for k in as_list(type)]
         old = self._wanted
         wanted = Filter(
             narrowed(old.actors, actor, "actor= takes an actor or its name"),
             narrowed(old.events, event, "event= takes the name of an event"),
             old.since if since is None else max(old.since, since),
             old.until if until is None else min(old.until, until),
+            narrowed(old.types, kinds, "type= takes a class of message or its name"),
+            (*old.fields, *values),
         )
         return Log(self._source, wanted)
 
@@ -240,11 +259,27 @@ def as_record(line: str) -> Record | None:
     return record if is_whole else None
 
 
+def message_type(record: Record) -> str | None:
+    return record.get("type") if engine_event(record) in ("send", "deliver", "drop") else None
+
+
+def has_value(value: Any, path: str, wanted: list[Any]) -> bool:
+    """Whether the field at a dotted `path` is one of `wanted`, or is a list with one in it."""
+    for name in [path] if path in value else path.split("."):
+        if not isinstance(value, dict) or name not in value:
+            return False
+        value = value[name]
+    return value in wanted or (isinstance(value, list) and any(item in wanted for item in value))
+
+
+def as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple | set | frozenset) else [given]
+
+
 def narrowed(names: frozenset[str] | None, given: Any, usage: str) -> frozenset[str] | None:
     if given is None:
         return names
-    items = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    chosen: list[Any] = [getattr(item, "name", item) for item in items]
+    chosen: list[Any] = [getattr(item, "name", item) for item in as_list(given)]
     if not all(isinstance(name, str) for name in chosen):
         raise TypeError(f"{usage}, or a list of them, not {given!r}")
     return frozenset(chosen) if names is None else names.intersection(chosen)

@@ -62,6 +62,7 @@ class Send(Event):
     type: str
     message: Any
     addressed: int
+    to: list[str] | UnsetType
 
 
 class Deliver(Event):

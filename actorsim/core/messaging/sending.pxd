@@ -2,6 +2,7 @@ cimport cython
 from actorsim.core.actors cimport state as states
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.messaging cimport mailbox as mailboxes
+from actorsim.core.messaging cimport network as networks
 from actorsim.core.query cimport patterns
 from actorsim.core.messaging.mailbox cimport Letter, Mailbox, Receive
 from actorsim.core.messaging.network cimport Network
@@ -9,7 +10,8 @@ from actorsim.core.log cimport values
 from actorsim.core.log.recorder cimport Recorder
 from actorsim_clock cimport kernel
 
-cdef object MAIL, MESSAGE
+cdef object MAIL, MESSAGE, ABSENT
+cdef Py_ssize_t MOST_NAMED
 
 cdef class Delivery(kernel.Entry):
     cdef Network network
@@ -30,7 +32,11 @@ cdef class Delivery(kernel.Entry):
 
 @cython.locals(delivery=Delivery)
 cdef Delivery new_delivery(Network network, mail, list recipients, long long record)
-@cython.locals(clock=kernel.Clock, network=Network, recipients=list, delivery=Delivery, log=Recorder)
+@cython.locals(clock=kernel.Clock, network=Network, recipients=list, delivery=Delivery, log=Recorder, one=ActorState)
 cpdef send(ActorState sender, message, to, delay, loss)
 cdef list recipients_of(ActorState sender, to)
+@cython.locals(clock=kernel.Clock)
+cdef fate_of(ActorState sender, ActorState recipient, message, delay, loss)
+@cython.locals(network=Network)
+cpdef cut_off(ActorState state, reason)
 cdef dispatch_each(Delivery delivery, fates)

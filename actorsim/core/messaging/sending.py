@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
 from actorsim.core.log import records, values
 from actorsim.core.messaging import mailbox as mailboxes
+from actorsim.core.messaging import network as networks
 from actorsim.core.messaging.mailbox import Mailbox
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import MessageCounts, Network
@@ -20,6 +23,8 @@ from actorsim_clock import kernel
 
 MAIL = Mail
 MESSAGE = Message
+ABSENT = UNSET
+MOST_NAMED = 8
 
 
 class Sent(NamedTuple):
@@ -44,6 +49,9 @@ class Delivery(kernel.Entry):
     def __repr__(self) -> str:
         return f"the delivery of {self.mail!r}"
 
+    def lane(self) -> int:
+        return id(self.mail._source)
+
     def dispatch(self, delay: float) -> None:
         clock = self.network.clock
         self.network.in_flight += len(self.recipients)
@@ -65,8 +73,8 @@ class Delivery(kernel.Entry):
         log = clock.observer
         if log is not None:
             clock.set_cause(self.record)
-        if recipient.stopped:
-            return self.drop(recipient, "stopped")
+        if recipient.stopped or recipient.crashed:
+            return self.drop(recipient, "stopped" if recipient.stopped else "crashed")
         mailbox: Mailbox = mailboxes.mailbox_of(recipient)
         if not isinstance(self.mail.message, mailbox.accepts):
             return self.drop(recipient, "not accepted")
@@ -111,9 +119,11 @@ def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> in
     network: Network = kernel.part(clock, Network)
     recipients = recipients_of(sender, to)
     # The user's functions run first, so that if one fails, nothing has been sent.
-    fates = None
-    if loss or network.links is not None or type(delay) is not float:
-        fates = [fate_of(network, sender, recipient, delay, loss) for recipient in recipients]
+    fates: list[list[float] | str] | None = None
+    if clock.era and (sender.crashed or clock.is_ghost(kernel.acting(clock))):
+        fates = ["crashed"] * len(recipients)
+    elif loss or network.links is not None or type(delay) is not float:
+        fates = [fate_of(sender, recipient, message, delay, loss) for recipient in recipients]
 
     network.addressed += len(recipients)
     if network.sent is not None:
@@ -122,7 +132,8 @@ def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> in
     record = -1
     log = clock.observer
     if log is not None:
-        fields = (type(message).__name__, values.plain(message), len(recipients))
+        names = [one.name for one in recipients] if len(recipients) <= MOST_NAMED else ABSENT
+        fields = (type(message).__name__, values.plain(message), len(recipients), names)
         record = log.add(records.Send, sender.name, fields)
     if recipients:
         mail = MAIL(message, clock.now, sender, sender.share_values(), record)
@@ -150,24 +161,21 @@ def recipients_of(sender: ActorState, to: Any) -> list[ActorState]:
 
 
 def fate_of(
-    network: Network, sender: ActorState, recipient: ActorState, delay: Any, loss: float
-) -> float | str:
-    """The delay for one recipient, or the reason why it gets nothing."""
+    sender: ActorState, recipient: ActorState, message: Any, delay: Any, loss: float
+) -> list[float] | str:
+    """The delay of each copy for one recipient, or the reason why it gets nothing."""
+    clock = sender.clock
     # Drawn even over a dead link, so that a partition shifts no other message's luck.
-    lost = loss and kernel.stream_of(network.clock, "loss").random() < loss
+    lost = loss and kernel.stream_of(clock, "loss").random() < loss
     if callable(delay):
         delay = kernel.duration(delay(recipient.actor), "what the delay function returns")
-    if network.links is not None:
-        added = network.links.function_in(network.clock)(sender.actor, recipient.actor)
-        if added is None:
-            return "no link"
-        if isinstance(added, bool):
-            raise TypeError(f"the links function must return a delay or None, not {added}")
-        delay += kernel.duration(added, "what the links function returns")
-    return "lost" if lost else delay
+    added = networks.link_delays(clock, sender.actor, recipient.actor, message)
+    if not added:
+        return "no link"
+    return "lost" if lost else [delay + more for more in added]
 
 
-def dispatch_each(delivery: Delivery, fates: Iterable[float | str]) -> None:
+def dispatch_each(delivery: Delivery, fates: Iterable[list[float] | str]) -> None:
     clock = delivery.network.clock
     by_delay: dict[float, list[ActorState]] = {}
     cause = clock.cause
@@ -176,18 +184,23 @@ def dispatch_each(delivery: Delivery, fates: Iterable[float | str]) -> None:
         if isinstance(fate, str):
             delivery.drop(recipient, fate)
         else:
-            by_delay.setdefault(fate, []).append(recipient)
+            delivery.network.addressed += len(fate) - 1
+            for delay in fate:
+                by_delay.setdefault(delay, []).append(recipient)
     clock.set_cause(cause)
     for delay, recipients in by_delay.items():
         new_delivery(delivery.network, delivery.mail, recipients, delivery.record).dispatch(delay)
 
 
-def drop_unread(state: ActorState) -> None:
-    """Account for the mail of an actor that stops."""
+def cut_off(state: ActorState, reason: str) -> None:
+    """Account for the mail and the connections of an actor that has "stopped" or "crashed"."""
+    network: Network = kernel.part(state.clock, Network)
     if state.mailbox is not None:
         for letter in state.mailbox.empty():
             mail = letter.value
-            new_delivery(state.mailbox.network, mail, [], mail._record).drop(state, "stopped")
+            new_delivery(network, mail, [], mail._record).drop(state, reason)
+    if network.on_end is not None:
+        network.on_end(state.actor, reason)
 
 
 def check_loss(loss: Any) -> None:

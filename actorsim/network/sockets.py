@@ -1,0 +1,136 @@
+"""What the TCP and UDP transports share, and the stand-in for their sockets."""
+
+from __future__ import annotations
+
+import asyncio
+import errno
+import socket
+from collections.abc import Callable
+from contextvars import copy_context
+from typing import Any, Self
+
+from actorsim.network.hosts import Address, Host
+from actorsim_clock import kernel
+
+HIGH_WATER = 64 * 1024
+
+
+class Socket:
+    """Answers what libraries ask of `get_extra_info("socket")`. It is no file: it has no number."""
+
+    family = socket.AF_INET
+
+    def __init__(self, kind: socket.SocketKind, address: Address, peer: Address | None) -> None:
+        self.type = kind
+        self.proto = socket.IPPROTO_TCP if kind == socket.SOCK_STREAM else socket.IPPROTO_UDP
+        self.address = address
+        self.peer = peer
+        self.options: dict[tuple[int, int], Any] = {}
+
+    def __repr__(self) -> str:
+        return f"<simulated socket at {self.address}>"
+
+    def fileno(self) -> int:
+        return -1
+
+    def getsockname(self) -> Address:
+        return self.address
+
+    def getpeername(self) -> Address:
+        if self.peer is None:
+            raise OSError(errno.ENOTCONN, "the socket is not connected")
+        return self.peer
+
+    def gettimeout(self) -> float:
+        return 0.0
+
+    def setsockopt(self, level: int, option: int, value: Any, length: int = 0) -> None:
+        self.options[level, option] = value
+
+    def getsockopt(self, level: int, option: int, length: int = 0) -> Any:
+        return self.options.get((level, option), bytes(length) if length else 0)
+
+
+class Resident:
+    """Something of a host's that calls the user's code, on that host's behalf."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.clock = host.clock
+        self.context = copy_context()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A rehearsal that reaches a real one is refused when it uses it."""
+        return self
+
+    def may_act(self) -> bool:
+        """False after the run, and in the clean-up of a crash."""
+        clock = self.clock
+        if clock.child is not None:
+            clock.refuse_leak("use a connection or a server")
+        return not (clock.loop.is_closed() or clock.is_ghost(kernel.acting(clock)))
+
+    def entry(self, fn: Callable[..., object], *args: Any) -> kernel.Entry:
+        return self.clock.loop.callback_for(self.host.actor, self.context, fn, *args)
+
+    def soon(self, fn: Callable[..., object], *args: Any) -> None:
+        self.clock.schedule_at(self.clock.now, self.entry(fn, *args))
+
+
+class Endpoint(Resident, asyncio.BaseTransport):
+    socket: Socket
+
+    def __init__(self, host: Host) -> None:
+        Resident.__init__(self, host)
+        self.protocol: Any = None
+        self.closing = False
+        self.low_water, self.high_water = HIGH_WATER // 4, HIGH_WATER
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.host.name}>"
+
+    def get_extra_info(self, name: str, default: Any = None) -> Any:
+        known = {"socket": self.socket, "sockname": self.socket.address}
+        return self.socket.peer if name == "peername" else known.get(name, default)
+
+    def get_protocol(self) -> Any:
+        return self.protocol
+
+    def set_protocol(self, protocol: Any) -> None:
+        self.protocol = protocol
+
+    def is_closing(self) -> bool:
+        return self.closing or self.clock.loop.is_closed()
+
+    def get_write_buffer_limits(self) -> tuple[int, int]:
+        return self.low_water, self.high_water
+
+    def set_write_buffer_limits(self, high: int | None = None, low: int | None = None) -> None:
+        if high is None:
+            high = HIGH_WATER if low is None else 4 * low
+        low = high // 4 if low is None else low
+        if not high >= low >= 0:
+            raise ValueError(f"high ({high!r}) must be >= low ({low!r}) must be >= 0")
+        if self.may_act():
+            self.low_water, self.high_water = low, high
+            self.pause_if_full()
+
+    def pause_if_full(self) -> None:
+        """Only TCP keeps anything back."""
+
+    def tell_of_loss(self, error: Exception | None, by_crash: bool = False) -> None:
+        if self.protocol is None:
+            return
+        actor = kernel.acting(self.clock) if by_crash else self.host.actor
+        entry = self.clock.loop.callback_for(actor, self.context, self.connection_lost, error)
+        self.clock.schedule_at(self.clock.now, entry)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        protocol, self.protocol = self.protocol, None
+        protocol.connection_lost(error)
+
+
+def as_bytes(data: object) -> bytes:
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"data argument must be a bytes-like object, not {type(data).__name__!r}")
+    return bytes(data)

@@ -1,0 +1,88 @@
+"""The marker's `seeds=`: one test that looks for a seed with which it fails."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from zlib import crc32
+
+import pytest
+
+from actorsim.core import RunLog
+from actorsim_clock.foreign.pytest_runner import try_unreported
+from actorsim_clock.kernel import VirtualLoop
+
+
+class Hunt:
+    """Tries the seeds unseen. The run that pytest then makes and reports is logged."""
+
+    def __init__(self, test: pytest.Item) -> None:
+        self.test = test
+        self.seed = 0
+        self.is_searching = True
+        # Whether the search met a failure that no report has shown yet.
+        self.owes_failure = False
+        self.log: RunLog | None = None
+        self.path: Path | None = None
+        self.error: BaseException | None = None
+
+    def search(self, seeds: Sequence[int]) -> None:
+        """Stop at the first seed that fails, or else at the last, which is left untried."""
+        for self.seed in seeds:
+            if self.seed != seeds[-1] and not try_unreported(self.test):
+                self.owes_failure = True
+                break
+        self.is_searching = False
+
+    def start_log(self, loop: VirtualLoop, shuffle: bool) -> None:
+        if not self.is_searching:
+            self.path = self.new_path()
+            header = {"model": self.test.name, "seed": self.seed, "params": {}, "until": None}
+            self.log = RunLog(loop.clock, self.path, header | {"warmup": 0.0, "shuffle": shuffle})
+
+    def new_path(self) -> Path:
+        cache = getattr(self.test.config, "cache", None)
+        folder = cache.mkdir("actorsim") if cache else Path(tempfile.mkdtemp(prefix="actorsim-"))
+        name = re.sub(r"\W+", "-", self.test.name, flags=re.ASCII)[:80].strip("-")
+        return folder / f"{name}-{crc32(self.test.nodeid.encode()):08x}-seed-{self.seed}.jsonl"
+
+    def end_log(self) -> None:
+        if self.log is not None:
+            self.log.close("returned" if self.error is None else "failed", self.error)
+            self.log = None
+
+    def complete(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        """Say in the report of a failure which seed it was."""
+        if self.is_searching:
+            return
+        if report.when == "teardown" and report.passed and self.owes_failure:
+            report.outcome = "failed"
+            report.longrepr = (
+                f"Seed {self.seed} failed, and passed when it was run again. The test depends on "
+                "more than its seed: on a global, the wall clock or the random module, say."
+            )
+        elif report.failed and call.excinfo is not None:
+            self.error = self.error or call.excinfo.value
+            self.advise(report)
+        elif report.when == "teardown" and self.error is None and self.path is not None:
+            self.path.unlink()
+            if not hasattr(self.test.config, "cache"):
+                self.path.parent.rmdir()
+        self.owes_failure &= report.passed
+
+    def advise(self, report: pytest.TestReport) -> None:
+        test = shlex.quote(
+            "::".join([os.path.relpath(self.test.path), *self.test.nodeid.split("::")[1:]])
+        )
+        text = f"Seed {self.seed} fails. To repeat it: pytest {test} --actorsim-seed={self.seed}"
+        if self.path is not None:
+            text += f"\nIts log: {self.path}"
+        # Unlike the report's own sections, this shows whatever --show-capture says.
+        if add_section := getattr(report.longrepr, "addsection", None):
+            add_section("actorsim", text)
+        else:
+            report.sections.append(("actorsim", text))
