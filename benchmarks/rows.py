@@ -38,6 +38,7 @@ SPEEDS = [
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a scan", f"{SIMPY}.swarm()", 15, 30),
     Speed("rehearse", f"{OURS}.rehearse()", "UPSTAGE", f"{OTHERS}.upstage()", 1, 2),
     Speed("slam", "slam.in_slam()", "actorsim in Python", "slam.in_python()", 0.8, 0.8),
+    Speed("echo", "echo.simulated()", "asyncio on 127.0.0.1", "echo.stock()", None, 2),
     Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
     Speed("queue", f"{OURS}.queue()", "Cimba", f"{OTHERS}.cimba()"),
