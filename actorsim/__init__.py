@@ -25,6 +25,7 @@ from actorsim.core import (
     TaskNetwork,
     arrivals,
     attribute,
+    crash,
     distance,
     gauge,
     hold_any,
@@ -80,6 +81,7 @@ if TYPE_CHECKING:
     )
     from actorsim.experiments import Estimate, Results, experiment
     from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
+    from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -162,6 +164,7 @@ __all__ = [
     "stop",
 ]  # fmt: skip
 __all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
+__all__ += ["always", "crash"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -172,6 +175,7 @@ _LAZY = {
     ),
     "experiments": "Estimate Results experiment",
     "maps": "Lane Map NoRoute Route Traffic read_map",
+    "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

@@ -41,6 +41,7 @@ SPEEDS = [
     Speed("routes", "on_maps.routes()", "networkx's A*", "with_networkx.routes()", 5, 5),
     Speed("traffic", "on_maps.traffic()", "one A* a trip", "with_networkx.traffic()", None, 1),
     Speed("map", "on_maps.loading()", "networkx's graph", "with_networkx.loading()", 1, 1),
+    Speed("echo", "echo.simulated()", "asyncio on 127.0.0.1", "echo.stock()", None, 2),
     Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
     Speed("queue", f"{OURS}.queue()", "Cimba", f"{OTHERS}.cimba()"),

@@ -18,8 +18,9 @@ from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge, milestone
 from actorsim.core.measures.series import sample_times
+from actorsim.core.messaging.crashes import crash
 from actorsim.core.messaging.messages import Mail, Message
-from actorsim.core.messaging.network import links
+from actorsim.core.messaging.network import link_delays, links, when_actor_ends
 from actorsim.core.names import Names
 from actorsim.core.navigation import Navigator, NoRoute
 from actorsim.core.opened_files import identity, watching
@@ -32,6 +33,7 @@ from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
 from actorsim.core.resources.resource import Preempted, Resource
 from actorsim.core.resources.store import Store
+from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import (
     Model,
     ModelError,
@@ -63,3 +65,4 @@ __all__ += [
     "Names", "Navigator", "NoRoute", "Pilot", "as_point", "finite", "not_negative", "records",
     "rehearsed_actor",
 ]  # fmt: skip
+__all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]
