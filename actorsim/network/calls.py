@@ -120,6 +120,8 @@ class Calls(kernel.State):
     ) -> tuple[Connection, Any]:
         refuse_tls(ssl)
         check_one_way(sock, host, port)
+        if tuning.get("server_hostname") is not None:
+            raise ValueError("server_hostname is only meaningful with ssl")
         if sock is None:
             connection = await self.connect(self.address(local_addr), (host, port))
         elif self.opened is not None and sock in self.opened:

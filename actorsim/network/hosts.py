@@ -54,7 +54,13 @@ class Host:
         """One for each copy of a packet that would get there."""
         if other is self or self.actor is None or other.actor is None:
             return [0.0]
-        delays = core.link_delays(self.clock, self.actor, other.actor, None)
+        try:
+            delays = core.link_delays(self.clock, self.actor, other.actor, None)
+        except Exception as error:
+            # It is the model's fault, and the code that sends may take any error for the network's.
+            kernel.add_note(error, f"in the links function, from {self.name} to {other.name}")
+            self.clock.fail(error)
+            return []
         return [delay for delay in delays if delay < inf] if inf in delays else delays
 
     def bind(self, protocol: str, ip: str, port: int, owner: Bound) -> Address:

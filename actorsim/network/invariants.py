@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from inspect import isawaitable, iscoroutine
+from collections.abc import Callable, Iterator
+from inspect import isawaitable, iscoroutine, isroutine
 
 from actorsim_clock import kernel
 
@@ -41,6 +41,11 @@ def checked(verdict: object) -> bool:
         if iscoroutine(verdict):
             verdict.close()
         raise TypeError("always() needs a plain function: what an async one gives is always true")
+    if isinstance(verdict, Iterator) or isroutine(verdict):
+        raise TypeError(
+            f"always() got a {type(verdict).__name__} from its function, and that is always true. "
+            "Put a generator in all(...), and call a function or a method."
+        )
     return bool(verdict)
 
 

@@ -41,6 +41,11 @@ class Socket:
             raise OSError(errno.ENOTCONN, "the socket is not connected")
         return self.peer
 
+    def shutdown(self, how: int) -> None:
+        raise NotImplementedError(
+            "a simulated socket has no shutdown(): call write_eof() or close() on its transport"
+        )
+
     def gettimeout(self) -> float:
         return 0.0
 

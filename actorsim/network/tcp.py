@@ -50,6 +50,7 @@ class Connection(Endpoint, asyncio.Transport):
         self.wire.waits = DATA_WAITS
         self.host.open[self] = None
         self.protocol = protocol
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.reader = self.entry(self.read)
         protocol.connection_made(self)
         if self.unread or self.got_eof or self.was_reset:
@@ -231,7 +232,7 @@ class Connection(Endpoint, asyncio.Transport):
         is_reset = is_abrupt or bool(self.unread)
         self.end(reason, error)
         if is_reset:
-            self.reset()
+            self.reset_unasked()
         elif not self.was_reset:
             self.send_eof()
         # A caller that closes goes on with what it was doing.
@@ -254,10 +255,19 @@ class Connection(Endpoint, asyncio.Transport):
             self.shut(reason)
         else:
             self.end(reason, None)
-            self.reset()
+            self.reset_unasked()
         self.clock.set_cause(cause)
 
+    def reset_unasked(self) -> None:
+        """Nobody sends a reset twice. If it is lost, the peer finds out when it next sends."""
+        if self.peer.unsent or self.peer.is_connecting:
+            self.reset()
+        else:
+            self.wire.take_stalled()
+            self.has_reset = self.was_reset or self.wire.send_once(self.peer.on_reset)
+
     def reset(self) -> None:
+        """Answer a peer that goes on asking until it hears."""
         if not self.has_reset:
             self.has_reset = True
             self.wire.take_stalled()

@@ -56,12 +56,18 @@ class Datagrams(Endpoint, asyncio.DatagramTransport):
             raise ValueError(f"Invalid address: must be None or {remote}")
         if remote is None and addr is None:
             raise TypeError("sendto() needs an address, as the endpoint has no remote_addr")
+        if remote is None and not (
+            isinstance(addr, tuple) and len(addr) > 1 and hasattr(addr[1], "__index__")
+        ):
+            raise TypeError(f"sendto() takes a tuple of a host and a port's number, not {addr!r}")
         if not self.may_act() or self.closing:
             return
         try:
             if len(data) > LARGEST:
                 raise os_error(errno.EMSGSIZE)
             name, port = (remote or addr)[:2]
+            if port == 0:
+                raise os_error(errno.EINVAL, ": nothing can be sent to port 0")
             targets = self.targets(name, port_number(port))
         except OSError as error:
             self.protocol.error_received(error)

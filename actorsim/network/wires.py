@@ -25,6 +25,7 @@ class End(Protocol):
     def log(self, event: str, **fields: object) -> None: ...
     def time_out(self) -> None: ...
     def after_arrivals(self) -> None: ...
+    def reset_unasked(self) -> None: ...
 
 
 class Wire(kernel.Entry):
@@ -57,6 +58,12 @@ class Wire(kernel.Entry):
             self.sender.log("stall")
             self.wait(0)
             self.clock.set_cause(packet[2])
+
+    def send_once(self, arrive: Callable[[Any], None]) -> bool:
+        """Send what is not tried again, and say whether it gets through."""
+        if delays := self.sender.host.delays_to(self.sender.peer.host):
+            self.carry(min(delays), (arrive, None, self.clock.cause))
+        return bool(delays)
 
     def carry(self, delay: float, packet: Packet) -> None:
         self.flying.append((self.clock.now + delay, packet))
@@ -101,4 +108,4 @@ class Wire(kernel.Entry):
     def lose_host(self, reason: str) -> None:
         """What has not left the host is lost with it, even if the connection was closed."""
         if reason == "crashed" and self.take_stalled():
-            self.send(self.sender.peer.on_reset)
+            self.sender.reset_unasked()

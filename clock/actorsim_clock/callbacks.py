@@ -77,8 +77,10 @@ class Callback(Entry):
         actor = self.actor
         if self.era != clock.era:
             actor = clock.crashes.owner(actor, self.era)  # type: ignore[union-attr]
-        if self.streak == 1 and clock.crashes is not None and clock.is_ghost(actor):
-            return
+        if clock.crashes is not None:
+            if self.streak == 1 and clock.is_ghost(actor):
+                return
+            clock.crashes.before_step(actor)
         clock.actor, clock.streak = actor, self.streak
         try:
             self.context.run(*self.call)
@@ -98,7 +100,10 @@ class Callback(Entry):
 class OrderedFuture(asyncio.Future):  # type: ignore[type-arg]
     """Hashes by creation number, so that asyncio's sets of futures have a repeatable order."""
 
-    __slots__ = ("number",)
+    __slots__ = ("maker", "number")
+
+    # The actor for which it was made.
+    maker: Any
 
     def __hash__(self) -> int:
         return self.number  # type: ignore[attr-defined,no-any-return]
@@ -124,6 +129,8 @@ class Scheduling:
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> Any:
         if type(callback) is Waker:
+            if self.clock.crashes is not None:
+                self.clock.crashes.before_wake(callback.resumes())
             callback.notify()
             return callback
         return self.soon(self.new_callback(self.clock.now, callback, args, context), callback)
@@ -204,6 +211,7 @@ class Scheduling:
         future: Any = OrderedFuture(loop=self.clock.loop)
         self.clock.created += 1
         future.number = self.clock.created
+        future.maker = spawning.acting(self.clock)
         if HAS_EAGER_TASKS:
             # An eager stock task begins with no callback, so this may be the first sign of it.
             task: Any = asyncio.current_task(self.clock.loop)

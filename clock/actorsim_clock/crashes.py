@@ -3,7 +3,8 @@
 Python cannot end a coroutine without running its clean-up. So at a crash the actor's tasks and
 callbacks pass to its ghost, a stand-in that the upper layers allow to do nothing. Whatever they
 start is the ghost's too. Its timers never fire, its failures do not count, and its tasks are
-cancelled at each wait until they have ended.
+cancelled at each wait until they have ended. What they change in the actor is undone before the
+next step of anybody else.
 
 Each crash begins a new `clock.era`. A callback knows the era in which it was made, and so
 finds out whose it is when it fires.
@@ -11,18 +12,21 @@ finds out whose it is when it fires.
 
 from __future__ import annotations
 
+from asyncio import Task as AnyTask
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
+from actorsim_clock.callbacks import OrderedFuture
 from actorsim_clock.core import Clock
 from actorsim_clock.ending import abandon
 from actorsim_clock.errors import listing, warn
-from actorsim_clock.reports import describe_step
+from actorsim_clock.reports import describe_step, title
 from actorsim_clock.spawning import acting
 from actorsim_clock.tasks import Task
 
 ROUNDS = 100
+Undo: TypeAlias = list[Callable[[], object]]
 
 
 class Crashes:
@@ -30,7 +34,12 @@ class Crashes:
         self.clock = clock
         # By the actor's id: the era that its last crash began, its ghost, and the actor itself.
         self.latest: dict[int, tuple[int, Any, Any]] = {}
-        self.ghosts: set[int] = set()
+        # By the ghost's id: what saves its actor's attributes.
+        self.ghosts: dict[int, Callable[[], Undo]] = {}
+        # The ghost that took the last step, if one did, and what is to be undone after it.
+        self.cleaning: Any = None
+        self.undo: Undo = []
+        self.warned: set[int] = set()
         self.dying: list[Any] = []
         self.rounds = 0
         self.ghost: Any = None
@@ -38,9 +47,34 @@ class Crashes:
         self.by_actor: dict[int, list[Task]] = {}
         self.filed = clock.created
         self.refile()
+        # First, so that no other check sees what a clean-up has changed.
+        clock.checks.insert(0, self.before_step)
 
     def is_ghost(self, actor: object) -> bool:
         return id(actor) in self.ghosts
+
+    def before_step(self, actor: object = None) -> None:
+        if actor is self.cleaning:
+            return
+        while self.undo:
+            self.undo.pop()()
+        self.cleaning = None
+        if id(actor) in self.ghosts:
+            self.cleaning, self.undo = actor, self.ghosts[id(actor)]()
+
+    def before_wake(self, task: Task | None) -> None:
+        """An asyncio future wakes `task`. We cannot keep a ghost from completing one."""
+        ghost = self.cleaning
+        if ghost is None or task is None or self.is_ghost(task.actor):
+            return
+        if not isinstance(task.future, AnyTask) and id(ghost) not in self.warned:
+            self.warned.add(id(ghost))
+            warn(
+                f"the clean-up after the crash of {ghost.name} woke {title(task)} at "
+                f"t={self.clock.now:.10g}, through an asyncio event, queue, lock or future. A real "
+                "crash runs no clean-up. Between actors, use sim.Event, sim.Store or sim.Resource; "
+                "make the others in the behaviour that uses them."
+            )
 
     def spares(self, task: Task) -> bool:
         """Whether a ghost is trying to disturb a task of the living."""
@@ -51,11 +85,13 @@ class Crashes:
         crash = self.latest.get(id(actor))
         return actor if crash is None or crash[0] <= era else crash[1]
 
-    def crash(self, actor: Any, ghost: Any, then: Callable[[], object]) -> None:
+    def crash(
+        self, actor: Any, ghost: Any, save: Callable[[], Undo], then: Callable[[], object]
+    ) -> None:
         clock = self.clock
         self.file_new_tasks()
         ghost = self.latest[id(actor)][1] if id(actor) in self.latest else ghost
-        self.ghosts.add(id(ghost))
+        self.ghosts[id(ghost)] = save
         clock.era += 1
         self.latest[id(actor)] = (clock.era, ghost, actor)
         if clock.actor is actor:
@@ -70,6 +106,8 @@ class Crashes:
             then()
         if self.reap not in clock.checks:
             clock.check_after_instants(self.reap)
+        if acting(clock) is ghost:
+            self.before_step(ghost)
 
     def refile(self) -> None:
         self.by_actor = {}
@@ -108,11 +146,17 @@ class Crashes:
 
     def cancel(self, tasks: list[Any]) -> None:
         for task in tasks:
+            if type(task) is Task and self.is_anothers(task.future, task.actor):
+                task.stop_awaiting()
             task.cancel()
             if type(task) is Task and task.future is not None and task.cancellation_is_pending:
                 # What it awaits could not be cancelled, as it is somebody else's.
                 task.stop_awaiting()
                 task.cancel()
+
+    def is_anothers(self, future: Any, ghost: Any) -> bool:
+        """Whether somebody else made `future`, so that it must outlive this waiter."""
+        return type(future) is OrderedFuture and self.owner(future.maker, 0) is not ghost
 
     def reap(self) -> None:
         self.file_new_tasks()
@@ -140,7 +184,14 @@ class Crashes:
         )
 
 
-def crash(clock: Clock, actor: Any, ghost: Any, then: Callable[[], object]) -> None:
+def crash(
+    clock: Clock, actor: Any, ghost: Any, save: Callable[[], Undo], then: Callable[[], object]
+) -> None:
     if clock.crashes is None:
         clock.crashes = Crashes(clock)
-    clock.crashes.crash(actor, ghost, then)
+    clock.crashes.crash(actor, ghost, save, then)
+
+
+def undone_after_clean_up(clock: Clock) -> Undo | None:
+    crashes = clock.crashes
+    return None if crashes is None or crashes.cleaning is None else crashes.undo

@@ -7,7 +7,7 @@ It is not public: users extend actorsim through `actorsim.lowlevel`.
 from actorsim_clock.attributes import can_store_attributes
 from actorsim_clock.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.core import Clock, innermost, running
-from actorsim_clock.crashes import crash
+from actorsim_clock.crashes import crash, undone_after_clean_up
 from actorsim_clock.driving import Stop, advance, raise_failures
 from actorsim_clock.errors import add_note, listing, suggestion, warn
 from actorsim_clock.freezing import Freezing
@@ -32,6 +32,7 @@ from actorsim_clock.outside import provide_network
 from actorsim_clock.reports import blocked_tasks, unbegun_tasks
 from actorsim_clock.sleeping import duration, planned
 from actorsim_clock.spawning import acting, call_async, launch
+from actorsim_clock.stacks import LIBRARIES
 from actorsim_clock.streams import Stream, stream_of
 from actorsim_clock.tasks import Task
 from actorsim_clock.timeline import Entry

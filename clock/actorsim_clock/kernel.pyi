@@ -161,8 +161,23 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
 def acting(clock: Clock) -> Any:
     """The actor for which the running task or callback works, if any."""
 
-def crash(clock: Clock, actor: Any, ghost: Any, then: Callable[[], object]) -> None:
-    """End the tasks and timers of `actor`. Their clean-up, and `then`, work for `ghost`."""
+def crash(
+    clock: Clock,
+    actor: Any,
+    ghost: Any,
+    save: Callable[[], list[Callable[[], object]]],
+    then: Callable[[], object],
+) -> None:
+    """End the tasks and timers of `actor`. Their clean-up, and `then`, work for `ghost`.
+
+    Before each stretch of clean-up, `save` gives the calls to make after it, last first.
+    """
+
+def undone_after_clean_up(clock: Clock) -> list[Callable[[], object]] | None:
+    """Those calls, to add to, if the caller is part of such a clean-up."""
+
+LIBRARIES: frozenset[str]
+"""The names of our packages, and of the asynchronous libraries that we know."""
 
 class Wait(Entry):
     """One wait by one task. `begin` is followed by exactly one of `commit` and `withdraw`.

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 
 OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
-LIBRARIES = OWN_PACKAGES | {"anyio", "asyncio", "contextlib"}
+ASYNC_LIBRARIES = frozenset({"aiohttp", "anyio", "asyncio", "websockets"})
+LIBRARIES = OWN_PACKAGES | ASYNC_LIBRARIES | {"contextlib"}
 PREFIXES: dict[type, str] = {CoroutineType: "cr", AsyncGeneratorType: "ag", GeneratorType: "gi"}
 # What Python awaits in place of a coroutine or a generator. They do not show what they wrap.
 WRAPPERS = {
@@ -33,8 +34,11 @@ def frames(coroutine: object) -> Iterator[FrameType]:
 
 
 def package(frame: FrameType) -> str:
-    # The frame of a compiled coroutine has no globals.
-    return str(frame.f_globals.get("__name__", "actorsim")).partition(".")[0]
+    if "__name__" in frame.f_globals:
+        return str(frame.f_globals["__name__"]).partition(".")[0]
+    # The frame of a compiled coroutine has no globals, and a path from where it was built.
+    folder = frame.f_code.co_filename.replace("\\", "/").partition("/")[0]
+    return folder if folder in ASYNC_LIBRARIES else "actorsim"
 
 
 def location(coroutine: object) -> str | None:

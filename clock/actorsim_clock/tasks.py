@@ -316,6 +316,8 @@ class Task(Outcome):
 
     def resume(self, error: BaseException | None) -> None:
         clock = self.clock
+        if clock.crashes is not None:
+            clock.crashes.before_step(self.actor)
         if self.disturbed:
             if (self.must_cancel or self.cancel_due) and not isinstance(error, CancelledError):
                 error = self.cancelled_error()

@@ -157,8 +157,8 @@ class Wait(Entry):
         if clock.child is not None:
             clock.refuse_leak("await something")
         task = self.task = clock.current
-        # A task that is about to be interrupted must take nothing.
-        if task is None or not task.disturbed:
+        # A task that is about to be interrupted must take nothing, nor must one that has crashed.
+        if task is None or not (task.disturbed or (clock.era and has_crashed(clock))):
             self.begin()
         else:
             self.state = OVER
@@ -199,6 +199,10 @@ class Wait(Entry):
 
     def resumes(self) -> Any:
         return self.task
+
+
+def has_crashed(clock: Clock) -> bool:
+    return clock.current is not None and clock.is_ghost(clock.current.actor)
 
 
 class Expiry(Entry):

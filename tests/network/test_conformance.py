@@ -349,6 +349,24 @@ async def datagrams_keep_their_bounds_and_a_closed_port_refuses():
     return far.notes, near.notes
 
 
+@program(["made", "EINVAL"])
+async def no_datagram_goes_to_port_zero():
+    loop = asyncio.get_running_loop()
+    transport, diary = await loop.create_datagram_endpoint(Diary, local_addr=(HERE, 0))
+    with closing(transport):
+        transport.sendto(b"x", (HERE, 0))
+        return list(diary.notes)
+
+
+@program(True)
+async def small_writes_are_not_delayed_and_a_server_name_needs_tls():
+    async with streams() as (_, writer, _, _):
+        with pytest.raises(ValueError, match="only meaningful with ssl"):
+            await asyncio.open_connection(*writer.get_extra_info("peername"), server_hostname="a")
+        option = socket.IPPROTO_TCP, socket.TCP_NODELAY
+        return bool(writer.get_extra_info("socket").getsockopt(*option))
+
+
 @program(b"ping")
 async def anyio_sends_datagrams():
     async with await anyio.create_udp_socket(local_host=HERE) as server:

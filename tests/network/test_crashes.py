@@ -1,7 +1,10 @@
 import asyncio
+import dataclasses
+from collections import Counter, deque
 from contextlib import closing, suppress
 
 import anyio
+import numpy as np
 import pytest
 
 import actorsim as sim
@@ -173,8 +176,166 @@ async def test_what_waited_for_a_cut_link_is_lost_with_the_host():
     await node.start(send)
     sim.crash(node)
     reader, writer = await accepted.get()
+    with closing(writer):
+        # The reset met the cut too, and a dead host does not try again.
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(reader.read(99), 1000)
+        writer.write(b"still there?")
+        with pytest.raises(ConnectionResetError):
+            await reader.read(99)
+
+
+@pytest.mark.parametrize(("size", "hears_at"), [(1, 22), (2**20, 7.2)])
+async def test_a_reset_that_is_lost_leaves_the_peer_half_open_unless_it_has_more_to_send(
+    size, hears_at
+):
+    async def serve(node):
+        server = await asyncio.start_server(
+            lambda _, writer: writer.transport.pause_reading(), port=80
+        )
+        await server.serve_forever()
+
+    node = Node(name="node")
+    node.start(serve)
+    reader, writer = await Node().start(lambda _: asyncio.open_connection("node", 80))
+    await sim.sleep(0)
+    writer.write(bytes(size))
+    await sim.idle()
+    sim.links(lambda a, b: None if sim.now() < 5 else 1)
+    sim.crash(node)
+    asyncio.get_running_loop().call_later(20, writer.write, b"x")
     with closing(writer), pytest.raises(ConnectionResetError):
-        await reader.read(99)
+        await reader.read()
+    # A round trip after the write at 20; or one way after the tries at 0.2, 0.6, 1.4, 3 and 6.2.
+    assert sim.now() == pytest.approx(hears_at)
+
+
+@dataclasses.dataclass
+class Table:
+    rows: list
+
+
+@dataclasses.dataclass(slots=True)
+class Header:
+    term: int
+
+
+class Server(sim.Actor):
+    saved: int = sim.attribute(default=0, record=True)
+    charge: float = sim.linear(default=10)
+    disk: dict = sim.attribute(factory=dict)
+
+
+def new_disk():
+    files = {"log": deque([1, 2]), "table": Table([{3}]), "header": Header(1)}
+    return files | {"counts": Counter(a=1), "raw": (bytearray(b"ab"),)}
+
+
+def flush(server, disk):
+    while server.saved < 3:
+        server.saved += 1
+    while disk["log"]:
+        disk["table"].rows[0].add(disk["log"].pop())
+    disk["table"].rows, disk["header"].term, disk["raw"][0][0], disk["new"] = [], 2, 0, 1
+    disk["counts"]["a"] += 1
+    server.knowledge["grid"][0] = server.knowledge["flushed"] = 1
+    server.disk, server.knowledge, server.charge = {}, {}, 0
+
+
+@pytest.mark.parametrize("where", ["finally", "task group", "stock task", "callback", "own"])
+@pytest.mark.actorsim(seeds=4, shuffle=True)
+async def test_clean_up_leaves_the_disk_as_it_was_at_the_crash(where):
+    def save():
+        flush(server, disk)
+        ran.append(sim.now())
+
+    async def work():
+        try:
+            if where == "task group":
+                await in_groups([])
+            await sim.sleep(1 if where == "own" else 9)
+            sim.crash(server)
+        finally:
+            save()
+
+    async def boot(server):
+        if where == "callback":
+            asyncio.create_task(sim.sleep(9)).add_done_callback(lambda _: save())
+        with server.changing(charge=-1):
+            await (
+                sim.sleep(9)
+                if where == "callback"
+                else asyncio.Task(work())
+                if where == "stock task"
+                else work()
+            )
+
+    async def recover(server):
+        assert (server.saved, server.disk) == (0, new_disk())
+        server.disk["recovered"] = True
+
+    disk, ran = new_disk(), []
+    server = Server(disk=disk, knowledge={"grid": np.zeros(2)})
+    sim.always("nothing is saved", lambda: server.saved == 0)
+    watcher = sim.spawn(server.until, sim.it.saved > 0)
+    task = server.start(boot)
+    if where == "own":
+        await asyncio.wait([task])
+    else:
+        await sim.sleep(1)
+        sim.crash(server)
+    await server.start(recover)
+    await sim.sleep(1)
+    assert (ran, watcher.done(), server.charge) == ([1], False, 9)
+    assert server.disk is disk and disk == new_disk() | {"recovered": True}
+    assert {key: list(value) for key, value in server.knowledge.items()} == {"grid": [0, 0]}
+
+
+async def test_clean_up_signals_nothing_to_others():
+    async def work(node):
+        try:
+            await sim.sleep(9)
+        finally:
+            other.boots = 1
+            done.set()
+            ready.clear()
+            await results.put("partial")
+
+    node, other, done, ready, results = Node(), Node(), sim.Event(), sim.Event(), sim.Store()
+    ready.set()
+    node.start(work)
+    await sim.sleep(1)
+    sim.crash(node)
+    await sim.sleep(1)
+    assert (other.boots, done.is_set(), ready.is_set(), results.items) == (0, False, True, [])
+
+
+async def test_clean_up_that_wakes_the_living_through_asyncio_gives_a_warning():
+    async def work(node):
+        try:
+            await sim.sleep(9)
+        finally:
+            done.set()
+
+    node, done = Node(name="node"), asyncio.Event()
+    node.start(work)
+    await sim.sleep(1)
+    sim.crash(node)
+    with pytest.warns(RuntimeWarning, match="crash of node woke .* at t=1,"):
+        await done.wait()
+
+
+async def test_a_future_of_somebody_elses_outlives_a_waiter_that_crashes():
+    async def wait(node):
+        return await go
+
+    go, nodes = asyncio.get_running_loop().create_future(), [Node(), Node()]
+    dead, living = (node.start(wait) for node in nodes)
+    await sim.sleep(1)
+    sim.crash(nodes[0])
+    await sim.sleep(1)
+    go.set_result("go")
+    assert (await living, dead.cancelled()) == ("go", True)
 
 
 async def test_a_behaviour_that_crashes_its_actor_ends_there():
@@ -237,10 +398,14 @@ def test_always_fails_after_the_first_instant_that_leaves_it_false(tmp_path, las
     assert (violation.event, violation.name, finish.outcome) == ("violation", "even", "failed")
 
 
-@pytest.mark.parametrize("holds", [True, tick], ids=["a value", "an async function"])
+@pytest.mark.parametrize(
+    "holds",
+    [True, lambda: tick([]), lambda: (n > 0 for n in [0]), lambda: sim.Event().is_set],
+    ids=["a value", "an async function", "a generator", "a method that is not called"],
+)
 def test_always_refuses_what_would_be_true_for_ever(holds):
     async def main():
-        sim.always("fine", holds if holds is True else lambda: holds([]))
+        sim.always("fine", holds)
 
     with pytest.raises(TypeError, match="function"):
         sim.run(main)

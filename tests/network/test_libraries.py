@@ -117,3 +117,40 @@ def test_a_client_hears_of_a_crash_and_is_served_after_the_restart(server, clien
         return await drone.start(client), sim.now()
 
     assert sim.run(main).value == ("HI", 5)
+
+
+@pytest.mark.parametrize(("server", "client"), PAIRS)
+def test_a_request_can_be_interrupted_and_made_again(server, client):
+    async def persist(drone):
+        with pytest.raises(sim.Interrupted):
+            await client(drone)
+        return await client(drone)
+
+    async def main():
+        sim.Actor(name="Base").start(server)
+        await sim.sleep(1)
+        request = sim.Actor().start(persist)
+        await sim.sleep(1)
+        request.interrupt()
+        return await request, sim.now()
+
+    assert sim.run(main).value == ("HI", 4)
+
+
+def test_aiohttp_does_not_take_an_interrupt_for_a_broken_websocket():
+    async def listen(drone):
+        async with aiohttp.ClientSession() as session, session.ws_connect("ws://Base") as ws:
+            await ws.send_str("hi")
+            with pytest.raises(sim.Interrupted):
+                await ws.receive()
+            return await ws.receive_str(), sim.now()
+
+    async def main():
+        sim.Actor(name="Base").start(websockets_server)
+        await sim.sleep(1)
+        task = sim.Actor().start(listen)
+        await sim.sleep(1)
+        task.interrupt()
+        return await task
+
+    assert sim.run(main).value == ("HI", 3)

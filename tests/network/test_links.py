@@ -360,3 +360,25 @@ def test_the_documented_events_of_the_network_are_the_ones_written(tmp_path):
         for event in (events := named or events):
             documented[event].update(fields)
     assert written == documented
+
+
+def test_a_fault_in_the_links_function_is_not_taken_for_a_fault_of_the_network():
+    async def persist(drone):
+        for _ in range(3):
+            with suppress(Exception):
+                await exchange(drone)
+
+    async def main():
+        sim.links(lambda a, b: 1 / 0)
+        await hosts()[1].start(persist)
+
+    with pytest.raises(ZeroDivisionError) as caught:
+        sim.run(main)
+    assert "in the links function, from drone to base" in caught.value.__notes__
+
+
+@pytest.mark.parametrize("address", ["base", ("base",), ("base", "53"), ["base", 53]])
+async def test_a_datagram_needs_an_address_that_a_real_socket_would_take(address):
+    sender, _ = await endpoint(hosts())
+    with pytest.raises(TypeError, match="a tuple of a host and a port"):
+        sender.sendto(b"x", address)

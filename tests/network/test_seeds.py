@@ -101,6 +101,19 @@ async def test_it():
     result.stdout.fnmatch_lines(["Seed 1 failed, and passed when it was run again*"])
 
 
+def test_a_seed_that_is_skipped_does_not_end_the_hunt(suite):
+    source = """
+@pytest.mark.actorsim(seeds=9)
+async def test_it():
+    if seed() < 2:
+        pytest.skip("nothing happened")
+    assert seed() != 4
+"""
+    result = suite(source)
+    result.assert_outcomes(failed=1)
+    assert "Seed 4 fails" in result.stdout.str()
+
+
 def test_an_expected_failure_is_hunted_for_and_a_bad_count_is_refused(suite):
     source = """
 @pytest.mark.xfail(strict=True)

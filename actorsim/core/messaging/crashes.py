@@ -5,6 +5,7 @@ from __future__ import annotations
 from asyncio import CancelledError
 from typing import Any
 
+from actorsim.core.actors import disk
 from actorsim.core.actors import state as states
 from actorsim.core.messaging import sending
 from actorsim_clock import kernel
@@ -13,7 +14,8 @@ from actorsim_clock import kernel
 def crash(actor: Any) -> None:
     """End all the tasks of `actor`, and cut it off until a behaviour is started on it again.
 
-    Nothing that their clean-up sends gets out. If the caller is one of them, it ends here.
+    Nothing that their clean-up sends gets out, and nothing that it does to the actor's attributes
+    lasts. If the caller is one of them, it ends here.
     """
     clock = kernel.running("crash()")
     if not states.is_actor(actor):
@@ -27,6 +29,12 @@ def crash(actor: Any) -> None:
         clock.set_cause(clock.observer.record("crash", state.actor, {}))
     state.crashed = True
     ghost = state.snapshot(state.share_values(), clock.now)
-    kernel.crash(clock, state.actor, ghost, lambda: sending.cut_off(state, "crashed"))
+    kernel.crash(
+        clock,
+        state.actor,
+        ghost,
+        lambda: disk.save(state),
+        lambda: sending.cut_off(state, "crashed"),
+    )
     if is_own:
         raise CancelledError

@@ -1,4 +1,4 @@
-"""Recognising calls of asyncio and anyio on a task's stack, by the names of their functions.
+"""Recognising calls of asyncio and its libraries on a task's stack.
 
 Those libraries expect a task to be cancelled but never interrupted, and the stack is the only sign
 of which of their waits an interrupt is about to break.
@@ -13,7 +13,7 @@ from typing import Any
 
 from actorsim_clock.errors import Interrupted
 from actorsim_clock.foreign import require
-from actorsim_clock.stacks import frames, package
+from actorsim_clock.stacks import ASYNC_LIBRARIES, frames, package
 
 # The waits of asyncio that any other exception would leave with orphaned tasks.
 OWNERS_OF_TASKS = ("TaskGroup.__aexit__", "TaskGroup._aexit", "wait_for")
@@ -30,7 +30,7 @@ def library_calls(coroutine: Any) -> list[tuple[str, str]]:
     """The library and the name of each call below the user's own code, outermost first."""
     calls: list[tuple[str, str]] = []
     for frame in frames(coroutine):
-        if package(frame) in ("asyncio", "anyio"):
+        if package(frame) in ASYNC_LIBRARIES:
             calls.append((package(frame), frame.f_code.co_qualname))
         else:
             calls.clear()
@@ -69,12 +69,12 @@ def make_cancellation_too(error: BaseException, coroutine: Any, awaited: object)
     calls = library_calls(coroutine)
     if type(error) is not Interrupted or not calls:
         return
-    in_anyio = any(library == "anyio" and "sleep" not in name for library, name in calls)
-    if in_anyio or calls[-1][1] in OWNERS_OF_TASKS:
+    in_other = any(library != "asyncio" and "sleep" not in name for library, name in calls)
+    if in_other or calls[-1][1] in OWNERS_OF_TASKS:
         # In place, since whoever injected the error may look for that very object.
         error.__class__ = InterruptedInLibrary
-    if calls[-1][0] == "anyio" and isinstance(awaited, asyncio.Future):
-        # The future is anyio's own, and tells it whether the waiter was given the lock.
+    if calls[-1][0] != "asyncio" and isinstance(awaited, asyncio.Future):
+        # The future is the library's own, and tells it that this waiter has gone.
         awaited.cancel()
 
 

@@ -48,8 +48,14 @@ def try_unreported(test: Any) -> bool:
     # A test of a class gets a new instance each time, as separate tests do.
     if vars(test).pop("_instance", None) is not None:
         test.obj = None
+    return not any(map(went_wrong, reports))
+
+
+def went_wrong(report: Any) -> bool:
+    if report.skipped:
+        return hasattr(report, "wasxfail")
     # A strict xfail that passes is reported as a failure, with this text.
-    return all(r.passed or str(r.longrepr).startswith("[XPASS(strict)]") for r in reports)
+    return not (report.passed or str(report.longrepr).startswith("[XPASS(strict)]"))
 
 
 class Runner:
