@@ -38,7 +38,11 @@ from actorsim.core.running.pacing import check_pace
 from actorsim.core.running.result import Run
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
-from actorsim.core.space.geometry import distance
+from actorsim.core.space.attachment import attached
+from actorsim.core.space.chasing import chase
+from actorsim.core.space.earth import Earth
+from actorsim.core.space.geometry import displacement, distance, velocity
+from actorsim.core.space.spaces import Torus, space
 from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [

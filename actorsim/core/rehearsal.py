@@ -14,6 +14,7 @@ from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
+from actorsim.core.space import attachment
 from actorsim.core.varying import Varying
 from actorsim_clock import Blocked, EndlessRehearsal
 from actorsim_clock.kernel import (
@@ -123,6 +124,7 @@ def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowle
     clone: ActorState = real.for_read()
     clone.read_all()
     drop_rates(clone)
+    attachment.set_free(clone)
     copy = partial(copy_for, clock)
     if knowledge is not None:
         real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))

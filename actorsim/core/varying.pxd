@@ -1,7 +1,7 @@
 cimport cython
 
 cdef class Varying:
-    cdef readonly double since, ends
+    cdef public double since, ends
     cpdef at(self, double time)
 
 cdef class Ramp(Varying):

@@ -39,3 +39,7 @@ class Ramp(Varying):
 
 def value_at(value: Any, time: float) -> Any:
     return value.at(time) if isinstance(value, Varying) else value
+
+
+def is_changing(value: Any, time: float) -> bool:
+    return isinstance(value, Varying) and time < value.ends

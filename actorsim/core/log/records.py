@@ -57,6 +57,63 @@ class Motion(Event):
     path: list[tuple[float, ...]] | UnsetType
 
 
+class Space(Event):
+    NAME = "space"
+    space: dict[str, Any]
+
+
+class Attach(Event):
+    NAME = "attach"
+    carrier: str
+    offset: tuple[float, ...]
+
+
+class Detach(Event):
+    NAME = "detach"
+    carrier: str
+
+
+class Chase(Event):
+    NAME = "chase"
+    target: str
+    speed: float
+    within: float
+
+
+class ChaseEnd(Event):
+    NAME = "chase_end"
+    start: int
+    outcome: str
+
+
+class Watch(Event):
+    NAME = "watch"
+    pattern: str
+    areas: list[dict[str, Any]]
+    until: str | UnsetType
+
+
+class Enter(Event):
+    NAME = "enter"
+    watch: int
+    reason: str
+
+
+class Exit(Enter):
+    NAME = "exit"
+
+
+class WatchWait(Event):
+    NAME = "watch_wait"
+    watch: int
+
+
+class WatchEnd(Event):
+    NAME = "watch_end"
+    watch: int
+    outcome: str
+
+
 class Send(Event):
     NAME = "send"
     type: str

@@ -11,12 +11,14 @@ from typing import Any
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query.bounds import ABSENT
 from actorsim.core.query.indexes import Buckets, Index
+from actorsim.core.space import spaces
 from actorsim.core.space.courses import Course, Point
 from actorsim_clock import kernel
 
 # Farther cells are merged, so that no coordinate overflows.
 LAST_CELL = 2.0**52
 ROUNDING = 1e-9
+PLANE = spaces.PLANE
 
 
 def cell_size(radius: float) -> float:
@@ -30,6 +32,7 @@ class Grid(Index):
     def __init__(self, members: dict[int, ActorState], clock: kernel.Clock, size: float) -> None:
         Index.__init__(self, "position", members)
         self.clock = clock
+        self.space = spaces.space_of(clock)
         self.size = size
         self.slack = size / 2
         self.cells = Buckets()
@@ -57,10 +60,16 @@ class Grid(Index):
         if isinstance(value, Course):
             point = value.at(now)
             if now < value.ends:
+                if 4 * value.sway > self.slack:
+                    self.others[state.number] = state
+                    return
                 self.speeds.add(2 * cell_size(value.speed) if value.speed < 1e300 else inf, state)
-                entry = (nextafter(now + self.slack / value.speed, -inf), state.number, state)
+                due = now + (self.slack - 2 * value.sway) / value.speed
+                entry = (nextafter(due, -inf), state.number, state)
                 self.due[state.number] = entry
                 heappush(self.agenda, entry)
+        if self.space is not PLANE:
+            point = self.space.embedded(point)
         layer = 0
         if len(point) == 3:
             layer = self.cell(point[2])
@@ -84,7 +93,7 @@ class Grid(Index):
             heapify(self.agenda)
 
     def around(
-        self, centre: Point, radius: float, time: float
+        self, centre: Point, radius: float, time: float, has_height: bool
     ) -> list[Collection[ActorState]] | None:
         """Those who may be in range at `time`, which a rehearsal puts ahead of the real clock.
 
@@ -97,20 +106,29 @@ class Grid(Index):
             speed = self.speed_to_cover(reach, time - self.clock.now)
             reach += speed * (time - self.clock.now)
             groups += self.speeds.holding([each for each in self.speeds.by_key if each > speed])
+        for image in [centre] if self.space is PLANE else self.space.images(centre, 1.001 * reach):
+            if (found := self.cells_around(image, reach, has_height)) is None:
+                return None
+            groups += found
+        return groups
+
+    def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Collection[ActorState]] | None:
         x, y = centre[0], centre[1]
         z = centre[2] if len(centre) == 3 else 0.0
         reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))
         west, east = self.cell(x - reach), self.cell(x + reach)
         south, north = self.cell(y - reach), self.cell(y + reach)
         low, high = max(self.cell(z - reach), self.lowest), min(self.cell(z + reach), self.highest)
+        if not (has_height or self.space.curvature):
+            low, high = self.lowest, self.highest
         if low > high:
-            return groups
+            return []
         # In floats, which cannot overflow.
         count = (east - west + 1.0) * (north - south + 1.0) * (high - low + 1.0)
         if count > 4 * len(self.cells.keys) + 256:
             return None
         cells = product(range(west, east + 1), range(south, north + 1), range(low, high + 1))
-        return groups + self.cells.holding(cells)
+        return self.cells.holding(cells)
 
     def speed_to_cover(self, reach: float, ahead: float) -> float:
         """The speed up to which to widen a search. It is cheaper to try all who go faster."""

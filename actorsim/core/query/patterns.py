@@ -12,8 +12,8 @@ from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
-from actorsim.core.query.terms import IsA, Within
-from actorsim.core.space import geometry, motion
+from actorsim.core.query.terms import Inside, IsA, Within
+from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
 
@@ -65,6 +65,10 @@ class Pattern(Generic[A]):
     def within(self, radius: float, of: Place) -> Pattern[A]:
         """Those at most `radius` from a point or an actor, that actor itself left out."""
         return Pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
+
+    def inside(self, polygon: Any) -> Pattern[A]:
+        """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
+        return Pattern(self._kind, (*self._terms, Inside(polygon)), self._kinds)
 
     def __and__(self, other: Pattern[Any]) -> Pattern[A]:
         check_pattern(other, "&")
@@ -133,10 +137,11 @@ class Pattern(Generic[A]):
     def nearest(self, to: Place) -> A | None:
         """The closest match, other than `to` itself; the oldest of equals; None if none."""
         around = Within(float("inf"), to)
-        centre = around.centre()
+        clock = kernel.running("a pattern")
+        centre, separation = around.circle(clock)[0], spaces.space_of(clock).separation
         closest = min(
             around.select(select(self)),
-            key=lambda state: geometry.separation(motion.whereabouts(state), centre),
+            key=lambda state: separation(motion.whereabouts(state), centre),
             default=None,
         )
         return None if closest is None else closest.actor

@@ -2,6 +2,7 @@ cimport cython
 from actorsim.core.query.bounds cimport Bound
 from actorsim.core.query.grid cimport Grid
 from actorsim.core.query.population cimport Family, Population
+from actorsim.core.space cimport spaces
 
 cdef Py_ssize_t FEW
 

@@ -12,7 +12,8 @@ from actorsim.core.query.expressions import Expression
 from actorsim.core.query.grid import Grid, cell_size
 from actorsim.core.query.indexes import HashIndex, SortedIndex
 from actorsim.core.query.population import Family, Population
-from actorsim.core.query.terms import IsA, Within
+from actorsim.core.query.terms import Area, IsA
+from actorsim.core.space import spaces
 
 # With so few candidates, keeping another index fresh would cost more than it could save.
 FEW = 24
@@ -58,7 +59,7 @@ def indexed_plans(
         if plan := by_equality(family, term):
             yield plan
     for term in terms:
-        if isinstance(term, Within) and (plan := by_nearness(population, family, term)):
+        if isinstance(term, Area) and (plan := by_nearness(population, family, term)):
             yield plan
         elif isinstance(term, ex.Either) and term.nesting <= ex.SHALLOW:
             yield by_union(population, family, term)
@@ -80,14 +81,15 @@ def by_equality(family: Family, term: Expression) -> Plan | None:
     return plan
 
 
-def by_nearness(population: Population, family: Family, term: Within) -> Plan | None:
-    if term.radius == inf:
+def by_nearness(population: Population, family: Family, term: Area) -> Plan | None:
+    centre, radius = term.circle(population.clock)
+    if radius == inf:
         return None
-    size = cell_size(term.radius)
+    size = cell_size(radius)
     grid = family.indexes.get(size)
-    if grid is None:
+    if grid is None or grid.space is not spaces.space_of(population.clock):
         grid = family.keep(size, Grid(family.members, population.indexed.clock, size))
-    groups = grid.around(term.centre(), term.radius, population.clock.now)
+    groups = grid.around(centre, radius, population.clock.now, term.has_height)
     return None if groups is None else Plan("the grid", [term], groups)
 
 

@@ -18,7 +18,7 @@ from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.planner import Plan
 from actorsim.core.query.population import Population
-from actorsim.core.query.terms import IsA, Within
+from actorsim.core.query.terms import Area, IsA
 from actorsim_clock import kernel
 
 Terms: TypeAlias = tuple[Expression, ...]
@@ -152,7 +152,7 @@ def sift(
         states = [state for state in states if not state.stopped]
     left = []
     for term in terms:
-        if isinstance(term, Within):
+        if isinstance(term, Area):
             continue
         bound: Bound | None = term.as_bound
         if bound is None and not isinstance(term, (IsA, ex.Either)):
@@ -168,7 +168,7 @@ def sift(
         if not is_settled:
             left.append(term)
     for term in terms:
-        if isinstance(term, Within):
+        if isinstance(term, Area):
             states = term.select(states)
     population.overhead += offered - len(states)
     by_number = {state.number: state for state in states}
@@ -179,7 +179,7 @@ def verdict(term: Expression, state: ActorState) -> bool | None:
     """Whether `term` holds; None if only trying it can tell."""
     if term.as_bound is not None:
         return term.as_bound.verdict(state)
-    if isinstance(term, (IsA, Within)):
+    if isinstance(term, (IsA, Area)):
         return bool(term.evaluate(state))
     if not isinstance(term, ex.Junction) or term.nesting > ex.SHALLOW:
         return None

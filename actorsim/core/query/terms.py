@@ -1,4 +1,4 @@
-"""The terms that patterns add to expressions: nearness, and being of a class."""
+"""The terms that patterns add to expressions: being in an area, and being of a class."""
 
 from __future__ import annotations
 
@@ -6,27 +6,80 @@ from typing import Any
 
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_negative
+from actorsim.core.curves import Moment
+from actorsim.core.log.values import plain
 from actorsim.core.query.expressions import Expression
-from actorsim.core.space import geometry, motion
+from actorsim.core.space import crossings, geometry, motion, spaces, zones
 from actorsim.core.space.courses import Drift, Point
+from actorsim.core.space.spaces import Space
+from actorsim_clock import kernel
+
+PLANE = spaces.PLANE
 
 
-class Within(Expression):
-    def __init__(self, radius: float, of: Any) -> None:
-        self.radius = float(not_negative(radius, "the radius of within()"))
-        point = geometry.locate(of, "of= in within()")
-        self.actor = of if is_actor(of) else None
-        self.point = point
+class Area(Expression):
+    """Being in a part of space, which goes along with `actor` if there is one."""
 
-    def centre(self) -> Point:
-        return self.point if self.actor is None else self.actor.position
+    actor: Any = None
+    has_height = True
 
-    def evaluate(self, state: ActorState) -> Any:
-        return bool(self.select([state]))
+    def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
+        """A centre and a radius that hold all of it now."""
+        raise NotImplementedError
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
+        raise NotImplementedError
+
+    def holds_at(self, moment: Moment, state: ActorState) -> bool:
+        """For an actor that has a position, if nobody changes course before then."""
+        raise NotImplementedError
+
+    def description(self) -> dict[str, Any]:
+        """For the log."""
+        raise NotImplementedError
+
+    def evaluate(self, state: Any) -> Any:
+        if isinstance(state, ActorState):
+            return bool(self.select([state]))
+        return "position" in state.values and self.holds_at(state.moment, state.state)
+
+
+class Within(Area):
+    def __init__(self, radius: float, of: Any, caller: str = "within()") -> None:
+        self.radius = float(not_negative(radius, f"the radius of {caller}"))
+        self.point = geometry.locate(of, f"of= in {caller}")
+        if is_actor(of):
+            self.actor = of
+        elif (clock := kernel.innermost()) is not None:
+            self.circle(clock)
+
+    def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
+        point = self.point if self.actor is None else motion.whereabouts(state_of(self.actor))
+        space = spaces.space_of(clock)
+        return point if space is PLANE else space.checked(point, "the centre of within()"), self.radius
+
+    def select(self, states: list[ActorState]) -> list[ActorState]:
+        if not states:
+            return states
+        clock = states[0].clock
         itself = None if self.actor is None else state_of(self.actor).actor
-        return in_range(states, self.centre(), self.radius, itself)
+        return in_range(states, self.circle(clock)[0], self.radius, itself, spaces.space_of(clock))
+
+    def course(self, clock: kernel.Clock) -> Any:
+        """Of the centre. A snapshot stays where it was."""
+        if self.actor is None or (centre := state_of(self.actor)).frozen_at is not None:
+            return self.circle(clock)[0]
+        return centre.values["position"]
+
+    def holds_at(self, moment: Moment, state: ActorState) -> bool:
+        if self.actor is not None and state_of(self.actor).actor is state.actor:
+            return False
+        space, centre = spaces.space_of(state.clock), self.course(state.clock)
+        return crossings.beyond(space, moment, state.values["position"], centre, self.radius) <= 0
+
+    def description(self) -> dict[str, Any]:
+        centre = {"centre": self.point} if self.actor is None else {"of": self.actor.name}
+        return {"radius": plain(self.radius), **centre}
 
     def __repr__(self) -> str:
         return (
@@ -35,7 +88,7 @@ class Within(Expression):
 
 
 def in_range(
-    states: list[ActorState], centre: Point, radius: float, itself: Any
+    states: list[ActorState], centre: Point, radius: float, itself: Any, space: Space
 ) -> list[ActorState]:
     found = []
     x, y = centre[0], centre[1]
@@ -49,11 +102,55 @@ def in_range(
             dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
             if dx * dx + dy * dy > well_outside:
                 continue
-        if state.actor is not itself:
-            point = motion.whereabouts(state)
-            if point is not None and geometry.separation(point, centre) <= radius:
-                found.append(state)
+        if state.actor is itself or (point := motion.whereabouts(state)) is None:
+            continue
+        if space is PLANE:
+            distance = spaces.flat_separation(point, centre)
+        else:
+            distance = space.separation(point, centre)
+        if distance <= radius:
+            found.append(state)
     return found
+
+
+class Inside(Area):
+    has_height = False
+
+    def __init__(self, polygon: Any) -> None:
+        self.outline = zones.Outline(polygon)
+        self.last_zone: zones.Zone | None = None
+        if (clock := kernel.innermost()) is not None:
+            self.zone(clock)
+
+    def zone(self, clock: kernel.Clock) -> zones.Zone:
+        space, zone = spaces.space_of(clock), self.last_zone
+        if zone is None or zone.space is not space:
+            zone = self.last_zone = zones.zone_in(space, self.outline)
+        return zone
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "last_zone": None}
+
+    def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
+        zone = self.zone(clock)
+        return zone.centre, zone.radius
+
+    def select(self, states: list[ActorState]) -> list[ActorState]:
+        return [
+            state
+            for state in states
+            if (point := motion.whereabouts(state)) is not None
+            and self.zone(state.clock).covers(point)
+        ]
+
+    def holds_at(self, moment: Moment, state: ActorState) -> bool:
+        return self.zone(state.clock).holds(moment, state.values["position"])
+
+    def description(self) -> dict[str, Any]:
+        return {"polygons": self.outline.polygons}
+
+    def __repr__(self) -> str:
+        return f"inside({self.outline!r})"
 
 
 class IsA(Expression):

@@ -2,16 +2,24 @@ cimport cython
 from actorsim.core.varying cimport Varying
 
 cdef class Course(Varying):
-    cdef readonly double speed
+    cdef public double speed, sway
+    cpdef tuple leg_at(self, double time)
 
 cdef class Drift(Course):
     cdef readonly tuple start, velocity
     cdef double x, y, vx, vy
     cpdef at(self, double time)
+    cpdef tuple leg_at(self, double time)
 
 cdef class Path(Course):
     cdef readonly list points, times
+    cpdef length_of(self, Py_ssize_t leg)
+    cpdef tuple along(self, Py_ssize_t leg, double share)
+    cpdef tuple heading(self, Py_ssize_t leg, double share)
     cpdef at(self, double time)
+    cpdef tuple leg_at(self, double time)
 
 @cython.locals(x=double, y=double)
-cdef tuple shifted(tuple point, tuple direction, double factor)
+cpdef tuple shifted(tuple point, tuple direction, double factor)
+@cython.locals(course=Course)
+cpdef tuple motion_at(position, double time)

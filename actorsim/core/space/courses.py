@@ -14,11 +14,20 @@ NEVER = float("inf")
 
 
 class Course(Varying):
-    """A position that never changes faster than `speed`."""
+    """A position that stays within `sway` of one that never changes faster than `speed`."""
 
-    __slots__ = ("speed",)
+    __slots__ = ("speed", "sway")
 
     speed: float
+    sway: float
+
+    def leg_at(self, time: float) -> tuple[Point, float]:
+        """The velocity just after `time`, which is before `ends`, and when that leg is over."""
+        raise NotImplementedError
+
+    def corners(self) -> list[tuple[float, Point]]:
+        """The time and place at which each leg ends."""
+        return []
 
 
 class Drift(Course):
@@ -27,7 +36,7 @@ class Drift(Course):
     def __init__(self, since: float, start: Point, velocity: Point) -> None:
         self.since = since
         self.ends = NEVER
-        self.speed = hypot(*velocity)
+        self.speed, self.sway = hypot(*velocity), 0.0
         self.start = start
         self.velocity = velocity
         # Speed trick: unboxed copies, for queries that look at many movers.
@@ -35,6 +44,9 @@ class Drift(Course):
 
     def at(self, time: float) -> Any:
         return shifted(self.start, self.velocity, time - self.since)
+
+    def leg_at(self, time: float) -> tuple[Point, float]:
+        return self.velocity, NEVER
 
 
 class Path(Course):
@@ -44,11 +56,11 @@ class Path(Course):
 
     def __init__(self, since: float, points: list[Point], speed: float) -> None:
         self.since = self.ends = since
-        self.speed = speed
+        self.speed, self.sway = speed, 0.0
         self.points = points
         self.times = [since]
         for index in range(1, len(points)):
-            length = dist(points[index - 1], points[index])
+            length = self.length_of(index)
             arrival = self.ends + length / speed
             if length:
                 # Rounding the arrival can make a leg faster than asked, or instant.
@@ -57,16 +69,95 @@ class Path(Course):
             self.times.append(arrival)
             self.ends = arrival
 
+    def length_of(self, leg: int) -> float:
+        return dist(self.points[leg - 1], self.points[leg])
+
+    def along(self, leg: int, share: float) -> Point:
+        start = self.points[leg - 1]
+        return shifted(start, shifted(self.points[leg], start, -1.0), share)
+
+    def heading(self, leg: int, share: float) -> Point:
+        """The whole leg as a vector, as it points from part of the way along."""
+        return shifted(self.points[leg], self.points[leg - 1], -1.0)
+
     def at(self, time: float) -> Any:
         if time >= self.ends:
             return self.points[-1]
         leg = bisect_right(self.times, time)
-        start, end = self.points[leg - 1], self.points[leg]
         share = (time - self.times[leg - 1]) / (self.times[leg] - self.times[leg - 1])
-        return shifted(start, shifted(end, start, -1.0), share)
+        return self.along(leg, share)
+
+    def leg_at(self, time: float) -> tuple[Point, float]:
+        leg = bisect_right(self.times, time)
+        start, end = self.times[leg - 1], self.times[leg]
+        step = self.heading(leg, (time - start) / (end - start))
+        return tuple([part / (end - start) for part in step]), end
+
+    def corners(self) -> list[tuple[float, Point]]:
+        return list(zip(self.times, self.points, strict=True))[1:]
+
+
+class CurvedPath(Path):
+    """A path each of whose legs is the shortest way in `space`."""
+
+    def __init__(self, since: float, points: list[Point], speed: float, space: Any) -> None:
+        self.space = space
+        self.steps: list[Point] = [(), *map(space.displacement, points, points[1:])]
+        Path.__init__(self, since, points, speed)
+
+    def length_of(self, leg: int) -> float:
+        return self.space.separation(self.points[leg - 1], self.points[leg])  # type: ignore[no-any-return]
+
+    def along(self, leg: int, share: float) -> Point:
+        step = tuple([part * share for part in self.steps[leg]])
+        return self.space.displaced(self.points[leg - 1], step)  # type: ignore[no-any-return]
+
+    def heading(self, leg: int, share: float) -> Point:
+        return self.space.heading(self.points[leg - 1], self.steps[leg], share)  # type: ignore[no-any-return]
+
+
+class Carried(Course):
+    """At a fixed `offset` from another course."""
+
+    def __init__(self, carrier: Course, offset: Point, space: Any) -> None:
+        self.since, self.ends, self.speed = carrier.since, carrier.ends, carrier.speed
+        # In a curved space the offset turns as the carrier goes.
+        self.sway = carrier.sway + (hypot(offset[0], offset[1]) if space.curvature else 0.0)
+        self.carrier = carrier
+        self.root: Course = carrier.root if isinstance(carrier, Carried) else carrier
+        self.offset = offset
+        self.space = space
+
+    def at(self, time: float) -> Any:
+        offsets = []
+        link: Any = self
+        while link is not self.root:
+            offsets.append(link.offset)
+            link = link.carrier
+        point = self.root.at(time)
+        for offset in reversed(offsets):
+            point = self.space.displaced(point, offset)
+        return point
+
+    def leg_at(self, time: float) -> tuple[Point, float]:
+        return self.root.leg_at(time)
+
+    def corners(self) -> list[tuple[float, Point]]:
+        return [(time, self.at(time)) for time, _ in self.root.corners()]
 
 
 def shifted(point: Point, direction: Point, factor: float) -> Point:
     x = point[0] + direction[0] * factor
     y = point[1] + direction[1] * factor
     return (x, y) if len(point) == 2 else (x, y, point[2] + direction[2] * factor)
+
+
+def motion_at(position: Any, time: float) -> tuple[Point, Point, float]:
+    """Of a point or a course: the place, the velocity, and when that velocity ends."""
+    if isinstance(position, Course):
+        course: Course = position
+        position = course.at(time)
+        if time < course.ends:
+            velocity, corner = course.leg_at(time)
+            return position, velocity, corner
+    return position, (0.0,) * len(position), NEVER

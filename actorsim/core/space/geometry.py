@@ -1,13 +1,15 @@
-"""Points, and the distance between them."""
+"""Points, and what can be measured between them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import dist, isfinite
+from math import isfinite
 from typing import Any, Protocol, TypeAlias
 
-from actorsim.core.space.courses import Point
-from actorsim_clock.kernel import Handle
+from actorsim.core.actors.state import is_actor, state_of
+from actorsim.core.space.courses import Point, motion_at
+from actorsim.core.space.spaces import PLANE, Space, flat_separation, space_of
+from actorsim_clock.kernel import Handle, innermost
 
 NUMBERS = (float, int)
 NOT_POINTS = (str, bytes, dict, set)
@@ -47,12 +49,40 @@ def locate(place: Any, what: str) -> Point:
     return as_point(place, what)
 
 
-def separation(a: Point, b: Point) -> float:
-    if len(a) == len(b):
-        return dist(a, b)
-    return dist((*a, 0.0)[:3], (*b, 0.0)[:3])
+def space_for(a: Any, b: Any) -> Space:
+    """That of the run in progress; outside any, that of an actor's run."""
+    clock = innermost()
+    if clock is None:
+        clock = next((state_of(place).clock for place in (a, b) if is_actor(place)), None)
+    return space_of(clock)
+
+
+def ends_of(a: Place, b: Place, space: Space, what: str) -> tuple[Point, Point]:
+    return space.checked(locate(a, what), what), space.checked(locate(b, what), what)
 
 
 def distance(a: Place, b: Place) -> float:
-    """The straight distance between two points or actors. A missing z counts as 0."""
-    return separation(locate(a, "an end of distance()"), locate(b, "an end of distance()"))
+    """The shortest distance between two points or actors. A missing z counts as 0."""
+    space, what = space_for(a, b), "an end of distance()"
+    if space is PLANE:
+        return flat_separation(locate(a, what), locate(b, what))
+    return space.separation(*ends_of(a, b, space, what))
+
+
+def displacement(a: Place, b: Place) -> Point:
+    """The shortest way from `a` to `b`, as a vector. On the Earth, metres north and east."""
+    space = space_for(a, b)
+    return space.displacement(*ends_of(a, b, space, "an end of displacement()"))
+
+
+def velocity(actor: Placed) -> Point:
+    """How fast the actor is moving along each axis. On the Earth, metres north and east."""
+    if not is_actor(actor):
+        raise TypeError(f"velocity() takes an actor, not {actor!r}")
+    state = state_of(actor)
+    if "position" not in state.values:
+        raise AttributeError(
+            f"{state.name} has no velocity, as it has no position of its own: create it with "
+            "position=(x, y), and use sim.attached() if it rides on another"
+        )
+    return motion_at(state.values["position"], state.time())[1]

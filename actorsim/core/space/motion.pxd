@@ -3,12 +3,14 @@ from actorsim.core.actors cimport state as states
 from actorsim.core.actors.changing cimport Change
 from actorsim.core.actors.fields cimport Field
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.space.courses cimport Drift, Path
+from actorsim.core.space cimport spaces
+from actorsim.core.space.courses cimport Course, Path
 from actorsim_clock cimport kernel
 
 cdef class PositionField(Field):
     cpdef initial(self, value, actor)
     cpdef assign(self, ActorState state, value)
+    cpdef store(self, ActorState state, value)
     cpdef report(self, ActorState state, value)
 
 cdef class Moving(Change):
@@ -21,4 +23,7 @@ cdef class Move(kernel.Wait):
     cdef Path path
 
 cpdef position_of(ActorState state)
+cpdef whereabouts(ActorState state)
+cpdef own_position(ActorState state)
+cpdef refuse_if_steered(ActorState state, action)
 cpdef refuse_if_on_path(ActorState state)

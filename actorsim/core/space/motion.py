@@ -15,9 +15,14 @@ from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import finite
 from actorsim.core.log import records
-from actorsim.core.space import geometry
-from actorsim.core.space.courses import Drift, Path
+from actorsim.core.space import geometry, spaces
+from actorsim.core.space.courses import Carried, Course, Path
 from actorsim_clock import kernel
+
+PLANE = spaces.PLANE
+# Among an actor's values, so that rehearsals isolate them: the actor on which it rides; and by
+# number, each of its own riders with its offset.
+CARRIER, RIDERS = "the carrier", "the riders"
 
 
 class PositionField(Field):
@@ -27,7 +32,9 @@ class PositionField(Field):
         return position_of(states.state_of(actor))
 
     def initial(self, value: Any, actor: str) -> Any:
-        return geometry.as_point(value, f"the position of {actor}")
+        what = f"the position of {actor}"
+        point, space = geometry.as_point(value, what), spaces.space_in_use(kernel.running(what))
+        return point if space is PLANE else space.checked(point, what)
 
     def assign(self, state: ActorState, value: Any) -> None:
         refuse_if_on_path(state)
@@ -38,20 +45,64 @@ class PositionField(Field):
         if len(velocities) > 1:
             velocities = [tuple(map(fsum, zip(*velocities, strict=True)))]
         if velocities and any(velocities[0]):
-            self.store(state, Drift(state.clock.now, point, velocities[0]))
+            space = spaces.space_of(state.clock)
+            self.store(state, space.drift(state.clock.now, point, velocities[0]))
         else:
             self.store(state, point)
 
-    def report(self, state: ActorState, value: Any) -> None:
-        if state.clock.observer is None:
+    def store(self, state: ActorState, value: Any) -> None:
+        clock = state.clock
+        if clock.observer is None and RIDERS not in state.values:
+            state.change("position", value)
             return
-        path: Any = UNSET
-        if isinstance(value, Path):
-            path = [(time, *point) for time, point in zip(value.times, value.points, strict=True)]
-            del path[0]
-        velocity = value.velocity if isinstance(value, Drift) else UNSET
-        shown = (varying.value_at(value, state.clock.now), velocity, path)
-        state.clock.observer.add(records.Motion, state.name, shown)
+        cause = clock.cause
+        for mover, course in carry_along(state, value):
+            if clock.observer is not None:
+                clock.set_cause(log_motion(mover, course))
+            mover.change("position", course)
+            clock.set_cause(cause)
+
+    def report(self, state: ActorState, value: Any) -> None:
+        if state.clock.observer is not None:
+            log_motion(state, value)
+
+
+def log_motion(state: ActorState, value: Any) -> int:
+    now = state.clock.now
+    velocity: Any = UNSET
+    path: Any = UNSET
+    if isinstance(value, Course):
+        if corners := value.corners():
+            is_new = value.since == now
+            path = [(time, *point) for time, point in corners if is_new or time > now]
+        else:
+            velocity = value.leg_at(now)[0]
+    assert state.clock.observer is not None
+    shown = (varying.value_at(value, now), velocity, path)
+    return state.clock.observer.add(records.Motion, state.name, shown)
+
+
+def carry_along(state: ActorState, value: Any) -> list[tuple[ActorState, Any]]:
+    """Move the actor and all who ride on it, before anyone is told, so that none is seen astray."""
+    space = spaces.space_of(state.clock)
+    moved = [(state, value)]
+    for mover, course in moved:
+        mover.put("position", course)
+        if RIDERS in mover.values:
+            for rider, offset in mover.raw(RIDERS).values():
+                moved.append((states.live_state(rider), carried(course, offset, space)))
+    return moved
+
+
+def carried(position: Any, offset: Any, space: Any) -> Any:
+    if isinstance(position, Course):
+        return Carried(position, offset, space)
+    return space.displaced(position, offset)
+
+
+def carrier_of(state: ActorState) -> ActorState | None:
+    carrier = state.raw(CARRIER) if CARRIER in state.values else None
+    return None if carrier is None else states.live_state(carrier)
 
 
 class Moving(Change):
@@ -61,7 +112,11 @@ class Moving(Change):
 
     def check(self, state: ActorState) -> None:
         refuse_if_on_path(state)
-        check_dimensions(state, position_of(state), self.rates["position"], "velocity")
+        here, velocity = own_position(state), self.rates["position"]
+        check_dimensions(state, here, velocity, "velocity")
+        if (space := spaces.space_of(state.clock)) is not PLANE:
+            # A space that has no such motion refuses it, before the block has begun.
+            space.drift(state.clock.now, here, velocity)
 
 
 class Move(kernel.Wait):
@@ -69,27 +124,23 @@ class Move(kernel.Wait):
         self.prepare(state.clock)
         if not waypoints:
             raise TypeError("move() needs a waypoint, as in move((3, 4), speed=1)")
-        if finite(speed, "the speed of move()") <= 0:
-            raise ValueError(
-                f"the speed of move() must be above zero, not {speed!r}, or {state.name} would "
-                "never arrive. To stay in place, use sim.sleep()."
-            )
+        self.speed = checked_speed(state, speed, "move()")
         self.mover = state
         self.waypoints = [geometry.locate(waypoint, "a waypoint") for waypoint in waypoints]
-        here = position_of(state)
+        if (space := spaces.space_of(state.clock)) is not PLANE:
+            self.waypoints = [space.checked(point, "a waypoint") for point in self.waypoints]
+        here = own_position(state)
         for waypoint in self.waypoints:
             check_dimensions(state, here, waypoint, "waypoint")
-        self.speed = float(speed)
         self.path: Path | None = None
 
     def begin(self) -> None:
         state = self.mover
-        refuse_if_on_path(state)
-        if fields.rates_of(state, "position"):
-            raise RuntimeError(
-                f"{state.name} cannot move() inside moving(): leave that block first"
-            )
-        path = Path(self.clock.now, [state.read("position"), *self.waypoints], self.speed)
+        refuse_if_steered(state, "move()")
+        points = [state.read("position"), *self.waypoints]
+        space, now = spaces.space_of(self.clock), self.clock.now
+        # Speed trick: the plane's own call is left out.
+        path = Path(now, points, self.speed) if space is PLANE else space.path(now, points, self.speed)
         if not isfinite(path.ends):
             raise ValueError(f"at speed {self.speed!r}, {state.name} would never arrive")
         self.path = path
@@ -124,7 +175,46 @@ def whereabouts(state: ActorState) -> Any:
     return None if point is None else geometry.as_point(point, f"the position of {state.name}")
 
 
+def own_position(state: ActorState) -> Any:
+    if "position" not in state.fields:
+        raise TypeError(
+            f"{state.name} has a property as its position, so its motion cannot be followed or "
+            "set. Remove the property, and use sim.attached() to ride on another actor."
+        )
+    return position_of(state)
+
+
+def check_actor(given: Any, what: str) -> None:
+    if not states.is_actor(given):
+        raise TypeError(f"{what} must be an actor, not {given!r}")
+
+
+def living(actor: Any) -> ActorState:
+    """The state of the actor itself, even if `actor` is a snapshot of it."""
+    return states.live_state(states.state_of(actor).actor)
+
+
+def checked_speed(state: ActorState, speed: float, caller: str) -> float:
+    if finite(speed, f"the speed of {caller}") <= 0:
+        raise ValueError(
+            f"the speed of {caller} must be above zero, not {speed!r}, or {state.name} would "
+            "never arrive. To stay in place, use sim.sleep()."
+        )
+    return float(speed)
+
+
+def refuse_if_steered(state: ActorState, action: str) -> None:
+    refuse_if_on_path(state)
+    if fields.rates_of(state, "position"):
+        raise RuntimeError(f"{state.name} cannot {action} inside moving(): leave that block first")
+
+
 def refuse_if_on_path(state: ActorState) -> None:
+    if CARRIER in state.values and (carrier := carrier_of(state)) is not None:
+        raise RuntimeError(
+            f"{state.name} is attached to {carrier.name}, and goes only where that goes. "
+            "Leave the attached() block first."
+        )
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:
         raise RuntimeError(

@@ -1,0 +1,188 @@
+"""`chase`: steering for where a target will be."""
+
+from __future__ import annotations
+
+from math import hypot, inf, isfinite
+from typing import Any
+
+from actorsim.core import curves, varying, waiting
+from actorsim.core.actors.state import ActorState, live_state
+from actorsim.core.checks import finite, not_negative
+from actorsim.core.log import records
+from actorsim.core.space import courses, motion, spaces
+from actorsim.core.space.courses import Point
+from actorsim.core.space.geometry import Placed
+from actorsim.core.space.spaces import Space
+from actorsim_clock import kernel
+
+# Those who chase each other in a ring might answer each other's turns for ever.
+TURNS_IN_AN_INSTANT = 8
+
+
+class Chase(kernel.Wait):
+    def __init__(self, chaser: ActorState, target: ActorState, speed: float, within: float) -> None:
+        self.prepare(chaser.clock)
+        if chaser is target:
+            raise ValueError(f"{chaser.name} cannot chase itself")
+        here, there = motion.own_position(chaser), motion.own_position(target)
+        motion.check_dimensions(chaser, here, there, f"position of {target.name}")
+        self.chaser, self.target = chaser, target
+        self.speed = motion.checked_speed(chaser, speed, "chase()")
+        self.within = finite(not_negative(within, "within= in chase()"), "within= in chase()")
+        self.space = spaces.space_of(self.clock)
+        self.helm = Helm(self)
+        self.path: courses.Path | None = None
+        self.turned_at, self.turns, self.record = -inf, 0, -1
+        self.has_arrived = False
+
+    def begin(self) -> None:
+        motion.refuse_if_steered(self.chaser, "chase()")
+        self.since = self.clock.now
+        if self.clock.observer is not None:
+            fields = (self.target.name, self.speed, self.within)
+            self.record = self.clock.observer.add(records.Chase, self.chaser.name, fields)
+        if self.target.watches is None:
+            self.target.watches = {}
+        self.target.watches[self] = None
+        self.steer()
+
+    def reconsider(self, name: str) -> None:
+        if name != "position" or self.has_arrived or self.helm.live:
+            return
+        now = self.clock.now
+        if now != self.turned_at or self.turns < TURNS_IN_AN_INSTANT:
+            self.since = now
+            self.clock.discard(self.helm)
+            self.helm = Helm(self)
+            self.clock.schedule_at(now, self.helm)
+
+    def steer(self) -> None:
+        now, space = self.clock.now, self.space
+        self.turns = self.turns + 1 if now == self.turned_at else 1
+        self.turned_at = now
+        here, course = self.chaser.read("position"), self.target.values["position"]
+        there, velocity, _ = courses.motion_at(course, now)
+        distance = space.separation(here, there)
+        speeds = self.speed + hypot(*velocity)
+        error = space.precision + 4 * curves.ROUNDING * (hypot(*here) + distance + speeds * now)
+        if distance <= self.within + error:
+            self.has_arrived = True
+            self.stand_at(here if distance <= self.within else self.short_of(here, there))
+            self.wake()
+            return
+        time = interception(space, here, course, now, self.speed, self.within)
+        if time < inf:
+            goal = self.short_of(here, varying.value_at(course, time))
+        else:
+            # Each leg is longer than the last, so a hopeless chase costs few events.
+            length = max(distance, self.speed * (now - self.since) / 2)
+            step = tuple(part * (length / distance) for part in space.displacement(here, there))
+            goal = space.displaced(here, step)
+        path = space.path(now, [here, goal], self.speed)
+        if isfinite(path.ends):
+            self.path = path
+            self.chaser.fields["position"].store(self.chaser, path)
+            self.clock.schedule_at(path.ends if time == inf else max(time, path.ends), self.helm)
+
+    def short_of(self, here: Point, there: Point) -> Point:
+        """The point on the way from `here` that is `within` from `there`, and no further."""
+        distance = self.space.separation(here, there)
+        if distance <= self.within:
+            return here
+        back, share = self.space.displacement(there, here), self.within / distance
+        for trim in (0, *(2.0**power for power in range(-52, 0, 4))):
+            point = self.space.displaced(there, tuple(part * share * (1 - trim) for part in back))
+            if self.space.separation(point, there) <= self.within:
+                return point
+        return there
+
+    def stand_at(self, point: Point) -> None:
+        if self.chaser.values["position"] != point:
+            self.chaser.fields["position"].store(self.chaser, point)
+
+    def commit(self) -> None:
+        self.end("done")
+
+    def withdraw(self) -> None:
+        self.end("withdrawn")
+
+    def end(self, outcome: str) -> None:
+        assert self.target.watches is not None
+        del self.target.watches[self]
+        self.clock.discard(self.helm)
+        if self.chaser.values["position"] is self.path:
+            self.stand_at(self.chaser.read("position"))
+        if self.clock.observer is not None:
+            self.clock.observer.add(records.ChaseEnd, self.chaser.name, (self.record, outcome))
+
+    def is_blocked(self, known: object) -> bool:
+        return False
+
+    def describe(self) -> str:
+        return f"its chase of {self.target.name}"
+
+
+class Helm(kernel.Entry):
+    """The next time at which a chase steers."""
+
+    def __init__(self, chase: Chase) -> None:
+        super().__init__()
+        self.chase = chase
+
+    def __repr__(self) -> str:
+        return f"{self.chase.chaser.name}, in {self.chase.describe()}"
+
+    def fire(self) -> None:
+        chase = self.chase
+        chase.clock.discard(self)
+        # Something else may have taken over in the instant that a leg ended.
+        if chase.chaser.values["position"] is not chase.path:
+            motion.refuse_if_steered(chase.chaser, "chase()")
+        chase.steer()
+
+
+def interception(
+    space: Space, here: Point, course: Any, start: float, speed: float, within: float
+) -> float:
+    """The first time at which one who leaves `here` at `start` can be `within` of `course`."""
+
+    def shortfall(time: float) -> float:
+        reach = within + speed * (time - start)
+        return space.separation(here, varying.value_at(course, time)) - reach
+
+    time = start
+    while True:
+        there, velocity, corner = courses.motion_at(course, time)
+        apart, closing = space.relative(there, velocity, here, (0.0, 0.0))
+        distance, reach = hypot(*apart), within + speed * (time - start)
+        # The squares of the distance and of the reach are equal.
+        terms = [
+            (distance - reach) * (distance + reach),
+            2 * (sum([a * b for a, b in zip(apart, closing, strict=True)]) - reach * speed),
+            (hypot(*closing) - speed) * (hypot(*closing) + speed),
+        ]
+        if abs(terms[2]) <= curves.ROUNDING * speed * speed:
+            del terms[2]
+        waits = [wait for wait in curves.marks_of(terms) if wait > 0] if any(terms[1:]) else []
+        wait = min([*waits, space.straight_for(apart, closing, inf if distance else 0)])
+        if space.curvature and any(velocity):
+            wait = min(wait, 0.02 / space.curvature / hypot(*velocity))
+        later = max(min(time + wait, corner), time + curves.ROUNDING * time)
+        if later == inf:
+            return inf
+        error = space.precision + curves.ROUNDING * (hypot(*there) + distance + speed * later)
+        if abs(left := shortfall(later)) <= error:
+            return later
+        if left < 0:
+            return curves.boundary(lambda time: shortfall(time) <= 0, time, later)
+        time = later
+
+
+def chase(
+    actor: Placed, target: Placed, *, speed: float, within: float = 0, timeout: float | None = None
+) -> kernel.Waiting[None]:
+    """Go for the earliest meeting with `target`, steering afresh whenever its course changes."""
+    motion.check_actor(actor, "the chaser in chase()")
+    motion.check_actor(target, "the target of chase()")
+    wait = Chase(live_state(actor), motion.living(target), speed, within)
+    return waiting.called("chase", waiting.waiting(wait, timeout, None, None))

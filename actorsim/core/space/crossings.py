@@ -1,0 +1,99 @@
+"""When two positions come within a distance of each other, or part."""
+
+from __future__ import annotations
+
+from math import cos, hypot, inf, radians, sqrt
+from typing import Any
+
+from actorsim.core.curves import ROUNDING, Moment
+from actorsim.core.space import courses
+from actorsim.core.space.courses import Course, Point
+from actorsim.core.space.spaces import Space
+
+# Two velocities that differ by less than this share are the same, but for rounding.
+SAME_VELOCITY = 1e-13
+
+
+def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) -> float:
+    """A number with the sign of their separation less `radius`. Each is a point or a course."""
+    time = moment.time
+    a, a_velocity, a_corner = courses.motion_at(one, time)
+    b, b_velocity, b_corner = courses.motion_at(other, time)
+    moment.note_corner(min(a_corner, b_corner))
+    speeds = hypot(*a_velocity) + hypot(*b_velocity)
+    if moment.origin is None or not speeds or radius == inf:
+        return space.separation(a, b) - radius
+    apart, velocity = space.relative(a, a_velocity, b, b_velocity)
+    if not space.curvature and hypot(*velocity) <= SAME_VELOCITY * speeds:
+        return space.separation(a, b) - radius
+    distance = hypot(*apart)
+    error = space.precision + ROUNDING * (hypot(*a) + hypot(*b) + radius + speeds * time)
+    sign = gap = distance - radius
+    arrives, leaves, miss = passage(apart, velocity, radius)
+    if abs(gap) <= error:
+        is_entering = arrives + leaves > 0 and miss < radius - error
+        sign = moment.level(-1.0 if is_entering else 1.0)
+        wait = leaves if is_entering else inf
+    elif gap < 0:
+        wait = leaves
+    else:
+        wait = arrives if leaves > 0 and miss <= radius + error else inf
+    if space.curvature:
+        turning = wobble(space, one, a) + wobble(space, other, b)
+        wait = safe_wait(space, apart, velocity, radius, wait, speeds, turning, error)
+    moment.note(time + min(wait, space.straight_for(apart, velocity, radius)))
+    return sign
+
+
+def passage(apart: Point, velocity: Point, radius: float) -> tuple[float, float, float]:
+    """When a straight line enters and leaves a sphere about the origin, and how near it comes.
+
+    If it misses, both times are those of the nearest approach.
+    """
+    x, y, z = apart
+    vx, vy, vz = velocity
+    square = vx * vx + vy * vy + vz * vz
+    if not square:
+        return inf, inf, inf
+    nearest = -(x * vx + y * vy + z * vz) / square
+    miss = hypot(x + vx * nearest, y + vy * nearest, z + vz * nearest)
+    half = sqrt(max(0.0, (radius - miss) * (radius + miss)) / square)
+    return nearest - half, nearest + half, miss
+
+
+def safe_wait(
+    space: Space,
+    apart: Point,
+    velocity: Point,
+    radius: float,
+    wait: float,
+    speeds: float,
+    turning: float,
+    error: float,
+) -> float:
+    """How much of `wait` surely passes with no crossing, where straight lines are only near true.
+
+    The truth strays from them by no more than `bend * t**2 + turning * t`.
+    """
+    distance = hypot(*apart)
+    room = max(abs(distance - radius), error)
+    bend = 2 * (speeds * space.curvature) ** 2 * (distance + radius + room)
+    span = min(wait, sqrt(room / (4 * bend)), 0.05 / space.curvature / speeds)
+    if turning:
+        span = min(span, max(room / (4 * turning), 1 / speeds))
+    margin = min(bend * span * span + turning * span, room / 2)
+    if margin > error / 2 and room > error:
+        is_outside = distance > radius
+        edge = radius + margin if is_outside else radius - margin
+        arrives, leaves, miss = passage(apart, velocity, edge)
+        if not is_outside or (leaves > 0 and miss <= edge):
+            span = min(span, arrives if is_outside else leaves)
+    return span if turning else max(span, min(wait, room / speeds))
+
+
+def wobble(space: Space, position: Any, point: Point) -> float:
+    """How far a rider's velocity may be from its carrier's, as north turns under its offset."""
+    if not isinstance(position, Course) or not position.sway:
+        return 0.0
+    from_axis = cos(radians(point[0])) / space.curvature
+    return 4 * position.speed * position.sway / max(from_axis, position.sway)

@@ -1,0 +1,16 @@
+cimport cython
+from actorsim.core.space cimport courses
+from actorsim_clock cimport kernel
+
+cdef class Setting(kernel.State):
+    cdef public object space
+    cdef public bint is_in_use
+
+cpdef double height(point) except? -1
+cpdef tuple difference(a, b)
+cpdef flat_separation(a, b)
+@cython.locals(setting=Setting)
+cdef Setting setting_of(kernel.Clock clock)
+cpdef space_of(kernel.Clock clock)
+@cython.locals(setting=Setting)
+cpdef space_in_use(kernel.Clock clock)

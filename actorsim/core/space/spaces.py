@@ -1,0 +1,211 @@
+"""The space of a run: what distance, motion, indexes and watches ask about geometry."""
+
+from __future__ import annotations
+
+from math import dist, inf, remainder
+from typing import Any
+
+from actorsim.core.checks import finite
+from actorsim.core.log import records
+from actorsim.core.space import courses
+from actorsim.core.space.courses import Course, Point
+from actorsim_clock import kernel
+
+
+class Space:
+    """The plane, with an optional height. Other spaces override what differs.
+
+    A vector has as many parts as the points that it joins, and a missing third counts as 0.
+    """
+
+    # One over the radius of the world; and how well lengths are known, apart from rounding.
+    curvature = precision = 0.0
+
+    def __repr__(self) -> str:
+        return "the plane"
+
+    def description(self) -> dict[str, Any]:
+        """For the log."""
+        return {"kind": "plane"}
+
+    def checked(self, point: Point, what: str) -> Point:
+        """`point` in its usual form, or an error that calls it `what`."""
+        return point
+
+    def separation(self, a: Point, b: Point) -> float:
+        return flat_separation(a, b)
+
+    def displacement(self, a: Point, b: Point) -> Point:
+        """The shortest way from `a` to `b`. Its length is their separation."""
+        if len(a) == len(b) == 2:
+            return b[0] - a[0], b[1] - a[1]
+        return (b[0] - a[0], b[1] - a[1], height(b) - height(a))
+
+    def displaced(self, point: Point, step: Point) -> Point:
+        return courses.shifted(point, step, 1.0)
+
+    def heading(self, start: Point, step: Point, share: float) -> Point:
+        """`step`, as it points once a `share` of it has been gone from `start`."""
+        return step
+
+    def relative(self, a: Point, a_velocity: Point, b: Point, b_velocity: Point) -> tuple[Any, Any]:
+        """The place and the velocity of `b` as `a` sees them, each with three parts."""
+        return difference(a, b), difference(a_velocity, b_velocity)
+
+    def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
+        """How long what `relative` gave stays true, for telling whether two are within `radius`."""
+        return inf
+
+    def embedded(self, point: Point) -> Point:
+        """Coordinates for a grid. Points are no further apart in them than they are in fact."""
+        return point
+
+    def images(self, point: Point, reach: float) -> list[Point]:
+        """Where in a grid to look, for all that is within `reach` of `point`."""
+        return [self.embedded(point)]
+
+    def path(self, since: float, points: list[Point], speed: float) -> courses.Path:
+        return courses.Path(since, points, speed)
+
+    def drift(self, since: float, start: Point, velocity: Point) -> Course:
+        return courses.Drift(since, start, velocity)
+
+
+class Torus(Space):
+    """A rectangle from (0, 0) to (`width`, `height`), whose opposite edges are joined."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.width = finite(width, "the width of a Torus")
+        self.height = finite(height, "the height of a Torus")
+        if self.width <= 0 or self.height <= 0:
+            raise ValueError(
+                f"a Torus needs a width and a height above zero, not {width!r} and {height!r}"
+            )
+
+    def __repr__(self) -> str:
+        return f"Torus({self.width:g}, {self.height:g})"
+
+    def description(self) -> dict[str, Any]:
+        return {"kind": "torus", "width": self.width, "height": self.height}
+
+    def checked(self, point: Point, what: str) -> Point:
+        # Twice, as a tiny negative number wraps to the size itself.
+        x, y = point[0] % self.width % self.width, point[1] % self.height % self.height
+        return (x, y) if len(point) == 2 else (x, y, point[2])
+
+    def separation(self, a: Point, b: Point) -> float:
+        step = self.displacement(a, b)
+        return dist(step, (0.0,) * len(step))
+
+    def displacement(self, a: Point, b: Point) -> Point:
+        x, y = remainder(b[0] - a[0], self.width), remainder(b[1] - a[1], self.height)
+        return (x, y) if len(a) == len(b) == 2 else (x, y, height(b) - height(a))
+
+    def displaced(self, point: Point, step: Point) -> Point:
+        return self.checked(courses.shifted(point, step, 1.0), "")
+
+    def relative(self, a: Point, a_velocity: Point, b: Point, b_velocity: Point) -> tuple[Any, Any]:
+        apart, velocity = [*self.displacement(a, b), 0.0][:3], difference(a_velocity, b_velocity)
+        for axis, size in enumerate((self.width, self.height)):
+            # Half way round and parting is the same as closing from the other side.
+            if apart[axis] * velocity[axis] > 0 and abs(apart[axis]) > size * (0.5 - 1e-14):
+                apart[axis] -= size if apart[axis] > 0 else -size
+        return apart, velocity
+
+    def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
+        time, least, most = inf, 0.0, 0.0
+        for axis, size in enumerate((self.width, self.height)):
+            if velocity[axis]:
+                edge = size / 2 if velocity[axis] > 0 else -size / 2
+                time = min(time, (edge - apart[axis]) / velocity[axis])
+                most += edge**2
+            else:
+                least += apart[axis] ** 2
+        if apart[2] * velocity[2] >= 0:
+            least += apart[2] ** 2
+        # Those in parallel lanes may go round for ever with no change.
+        is_always = not velocity[2] and least + most < radius * radius
+        return inf if is_always or least > radius * radius * (1 + 1e-9) else time
+
+    def images(self, point: Point, reach: float) -> list[Point]:
+        xs, ys = around(point[0], reach, self.width), around(point[1], reach, self.height)
+        return [(x, y, *point[2:]) for x in xs for y in ys]
+
+    def path(self, since: float, points: list[Point], speed: float) -> courses.Path:
+        return courses.CurvedPath(since, points, speed, self)
+
+    def drift(self, since: float, start: Point, velocity: Point) -> Course:
+        return courses.Carried(courses.Drift(since, start, velocity), (0.0,) * len(start), self)
+
+
+def around(coordinate: float, reach: float, size: float) -> list[float]:
+    found = [coordinate]
+    if coordinate - reach <= 0:
+        found.append(coordinate + size)
+    if coordinate + reach >= size:
+        found.append(coordinate - size)
+    return found
+
+
+def height(point: Point) -> float:
+    return point[2] if len(point) == 3 else 0.0
+
+
+def difference(a: Point, b: Point) -> Point:
+    return b[0] - a[0], b[1] - a[1], height(b) - height(a)
+
+
+def flat_separation(a: Point, b: Point) -> float:
+    if len(a) == len(b):
+        return dist(a, b)
+    return dist((*a, 0.0)[:3], (*b, 0.0)[:3])
+
+
+PLANE = Space()
+
+
+class Setting(kernel.State):
+    """The space of a real run, and of its rehearsals."""
+
+    def __init__(self, clock: kernel.Clock) -> None:
+        kernel.State.__init__(self, clock)
+        self.space = PLANE
+        self.is_in_use = False
+
+
+def setting_of(clock: kernel.Clock) -> Setting:
+    while clock.parent is not None:
+        clock = clock.parent
+    setting: Setting = kernel.part(clock, Setting)
+    return setting
+
+
+def space_of(clock: kernel.Clock | None) -> Space:
+    return PLANE if clock is None else setting_of(clock).space
+
+
+def space_in_use(clock: kernel.Clock) -> Space:
+    """As `space_of`, and from now on the space cannot be changed."""
+    setting = setting_of(clock)
+    if clock.parent is None:
+        setting.is_in_use = True
+    return setting.space
+
+
+def space(space: Space | None = None) -> Space:
+    """Set the run's space to a `Torus` or the `Earth`, before any position; or just give it."""
+    clock = kernel.running("space()")
+    setting = setting_of(clock)
+    if space is None:
+        return setting.space
+    if not isinstance(space, Space):
+        raise TypeError(f"space() takes sim.Torus(width, height) or sim.Earth(), not {space!r}")
+    if setting.is_in_use or clock.parent is not None:
+        raise RuntimeError(
+            f"it is too late to change the space from {setting.space!r}. Call sim.space() at the "
+            "top of the model, before any actor has a position and before any watch."
+        )
+    setting.space = space
+    if clock.observer is not None:
+        clock.observer.add(records.Space, None, (space.description(),))
+    return space

@@ -1,0 +1,240 @@
+"""Polygons, and when a course crosses their edges. Heights play no part."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from math import ceil, floor, hypot
+from typing import Any
+
+from actorsim.core import varying
+from actorsim.core.curves import ROUNDING, Moment
+from actorsim.core.extras import import_extra
+from actorsim.core.space import courses, crossings
+from actorsim.core.space.courses import Point
+from actorsim.core.space.geometry import NOT_POINTS, as_point
+from actorsim.core.space.spaces import Space, Torus
+
+# On the Earth, in metres: the longest piece of an edge that is taken as straight on the chart;
+# how far from its centre a zone may reach; and how near an edge a course is followed in chords.
+PIECE, WIDEST, NEAR = 1000.0, 8e6, 50.0
+
+
+class Outline:
+    """A user's polygons, as rings of corners: for each, its shell and then its holes."""
+
+    def __init__(self, given: Any) -> None:
+        shapely = import_extra("shapely", "geo")
+        if isinstance(given, shapely.Geometry):
+            parts = list(shapely.get_parts(given))
+            if given.is_empty or any(part.geom_type != "Polygon" for part in parts):
+                raise ValueError(
+                    f"inside() needs an area, and this {given.geom_type} has none or is not all "
+                    "polygons. Give a Polygon or a MultiPolygon; buffer() widens a line into one."
+                )
+            rings = [[part.exterior, *part.interiors] for part in parts]
+            self.polygons = [[corners_of(ring.coords) for ring in each] for each in rings]
+        else:
+            self.polygons = [[corners_of(given)]]
+
+    def __repr__(self) -> str:
+        shell = self.polygons[0][0]
+        is_short = len(self.polygons) == 1 and len(shell) <= 6
+        return repr(shell) if is_short else f"<a polygon from {shell[0]}>"
+
+
+def corners_of(ring: Any) -> list[Point]:
+    if isinstance(ring, NOT_POINTS) or not isinstance(ring, Iterable):
+        raise TypeError(
+            f"inside() takes corners, as in [(0, 0), (9, 0), (9, 4)], or a shapely polygon, "
+            f"not {ring!r}"
+        )
+    corners = [as_point(corner, "a corner of a polygon")[:2] for corner in ring]
+    if len(set(corners)) < 3:
+        raise ValueError(
+            f"a polygon needs three different corners or more, not {corners}. For a rectangle, "
+            "give all four."
+        )
+    return corners[:-1] if corners[0] == corners[-1] else corners
+
+
+def zone_in(space: Space, outline: Outline) -> Zone:
+    kind = EarthZone if space.curvature else TorusZone if isinstance(space, Torus) else Zone
+    return kind(space, outline)
+
+
+class Zone:
+    """An outline on a flat chart of its space. All of it is within `radius` of `centre`."""
+
+    def __init__(self, space: Space, outline: Outline) -> None:
+        self.shapely = shapely = import_extra("shapely", "geo")
+        self.space = space
+        parts = []
+        for shell, *holes in outline.polygons:
+            parts.append(shapely.Polygon(self.charted(shell), [*map(self.charted, holes)]))
+            if not parts[-1].is_valid:
+                raise ValueError(
+                    f"the polygon {outline!r} crosses itself or has no area "
+                    f"({shapely.is_valid_reason(parts[-1])}). List its corners in order round the "
+                    "edge, or mend it with shapely.make_valid()."
+                )
+        self.shape = self.completed(parts[0] if len(parts) == 1 else shapely.union_all(parts))
+        self.edges = self.shape.boundary
+        shapely.prepare(self.shape)
+
+    def charted(self, ring: list[Point]) -> list[Point]:
+        return ring
+
+    def chart(self, point: Point) -> Point:
+        return point[:2]
+
+    def completed(self, shape: Any) -> Any:
+        west, south, east, north = shape.bounds
+        self.centre: Point = self.space.checked(((west + east) / 2, (south + north) / 2), "")
+        self.radius = hypot(east - west, north - south) / 2 * (1 + 1e-9)
+        return shape
+
+    def covers(self, point: Point) -> bool:
+        """The edge counts as inside."""
+        return bool(self.shapely.intersects_xy(self.shape, *self.chart(point)))
+
+    def holds(self, moment: Moment, position: Any) -> bool:
+        """As `covers`, for a point or a course at a moment."""
+        point, velocity, corner = courses.motion_at(position, moment.time)
+        moment.note_corner(corner)
+        speed = hypot(velocity[0], velocity[1])
+        if moment.origin is None or not speed:
+            return self.covers(point)
+        return self.follow(moment, position, point, velocity[:2], speed)
+
+    def follow(
+        self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float
+    ) -> bool:
+        apart = (point[0] - self.centre[0], point[1] - self.centre[1], 0.0)
+        arrives, leaves, miss = crossings.passage(apart, (*velocity, 0.0), 2 * self.radius)
+        if leaves <= 0 or miss > 1.5 * self.radius:
+            return False
+        if hypot(*apart) > 3 * self.radius:
+            moment.note(moment.time + arrives)
+            return False
+        return self.along(moment, point[:2], velocity, leaves, is_all=True)
+
+    def along(
+        self, moment: Moment, start: Point, velocity: Point, span: float, is_all: bool
+    ) -> bool:
+        """Follow a straight line on the chart for `span`, which `is_all` that there is to cross."""
+        shapely, speed = self.shapely, hypot(*velocity)
+        size = hypot(*start) + self.radius + speed * (moment.time + span)
+        error = self.space.precision + ROUNDING * size
+
+        def is_on_edge(wait: float) -> bool:
+            point = shapely.points(courses.shifted(start, velocity, wait))
+            return bool(shapely.distance(self.edges, point) <= error)
+
+        chord = shapely.linestrings([start, courses.shifted(start, velocity, span)])
+        met = shapely.get_coordinates(shapely.intersection(self.edges, chord)).tolist()
+        waits = sorted(
+            ((x - start[0]) * velocity[0] + (y - start[1]) * velocity[1]) / speed / speed
+            for x, y in met
+        )
+        is_level = is_on_edge(0.0)
+        # Rounding leaves the crossing at hand a little ahead, and more so at a shallow angle.
+        while is_level and waits and waits[0] * speed < 1e4 * error and is_on_edge(waits[0] / 2):
+            del waits[0]
+        wait = waits[0] if waits else span
+        if waits or not is_all:
+            moment.note(moment.time + wait)
+        is_inside = shapely.intersects_xy(self.shape, *courses.shifted(start, velocity, wait / 2))
+        if is_level:
+            return moment.level(-1.0 if is_inside or is_on_edge(wait / 2) else 1.0) <= 0
+        return bool(shapely.intersects_xy(self.shape, *start))
+
+
+class TorusZone(Zone):
+    """Its corners are not wrapped, so it may lie across a seam. The chart repeats it."""
+
+    space: Torus
+
+    def completed(self, shape: Any) -> Any:
+        super().completed(shape)
+        west, south, east, north = shape.bounds
+        width, height = self.space.width, self.space.height
+        if east - west > 3 * width or north - south > 3 * height:
+            raise ValueError(
+                f"a polygon that reaches from {(west, south)} to {(east, north)} goes more than "
+                f"three times round {self.space!r}. Give it corners nearer to each other."
+            )
+        shifts = [
+            (across * width, up * height)
+            for across in range(ceil(-1 - east / width), floor(2 - west / width) + 1)
+            for up in range(ceil(-1 - north / height), floor(2 - south / height) + 1)
+        ]
+        move = self.shapely.transform
+        return self.shapely.union_all([move(shape, lambda xy, by=by: xy + by) for by in shifts])
+
+    def follow(
+        self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float
+    ) -> bool:
+        sizes = (self.space.width, self.space.height)
+        span = min(size / abs(part) for size, part in zip(sizes, velocity, strict=True) if part)
+        # Along an axis, one lap is like every other.
+        return self.along(moment, point[:2], velocity, span, is_all=not all(velocity))
+
+
+class EarthZone(Zone):
+    """Its edges are geodesics. The chart is true in distance and direction from the centre."""
+
+    def __init__(self, space: Space, outline: Outline) -> None:
+        corners = [
+            space.checked(corner, "a corner of a polygon")
+            for shell, *_ in outline.polygons
+            for corner in shell
+        ]
+        self.centre = corners[0]
+        for _ in range(4):
+            norths, easts = zip(*[space.displacement(self.centre, c) for c in corners], strict=True)
+            step = ((min(norths) + max(norths)) / 2, (min(easts) + max(easts)) / 2)
+            self.centre = space.displaced(self.centre, step)
+        self.radius = max(space.separation(self.centre, corner) for corner in corners) + 1
+        if self.radius > WIDEST:
+            raise ValueError(
+                f"the polygon {outline!r} reaches more than {WIDEST / 1000:,.0f} km from its "
+                "centre. Split it into smaller ones, and join their patterns with |."
+            )
+        super().__init__(space, outline)
+
+    def charted(self, ring: list[Point]) -> list[Point]:
+        points = []
+        for start, end in pairwise([*ring, ring[0]]):
+            north, east = self.space.displacement(start, end)
+            count = ceil(hypot(north, east) / PIECE)
+            steps = [(north * n / count, east * n / count) for n in range(count)]
+            points += [self.chart(self.space.displaced(start, step)) for step in steps]
+        return points
+
+    def chart(self, point: Point) -> Point:
+        return self.space.displacement(self.centre, point[:2])
+
+    def completed(self, shape: Any) -> Any:
+        return shape
+
+    def follow(
+        self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float
+    ) -> bool:
+        start = self.chart(point)
+        clear = hypot(*start) - self.radius
+        if clear < 0.1 * WIDEST:
+            # Here the chart stretches no length to twice its size.
+            clear = max(clear, self.edges.distance(self.shapely.points(start)) / 2)
+        if clear - 2 * course.sway > NEAR:
+            moment.note(moment.time + (clear - 2 * course.sway - NEAR / 2) / speed)
+            return self.covers(point)
+        span = min(4 * NEAR / speed, course.leg_at(moment.time)[1] - moment.time)
+        # A chord is truest at its ends, so the last one to a crossing is kept short.
+        span = min(span, max(4 * clear, 1.0) / speed)
+        end = self.chart(varying.value_at(course, moment.time + span))
+        chord = ((end[0] - start[0]) / span, (end[1] - start[1]) / span)
+        if not any(chord):
+            moment.note(moment.time + span)
+            return self.covers(point)
+        return self.along(moment, start, chord, span, is_all=False)
