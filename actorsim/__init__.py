@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from actorsim import lowlevel
 from actorsim.core import (
     Actor,
+    Change,
     Container,
+    Earth,
     Event,
     Expression,
     Level,
@@ -23,7 +25,12 @@ from actorsim.core import (
     Store,
     Tally,
     TaskNetwork,
+    Torus,
+    Watch,
+    attached,
     attribute,
+    chase,
+    displacement,
     distance,
     gauge,
     hold_any,
@@ -33,7 +40,11 @@ from actorsim.core import (
     milestone,
     read_log,
     stage,
+    until_beyond,
+    until_within,
+    velocity,
 )
+from actorsim.core import use_space as space
 from actorsim.runs import Run, Simulation, run
 from actorsim.version import VERSION
 from actorsim_clock import (
@@ -81,15 +92,17 @@ if TYPE_CHECKING:
 __version__ = VERSION
 
 __all__ = [
-    "COMPILED", "PLANNING", "Actor", "Blocked", "Container", "Deadlock", "EndlessRehearsal",
-    "Estimate", "Event", "Expression", "InstructionError", "Instructions", "Interrupted", "Level",
-    "Livelock", "Log", "LogError", "Mail", "Message", "ModelError", "OutsideRun", "Pattern",
-    "Planning", "Preempted", "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Run",
-    "Script", "ScriptError", "ScriptMessage", "ScriptState", "Simulation", "SlamError", "SlamModel",
-    "Step", "Store", "Tally", "Task", "TaskNetwork", "VirtualLoop", "all_of", "attribute",
+    "COMPILED", "PLANNING", "Actor", "Blocked", "Change", "Container", "Deadlock", "Earth",
+    "EndlessRehearsal", "Estimate", "Event", "Expression", "InstructionError", "Instructions",
+    "Interrupted", "Level", "Livelock", "Log", "LogError", "Mail", "Message", "ModelError",
+    "OutsideRun", "Pattern", "Planning", "Preempted", "Recovery", "Rehearsal", "RehearsalLeak",
+    "Resource", "Results", "Run", "Script", "ScriptError", "ScriptMessage", "ScriptState",
+    "Simulation", "SlamError", "SlamModel", "Step", "Store", "Tally", "Task", "TaskNetwork",
+    "Torus", "VirtualLoop", "Watch", "all_of", "attached", "attribute", "chase", "displacement",
     "distance", "emit", "emit_error", "expect", "experiment", "first", "gauge", "hold_any", "idle",
     "it", "linear", "links", "load_slam", "lowlevel", "milestone", "now", "parse_slam", "read_log",
-    "rehearsing", "rng", "run", "shared", "sleep", "sleep_until", "spawn", "stage", "stop",
+    "rehearsing", "rng", "run", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop",
+    "until_beyond", "until_within", "velocity",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.

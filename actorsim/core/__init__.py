@@ -7,18 +7,22 @@ imported from `actorsim.core.scripting`.
 from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
+from actorsim.core.curves import Curve, Moment, Unsolvable
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import gauge, milestone
+from actorsim.core.measures.readings import gauge
 from actorsim.core.measures.series import sample_times
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import links
 from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
+from actorsim.core.query.milestones import Solved, milestone
 from actorsim.core.query.patterns import Pattern
+from actorsim.core.query.solving import position_of_at
+from actorsim.core.query.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.rehearsal import Rehearsal
 from actorsim.core.resources.any_of import hold_any
 from actorsim.core.resources.container import Container
@@ -42,7 +46,10 @@ from actorsim.core.space.attachment import attached
 from actorsim.core.space.chasing import chase
 from actorsim.core.space.earth import Earth
 from actorsim.core.space.geometry import displacement, distance, velocity
-from actorsim.core.space.spaces import Torus, space
+from actorsim.core.space.spaces import Torus
+
+# Under its own name it would hide the package `space`.
+from actorsim.core.space.spaces import space as use_space
 from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [
@@ -56,3 +63,8 @@ __all__ += [
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip
+__all__ += [
+    "Change", "Earth", "Torus", "Watch", "attached", "chase", "displacement", "until_beyond",
+    "until_within", "use_space", "velocity",
+]  # fmt: skip
+__all__ += ["Curve", "Moment", "Solved", "Unsolvable", "position_of_at"]

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+# The clocks on which a milestone is being tried, and whether it has read a value that is changing.
+NOTICED: dict[Any, bool] = {}
+
 
 class Varying:
     """A function of time, from `since` on. It is constant from `ends` on."""
@@ -35,6 +38,11 @@ class Ramp(Varying):
             return self.bound
         value = self.start + self.rate * (time - self.since)
         return min(value, self.bound) if self.rate > 0 else max(value, self.bound)
+
+
+def notice(clock: Any) -> None:
+    if clock in NOTICED:
+        NOTICED[clock] = True
 
 
 def value_at(value: Any, time: float) -> Any:

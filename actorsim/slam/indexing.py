@@ -36,7 +36,7 @@ class Split:
     rest: list[Term] = field(default_factory=list)
 
 
-def split(condition: Term | None, motion: Motion) -> Split:
+def split(condition: Term | None, motion: Motion, with_circle: bool) -> Split:
     """`motion` is that of the agents that the pattern looks for."""
     found = Split()
     for term in conjuncts(condition) if condition else ():
@@ -48,9 +48,10 @@ def split(condition: Term | None, motion: Motion) -> Split:
             if left.form == "other" and is_plain(left.subject, motion):
                 found.bounds.append(Bound(left.subject, symbol, right))
                 break
-            centre = centre_of(left, motion) if "<" in symbol and not found.circle else None
+            centre = centre_of(left, motion) if "<" in symbol and with_circle else None
             if centre and all(is_known_ahead(each, may_be_guarded) for each in centre):
                 found.circle = Circle(centre[0], centre[1], right, symbol == "<")
+                with_circle = False
                 break
         else:
             found.rest.append(term)

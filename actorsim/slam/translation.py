@@ -48,6 +48,8 @@ class Translator:
     remembers: bool = False
     # The aggregates that are kept up to date, with their numbers in `totals`.
     totals: Mapping[Term, int] = field(default_factory=dict)
+    # Whether `now` may be a time to come, or the curve of time: see foreseeing.py.
+    is_ahead: bool = False
 
     def __call__(self, term: Term) -> str:
         match term.form:
@@ -90,7 +92,9 @@ class Translator:
     def read(self, member: Variable, owner: Agent, actor: str, record: str) -> str:
         motion = self.motions[owner]
         if member.role == "view":
-            return f"{name_of(member)}({record}, now, {'known' if self.remembers else '{}'})"
+            return f"{'ahead_' * self.is_ahead}{name_of(member)}({record}, now, {'known' if self.remembers else '{}'})"
+        if member in motion.gliding and self.is_ahead:
+            return f"position_of_at({actor}, now)[{motion.axes.index(member)}]"
         if member in motion.gliding:
             return f"{actor}.position[{motion.axes.index(member)}]"
         if member in motion.flowing:
@@ -105,7 +109,7 @@ class Translator:
             return f"(lambda known: {replace(self, remembers=True).aggregate(term)})({{}})"
         code = self.scan(term)
         if term in self.totals:
-            return f"totals[{self.totals[term]}].read(lambda: {code})"
+            return f"totals[{self.totals[term]}].read(lambda: {code}, now)"
         if self.remembers and self.other is not None and not term.has("draw"):
             # It cannot see the outer `it`, so it is the same for every candidate.
             key = f"{term.at.line}, {term.at.column}, {'me' if self.agent else None}"
@@ -136,7 +140,7 @@ class Translator:
 
     def query(self, match: Match, leaves_me_out: bool) -> str:
         """The core's pattern for `match`. `send` leaves the sender out by itself."""
-        split = indexing.split(match.condition, self.motions[match.agent])
+        split = indexing.split(match.condition, self.motions[match.agent], not self.is_ahead)
         query = f"every{match.agent.number}"
         if split.bounds:
             self.exposed.update(bound.attribute for bound in split.bounds)

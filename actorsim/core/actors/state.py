@@ -8,7 +8,7 @@ from typing import Any
 from actorsim.core.actors.namespace import Namespace
 from actorsim.core.actors.rates import Rates
 from actorsim.core.handles import not_set_up
-from actorsim.core.varying import Varying
+from actorsim.core.varying import NOTICED, Varying, notice
 from actorsim_clock import kernel
 
 
@@ -119,6 +119,8 @@ class ActorState(Namespace):
         if not isinstance(value, Varying):
             return value
         varying: Varying = value
+        if NOTICED and self.frozen_at is None and self.clock.now < varying.ends:
+            notice(self.clock)
         return varying.at(self.clock.now if self.frozen_at is None else self.frozen_at)
 
     def put(self, name: Any, value: Any) -> None:
@@ -130,7 +132,7 @@ class ActorState(Namespace):
     def change(self, name: str, value: Any) -> None:
         """Store `value`, and tell the indexes and whoever waits on the attribute."""
         self.put(name, value)
-        if self.listener is not None and not self.stopped:
+        if self.listener is not None:
             self.listener.note_change(self, name)
         if self.watches:
             for watch in list(self.watches):

@@ -18,6 +18,7 @@ class Readings(State):
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.series: dict[str, Series] = {}
         self.before_end: list[Callable[[], None]] = []
+        self.at_samples: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
 
     def fork(self, clock: Clock) -> Readings:
@@ -46,6 +47,8 @@ class Readings(State):
             self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
 
     def sample(self) -> None:
+        for action in self.at_samples:
+            action()
         for name, read in self.gauges.items():
             # Not logged, so that `every` leaves the log as it is.
             self.series_of(name).add(self.clock.now, read())
@@ -66,17 +69,3 @@ def gauge(name: str, read: Callable[[], float]) -> None:
     readings.register(name, lambda: {name: read()})
     readings.gauges[name] = read
     readings.series_of(name)
-
-
-def milestone(name: str, holds: Callable[[], object]) -> None:
-    """Try `holds()` after each instant with events, for "<name>.reached" and "<name>.time"."""
-    clock = running("milestone()")
-    readings: Readings = part(clock, Readings)
-    found = {f"{name}.reached": 0.0}
-
-    def check() -> None:
-        if len(found) == 1 and holds():
-            found.update({f"{name}.reached": 1.0, f"{name}.time": clock.now})
-
-    readings.register(name, lambda: found)
-    clock.check_after_instants(check)

@@ -11,19 +11,20 @@ from actorsim.core.query import bounds
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
+from actorsim.core.query.terms import Area, Within
 
 T = TypeVar("T")
 
 
-def gates_of(condition: Expression, state: ActorState | None = None) -> list[Bound] | None:
-    """Bounds of which one holds whenever `condition` does; None if there are none such.
+def gates_of(condition: Expression, state: ActorState | None = None) -> list[Expression] | None:
+    """Simple terms of which one holds whenever `condition` does; None if there are none such.
 
-    Given a choice, it takes those that `state` fails, and then equalities.
+    Given a choice, it takes areas, then those that `state` fails, and then equalities.
     """
-    if condition.as_bound is not None:
-        return [condition.as_bound]
-    if type(condition) is ex.Attribute:
-        return [Bound(condition.attribute, "true", None, None)]
+    if condition.as_bound is not None or type(condition) is ex.Attribute:
+        return [condition]
+    if isinstance(condition, Area):
+        return None if isinstance(condition, Within) and condition.radius == inf else [condition]
     if not isinstance(condition, ex.Junction) or condition.nesting > ex.SHALLOW:
         return None
     sides = [gates_of(side, state) for side in condition.operands]
@@ -31,10 +32,16 @@ def gates_of(condition: Expression, state: ActorState | None = None) -> list[Bou
     if isinstance(condition, ex.Either):
         return [gate for side in known for gate in side] if len(known) == len(sides) else None
 
-    def looseness(gates: list[Bound]) -> tuple[bool, ...]:
-        exact = [gate for gate in gates if gate.symbol != "true"]
-        is_open = state is not None and any(gate.verdict(state) is not False for gate in exact)
-        return len(exact) < len(gates), is_open, any(gate.kind is not None for gate in gates)
+    def looseness(gates: list[Expression]) -> tuple[float, ...]:
+        exact = [gate.as_bound for gate in gates if gate.as_bound is not None]
+        is_open = state is not None and any(each.verdict(state) is not False for each in exact)
+        return (
+            not all(isinstance(gate, Area) for gate in gates),
+            max(gate.radius if isinstance(gate, Within) else 0 for gate in gates),
+            len(exact) < len(gates),
+            is_open,
+            any(each.kind is not None for each in exact),
+        )
 
     return min(known, key=looseness, default=None)
 
@@ -91,11 +98,12 @@ class Gates(Generic[T]):
         self.ungated: dict[T, None] = {}
         self.filed: dict[T, list[tuple[Shelf[T], Bound, int]]] = {}
 
-    def add(self, item: T, gates: list[Bound] | None) -> None:
+    def add(self, item: T, gates: list[Any] | None) -> None:
         places = self.filed[item] = []
         if gates is None:
             self.ungated[item] = None
-        for gate in gates or ():
+        for term in gates or ():
+            gate = term.as_bound or Bound(term.attribute, "true", None, None)
             form, ticket = (gate.name, gate.symbol, gate.kind), next(self.tickets)
             if form not in self.shelves:
                 self.shelves[form] = Shelf(gate)

@@ -8,6 +8,7 @@ from itertools import product
 from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
+from actorsim.core import varying
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query.bounds import ABSENT
 from actorsim.core.query.indexes import Buckets, Index
@@ -100,6 +101,8 @@ class Grid(Index):
         None if a scan would be quicker.
         """
         self.refresh()
+        if self.due:
+            varying.notice(self.clock)
         reach = radius + self.slack if self.due else radius
         groups: list[Collection[ActorState]] = [self.others.values()] if self.others else []
         if self.due and time > self.clock.now:
@@ -112,7 +115,9 @@ class Grid(Index):
             groups += found
         return groups
 
-    def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Collection[ActorState]] | None:
+    def cells_around(
+        self, centre: Point, reach: float, has_height: bool
+    ) -> list[Collection[ActorState]] | None:
         x, y = centre[0], centre[1]
         z = centre[2] if len(centre) == 3 else 0.0
         reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))

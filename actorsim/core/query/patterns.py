@@ -9,10 +9,11 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_async
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import planner, selection
+from actorsim.core.query import planner, selection, watches
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
 from actorsim.core.query.terms import Inside, IsA, Within
+from actorsim.core.query.watches import Watch
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
@@ -146,6 +147,18 @@ class Pattern(Generic[A]):
         )
         return None if closest is None else closest.actor
 
+    def watch(self) -> Watch[A]:
+        """An entry for each present match, and then every entry and exit, at its exact time."""
+        return Watch(subject_of(self, "watch()"))
+
+    def until_any(self, *, timeout: float | None = None) -> kernel.Waiting[A]:
+        """Wait until there is a match, and give it: the oldest, if there are several."""
+        return watches.until_match(subject_of(self, "until_any()"), True, "any of {}", timeout)
+
+    def until_none(self, *, timeout: float | None = None) -> kernel.Waiting[None]:
+        """Wait until nothing matches."""
+        return watches.until_match(subject_of(self, "until_none()"), False, "none of {}", timeout)
+
     def explain(self) -> str:
         """Which index would serve this query now, and which terms are left to filter."""
         population: Population = kernel.part(kernel.running("explain()"), Population)
@@ -155,6 +168,14 @@ class Pattern(Generic[A]):
             f"{plan.size} of {len(population.family(self._kind).members)} candidates from {plan}\n"
             f"left to filter: {', '.join(map(repr, left)) or 'nothing'}"
         )
+
+
+def subject_of(pattern: Pattern[Any], caller: str) -> watches.Subject:
+    subject = watches.Subject(pattern, pattern._kind, pattern._condition())
+    # The conditions in a complement are those of its own classes.
+    kinds = [node.kind for node in subject.condition.walk() if isinstance(node, IsA)]
+    watches.check_subject(subject, tuple(dict.fromkeys(kinds)), caller)
+    return subject
 
 
 def total(values: list[Any]) -> Any:

@@ -12,6 +12,7 @@ cdef class Family:
 
 cdef class Memberships(ChangeListener):
     cdef readonly list families
+    cdef public object tracker
     cdef readonly dict members, indexes
     @cython.locals(family=Family, index=Index)
     cpdef add(self, ActorState state)
@@ -30,6 +31,7 @@ cdef class Population(kernel.State):
     cdef readonly dict by_name, memberships_by_class
     cdef readonly RehearsedChanges changes
     cdef public long long overhead
+    cdef readonly object tracker
     cdef readonly long long created
     cdef dict classes_under, families, streams_by_name
     cpdef bint is_taken(self, name) except -1

@@ -36,6 +36,7 @@ class Memberships(ChangeListener):
     def __init__(self, families: list[Family]) -> None:
         self.members: dict[int, ActorState] = {}
         self.families = families
+        self.tracker: Any = None
         self.indexes: dict[str, list[Index]] = {}
         for family in families:
             for index in family.indexes.values():
@@ -56,9 +57,11 @@ class Memberships(ChangeListener):
                 index.remove(state.number)
 
     def note_change(self, state: ActorState, name: str) -> None:
-        if name in self.indexes:
+        if name in self.indexes and not state.stopped:
             for index in self.indexes[name]:
                 index.stale[state.number] = state
+        if self.tracker is not None:
+            self.tracker.changed(state, name)
 
     def in_child(self, clock: kernel.Clock) -> ChangeListener:
         return changes_in(clock)
@@ -72,8 +75,13 @@ class RehearsedChanges(ChangeListener):
         self.changed: dict[int, ActorState] = {}
 
     def note_change(self, state: ActorState, name: str) -> None:
+        self.add(state)
+        if self.population.tracker is not None:
+            self.population.tracker.changed(state, name)
+
+    def add(self, state: ActorState) -> None:
         self.changed[state.number] = state
-        if self.population.indexed is self.population:
+        if self.population.indexed is self.population and not state.stopped:
             self.population.memberships_of(type(state.actor)).add(state)
 
     def in_child(self, clock: kernel.Clock) -> ChangeListener:
@@ -97,6 +105,8 @@ class Population(kernel.State):
         self.parent: Population | None = None
         self.indexed = self
         self.overhead = 0
+        # What keeps the watches up to date, once there has been one.
+        self.tracker: Any = None
         self.created = 0
         self.by_name: dict[str, ActorState] = {}
         self.memberships_by_class: dict[type, Memberships] = {}
@@ -145,9 +155,13 @@ class Population(kernel.State):
             memberships.add(state)
         else:
             state.listener = self.changes
-            self.changes.note_change(state, "name")
+            self.changes.add(state)
+        if self.tracker is not None:
+            self.tracker.created(state)
 
     def remove(self, state: ActorState) -> None:
+        if self.tracker is not None:
+            self.tracker.stopping(state)
         state.stopped = True
         self.by_name.pop(state.name, None)
         if self.parent is not None:
@@ -155,11 +169,18 @@ class Population(kernel.State):
         if self.indexed is self:
             self.memberships_of(type(state.actor)).remove(state)
 
+    def tell(self, tracker: Any) -> None:
+        """From now on, tell `tracker` of each creation, change and stop."""
+        self.tracker = tracker
+        for memberships in self.memberships_by_class.values():
+            memberships.tracker = tracker
+
     def memberships_of(self, kind: type) -> Memberships:
         memberships = self.memberships_by_class.get(kind)
         if memberships is None:
             families = [self.families[base] for base in kind.__mro__ if base in self.families]
             memberships = self.memberships_by_class[kind] = Memberships(families)
+            memberships.tracker = self.tracker
             for base in kind.__mro__:
                 self.classes_under.setdefault(base, []).append(memberships)
         return memberships

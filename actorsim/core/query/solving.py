@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterator
 from typing import Any
 
 from actorsim.core import curves
 from actorsim.core.actors.fields import LinearField
-from actorsim.core.actors.state import ActorState
+from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.curves import Moment
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
+from actorsim.core.space import courses, spaces
 from actorsim.core.varying import Ramp, Varying
 
 
@@ -32,9 +32,29 @@ class Ahead:
             return value
         if moment.origin is None or moment.time >= value.ends:
             return value.at(moment.time)
-        assert isinstance(value, Ramp)
+        if not isinstance(value, Ramp):
+            return position_at(self.state, moment)
         moment.note_corner(value.ends)
         return moment.line(value.at(moment.origin), value.rate)
+
+
+def position_at(state: ActorState, moment: Moment) -> tuple[Any, ...]:
+    """Its coordinates, as curves if the moment has an origin."""
+    point, velocity, corner = courses.motion_at(state.values["position"], moment.time)
+    if moment.origin is None:
+        return point
+    moment.note_corner(corner)
+    elapsed, space = moment.time - moment.origin, spaces.space_of(state.clock)
+    lines = [moment.line(x - v * elapsed, v) for x, v in zip(point, velocity, strict=True)]
+    if isinstance(space, spaces.Torus):
+        lines[:2] = lines[0] % space.width, lines[1] % space.height
+    return tuple(lines)
+
+
+def position_of_at(actor: Any, time: Any) -> tuple[Any, ...]:
+    """Where an actor will be at `time`, which is a number, or the curve of time itself."""
+    moment = time.moment if isinstance(time, curves.Curve) else Moment(time)
+    return position_at(state_of(actor), moment)
 
 
 def changes(condition: Expression, state: ActorState, truth: bool) -> Iterator[tuple[float, bool]]:
@@ -52,22 +72,51 @@ def check_solvable(condition: Expression, fields: Any, caller: str) -> None:
     varying: set[int] = set()
     for node in reversed(condition.walk()):
         varies = [id(side) in varying for side in node.operands]
-        if type(node) is ex.Attribute and isinstance(fields.get(node.attribute), LinearField):
-            varying.add(id(node))
+        if type(node) is ex.Attribute:
+            if node.attribute == "position" or isinstance(fields.get(node.attribute), LinearField):
+                varying.add(id(node))
         elif any(varies) and isinstance(node, ex.Arithmetic | ex.Applied):
             varying.add(id(node))
             if not is_polynomial(node, varies):
                 raise TypeError(
                     f"{caller} cannot work out when {node!r} will change. Values that have a rate "
-                    "may be added, multiplied, compared and put in abs(), but not divided by, or "
-                    "raised to any but a small whole power. For a / b > 2, write a > 2 * b."
+                    "may be added, multiplied, compared and put in abs(), but have no remainder, divide nothing, "
+                    "and take only small whole powers. For a / b > 2, write a > 2 * b."
                 )
 
 
 def is_polynomial(node: ex.Arithmetic | ex.Applied, varies: list[bool]) -> bool:
     if isinstance(node, ex.Applied):
-        return node.fn is operator.abs
+        return True
     if node.symbol == "**":
         exponent = node.operands[1]
         return type(exponent) is ex.Constant and exponent.value in range(curves.MAX_DEGREE + 1)
-    return node.symbol in ("+", "-", "*") or not varies[1]
+    return node.symbol in ("+", "-", "*") or (node.symbol == "/" and not varies[1])
+
+
+def check_only_altitude(condition: Expression, caller: str) -> None:
+    for node in condition.walk():
+        for side in node.operands:
+            is_position = type(side) is ex.Attribute and side.attribute == "position"
+            if is_position and repr(node) != "it.position[2]":
+                raise TypeError(
+                    f"on the Earth, {caller} cannot solve for {node!r}, as latitude and longitude "
+                    "change at no steady rate. Use within() or inside(). The altitude, "
+                    "it.position[2], can be watched."
+                )
+
+
+def check_watchable(state: ActorState, names: dict[str, None]) -> None:
+    """Refuse an actor whose class has a property in place of one of these attributes."""
+    for name in names:
+        if name not in state.fields and hasattr(type(state.actor), name):
+            raise not_declared(type(state.actor), name)
+
+
+def not_declared(kind: type, name: str) -> TypeError:
+    fix = f"Write out its formula with sim.it, or keep it in an attribute: `{name}: ...`."
+    if name == "position":
+        fix = "Remove it, and use sim.attached() to ride on another actor."
+    return TypeError(
+        f"a watch cannot tell when {kind.__name__}.{name} changes, as it is a property. {fix}"
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_negative
 from actorsim.core.curves import Moment
@@ -14,7 +15,7 @@ from actorsim.core.space.courses import Drift, Point
 from actorsim.core.space.spaces import Space
 from actorsim_clock import kernel
 
-PLANE = spaces.PLANE
+PLANE, NOTICED = spaces.PLANE, varying.NOTICED
 
 
 class Area(Expression):
@@ -26,6 +27,12 @@ class Area(Expression):
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
         """A centre and a radius that hold all of it now."""
         raise NotImplementedError
+
+    def course(self, clock: kernel.Clock) -> Any:
+        """Of the centre: a point, or a course. A snapshot stays where it was."""
+        if self.actor is None or (centre := state_of(self.actor)).frozen_at is not None:
+            return self.circle(clock)[0]
+        return centre.values["position"]
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
         raise NotImplementedError
@@ -56,7 +63,9 @@ class Within(Area):
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
         point = self.point if self.actor is None else motion.whereabouts(state_of(self.actor))
         space = spaces.space_of(clock)
-        return point if space is PLANE else space.checked(point, "the centre of within()"), self.radius
+        return point if space is PLANE else space.checked(
+            point, "the centre of within()"
+        ), self.radius
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
         if not states:
@@ -64,12 +73,6 @@ class Within(Area):
         clock = states[0].clock
         itself = None if self.actor is None else state_of(self.actor).actor
         return in_range(states, self.circle(clock)[0], self.radius, itself, spaces.space_of(clock))
-
-    def course(self, clock: kernel.Clock) -> Any:
-        """Of the centre. A snapshot stays where it was."""
-        if self.actor is None or (centre := state_of(self.actor)).frozen_at is not None:
-            return self.circle(clock)[0]
-        return centre.values["position"]
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
         if self.actor is not None and state_of(self.actor).actor is state.actor:
@@ -98,6 +101,8 @@ def in_range(
         if isinstance(point, Drift):
             # Speed trick: most candidates are well outside, and need no point worked out.
             drift: Drift = point
+            if NOTICED:
+                varying.notice(state.clock)
             elapsed = state.time() - drift.since
             dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
             if dx * dx + dy * dy > well_outside:

@@ -29,7 +29,7 @@ class Until(Wait):
             if name not in state.fields or name == "position":
                 raise TypeError(
                     f"until() cannot tell when {name!r} changes: use declared attributes. "
-                    "To wait for an arrival, await move()."
+                    "To wait for a place, use sim.until_within()."
                 )
         solving.check_solvable(condition, state.fields, "until()")
         self.subject = state

@@ -48,7 +48,9 @@ class Earth(Space):
         latitude, longitude = point[:2]
         if length := hypot(step[0], step[1]):
             longitude, latitude, _ = self.geod.fwd(longitude, latitude, azimuth_of(step), length)
-        return (latitude, longitude) if len(point) == 2 else (latitude, longitude, point[2] + step[2])
+        return (
+            (latitude, longitude) if len(point) == 2 else (latitude, longitude, point[2] + step[2])
+        )
 
     def heading(self, start: Point, step: Point, share: float) -> Point:
         azimuth = azimuth_of(step)

@@ -140,7 +140,9 @@ class Move(kernel.Wait):
         points = [state.read("position"), *self.waypoints]
         space, now = spaces.space_of(self.clock), self.clock.now
         # Speed trick: the plane's own call is left out.
-        path = Path(now, points, self.speed) if space is PLANE else space.path(now, points, self.speed)
+        path = (
+            Path(now, points, self.speed) if space is PLANE else space.path(now, points, self.speed)
+        )
         if not isfinite(path.ends):
             raise ValueError(f"at speed {self.speed!r}, {state.name} would never arrive")
         self.path = path

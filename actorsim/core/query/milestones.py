@@ -1,0 +1,149 @@
+"""Milestones: whether something ever holds, and when it first does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+from math import inf, nextafter
+from typing import Any
+
+from actorsim.core import curves, varying
+from actorsim.core.curves import Moment
+from actorsim.core.measures.readings import Readings
+from actorsim.core.query.patterns import Pattern, subject_of
+from actorsim.core.query.tracking import LOOKAHEAD, tracker_of
+from actorsim.core.query.watches import Lookout
+from actorsim_clock import kernel
+
+
+def metrics_of(name: str, time: float | None) -> dict[str, float]:
+    if time is None:
+        return {f"{name}.reached": 0.0}
+    return {f"{name}.reached": 1.0, f"{name}.time": time}
+
+
+class FirstMatch(Lookout):
+    is_awaited = False
+    time: float | None = None
+
+    def conclude(self) -> None:
+        if self.failure is not None:
+            self.clock.fail(self.failure)
+        else:
+            self.time = self.clock.now
+
+
+class Tried:
+    """A function, which is tried after each instant with events.
+
+    While it reads a value that is changing, it is also tried at samples and at the end.
+    """
+
+    advice = (
+        "For the exact time, give milestone() a pattern, such as Drone.where(it.fuel < 50) or "
+        "Robot.where().within(5, of=dock)."
+    )
+
+    def __init__(self, name: str, holds: Callable[[], object]) -> None:
+        self.clock = kernel.running("milestone()")
+        self.name = name
+        self.holds = holds
+        self.time: float | None = None
+        self.is_changing = self.has_warned = False
+        readings: Readings = kernel.part(self.clock, Readings)
+        readings.register(name, self.metrics)
+        readings.at_samples.append(self.sample)
+        self.clock.check_after_instants(self.check)
+
+    def check(self) -> None:
+        if self.time is not None:
+            return
+        varying.NOTICED[self.clock] = False
+        try:
+            if self.holds():
+                self.time = self.clock.now
+        finally:
+            self.is_changing = varying.NOTICED.pop(self.clock)
+        if self.is_changing and self.time is None:
+            self.warn()
+
+    def warn(self) -> None:
+        if not self.has_warned:
+            self.has_warned = True
+            kernel.warn(
+                f"{self.name!r} depends on values that change between events, but is tried only at "
+                f"events, at samples and at the end, so it may miss a moment. {self.advice}"
+            )
+
+    def sample(self) -> None:
+        if self.is_changing:
+            self.check()
+
+    def metrics(self) -> dict[str, float]:
+        # Not kept, so that a look at the metrics in the middle of a run changes nothing.
+        holds_now = self.time is None and self.is_changing and self.holds()
+        return metrics_of(self.name, self.clock.now if holds_now else self.time)
+
+
+class Solved(Tried):
+    """A condition that can be evaluated at a `Moment`, and is solved from one event to the next."""
+
+    def __init__(self, name: str, holds_at: Callable[[Moment], object]) -> None:
+        super().__init__(name, lambda: holds_at(Moment(self.clock.now)))
+        self.holds_at = holds_at
+        self.due = inf
+        self.timer: kernel.Timer | None = None
+
+    def check(self) -> None:
+        clock = self.clock
+        if self.timer is not None:
+            self.timer.cancel()
+        if self.time is None and self.due <= clock.now:
+            self.time = self.due
+        if self.time is None and self.holds():
+            self.time = clock.now
+        if self.time is not None or self.is_changing:
+            return
+        self.due = time = inf
+        horizon = clock.next_time()
+        try:
+            for time, holds in islice(curves.changes(self.holds_at, clock.now, False), LOOKAHEAD):
+                if holds:
+                    self.due = time
+                    break
+                if time > horizon:
+                    return
+        except curves.Unsolvable as error:
+            self.is_changing, self.advice = True, f"It cannot be solved for, as {error}."
+            self.warn()
+            return
+        if time < inf:
+            # A search that was cut short goes on from just before where it had come to.
+            time = max(nextafter(time, -inf), nextafter(clock.now, inf))
+            self.timer = kernel.Timer(clock, lambda: None, lambda: False)
+            self.timer.start(self.due if self.due < inf else time)
+
+
+def milestone(name: str, holds: Pattern[Any] | Callable[[], object]) -> None:
+    """Give the metrics "<name>.reached" and "<name>.time".
+
+    For a pattern, that is the exact time of its first match. A function is tried after each
+    instant with events.
+    """
+    if isinstance(holds, Pattern):
+        clock = kernel.running("milestone()")
+        lookout = FirstMatch(clock, subject_of(holds, "milestone()"), True)
+
+        def metrics() -> dict[str, float]:
+            tracker_of(clock).update()
+            return metrics_of(name, lookout.time)
+
+        kernel.part(clock, Readings).register(name, metrics)
+        lookout.start("any")
+    elif callable(holds):
+        Tried(name, holds)
+    else:
+        raise TypeError(
+            f"milestone() takes a pattern, such as Drone.where(it.fuel < 50), or a function, "
+            f"not {holds!r}"
+        )

@@ -1,0 +1,545 @@
+"""Keeping every watch of a run up to date.
+
+A `Pair` is one watch and one actor, and knows when the actor will next enter or leave. Pairs exist
+only for actors that match or might: those that a watch's gates let through. The gate of an area is
+a ball, and an actor passes it while its own ball overlaps that. Balls of movers are renewed as they
+go, and grow where nothing is near, so an empty stretch costs the logarithm of its length.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from heapq import heapify, heappop, heappush
+from itertools import count, islice
+from math import inf, nextafter
+from typing import Any
+
+from actorsim.core import varying
+from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.query import planner, selection, solving
+from actorsim.core.query.balls import Ball, Balls
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.gates import Gates, gates_of
+from actorsim.core.query.population import Population
+from actorsim.core.query.terms import Area
+from actorsim.core.space import spaces
+from actorsim_clock import kernel
+
+# How many turns a pair looks ahead at once; and how many laps of a torus, before it is given up.
+LOOKAHEAD, MAX_LAPS = 64, 10_000
+# At one time, changes are reported first, then balls are renewed, and then pairs look further.
+CHANGE, RENEW, LOOK = range(3)
+
+
+class Watcher(kernel.State):
+    """What the tracker needs of a watch. With a `subject`, only that actor is watched."""
+
+    # Whether a change that is to come keeps the run going.
+    is_awaited = True
+
+    def __init__(
+        self, clock: kernel.Clock, kind: Any, condition: Expression, subject: Any = None
+    ) -> None:
+        kernel.State.__init__(self, clock)
+        self.kind, self.condition, self.subject = kind, condition, subject
+        self.areas = [node for node in condition.walk() if isinstance(node, Area)]
+        self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
+        self.gates = None if subject is not None else gates_of(condition)
+        self.balls: dict[Ball, Area] = {}
+        self.pairs: dict[int, Pair] = {}
+        self.centres: list[int] = []
+        self.matches = self.pending = self.serial = 0
+        self.record = -1
+        self.is_open = False
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        raise NotImplementedError
+
+    def settle(self) -> None:
+        """Called after a batch of reports."""
+
+    def fail(self, error: Exception) -> None:
+        raise NotImplementedError
+
+
+class Pair:
+    __slots__ = ("cause", "entry", "future", "holds", "state", "watcher")
+
+    def __init__(self, watcher: Watcher, state: ActorState) -> None:
+        self.watcher = watcher
+        self.state = state
+        self.holds = False
+        self.future: Iterator[tuple[float, bool]] | None = None
+        self.entry: Any = None
+        self.cause = -1
+
+
+class Tracker(kernel.State):
+    def __init__(self, clock: kernel.Clock) -> None:
+        kernel.State.__init__(self, clock)
+        self.space = spaces.space_in_use(clock)
+        self.population: Population = kernel.part(clock, Population)
+        self.watchers: dict[Watcher, None] = {}
+        self.gates: dict[type, Gates[Watcher]] = {}
+        # By the number of an actor: its pairs, the watches that follow it, and its ball.
+        self.pairs: dict[int, dict[Watcher, Pair]] = {}
+        self.followers: dict[int, dict[Watcher, None]] = {}
+        self.balls: dict[int, Ball] = {}
+        self.kinds_with_balls: tuple[type, ...] = ()
+        self.actor_balls, self.area_balls = Balls(self.space), Balls(self.space)
+        self.usual_stride = 0.0
+        # Actors whose creation, or whose turn on the spot, is yet to be looked at; with its cause.
+        self.deferred: dict[int, tuple[ActorState, str, int]] = {}
+        self.causes: dict[int, int] = {}
+        self.unsettled: dict[Watcher, None] = {}
+        self.crowded: dict[Ball, None] = {}
+        self.agenda: list[tuple[Any, ...]] = []
+        self.tidy_at = 256
+        self.serials = count()
+        self.timer: kernel.Timer | None = None
+        self.timer_time = inf
+        self.pending = 0
+        # A time at which a change is known to come, infinite if none will; None if not known.
+        self.promise: float | None = None
+        self.population.tell(self)
+
+    def fork(self, clock: kernel.Clock) -> Tracker:
+        return Tracker(clock)
+
+    def __repr__(self) -> str:
+        return "the watches"
+
+    # Watches
+
+    def open(self, watcher: Watcher, known: list[Any] | None = None) -> None:
+        """`known` are the actors that it has already reported as matches."""
+        self.update()
+        watcher.is_open, watcher.serial, self.promise = True, next(self.serials), None
+        self.watchers[watcher] = None
+        for actor in [watcher.subject, *[area.actor for area in watcher.areas]]:
+            if actor is not None and (state := state_of(actor)).frozen_at is None:
+                self.followers.setdefault(state.number, {})[watcher] = None
+                watcher.centres.append(state.number)
+        if watcher.subject is None:
+            self.file_gates(watcher)
+        for actor in known or ():
+            self.pair(watcher, state_of(actor)).holds = True
+            watcher.matches += 1
+        self.review(watcher, "present" if known is None else "change")
+        self.unsettled[watcher] = None
+        self.finish()
+
+    def file_gates(self, watcher: Watcher) -> None:
+        others = None
+        if watcher.gates is not None:
+            others = [gate for gate in watcher.gates if not isinstance(gate, Area)]
+            for gate in watcher.gates:
+                if isinstance(gate, Area):
+                    size = gate.circle(self.clock)[1]
+                    watcher.balls[Ball(watcher, None, size, 2 * size or 1.0)] = gate
+                    self.usual_stride = self.usual_stride or 2 * size or 1.0
+        self.gates.setdefault(watcher.kind, Gates()).add(watcher, others)
+        if watcher.balls and not issubclass(watcher.kind, self.kinds_with_balls):
+            self.kinds_with_balls += (watcher.kind,)
+            self.actor_balls.least_cell = self.usual_stride
+            for state in self.everyone(watcher.kind, ()):
+                if state.number not in self.balls:
+                    self.place(state)
+
+    def close(self, watcher: Watcher) -> None:
+        if not watcher.is_open:
+            return
+        watcher.is_open, self.promise = False, None
+        del self.watchers[watcher]
+        for number in watcher.centres:
+            self.followers.get(number, {}).pop(watcher, None)
+            if not self.followers.get(number, True):
+                del self.followers[number]
+        if watcher.subject is None:
+            self.gates[watcher.kind].remove(watcher)
+        for ball in watcher.balls:
+            self.area_balls.discard(ball)
+            ball.entry = None
+        for pair in list(watcher.pairs.values()):
+            self.drop(pair)
+
+    def everyone(self, kind: type, terms: tuple[Expression, ...]) -> list[ActorState]:
+        plan = planner.best_plan(self.population, kind, terms)
+        states = selection.candidates(self.population, kind, plan)
+        if self.clock.parent is None:
+            return states
+        return [state for each in states if not (state := each.for_read()).stopped]
+
+    def review(self, watcher: Watcher, reason: str) -> None:
+        """Plan afresh for every actor that may concern a watch."""
+        states = [pair.state for pair in watcher.pairs.values()]
+        if watcher.subject is not None:
+            states.append(state_of(watcher.subject))
+        elif watcher.gates is None:
+            states += self.everyone(watcher.kind, ())
+        for gate in watcher.gates or ():
+            if not isinstance(gate, Area):
+                states += self.everyone(watcher.kind, (gate,))
+        for ball, area in watcher.balls.items():
+            ball.course = area.course(self.clock)
+            ball.calm, ball.least_stride = 0, 0.0
+            states += [other.owner for other in self.file(ball)]
+        by_number = {state.number: state for state in states}
+        for number in sorted(by_number):
+            self.plan(watcher, by_number[number], reason)
+
+    # What the population tells
+
+    def created(self, state: ActorState) -> None:
+        # It is not yet whole.
+        self.defer(state, "create")
+
+    def changed(self, state: ActorState, name: str) -> None:
+        number = state.number
+        if name == "position" and not state.stopped:
+            self.causes[number] = self.clock.cause
+        if not self.watchers:
+            if name == "position" and isinstance(state.actor, self.kinds_with_balls):
+                self.defer(state, "change")
+            return
+        if name == "position" and (ball := self.balls.get(number)) is not None:
+            now = self.clock.now
+            if varying.value_at(ball.course, now) == state.read("position"):
+                # Nothing has entered or left, and another turn often follows.
+                self.defer(state, "change")
+                return
+        reason = "change"
+        if number in self.deferred:
+            reason, name = self.deferred.pop(number)[1], ""
+        self.reconsider(state, name, reason)
+        self.finish()
+
+    def stopping(self, state: ActorState) -> None:
+        if state.number in self.deferred:
+            self.reconsider(state, "", self.deferred.pop(state.number)[1])
+        self.finish()
+        state.stopped = True
+        self.causes.pop(state.number, None)
+        self.promise = None
+        if (ball := self.balls.pop(state.number, None)) is not None:
+            self.actor_balls.discard(ball)
+            ball.entry = None
+        for pair in list(self.pairs.get(state.number, {}).values()):
+            self.report_if_due(pair)
+            if pair.holds:
+                self.flip(pair, "stop")
+            self.drop(pair)
+        self.finish()
+
+    def defer(self, state: ActorState, reason: str) -> None:
+        if self.watchers or isinstance(state.actor, self.kinds_with_balls):
+            self.deferred.setdefault(state.number, (state, reason, self.clock.cause))
+            self.promise = None
+        if self.watchers:
+            self.set_timer(self.clock.now)
+
+    def reconsider(self, state: ActorState, name: str, reason: str) -> None:
+        """After a change to the attribute `name`, or to any if that is empty."""
+        number, is_motion = state.number, name in ("", "position")
+        concerned = dict.fromkeys(self.pairs.get(number, ()))
+        if not state.stopped:
+            for kind in type(state.actor).__mro__:
+                if kind in self.gates:
+                    concerned |= self.gates[kind].open_to(state)
+            concerned |= dict.fromkeys([ball.owner for ball in self.areas_near(state, is_motion)])
+        followers = list(self.followers.get(number, ())) if is_motion else []
+        for watcher in sorted(concerned, key=lambda watcher: watcher.serial):
+            if not name or name in watcher.names:
+                self.plan(watcher, state, reason)
+        for watcher in followers:
+            if watcher.is_open:
+                self.review(watcher, "change")
+
+    def areas_near(self, state: ActorState, has_moved: bool) -> list[Ball]:
+        if not isinstance(state.actor, self.kinds_with_balls):
+            return []
+        if has_moved:
+            return self.place(state)
+        ball = self.balls.get(state.number)
+        return [] if ball is None else list(self.area_balls.overlapping(ball))
+
+    # Balls
+
+    def place(self, state: ActorState) -> list[Ball]:
+        if "position" not in state.values:
+            if "position" in state.fields:
+                return []
+            # Its position is a property. Every watch must try it, so as to refuse it.
+            course, size = (0.0, 0.0), inf
+        else:
+            course, size = state.values["position"], 0.0
+        ball = self.balls.get(state.number)
+        if ball is None:
+            ball = self.balls[state.number] = Ball(state, course, size, self.usual_stride)
+        ball.course, ball.calm, ball.least_stride = course, 0, 0.0
+        return self.file(ball)
+
+    def file(self, ball: Ball) -> list[Ball]:
+        """Renew a ball from now, and give those of the other sort that it overlaps."""
+        is_area = isinstance(ball.owner, Watcher)
+        own, others = self.area_balls, self.actor_balls
+        if not is_area:
+            own, others = others, own
+        own.discard(ball)
+        while True:
+            ball.cover(self.clock.now)
+            found, stride = [], ball.stride
+            for other in others.overlapping(ball):
+                area, actor = (ball, other.owner) if is_area else (other, ball.owner)
+                watcher = area.owner
+                if not isinstance(actor.actor, watcher.kind):
+                    continue
+                if watcher.balls[area].actor is actor.actor:
+                    continue
+                if is_too_long(ball, area):
+                    ball.stride = min(ball.stride, ball.travel) / 2
+                    break
+                if is_too_long(other, area):
+                    self.crowded[other] = None
+                found.append(other)
+            if ball.stride == stride:
+                break
+        own.add(ball)
+        if not found and ball.due < inf:
+            ball.stride *= 2
+        ball.entry = None
+        if ball.due < inf:
+            self.schedule(ball, ball.due, RENEW, 0, 0)
+        return found
+
+    def renew(self, ball: Ball) -> None:
+        is_area = isinstance(ball.owner, Watcher)
+        near = self.file(ball)
+        couples = [(ball.owner, o.owner) if is_area else (o.owner, ball.owner) for o in near]
+        ball.calm += 1
+        for watcher, state in couples:
+            if state.number not in watcher.pairs:
+                ball.calm = 0
+                causes = [self.causes.get(each, -1) for each in (state.number, *watcher.centres)]
+                self.clock.set_cause(max(watcher.record, *causes))
+                self.plan(watcher, state, "crossing")
+        if ball.calm > 8 + 2 * len(near):
+            # It goes along with its neighbours, or round and round.
+            ball.stride = ball.least_stride = 2 * ball.stride
+            ball.calm = 0
+        kept = {(watcher, state.number) for watcher, state in couples}
+        pairs = ball.owner.pairs if is_area else self.pairs.get(ball.owner.number, {})
+        for pair in list(pairs.values()):
+            watcher = pair.watcher
+            is_idle = not (pair.holds or pair.entry) and (watcher, pair.state.number) not in kept
+            if is_idle and watcher.balls:
+                self.drop(pair)
+
+    # Pairs
+
+    def pair(self, watcher: Watcher, state: ActorState) -> Pair:
+        pair = watcher.pairs.get(state.number)
+        if pair is None:
+            pair = watcher.pairs[state.number] = Pair(watcher, state)
+            self.pairs.setdefault(state.number, {})[watcher] = pair
+        return pair
+
+    def drop(self, pair: Pair) -> None:
+        number = pair.state.number
+        self.unschedule(pair)
+        if pair.watcher.pairs.pop(number, None) is not None:
+            del self.pairs[number][pair.watcher]
+            if not self.pairs[number]:
+                del self.pairs[number]
+
+    def plan(self, watcher: Watcher, state: ActorState, reason: str) -> None:
+        if not watcher.is_open or (state.stopped and state.number not in watcher.pairs):
+            return
+        self.promise = None
+        pair = self.pair(watcher, state)
+        self.report_if_due(pair)
+        self.unschedule(pair)
+        pair.cause, pair.future = self.clock.cause, None
+        try:
+            solving.check_watchable(state, watcher.names)
+            holds = not state.stopped and bool(watcher.condition.evaluate(state))
+        except Exception as error:
+            self.fail(watcher, error)
+            return
+        if holds is not pair.holds:
+            self.flip(pair, reason)
+        if self.can_change(watcher, state):
+            pair.future = solving.changes(watcher.condition, state, holds)
+        self.look_ahead(pair)
+
+    def can_change(self, watcher: Watcher, state: ActorState) -> bool:
+        now = self.clock.now
+        values = [state.values.get(name) for name in watcher.names]
+        values += [area.course(self.clock) for area in watcher.areas]
+        return not state.stopped and any([varying.is_changing(value, now) for value in values])
+
+    def horizon(self, pair: Pair) -> float:
+        """Until when the pair must be planned; minus infinity if its balls have parted."""
+        watcher = pair.watcher
+        if pair.holds or not watcher.balls or len(watcher.balls) < len(watcher.gates or ()):
+            return inf
+        own = self.balls.get(pair.state.number)
+        met = [b for b in watcher.balls if own is not None and self.area_balls.meet(own, b)]
+        return max([min(own.due, ball.due) for ball in met], default=-inf)  # type: ignore[union-attr]
+
+    def look_ahead(self, pair: Pair) -> None:
+        """Schedule the pair's next change, or a time to look further; or forget the pair."""
+        watcher, horizon = pair.watcher, self.horizon(pair)
+        if horizon == -inf:
+            self.drop(pair)
+            return
+        try:
+            for steps, (time, holds) in enumerate(pair.future or ()):
+                if holds is not pair.holds:
+                    self.schedule(pair, time, CHANGE, pair.state.number, watcher.serial)
+                    watcher.pending += 1
+                    self.pending += watcher.is_awaited
+                    return
+                if time > horizon or steps >= LOOKAHEAD:
+                    # Before that time, as the pair must see it with the courses that lead to it.
+                    self.schedule(pair, nextafter(time, -inf), LOOK, 0, 0)
+                    return
+        except Exception as error:
+            self.fail(watcher, error)
+            return
+        pair.future = None
+        if not (pair.holds or watcher.balls):
+            self.drop(pair)
+
+    def unschedule(self, pair: Pair) -> None:
+        if pair.entry is not None and pair.entry[1] == CHANGE:
+            pair.watcher.pending -= 1
+            self.pending -= pair.watcher.is_awaited
+        pair.entry = None
+
+    def report_if_due(self, pair: Pair) -> None:
+        if pair.entry is not None and pair.entry[1] == CHANGE and pair.entry[0] <= self.clock.now:
+            cause = self.clock.cause
+            self.unschedule(pair)
+            self.clock.set_cause(pair.cause)
+            self.flip(pair, "crossing")
+            self.clock.set_cause(cause)
+
+    def flip(self, pair: Pair, reason: str) -> None:
+        pair.holds = not pair.holds
+        pair.watcher.matches += 1 if pair.holds else -1
+        pair.watcher.report(pair.state, pair.holds, reason)
+        self.unsettled[pair.watcher] = None
+
+    def fail(self, watcher: Watcher, error: Exception) -> None:
+        """It belongs to whoever watches, not to whoever made the change."""
+        self.close(watcher)
+        watcher.fail(error)
+
+    # Time
+
+    def schedule(self, item: Pair | Ball, time: float, *order: int) -> None:
+        item.entry = (time, *order, next(self.serials), item)
+        heappush(self.agenda, item.entry)
+        if len(self.agenda) > self.tidy_at:
+            self.agenda[:] = [entry for entry in self.agenda if entry[-1].entry is entry]
+            heapify(self.agenda)
+            self.tidy_at = 2 * len(self.agenda) + 256
+
+    def update(self) -> None:
+        """Do all that is due by now."""
+        clock, agenda, cause = self.clock, self.agenda, self.clock.cause
+        deferred, self.deferred = self.deferred, {}
+        for number in sorted(deferred):
+            state, reason, record = deferred[number]
+            clock.set_cause(record)
+            self.reconsider(state, "" if reason == "create" else "position", reason)
+        while agenda and agenda[0][0] <= clock.now:
+            entry = heappop(agenda)
+            if (item := entry[-1]).entry is not entry:
+                continue
+            if entry[1] == RENEW:
+                self.renew(item)
+            else:
+                self.report_if_due(item)
+                item.entry = None
+                self.look_ahead(item)
+        clock.set_cause(cause)
+        self.finish()
+
+    def finish(self) -> None:
+        cause = self.clock.cause
+        while self.crowded:
+            ball = self.crowded.popitem()[0]
+            # One whose course has just changed is about to be renewed anyway.
+            if ball.cell is not None and not self.deferred:
+                self.renew(ball)
+        self.clock.set_cause(cause)
+        while self.unsettled:
+            unsettled, self.unsettled = self.unsettled, {}
+            for watcher in unsettled:
+                watcher.settle()
+        agenda = self.agenda
+        while agenda and agenda[0][-1].entry is not agenda[0]:
+            heappop(agenda)
+        if agenda and self.watchers:
+            self.set_timer(agenda[0][0])
+
+    def set_timer(self, time: float) -> None:
+        if time < self.timer_time:
+            if self.timer is not None:
+                self.timer.cancel()
+            self.timer_time, self.timer = time, kernel.Timer(self.clock, self.ring, self.is_needed)
+            self.timer.start(time)
+
+    def ring(self) -> None:
+        self.timer_time, self.timer = inf, None
+        if self.watchers:
+            self.update()
+
+    def is_needed(self) -> bool:
+        """Whether a change is still to come, if nobody does anything."""
+        if self.pending:
+            return True
+        if self.promise is None or self.promise <= self.clock.now:
+            times = (self.next_change(watcher, state) for watcher, state in self.in_motion())
+            self.promise = next((time for time in times if time < inf), inf)
+        return self.promise < inf
+
+    def in_motion(self) -> Iterator[tuple[Watcher, ActorState]]:
+        """Every couple that may have a change to come which no pair has found yet."""
+        everyone = list(self.balls.values())
+        movers = [ball for ball in everyone if ball.due < inf]
+        for watcher in self.watchers:
+            if watcher.is_awaited:
+                yield from [(watcher, p.state) for p in watcher.pairs.values() if p.entry]
+                if watcher.balls:
+                    is_moving = any(ball.due < inf for ball in watcher.balls)
+                    for ball in everyone if is_moving else movers:
+                        yield watcher, ball.owner
+
+    def next_change(self, watcher: Watcher, state: ActorState) -> float:
+        if not isinstance(state.actor, watcher.kind):
+            return inf
+        holds = state.number in watcher.pairs and watcher.pairs[state.number].holds
+        courses = [state.values.get("position")]
+        courses += [area.course(self.clock) for area in watcher.areas]
+        is_endless = any(getattr(course, "ends", 0) == inf for course in courses)
+        limit = MAX_LAPS if is_endless and isinstance(self.space, spaces.Torus) else None
+        try:
+            future = islice(solving.changes(watcher.condition, state, holds), limit)
+            return next((time for time, truth in future if truth is not holds), inf)
+        except Exception:
+            # The pair will meet it in its turn, and hand it to the watch.
+            return nextafter(self.clock.now, inf)
+
+
+def is_too_long(ball: Ball, area: Ball) -> bool:
+    """Whether a mover's ball reaches so far beyond the size of `area` that it should be split."""
+    limit = max(2.5 * area.size or 1.0, ball.least_stride) * (1 + 1e-9)
+    return limit < ball.travel < inf and ball.stride > limit
+
+
+def tracker_of(clock: kernel.Clock) -> Tracker:
+    tracker: Tracker = kernel.part(clock, Tracker)
+    return tracker

@@ -1,0 +1,344 @@
+"""Watching a pattern: the queue of its changes, and the waits for a first or a last match."""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+from msgspec import UNSET
+
+from actorsim.core import waiting
+from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.log import records, values
+from actorsim.core.query import expressions as ex
+from actorsim.core.query import solving
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.terms import Area, Within
+from actorsim.core.query.tracking import Watcher, tracker_of
+from actorsim.core.space import motion, spaces
+from actorsim.core.space.geometry import Place, Placed
+from actorsim_clock import kernel
+
+A = TypeVar("A", covariant=True)
+
+MANY_UNREAD = 10_000
+
+
+class Change(NamedTuple, Generic[A]):
+    """At `time`, `actor` came to match a pattern if `entered`, and otherwise ceased to."""
+
+    actor: A
+    entered: bool
+    time: float
+
+
+class Subject(NamedTuple):
+    """What is watched: the actors of a `kind`, or just `actor`, that meet a `condition`."""
+
+    label: Any
+    kind: Any
+    condition: Expression
+    actor: Any = None
+
+
+def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None:
+    clock = kernel.running(caller)
+    for node in subject.condition.walk():
+        if isinstance(node, ex.Function):
+            raise TypeError(
+                f"{caller} cannot tell when the function {node!r} changes its answer. Write the "
+                "condition with sim.it, as in where(it.fuel < 10), or watch without it and test "
+                "each change.actor."
+            )
+        if isinstance(node, Area):
+            node.circle(clock)
+            if node.actor is not None:
+                motion.own_position(state_of(node.actor))
+    names = solving.names_in(subject.condition)
+    for kind in kinds:
+        for name in names:
+            if name not in kind._fields and hasattr(kind, name):
+                raise solving.not_declared(kind, name)
+    fields = {name: field for kind in kinds for name, field in kind._fields.items()}
+    solving.check_solvable(subject.condition, fields, caller)
+    if spaces.space_of(clock).curvature:
+        solving.check_only_altitude(subject.condition, caller)
+
+
+class LoggedWatcher(Watcher):
+    def __init__(self, clock: kernel.Clock, subject: Subject) -> None:
+        Watcher.__init__(self, clock, subject.kind, subject.condition, subject.actor)
+        self.watched = subject
+        self.failure: Exception | None = None
+        self.owner: str | None = None
+        self.latest = -1
+
+    def describe(self) -> str:
+        return f"the watch of {self.watched.label}"
+
+    def start(self, until: Any = UNSET, known: list[Any] | None = None) -> None:
+        clock, cause = self.clock, self.clock.cause
+        if clock.observer is not None:
+            self.owner = getattr(kernel.acting(clock), "name", None)
+            areas = [area.description() for area in self.areas]
+            fields = (values.text(str(self.watched.label)), areas, until)
+            self.record = clock.observer.add(records.Watch, self.owner, fields)
+            clock.set_cause(self.record)
+        tracker_of(clock).open(self, known)
+        clock.set_cause(cause)
+
+    def end(self, outcome: str) -> None:
+        tracker_of(self.clock).close(self)
+        if self.clock.observer is not None and self.record >= 0:
+            self.clock.observer.add(records.WatchEnd, self.owner, (self.record, outcome))
+        self.record = -1
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        if self.clock.observer is not None:
+            kind = records.Enter if entered else records.Exit
+            self.latest = self.clock.observer.add(kind, state.name, (self.record, reason))
+
+    def fail(self, error: Exception) -> None:
+        self.failure = error
+        self.end("failed")
+        self.settle()
+
+    def wake(self, wait: kernel.Wait) -> None:
+        cause = self.clock.cause
+        self.clock.set_cause(max(cause, self.latest))
+        wait.wake()
+        self.clock.set_cause(cause)
+
+    def expects_change(self) -> bool:
+        is_timed = self.balls or any(pair.entry for pair in self.pairs.values())
+        return bool(self.pending or (is_timed and tracker_of(self.clock).is_needed()))
+
+
+class Queue(LoggedWatcher):
+    """The state of a `Watch`."""
+
+    def __init__(self, clock: kernel.Clock, subject: Subject) -> None:
+        super().__init__(clock, subject)
+        self.unread: list[tuple[float, int, int, Change[Any]]] = []
+        self.reported = 0
+        self.has_warned = False
+        self.readers: dict[Get, None] = {}
+        self.woken: dict[Get, None] = {}
+
+    def fork(self, clock: kernel.Clock) -> Queue:
+        twin = Queue(clock, self.watched)
+        twin.handle, twin.unread, twin.reported = self.handle, list(self.unread), self.reported
+        twin.has_warned, twin.failure = self.has_warned, self.failure
+        return twin
+
+    def catch_up(self, original: Queue) -> None:
+        if not original.is_open:
+            return
+        if self.clock.now > original.clock.now:
+            kernel.warn(
+                f"a rehearsal first used {self.describe()} after it had begun, so the changes "
+                "until then are summed up as of now. Pass the watch to rehearse() as an argument, "
+                "or keep it in an attribute of the actor."
+            )
+        self.start(known=[pair.state.actor for pair in original.pairs.values() if pair.holds])
+
+    def frozen(self, freezing: kernel.Freezing) -> Queue:
+        return self.fork(self.clock)
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        super().report(state, entered, reason)
+        now, self.reported = self.clock.now, self.reported + 1
+        heappush(self.unread, (now, state.number, self.reported, Change(state.actor, entered, now)))
+
+    def settle(self) -> None:
+        while self.readers and (len(self.woken) < len(self.unread) or not self.is_open):
+            reader = next(iter(self.readers))
+            self.woken[reader] = self.readers.pop(reader)
+            self.wake(reader)
+        is_piling_up = len(self.unread) > MANY_UNREAD + self.matches and not self.readers
+        if is_piling_up and not self.has_warned and self.unread[0][0] < self.clock.now:
+            self.has_warned = True
+            kernel.warn(
+                f"{self.describe()} has {len(self.unread):,} unread changes, and keeps them all. "
+                "Read them, or end the watch: leave its `with` block, or call close()."
+            )
+
+
+class Get(kernel.Wait):
+    def __init__(self, queue: Queue, at_end: Exception) -> None:
+        self.prepare(queue.clock)
+        self.queue = queue
+        self.at_end = at_end
+
+    def begin(self) -> None:
+        queue = self.queue
+        tracker_of(self.clock).update()
+        queue.readers[self] = None
+        queue.settle()
+        if self in queue.readers and self.clock.observer is not None:
+            reader = getattr(kernel.acting(self.clock), "name", None)
+            self.clock.observer.add(records.WatchWait, reader, (queue.record,))
+
+    def commit(self) -> Change[Any]:
+        queue = self.queue
+        # Others may have changed in this instant, and come first.
+        tracker_of(self.clock).update()
+        del queue.woken[self]
+        if not queue.unread:
+            raise queue.failure or self.at_end
+        return heappop(queue.unread)[-1]
+
+    def withdraw(self) -> None:
+        self.queue.readers.pop(self, None)
+        self.queue.woken.pop(self, None)
+        if self.clock.active:
+            self.queue.settle()
+
+    def is_blocked(self, known: Any) -> bool:
+        return kernel.Wait.is_blocked(self, known) and not self.queue.expects_change()
+
+    def describe(self) -> str:
+        return f"a change in {self.queue.watched.label}"
+
+
+class Watch(kernel.Handle, Generic[A]):
+    """The changes of a pattern, from `pattern.watch()` until it is closed."""
+
+    __slots__ = ()
+
+    def __init__(self, subject: Subject) -> None:
+        queue = Queue(kernel.running("watch()"), subject)
+        kernel.Handle.__init__(self, queue)
+        queue.start()
+        if queue.failure is not None:
+            raise queue.failure
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        # A coroutine that is closed by the collector may have outlived its run.
+        if kernel.latest(self._state).clock.active:
+            self.close()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    def __anext__(self) -> kernel.Waiting[Change[A]]:
+        return Get(self._state.for_write(), StopAsyncIteration()).wait()
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        if not isinstance(memo, kernel.Freezing):
+            # A rehearsal that is given the watch must track its changes from the start.
+            self._state.for_read()
+        return kernel.Handle.__deepcopy__(self, memo)  # type: ignore[attr-defined,no-any-return]
+
+    def __repr__(self) -> str:
+        return f"<Watch of {self._state.watched.label}>"
+
+    def get(self, *, timeout: float | None = None) -> kernel.Waiting[Change[A]]:
+        """Take the oldest unread change, waiting if there is none."""
+        at_end = RuntimeError(
+            "this watch is closed, and all its changes have been read. Read it inside its `with` "
+            "block, or with `async for`, which ends here."
+        )
+        return waiting.waiting(Get(self._state.for_write(), at_end), timeout, None, None)
+
+    def close(self) -> None:
+        """Report nothing more. What is unread can still be read."""
+        queue = self._state.for_write()
+        if queue.is_open:
+            tracker_of(queue.clock).update()
+            queue.end("done")
+            queue.settle()
+
+
+class Lookout(LoggedWatcher):
+    """Watches until there is a match, if that is `wanted`, or else until there is none."""
+
+    def __init__(self, clock: kernel.Clock, subject: Subject, wanted: bool) -> None:
+        super().__init__(clock, subject)
+        self.wanted = wanted
+        self.first: ActorState | None = None
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        super().report(state, entered, reason)
+        if entered and (self.first is None or state.number < self.first.number):
+            self.first = state
+        # Within a batch another may yet enter, but a lone subject may touch and be gone.
+        if not entered and self.subject is not None:
+            self.first, self.wanted = state, True
+
+    def settle(self) -> None:
+        is_met = self.first is not None if self.wanted else not self.matches
+        if self.failure is not None or (self.is_open and is_met):
+            self.end("done")
+            self.conclude()
+
+    def conclude(self) -> None:
+        raise NotImplementedError
+
+
+class Alarm(Lookout):
+    wait: kernel.Wait
+
+    def conclude(self) -> None:
+        self.wake(self.wait)
+
+
+class UntilMatch(kernel.Wait):
+    def __init__(self, subject: Subject, wanted: bool, goal: str) -> None:
+        self.prepare(kernel.running("waiting for a pattern"))
+        self.alarm = Alarm(self.clock, subject, wanted)
+        self.alarm.wait = self
+        self.gives_actor = wanted and subject.actor is None
+        self.goal = goal
+
+    def begin(self) -> None:
+        self.alarm.start("any" if self.alarm.wanted else "none")
+
+    def commit(self) -> Any:
+        if self.alarm.failure is not None:
+            raise self.alarm.failure
+        return self.alarm.first.actor if self.alarm.first and self.gives_actor else None
+
+    def withdraw(self) -> None:
+        if self.alarm.is_open:
+            self.alarm.end("withdrawn")
+
+    def is_blocked(self, known: Any) -> bool:
+        return kernel.Wait.is_blocked(self, known) and not self.alarm.expects_change()
+
+    def describe(self) -> str:
+        return self.goal.format(self.alarm.watched.label)
+
+
+def until_match(subject: Subject, wanted: bool, goal: str, timeout: Any) -> kernel.Waiting[Any]:
+    """`goal` says what is waited for, with `{}` for the subject's label."""
+    return waiting.waiting(UntilMatch(subject, wanted, goal), timeout, None, None)
+
+
+def nearness(actor: Any, radius: float, of: Place, caller: str) -> Subject:
+    motion.check_actor(actor, f"the first argument of {caller}")
+    state, within = motion.living(actor), Within(radius, of, caller)
+    motion.own_position(state)
+    if within.actor is not None and state_of(of).actor is state.actor:
+        raise ValueError(f"{caller} measures from {state.name} to itself: give of= another actor")
+    subject = Subject(f"{state.name} {within!r}", type(state.actor), within, state.actor)
+    check_subject(subject, (subject.kind,), caller)
+    return subject
+
+
+def until_within(
+    actor: Placed, radius: float, of: Place, *, timeout: float | None = None
+) -> kernel.Waiting[None]:
+    """Wait until `actor` is at most `radius` from a point or an actor. Both may be moving."""
+    return until_match(nearness(actor, radius, of, "until_within()"), True, "{}", timeout)
+
+
+def until_beyond(
+    actor: Placed, radius: float, of: Place, *, timeout: float | None = None
+) -> kernel.Waiting[None]:
+    """Wait until `actor` is more than `radius` from a point or an actor, or has stopped."""
+    subject = nearness(actor, radius, of, "until_beyond()")
+    return until_match(subject, False, "the end of {}", timeout)
