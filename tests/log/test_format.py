@@ -40,11 +40,25 @@ async def fail(robot):
     raise ValueError("flat")
 
 
+async def meet(ann, bob):
+    with Robot.where().within(1, of=ann).watch() as watch:
+        chase = bob.start(lambda me: sim.chase(me, ann, speed=1))
+        await watch.get()
+        await chase
+    with sim.attached(bob, to=ann):
+        await sim.until_within(bob, 1, of=ann)
+    bob.start(sim.until_beyond, 1, ann)
+    await sim.sleep(1)
+    bob.position = (1, 1)
+
+
 async def every_event(script):
+    sim.space(sim.Torus(50, 50))
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
+    await meet(ann, bob)
 
     dock = sim.Resource(name="dock", record=True)
     await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
