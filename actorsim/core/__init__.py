@@ -7,7 +7,7 @@ imported from `actorsim.core.scripting`.
 from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
-from actorsim.core.curves import Curve, Moment, Unsolvable
+from actorsim.core.curves import Curve, Unsolvable
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
@@ -19,6 +19,7 @@ from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import links
 from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
+from actorsim.core.query.forecasts import Forecast
 from actorsim.core.query.milestones import Solved, milestone
 from actorsim.core.query.patterns import Pattern
 from actorsim.core.query.solving import position_of_at
@@ -67,4 +68,4 @@ __all__ += [
     "Change", "Earth", "Torus", "Watch", "attached", "chase", "displacement", "until_beyond",
     "until_within", "use_space", "velocity",
 ]  # fmt: skip
-__all__ += ["Curve", "Moment", "Solved", "Unsolvable", "position_of_at"]
+__all__ += ["Curve", "Forecast", "Solved", "Unsolvable", "position_of_at"]

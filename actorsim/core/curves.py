@@ -18,6 +18,8 @@ ROUNDING = 4 * ulp(1.0)
 # How far past a computed root, in doublings of the last place, rounding may move a crossing.
 DOUBLINGS = 80
 MAX_DEGREE = 16
+# How many steps of `changes` to take at once, as there may be no end to them.
+LOOKAHEAD = 64
 
 
 class Unsolvable(TypeError):
@@ -116,6 +118,9 @@ class Curve:
     def __neg__(self) -> Curve:
         return Curve(self.moment, tuple([-term for term in self.terms]), self.error)
 
+    def __pos__(self) -> Curve:
+        return self
+
     def __sub__(self, other: Any) -> Any:
         return self + -other
 
@@ -131,6 +136,11 @@ class Curve:
 
     def __mod__(self, other: Any) -> Any:
         return self - (self // other) * other
+
+    def __rtruediv__(self, other: Any) -> float:
+        return steady(self)
+
+    __rfloordiv__ = __rmod__ = __rpow__ = __rtruediv__
 
     def __pow__(self, exponent: Any) -> Any:
         if steady(exponent) not in range(MAX_DEGREE + 1):
@@ -154,23 +164,26 @@ class Curve:
     def __float__(self) -> float:
         raise Unsolvable("it has a function of a changing value")
 
+    def __int__(self) -> int:
+        return -floor(-self) if self < 0 else floor(self)
+
     def __bool__(self) -> bool:
         return self.compare(0) != 0
 
     def __lt__(self, other: Any) -> bool:
-        return self.compare(other) < 0
+        return self.compare(other) < 0 if is_number(other) else NotImplemented
 
     def __le__(self, other: Any) -> bool:
-        return self.compare(other) <= 0
+        return self.compare(other) <= 0 if is_number(other) else NotImplemented
 
     def __gt__(self, other: Any) -> bool:
-        return self.compare(other) > 0
+        return self.compare(other) > 0 if is_number(other) else NotImplemented
 
     def __ge__(self, other: Any) -> bool:
-        return self.compare(other) >= 0
+        return self.compare(other) >= 0 if is_number(other) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Curve | Real) and self.compare(other, once_passed=True) == 0
+        return self.compare(other, once_passed=True) == 0 if is_number(other) else NotImplemented
 
     def compare(self, other: Any, once_passed: bool = False) -> float:
         """A number with the sign of `self - other`.
@@ -195,6 +208,10 @@ class Curve:
                 time = earliest(lambda t: value_of(terms, t - origin) * terms[1] >= 0, time, inf)
             moment.note(time)
         return sign
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, float | int | Curve | Real)
 
 
 def steady(value: Any) -> float:

@@ -14,13 +14,14 @@ import msgspec
 
 import actorsim_clock as clock
 from actorsim import core
-from actorsim.slam import runtime
+from actorsim.slam import runtime, solving
 from actorsim.slam.checker import TOO_MANY_AGENTS
 from actorsim.slam.errors import SlamError, Source, Spot
 from actorsim.slam.generation import generate
 from actorsim.slam.limits import MAX_AGENTS
 from actorsim.slam.motion import Motion
 from actorsim.slam.program import Agent, Message, Program, System, Variable
+from actorsim.slam.steadiness import Steadiness
 from actorsim.slam.translation import Translator, name_of
 
 FILE = "<SLAM>"
@@ -33,14 +34,16 @@ class Compiled:
         self.source = source
         motions = {agent: Motion(agent) for agent in program.agents.values()}
         self.exposed: set[Variable | Agent] = set()
-        self.text = generate(program, Translator(motions, self.exposed))
+        steadiness = Steadiness(program, motions)
+        self.solved = steadiness.solved
+        self.text = generate(program, Translator(motions, self.exposed), steadiness)
         try:
             self.code = compile(self.text, FILE, "exec")
         except (SyntaxError, RecursionError, MemoryError) as error:
             at = self.spot_of(getattr(error, "lineno", None))
             message = "this is too long a chain to compile: split it into smaller parts"
             raise SlamError([source.fault(at, message)]) from error
-        self.namespace = dict(runtime.NAMESPACE)
+        self.namespace = runtime.NAMESPACE | (solving.NAMESPACE if self.solved else {})
         for message_type in program.messages.values():
             self.namespace[f"message{message_type.number}"] = message_class(message_type)
         for agent in program.agents.values():
@@ -100,12 +103,16 @@ class Compiled:
             self.measure(measure, module[name_of(measure)], session)
 
     def measure(self, measure: Variable, function: Any, session: runtime.Session) -> None:
+        explaining = partial(self.explaining, f"the {measure.role} {measure.name}")
+
         def read() -> Any:
-            with self.explaining(f"the {measure.role} {measure.name}"):
+            with explaining():
                 return function(clock.now())
 
         if measure.role == "measure":
             core.gauge(measure.name, read)
+        elif measure in self.solved:
+            core.Solved(measure.name, function, explaining)
         else:
             # To the core, the arrival of mail that matches nothing is an event too.
             core.milestone(measure.name, lambda: session.last_event == clock.now() and read())

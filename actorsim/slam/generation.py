@@ -14,7 +14,7 @@ from dataclasses import replace
 from actorsim.slam import program
 from actorsim.slam.errors import Spot
 from actorsim.slam.program import Agent, Case, Command, Handler, Program, State, Variable
-from actorsim.slam.steadiness import worth_keeping
+from actorsim.slam.steadiness import Steadiness
 from actorsim.slam.translation import Translator, mark, name_of
 
 
@@ -51,7 +51,7 @@ class Module:
         self.add(form.format(name_of(variable), translate(variable.value)), variable.at)
 
 
-def generate(checked: Program, translator: Translator) -> str:
+def generate(checked: Program, translator: Translator, steadiness: Steadiness) -> str:
     module = Module()
     translate = replace(translator, rng="rng")
     for constant in checked.constants.values():
@@ -60,15 +60,17 @@ def generate(checked: Program, translator: Translator) -> str:
             constant, translate, f"{{}} = given[{number}] if {number} in given else ({{}})"
         )
     for agent in checked.agents.values():
-        AgentWriter(module, translator, agent).write()
-    totals = {
-        term: number for number, term in enumerate(worth_keeping(checked, translator.motions))
-    }
+        writer = AgentWriter(module, translator, agent)
+        writer.write()
+        for view in agent.having("view") if steadiness.solved else ():
+            writer.view(view, is_ahead=True)
+    totals = {term: number for number, term in enumerate(steadiness.worth_keeping())}
     module.add("totals = []")
     for term in totals:
-        module.add(f"totals.append({total(term, translate)})", term.at)
+        module.add(f"totals.append({total(term, translate, steadiness.changes(term))})", term.at)
     for measure in checked.measures.values():
-        module.define(measure, replace(translate, totals=totals), "def {}(now): return ({})")
+        reading = replace(translate, totals=totals, is_ahead=measure in steadiness.solved)
+        module.define(measure, reading, "def {}(now): return ({})")
     for system in checked.systems.values():
         with module.block(f"def system{system.number}(now, {listed(system.parameters)})"):
             for group in system.groups:
@@ -79,17 +81,22 @@ def generate(checked: Program, translator: Translator) -> str:
     return module.text(translator.exposed)
 
 
-def total(aggregate: program.Term, translator: Translator) -> str:
+def total(aggregate: program.Term, translator: Translator, is_timed: bool) -> str:
     name, matches = aggregate.subject
-    shares = []
+    shares = conditions = ""
     for match in matches:
         translate = replace(translator, other=match.agent, their_record="it")
         share = translate(match.value) if match.value else "1"
-        if match.condition:
+        if is_timed:
+            ahead = replace(translate, their_actor="it.actor", is_ahead=True)
+            condition = ahead(match.condition) if match.condition else "True"
+            conditions += f"record{match.agent.number}: lambda it, now: {condition}, "
+        elif match.condition:
             share += f" if {translate(match.condition)} else None"
         # No share depends on the time.
-        shares.append(f"record{match.agent.number}: lambda it, now=None: {share}")
-    return f"Total({name!r}, {aggregate.type == program.REAL}, {{{', '.join(shares)}}})"
+        shares += f"record{match.agent.number}: lambda it, now=None: {share}, "
+    arguments = f"{name!r}, {aggregate.type == program.REAL}, {{{shares}}}"
+    return f"TimedTotal({arguments}, {{{conditions}}})" if is_timed else f"Total({arguments})"
 
 
 def listed(variables: Iterable[Variable], prefix: str = "") -> str:
@@ -126,10 +133,11 @@ class AgentWriter:
             self.entry(state)
             self.reactions(state)
 
-    def view(self, view: Variable) -> None:
+    def view(self, view: Variable, is_ahead: bool = False) -> None:
         assert view.value is not None
-        value = replace(self.between_events, remembers=True)(view.value)
-        with self.block(f"def {name_of(view)}(me, now, known)"):
+        translate = replace(self.between_events, remembers=True, is_ahead=is_ahead)
+        value = translate(view.value)
+        with self.block(f"def {translate.function_of(view)}(me, now, known)"):
             self.add(f"key = {view.number}, me")
             self.add(f"if key not in known: known[key] = ({value})", view.at)
             self.add("return known[key]")

@@ -36,22 +36,25 @@ class Split:
     rest: list[Term] = field(default_factory=list)
 
 
-def split(condition: Term | None, motion: Motion, with_circle: bool) -> Split:
-    """`motion` is that of the agents that the pattern looks for."""
+def split(condition: Term | None, motion: Motion, is_ahead: bool) -> Split:
+    """`motion` is that of the agents that the pattern looks for.
+
+    Indexes know only the present, so for a time that `is_ahead` they serve only constant bounds.
+    """
     found = Split()
     for term in conjuncts(condition) if condition else ():
         # In `n != 0 && it.a == 1 / n`, the second part must not be worked out ahead of the first.
         may_be_guarded = bool(found.rest)
         for left, symbol, right in comparisons(term):
-            if not is_known_ahead(right, may_be_guarded):
+            if not is_known_ahead(right, may_be_guarded) or (is_ahead and not is_constant(right)):
                 continue
             if left.form == "other" and is_plain(left.subject, motion):
                 found.bounds.append(Bound(left.subject, symbol, right))
                 break
-            centre = centre_of(left, motion) if "<" in symbol and with_circle else None
+            may_be_circle = "<" in symbol and not (found.circle or is_ahead)
+            centre = centre_of(left, motion) if may_be_circle else None
             if centre and all(is_known_ahead(each, may_be_guarded) for each in centre):
                 found.circle = Circle(centre[0], centre[1], right, symbol == "<")
-                with_circle = False
                 break
         else:
             found.rest.append(term)
@@ -78,6 +81,11 @@ def comparisons(term: Term) -> Iterator[tuple[Term, str, Term]]:
 
 def is_plain(member: Variable, motion: Motion) -> bool:
     return member.role == "attribute" and member not in motion.changing
+
+
+def is_constant(term: Term) -> bool:
+    roles = {variable.role for variable in term.variables()}
+    return roles <= {"constant", "parameter"} and not (term.has("now") or term.has("aggregate"))
 
 
 def is_known_ahead(term: Term, may_be_guarded: bool) -> bool:

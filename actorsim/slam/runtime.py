@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from actorsim import core
 from actorsim.slam import functions
-from actorsim.slam.totals import Total
+from actorsim.slam.totals import TimedTotal, Total
 from actorsim_clock import Interrupted
 from actorsim_clock.kernel import running
 
@@ -133,7 +133,7 @@ def union(patterns: list[core.Pattern[Any]]) -> Any:
     return reduce(operator.or_, patterns) if patterns else []
 
 
-OWN = (State, Total, duration, weight, choose, within, inside, union)
+OWN = (State, Total, TimedTotal, duration, weight, choose, within, inside, union)
 ARITHMETIC = (functions.whole, functions.divisor, functions.quotient, functions.remainder)
 
 # All that generated code can name, besides what a model declares.

@@ -1,8 +1,8 @@
-"""Which aggregates of the predicates change only when one of their agents has an event."""
+"""Which parts of the predicates change between events, and which follow from one agent alone."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from actorsim.slam.checker import views_among
 from actorsim.slam.graphs import in_order
@@ -10,22 +10,37 @@ from actorsim.slam.motion import Motion, is_steady
 from actorsim.slam.program import Agent, Program, Term, Variable
 
 
-def worth_keeping(program: Program, motions: Mapping[Agent, Motion]) -> Iterator[Term]:
-    """Those to which an agent's share follows from its own attributes, none of them in motion."""
-    unsteady = {attribute for motion in motions.values() for attribute in motion.changing}
-    views = {view: views_among(view) for agent in motions for view in agent.having("view")}
-    for view in in_order(views)[0]:
-        if not is_own(view.value, unsteady):
-            unsteady.add(view)
-    for measure in program.measures.values():
-        if measure.role == "predicate" and measure.value:
-            for term in measure.value.walk():
+class Steadiness:
+    def __init__(self, program: Program, motions: Mapping[Agent, Motion]) -> None:
+        self.predicates = [each for each in program.measures.values() if each.role == "predicate"]
+        self.unsteady = {attribute for motion in motions.values() for attribute in motion.changing}
+        # The views that read other agents.
+        self.outward: set[Variable] = set()
+        views = {view: views_among(view) for agent in motions for view in agent.having("view")}
+        for view in in_order(views)[0]:
+            if self.changes(view.value):
+                self.unsteady.add(view)
+            if not self.is_own(view.value):
+                self.outward.add(view)
+        self.solved = [each for each in self.predicates if self.changes(each.value)]
+
+    def changes(self, term: Term | None) -> bool:
+        """Whether it may change between events."""
+        return term is not None and not is_steady(term, self.unsteady)
+
+    def is_own(self, term: Term | None) -> bool:
+        return term is None or (
+            not term.has("aggregate") and self.outward.isdisjoint(term.variables())
+        )
+
+    def worth_keeping(self) -> Iterator[Term]:
+        """The aggregates to which each agent, while it matches, adds a steady share of its own."""
+        for predicate in self.predicates:
+            for term in predicate.value.walk() if predicate.value else ():
                 if term.form == "aggregate" and all(
-                    is_own(match.condition, unsteady) and is_own(match.value, unsteady)
+                    self.is_own(match.condition)
+                    and self.is_own(match.value)
+                    and not self.changes(match.value)
                     for match in term.subject[1]
                 ):
                     yield term
-
-
-def is_own(term: Term | None, unsteady: Collection[Variable]) -> bool:
-    return term is None or (is_steady(term, unsteady) and not term.has("aggregate"))

@@ -5,9 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from sortedcontainers import SortedList
+
+from actorsim.core import Forecast, Unsolvable
+from actorsim_clock.kernel import running
 
 
 class Total:
@@ -36,11 +40,14 @@ class Total:
                 self.recount(next(reversed(self.stale)))
                 self.stale.popitem()
             return self.value()
-        except (ArithmeticError, ValueError):
+        except (ArithmeticError, ValueError, Unsolvable):
             return scan()
 
+    def share_of(self, record: object) -> Any:
+        return self.shares[type(record)](record)
+
     def recount(self, record: object) -> None:
-        new, old = self.shares[type(record)](record), self.counted.get(record)
+        new, old = self.share_of(record), self.counted.get(record)
         if new == old:
             return
         # Fraction refuses NaN and infinities, before anything has changed.
@@ -64,3 +71,25 @@ class Total:
             return self.ordered[0 if self.name == "min" else -1]
         total = float(self.sum) if self.is_real else self.sum
         return total / len(self.counted) if self.name == "mean" else total
+
+
+class TimedTotal(Total):
+    """One that agents also join and leave between events, at times that are solved for.
+
+    Each of `conditions` takes a record and a time. `shares` are for the agents that meet them.
+    """
+
+    def __init__(self, name: str, is_real: bool, shares: Any, conditions: Any) -> None:
+        super().__init__(name, is_real, shares)
+        self.conditions: Mapping[type, Callable[[Any, Any], Any]] = conditions
+        self.forecasts: dict[object, Forecast] = {}
+
+    def share_of(self, record: object) -> Any:
+        forecast = self.forecasts.get(record)
+        if forecast is None:
+            holds_at = partial(self.conditions[type(record)], record)
+            ring = partial(self.stale.setdefault, record)
+            forecast = self.forecasts[record] = Forecast(running("a predicate"), holds_at, ring)
+        matches = forecast.holds_now()
+        forecast.look_ahead(matches)
+        return super().share_of(record) if matches else None

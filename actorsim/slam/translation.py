@@ -34,6 +34,7 @@ class Translator:
     exposed: set[Variable | Agent]
     agent: Agent | None = None
     other: Agent | None = None
+    their_actor: str = "it"
     their_record: str = "it.record"
     # A sender is seen as it was, through the attributes that it left in `as_sent`.
     other_is_sender: bool = False
@@ -48,7 +49,7 @@ class Translator:
     remembers: bool = False
     # The aggregates that are kept up to date, with their numbers in `totals`.
     totals: Mapping[Term, int] = field(default_factory=dict)
-    # Whether `now` may be a time to come, or the curve of time: see foreseeing.py.
+    # Whether `now` may be a time to come, or the curve of time.
     is_ahead: bool = False
 
     def __call__(self, term: Term) -> str:
@@ -87,12 +88,13 @@ class Translator:
         assert self.other is not None
         if self.other_is_sender and member not in self.motions[self.other].gliding:
             return f"it.as_sent[{self.other.having('attribute').index(member)}]"
-        return self.read(member, self.other, "it", self.their_record)
+        return self.read(member, self.other, self.their_actor, self.their_record)
 
     def read(self, member: Variable, owner: Agent, actor: str, record: str) -> str:
         motion = self.motions[owner]
         if member.role == "view":
-            return f"{'ahead_' * self.is_ahead}{name_of(member)}({record}, now, {'known' if self.remembers else '{}'})"
+            known = "known" if self.remembers else "{}"
+            return f"{self.function_of(member)}({record}, now, {known})"
         if member in motion.gliding and self.is_ahead:
             return f"position_of_at({actor}, now)[{motion.axes.index(member)}]"
         if member in motion.gliding:
@@ -100,6 +102,9 @@ class Translator:
         if member in motion.flowing:
             return f"{record}.flow({record}, now)[{motion.changing.index(member)}]"
         return f"{record}.{name_of(member)}"
+
+    def function_of(self, view: Variable) -> str:
+        return f"ahead_{name_of(view)}" if self.is_ahead else name_of(view)
 
     def about(self, agent: Agent, is_sender: bool = False) -> Translator:
         return replace(self, other=agent, other_is_sender=is_sender)
@@ -109,7 +114,7 @@ class Translator:
             return f"(lambda known: {replace(self, remembers=True).aggregate(term)})({{}})"
         code = self.scan(term)
         if term in self.totals:
-            return f"totals[{self.totals[term]}].read(lambda: {code}, now)"
+            return f"totals[{self.totals[term]}].read(lambda: {code})"
         if self.remembers and self.other is not None and not term.has("draw"):
             # It cannot see the outer `it`, so it is the same for every candidate.
             key = f"{term.at.line}, {term.at.column}, {'me' if self.agent else None}"
@@ -140,7 +145,7 @@ class Translator:
 
     def query(self, match: Match, leaves_me_out: bool) -> str:
         """The core's pattern for `match`. `send` leaves the sender out by itself."""
-        split = indexing.split(match.condition, self.motions[match.agent], not self.is_ahead)
+        split = indexing.split(match.condition, self.motions[match.agent], self.is_ahead)
         query = f"every{match.agent.number}"
         if split.bounds:
             self.exposed.update(bound.attribute for bound in split.bounds)

@@ -203,13 +203,13 @@ def test_a_timeout_that_cannot_act_leaves_the_agent_listening(measures, timeout)
     assert measures(agent(body, "| Pinger(4)", at="it.at"))["at"] == 4
 
 
-def test_a_predicate_is_checked_only_after_instants_with_events(measures):
+def test_a_predicate_is_noticed_between_events(measures):
     body = """attributes: real a = 0; on time { a = a + dt; }
         states: S { on receive LATE when false -> S; after 4 -> S; }"""
     text = agent(body, "| B") + """message LATE;
         agent B states: S { after 0 -> T { send LATE in 3; } } T {} end
         predicate past = exists{ A[it.a > 2] }; predicate never = false;"""  # fmt: skip
-    expected = {"past.reached": 1, "past.time": 4, "never.reached": 0}
+    expected = {"past.reached": 1, "past.time": pytest.approx(2), "never.reached": 0}
     assert measures(text, until=9, every=0.5) == expected
 
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
-from math import inf, nextafter
 from typing import Any
 
 from actorsim.core import curves, varying
-from actorsim.core.curves import Moment
 from actorsim.core.measures.readings import Readings
+from actorsim.core.query.forecasts import Forecast
 from actorsim.core.query.patterns import Pattern, subject_of
-from actorsim.core.query.tracking import LOOKAHEAD, tracker_of
+from actorsim.core.query.tracking import tracker_of
 from actorsim.core.query.watches import Lookout
 from actorsim_clock import kernel
 
@@ -86,42 +84,37 @@ class Tried:
 
 
 class Solved(Tried):
-    """A condition that can be evaluated at a `Moment`, and is solved from one event to the next."""
+    """A condition that is solved from one event to the next, where its form allows.
 
-    def __init__(self, name: str, holds_at: Callable[[Moment], object]) -> None:
-        super().__init__(name, lambda: holds_at(Moment(self.clock.now)))
-        self.holds_at = holds_at
-        self.due = inf
-        self.timer: kernel.Timer | None = None
+    `holds_at` is as for a `Forecast`. `explaining()` surrounds each use of it for the present.
+    """
+
+    def __init__(
+        self, name: str, holds_at: Callable[[Any], object], explaining: Callable[[], Any]
+    ) -> None:
+        super().__init__(name, self.holds_now)
+        self.explaining = explaining
+        # To ring is to make an instant, after which `check` is called.
+        self.forecast = Forecast(self.clock, holds_at, lambda: None)
+
+    def holds_now(self) -> bool:
+        with self.explaining():
+            return self.forecast.holds_now()
 
     def check(self) -> None:
-        clock = self.clock
-        if self.timer is not None:
-            self.timer.cancel()
-        if self.time is None and self.due <= clock.now:
-            self.time = self.due
-        if self.time is None and self.holds():
-            self.time = clock.now
-        if self.time is not None or self.is_changing:
+        if self.time is not None:
             return
-        self.due = time = inf
-        horizon = clock.next_time()
+        self.is_changing = False
+        if self.holds_now():
+            self.time = self.clock.now
+            self.forecast.cancel()
+            return
         try:
-            for time, holds in islice(curves.changes(self.holds_at, clock.now, False), LOOKAHEAD):
-                if holds:
-                    self.due = time
-                    break
-                if time > horizon:
-                    return
+            self.forecast.cancel()
+            self.forecast.look_ahead(False, self.clock.next_time())
         except curves.Unsolvable as error:
             self.is_changing, self.advice = True, f"It cannot be solved for, as {error}."
             self.warn()
-            return
-        if time < inf:
-            # A search that was cut short goes on from just before where it had come to.
-            time = max(nextafter(time, -inf), nextafter(clock.now, inf))
-            self.timer = kernel.Timer(clock, lambda: None, lambda: False)
-            self.timer.start(self.due if self.due < inf else time)
 
 
 def milestone(name: str, holds: Pattern[Any] | Callable[[], object]) -> None:

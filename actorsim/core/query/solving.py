@@ -80,8 +80,8 @@ def check_solvable(condition: Expression, fields: Any, caller: str) -> None:
             if not is_polynomial(node, varies):
                 raise TypeError(
                     f"{caller} cannot work out when {node!r} will change. Values that have a rate "
-                    "may be added, multiplied, compared and put in abs(), but have no remainder, divide nothing, "
-                    "and take only small whole powers. For a / b > 2, write a > 2 * b."
+                    "may be added, multiplied, compared and put in abs(), but not divided by, or "
+                    "raised to any but a small whole power. For a / b > 2, write a > 2 * b."
                 )
 
 
@@ -91,7 +91,7 @@ def is_polynomial(node: ex.Arithmetic | ex.Applied, varies: list[bool]) -> bool:
     if node.symbol == "**":
         exponent = node.operands[1]
         return type(exponent) is ex.Constant and exponent.value in range(curves.MAX_DEGREE + 1)
-    return node.symbol in ("+", "-", "*") or (node.symbol == "/" and not varies[1])
+    return node.symbol in ("+", "-", "*") or not varies[1]
 
 
 def check_only_altitude(condition: Expression, caller: str) -> None:

@@ -10,12 +10,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
-from itertools import count, islice
+from itertools import count
 from math import inf, nextafter
 from typing import Any
 
 from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.curves import LOOKAHEAD
 from actorsim.core.query import planner, selection, solving
 from actorsim.core.query.balls import Ball, Balls
 from actorsim.core.query.expressions import Expression
@@ -25,8 +26,8 @@ from actorsim.core.query.terms import Area
 from actorsim.core.space import spaces
 from actorsim_clock import kernel
 
-# How many turns a pair looks ahead at once; and how many laps of a torus, before it is given up.
-LOOKAHEAD, MAX_LAPS = 64, 10_000
+# How far to follow what goes round for ever, as on a torus, before concluding that nothing changes.
+MAX_LAPS = 10_000
 # At one time, changes are reported first, then balls are renewed, and then pairs look further.
 CHANGE, RENEW, LOOK = range(3)
 
@@ -368,15 +369,14 @@ class Tracker(kernel.State):
             return
         if holds is not pair.holds:
             self.flip(pair, reason)
-        if self.can_change(watcher, state):
+        now, inputs = self.clock.now, () if state.stopped else self.inputs(watcher, state)
+        if any(varying.is_changing(value, now) for value in inputs):
             pair.future = solving.changes(watcher.condition, state, holds)
         self.look_ahead(pair)
 
-    def can_change(self, watcher: Watcher, state: ActorState) -> bool:
-        now = self.clock.now
+    def inputs(self, watcher: Watcher, state: ActorState) -> list[Any]:
         values = [state.values.get(name) for name in watcher.names]
-        values += [area.course(self.clock) for area in watcher.areas]
-        return not state.stopped and any([varying.is_changing(value, now) for value in values])
+        return values + [area.course(self.clock) for area in watcher.areas]
 
     def horizon(self, pair: Pair) -> float:
         """Until when the pair must be planned; minus infinity if its balls have parted."""
@@ -522,16 +522,18 @@ class Tracker(kernel.State):
         if not isinstance(state.actor, watcher.kind):
             return inf
         holds = state.number in watcher.pairs and watcher.pairs[state.number].holds
-        courses = [state.values.get("position")]
-        courses += [area.course(self.clock) for area in watcher.areas]
-        is_endless = any(getattr(course, "ends", 0) == inf for course in courses)
-        limit = MAX_LAPS if is_endless and isinstance(self.space, spaces.Torus) else None
+        ends = [v.ends for v in self.inputs(watcher, state) if isinstance(v, varying.Varying)]
+        last_corner, laps = max([end for end in ends if end < inf], default=-inf), 0
         try:
-            future = islice(solving.changes(watcher.condition, state, holds), limit)
-            return next((time for time, truth in future if truth is not holds), inf)
+            for time, truth in solving.changes(watcher.condition, state, holds):
+                if truth is not holds:
+                    return time
+                if (laps := laps + (time > last_corner)) > MAX_LAPS:
+                    break
         except Exception:
             # The pair will meet it in its turn, and hand it to the watch.
             return nextafter(self.clock.now, inf)
+        return inf
 
 
 def is_too_long(ball: Ball, area: Ball) -> bool:

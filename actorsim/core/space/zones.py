@@ -9,7 +9,6 @@ from typing import Any
 
 from actorsim.core import varying
 from actorsim.core.curves import ROUNDING, Moment
-from actorsim.core.extras import import_extra
 from actorsim.core.space import courses, crossings
 from actorsim.core.space.courses import Point
 from actorsim.core.space.geometry import NOT_POINTS, as_point
@@ -24,7 +23,8 @@ class Outline:
     """A user's polygons, as rings of corners: for each, its shell and then its holes."""
 
     def __init__(self, given: Any) -> None:
-        shapely = import_extra("shapely", "geo")
+        import shapely  # It is slow to load.
+
         if isinstance(given, shapely.Geometry):
             parts = list(shapely.get_parts(given))
             if given.is_empty or any(part.geom_type != "Polygon" for part in parts):
@@ -67,7 +67,9 @@ class Zone:
     """An outline on a flat chart of its space. All of it is within `radius` of `centre`."""
 
     def __init__(self, space: Space, outline: Outline) -> None:
-        self.shapely = shapely = import_extra("shapely", "geo")
+        import shapely
+
+        self.shapely: Any = shapely
         self.space = space
         parts = []
         for shell, *holes in outline.polygons:
