@@ -44,17 +44,26 @@ class Offer(sim.Message):
 
 
 async def search(scout: Scout, left: int, right: int) -> None:
-    """Sweep a strip of the valley, up and down, and call for help for everyone in sight."""
-    rows = list(range(0, HEIGHT + 1, SIGHT))
+    """Sweep a strip of the valley, up and down, with an eye out all the way."""
+    lookout = scout.start(look_out)
+    ends = [0, HEIGHT]
     for x in range(left + 2, right + 3, 5):
-        for y in rows:
-            await scout.move((x, y), speed=scout.speed)
-            for survivor in Survivor.where(it.missing).within(SIGHT, of=scout):
-                survivor.missing = False
-                tell(f"{scout.name} finds {survivor.name}")
-                scout.start(call_for_help, survivor)
-        rows.reverse()
+        await scout.move(*[(x, y) for y in ends], speed=scout.speed)
+        ends.reverse()
     await scout.move(CAMP, speed=scout.speed)
+    lookout.cancel()
+
+
+async def look_out(scout: Scout) -> None:
+    """Call for help at the very moment that a survivor comes into sight."""
+    in_sight = Survivor.where(it.missing).within(SIGHT, of=scout)
+    while True:
+        survivor = await in_sight.until_any()
+        # Another scout may have called out in the same instant.
+        if survivor.missing:
+            survivor.missing = False
+            tell(f"{scout.name} finds {survivor.name}")
+            scout.start(call_for_help, survivor)
 
 
 async def call_for_help(scout: Scout, survivor: Survivor) -> None:
@@ -114,7 +123,8 @@ async def climb_aboard(survivor: Survivor, rescuer: Rescuer) -> None:
     await sim.sleep(survivor.rng.uniform(2, 5))
     tell(f"{survivor.name} is aboard {rescuer.name}, which has {rescuer.charge:.0f}% left")
     sim.emit(rescuer, "Aboard")
-    await survivor.move(CAMP, speed=rescuer.speed)
+    with sim.attached(survivor, to=rescuer):
+        await sim.until_within(survivor, 0, of=CAMP)
 
 
 async def recharge(rescuer: Rescuer) -> None:
