@@ -2,49 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import product
 from math import floor, frexp, inf, ldexp, nextafter
 from typing import Any
 
+from actorsim.core.space import courses, spaces
 from actorsim.core.space.courses import Course, Point
 from actorsim.core.space.spaces import Space
+
+PLANE = spaces.PLANE
 
 
 class Ball:
     """Until `due`, all that is within `size` of `course` is within `radius` of `centre`.
 
-    `course` may be a point. A mover's ball covers about `stride` of its way. Heights are left out.
+    `course` may be a point. A mover's ball covers a `share` of its `stride`. Heights are left out.
     """
 
-    def __init__(self, owner: Any, course: Any, size: float, stride: float) -> None:
+    def __init__(self, owner: Any, size: float, stride: float) -> None:
         self.owner = owner
-        self.course = course
+        self.course: Any = None
         self.size = size
-        self.stride = stride
+        self.stride, self.share = stride, 1.0
         self.centre: Point = (0.0, 0.0)
-        self.radius = self.travel = 0.0
+        self.radius = self.travel = self.margin = 0.0
         self.due = inf
+        # From `since` until `corner`, it goes straight from (x, y).
+        self.x = self.y = self.vx = self.vy = self.since = self.corner = 0.0
         self.cell: tuple[float, tuple[int, ...]] | None = None
         # How often in a row it has met nobody new; and a stride that it need not go below.
         self.calm, self.least_stride = 0, 0.0
         self.entry: Any = None
 
+    def turn(self, course: Any, now: float) -> None:
+        """One that turns often has small balls, as the rest of a large one would be wasted."""
+        if self.travel and 0 < now - self.since < self.due - now:
+            self.share = max(self.share / 2, 1 / 8)
+        self.course, self.calm, self.least_stride = course, 0, 0.0
+
     def cover(self, now: float) -> None:
         course = self.course
-        self.due, self.travel, sway = inf, 0.0, 0.0
-        if isinstance(course, Course):
-            end = now
-            if now < course.ends:
-                span = self.stride / course.speed if 0 < course.speed < inf else inf
-                end = min(max(now + span, nextafter(now, inf)), course.ends)
-                self.travel, sway = course.speed * (end - now), course.sway
-                if end < course.ends or course.speed == inf:
-                    self.due = end
-            course = course.at(now + (end - now) / 2 if end < inf else now)
-        self.centre = course[:2]
+        point, velocity, self.corner = courses.motion_at(course, now)
+        self.x, self.y, self.vx, self.vy = point[0], point[1], velocity[0], velocity[1]
+        self.since, self.due, self.travel, sway, speed = now, inf, 0.0, 0.0, 0.0
+        if isinstance(course, Course) and now < course.ends:
+            speed, sway = course.speed, course.sway
+            span = self.stride * self.share / speed if 0 < speed < inf else inf
+            end = min(max(now + span, nextafter(now, inf)), course.ends)
+            self.travel = speed * (end - now) if speed else 0.0
+            if end < course.ends or speed == inf:
+                self.due = end
+            if end < inf:
+                point = course.at(now + (end - now) / 2)
+        self.centre = point[:2]
         radius = self.size + self.travel / 2 + 2 * sway
-        self.radius = radius + 1e-9 * (radius + abs(course[0]) + abs(course[1]))
+        self.margin = 1e-9 * (radius + abs(point[0]) + abs(point[1])) + 1e-14 * speed * (now + 1)
+        self.radius = radius + self.margin
 
 
 class Balls:
@@ -52,6 +65,7 @@ class Balls:
 
     def __init__(self, space: Space) -> None:
         self.space = space
+        self.precision = space.precision
         self.grids: dict[float, dict[tuple[int, ...], dict[Ball, None]]] = {}
         self.least_cell = 0.0
 
@@ -65,7 +79,8 @@ class Balls:
 
     def discard(self, ball: Ball) -> None:
         if ball.cell is not None:
-            (size, key), ball.cell = ball.cell, None
+            size, key = ball.cell
+            ball.cell = None
             grid = self.grids[size]
             del grid[key][ball]
             if not grid[key]:
@@ -73,18 +88,41 @@ class Balls:
                 if not grid:
                     del self.grids[size]
 
-    def meet(self, one: Ball, other: Ball) -> bool:
-        reach = one.radius + other.radius + self.space.precision
-        return self.space.separation(one.centre, other.centre) <= reach
+    def overlap(self, one: Ball, other: Ball) -> bool:
+        reach = one.radius + other.radius + self.precision
+        if self.space is not PLANE:
+            return self.space.separation(one.centre, other.centre) <= reach
+        dx, dy = one.centre[0] - other.centre[0], one.centre[1] - other.centre[1]
+        return dx * dx + dy * dy <= reach * reach
 
-    def overlapping(self, ball: Ball) -> Iterator[Ball]:
-        separation, centre = self.space.separation, ball.centre
-        radius = ball.radius + self.space.precision
+    def may_meet(self, one: Ball, other: Ball, now: float) -> bool:
+        """Whether what they hold may touch, before either is due."""
+        until = min(one.due, other.due)
+        if self.space.curvature or min(one.corner, other.corner) < until:
+            return self.overlap(one, other)
+        # Speed trick: most of those that go straight pass clear, and need nothing solved.
+        x = other.x + other.vx * (now - other.since) - one.x - one.vx * (now - one.since)
+        y = other.y + other.vy * (now - other.since) - one.y - one.vy * (now - one.since)
+        vx, vy = other.vx - one.vx, other.vy - one.vy
+        reach = one.size + other.size + one.margin + other.margin
+        if self.space is not PLANE:
+            x, y = self.space.displacement((0.0, 0.0), (x, y))
+            if now + self.space.straight_for((x, y, 0.0), (vx, vy, 0.0), reach) < until:
+                return self.overlap(one, other)
+        if square := vx * vx + vy * vy:
+            nearest = max(0.0, min(-(x * vx + y * vy) / square, until - now))
+            x, y = x + vx * nearest, y + vy * nearest
+        return x * x + y * y <= reach * reach
+
+    def overlapping(self, ball: Ball) -> list[Ball]:
+        found = []
         for size, grid in self.grids.items():
-            for cell in self.cells_near(grid, size, centre, radius + size / 2):
+            reach = ball.radius + self.precision + size / 2
+            for cell in self.cells_near(grid, size, ball.centre, reach):
                 for other in cell:
-                    if separation(centre, other.centre) <= radius + other.radius:
-                        yield other
+                    if self.overlap(ball, other):
+                        found.append(other)
+        return found
 
     def cells_near(self, grid: Any, size: float, centre: Point, reach: float) -> Any:
         if len(grid) <= 4 or not reach / size < 1e6:
@@ -92,8 +130,10 @@ class Balls:
         across = 2 * reach / size + 1
         if across * across * (across if self.space.curvature else 1) > len(grid):
             return grid.values()
-        keys: dict[tuple[int, ...], None] = {}
+        cells = {}
         for image in self.space.images(centre, reach):
             spans = [range(floor((x - reach) / size), floor((x + reach) / size) + 1) for x in image]
-            keys.update(dict.fromkeys(product(*spans)))
-        return [grid[key] for key in keys if key in grid]
+            for key in product(*spans):
+                if key in grid:
+                    cells[key] = grid[key]
+        return cells.values()

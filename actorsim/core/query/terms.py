@@ -62,10 +62,9 @@ class Within(Area):
 
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
         point = self.point if self.actor is None else motion.whereabouts(state_of(self.actor))
-        space = spaces.space_of(clock)
-        return point if space is PLANE else space.checked(
-            point, "the centre of within()"
-        ), self.radius
+        if (space := spaces.space_of(clock)) is not PLANE:
+            point = space.checked(point, "the centre of within()")
+        return point, self.radius
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
         if not states:

@@ -2,8 +2,7 @@
 
 A `Pair` is one watch and one actor, and knows when the actor will next enter or leave. Pairs exist
 only for actors that match or might: those that a watch's gates let through. The gate of an area is
-a ball, and an actor passes it while its own ball overlaps that. Balls of movers are renewed as they
-go, and grow where nothing is near, so an empty stretch costs the logarithm of its length.
+being near it.
 """
 
 from __future__ import annotations
@@ -12,88 +11,44 @@ from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from itertools import count
 from math import inf, nextafter
+from operator import attrgetter
 from typing import Any
 
 from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, state_of
-from actorsim.core.curves import LOOKAHEAD
 from actorsim.core.query import planner, selection, solving
-from actorsim.core.query.balls import Ball, Balls
+from actorsim.core.query.balls import Ball
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.gates import Gates, gates_of
+from actorsim.core.query.gates import Gates
 from actorsim.core.query.population import Population
+from actorsim.core.query.proximity import Proximity
 from actorsim.core.query.terms import Area
-from actorsim.core.space import spaces
+from actorsim.core.query.watchers import Pair, Watcher
 from actorsim_clock import kernel
 
 # How far to follow what goes round for ever, as on a torus, before concluding that nothing changes.
 MAX_LAPS = 10_000
+# How many steps a pair looks ahead at once. The rest would often be wasted by a turn.
+STEPS = 3
 # At one time, changes are reported first, then balls are renewed, and then pairs look further.
 CHANGE, RENEW, LOOK = range(3)
-
-
-class Watcher(kernel.State):
-    """What the tracker needs of a watch. With a `subject`, only that actor is watched."""
-
-    # Whether a change that is to come keeps the run going.
-    is_awaited = True
-
-    def __init__(
-        self, clock: kernel.Clock, kind: Any, condition: Expression, subject: Any = None
-    ) -> None:
-        kernel.State.__init__(self, clock)
-        self.kind, self.condition, self.subject = kind, condition, subject
-        self.areas = [node for node in condition.walk() if isinstance(node, Area)]
-        self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
-        self.gates = None if subject is not None else gates_of(condition)
-        self.balls: dict[Ball, Area] = {}
-        self.pairs: dict[int, Pair] = {}
-        self.centres: list[int] = []
-        self.matches = self.pending = self.serial = 0
-        self.record = -1
-        self.is_open = False
-
-    def report(self, state: ActorState, entered: bool, reason: str) -> None:
-        raise NotImplementedError
-
-    def settle(self) -> None:
-        """Called after a batch of reports."""
-
-    def fail(self, error: Exception) -> None:
-        raise NotImplementedError
-
-
-class Pair:
-    __slots__ = ("cause", "entry", "future", "holds", "state", "watcher")
-
-    def __init__(self, watcher: Watcher, state: ActorState) -> None:
-        self.watcher = watcher
-        self.state = state
-        self.holds = False
-        self.future: Iterator[tuple[float, bool]] | None = None
-        self.entry: Any = None
-        self.cause = -1
 
 
 class Tracker(kernel.State):
     def __init__(self, clock: kernel.Clock) -> None:
         kernel.State.__init__(self, clock)
-        self.space = spaces.space_in_use(clock)
+        self.near = Proximity(clock, self.book)
         self.population: Population = kernel.part(clock, Population)
         self.watchers: dict[Watcher, None] = {}
         self.gates: dict[type, Gates[Watcher]] = {}
-        # By the number of an actor: its pairs, the watches that follow it, and its ball.
+        # By the number of an actor: its pairs, and the watches that follow it.
         self.pairs: dict[int, dict[Watcher, Pair]] = {}
         self.followers: dict[int, dict[Watcher, None]] = {}
-        self.balls: dict[int, Ball] = {}
-        self.kinds_with_balls: tuple[type, ...] = ()
-        self.actor_balls, self.area_balls = Balls(self.space), Balls(self.space)
-        self.usual_stride = 0.0
         # Actors whose creation, or whose turn on the spot, is yet to be looked at; with its cause.
         self.deferred: dict[int, tuple[ActorState, str, int]] = {}
+        # The record that set each actor's course.
         self.causes: dict[int, int] = {}
         self.unsettled: dict[Watcher, None] = {}
-        self.crowded: dict[Ball, None] = {}
         self.agenda: list[tuple[Any, ...]] = []
         self.tidy_at = 256
         self.serials = count()
@@ -136,16 +91,12 @@ class Tracker(kernel.State):
             others = [gate for gate in watcher.gates if not isinstance(gate, Area)]
             for gate in watcher.gates:
                 if isinstance(gate, Area):
-                    size = gate.circle(self.clock)[1]
-                    watcher.balls[Ball(watcher, None, size, 2 * size or 1.0)] = gate
-                    self.usual_stride = self.usual_stride or 2 * size or 1.0
+                    self.near.add_area(watcher, gate)
         self.gates.setdefault(watcher.kind, Gates()).add(watcher, others)
-        if watcher.balls and not issubclass(watcher.kind, self.kinds_with_balls):
-            self.kinds_with_balls += (watcher.kind,)
-            self.actor_balls.least_cell = self.usual_stride
+        if watcher.balls and not issubclass(watcher.kind, self.near.kinds):
+            self.near.kinds += (watcher.kind,)
             for state in self.everyone(watcher.kind, ()):
-                if state.number not in self.balls:
-                    self.place(state)
+                self.near.areas_near(state, state.number not in self.near.balls)
 
     def close(self, watcher: Watcher) -> None:
         if not watcher.is_open:
@@ -158,9 +109,7 @@ class Tracker(kernel.State):
                 del self.followers[number]
         if watcher.subject is None:
             self.gates[watcher.kind].remove(watcher)
-        for ball in watcher.balls:
-            self.area_balls.discard(ball)
-            ball.entry = None
+        self.near.remove_areas(watcher)
         for pair in list(watcher.pairs.values()):
             self.drop(pair)
 
@@ -181,10 +130,7 @@ class Tracker(kernel.State):
         for gate in watcher.gates or ():
             if not isinstance(gate, Area):
                 states += self.everyone(watcher.kind, (gate,))
-        for ball, area in watcher.balls.items():
-            ball.course = area.course(self.clock)
-            ball.calm, ball.least_stride = 0, 0.0
-            states += [other.owner for other in self.file(ball)]
+        states += self.near.actors_near(watcher)
         by_number = {state.number: state for state in states}
         for number in sorted(by_number):
             self.plan(watcher, by_number[number], reason)
@@ -197,13 +143,14 @@ class Tracker(kernel.State):
 
     def changed(self, state: ActorState, name: str) -> None:
         number = state.number
+        self.promise = None
         if name == "position" and not state.stopped:
             self.causes[number] = self.clock.cause
         if not self.watchers:
-            if name == "position" and isinstance(state.actor, self.kinds_with_balls):
+            if name == "position":
                 self.defer(state, "change")
             return
-        if name == "position" and (ball := self.balls.get(number)) is not None:
+        if name == "position" and (ball := self.near.balls.get(number)) is not None:
             now = self.clock.now
             if varying.value_at(ball.course, now) == state.read("position"):
                 # Nothing has entered or left, and another turn often follows.
@@ -222,9 +169,7 @@ class Tracker(kernel.State):
         state.stopped = True
         self.causes.pop(state.number, None)
         self.promise = None
-        if (ball := self.balls.pop(state.number, None)) is not None:
-            self.actor_balls.discard(ball)
-            ball.entry = None
+        self.near.remove_actor(state)
         for pair in list(self.pairs.get(state.number, {}).values()):
             self.report_if_due(pair)
             if pair.holds:
@@ -233,7 +178,7 @@ class Tracker(kernel.State):
         self.finish()
 
     def defer(self, state: ActorState, reason: str) -> None:
-        if self.watchers or isinstance(state.actor, self.kinds_with_balls):
+        if self.watchers or isinstance(state.actor, self.near.kinds):
             self.deferred.setdefault(state.number, (state, reason, self.clock.cause))
             self.promise = None
         if self.watchers:
@@ -247,80 +192,29 @@ class Tracker(kernel.State):
             for kind in type(state.actor).__mro__:
                 if kind in self.gates:
                     concerned |= self.gates[kind].open_to(state)
-            concerned |= dict.fromkeys([ball.owner for ball in self.areas_near(state, is_motion)])
+            for ball in self.near.areas_near(state, is_motion):
+                concerned[ball.owner] = None
         followers = list(self.followers.get(number, ())) if is_motion else []
-        for watcher in sorted(concerned, key=lambda watcher: watcher.serial):
+        for watcher in sorted(concerned, key=attrgetter("serial")):
             if not name or name in watcher.names:
                 self.plan(watcher, state, reason)
         for watcher in followers:
             if watcher.is_open:
                 self.review(watcher, "change")
 
-    def areas_near(self, state: ActorState, has_moved: bool) -> list[Ball]:
-        if not isinstance(state.actor, self.kinds_with_balls):
-            return []
-        if has_moved:
-            return self.place(state)
-        ball = self.balls.get(state.number)
-        return [] if ball is None else list(self.area_balls.overlapping(ball))
-
     # Balls
 
-    def place(self, state: ActorState) -> list[Ball]:
-        if "position" not in state.values:
-            if "position" in state.fields:
-                return []
-            # Its position is a property. Every watch must try it, so as to refuse it.
-            course, size = (0.0, 0.0), inf
-        else:
-            course, size = state.values["position"], 0.0
-        ball = self.balls.get(state.number)
-        if ball is None:
-            ball = self.balls[state.number] = Ball(state, course, size, self.usual_stride)
-        ball.course, ball.calm, ball.least_stride = course, 0, 0.0
-        return self.file(ball)
-
-    def file(self, ball: Ball) -> list[Ball]:
-        """Renew a ball from now, and give those of the other sort that it overlaps."""
-        is_area = isinstance(ball.owner, Watcher)
-        own, others = self.area_balls, self.actor_balls
-        if not is_area:
-            own, others = others, own
-        own.discard(ball)
-        while True:
-            ball.cover(self.clock.now)
-            found, stride = [], ball.stride
-            for other in others.overlapping(ball):
-                area, actor = (ball, other.owner) if is_area else (other, ball.owner)
-                watcher = area.owner
-                if not isinstance(actor.actor, watcher.kind):
-                    continue
-                if watcher.balls[area].actor is actor.actor:
-                    continue
-                if is_too_long(ball, area):
-                    ball.stride = min(ball.stride, ball.travel) / 2
-                    break
-                if is_too_long(other, area):
-                    self.crowded[other] = None
-                found.append(other)
-            if ball.stride == stride:
-                break
-        own.add(ball)
-        if not found and ball.due < inf:
-            ball.stride *= 2
-        ball.entry = None
-        if ball.due < inf:
-            self.schedule(ball, ball.due, RENEW, 0, 0)
-        return found
+    def book(self, ball: Ball) -> None:
+        self.schedule(ball, (ball.due, RENEW, 0, 0))
 
     def renew(self, ball: Ball) -> None:
         is_area = isinstance(ball.owner, Watcher)
-        near = self.file(ball)
-        couples = [(ball.owner, o.owner) if is_area else (o.owner, ball.owner) for o in near]
-        ball.calm += 1
-        for watcher, state in couples:
-            if state.number not in watcher.pairs:
-                ball.calm = 0
+        ball.share, ball.calm = min(1.0, 2 * ball.share), ball.calm + 1
+        near = self.near.file(ball)
+        for other in near:
+            watcher, state = (ball.owner, other.owner) if is_area else (other.owner, ball.owner)
+            if state.number not in watcher.pairs and self.near.horizon(watcher, state) > -inf:
+                ball.calm, ball.least_stride = 0, 0.0
                 causes = [self.causes.get(each, -1) for each in (state.number, *watcher.centres)]
                 self.clock.set_cause(max(watcher.record, *causes))
                 self.plan(watcher, state, "crossing")
@@ -328,12 +222,10 @@ class Tracker(kernel.State):
             # It goes along with its neighbours, or round and round.
             ball.stride = ball.least_stride = 2 * ball.stride
             ball.calm = 0
-        kept = {(watcher, state.number) for watcher, state in couples}
         pairs = ball.owner.pairs if is_area else self.pairs.get(ball.owner.number, {})
         for pair in list(pairs.values()):
-            watcher = pair.watcher
-            is_idle = not (pair.holds or pair.entry) and (watcher, pair.state.number) not in kept
-            if is_idle and watcher.balls:
+            is_idle = not pair.holds and pair.entry is None
+            if is_idle and self.near.horizon(pair.watcher, pair.state) == -inf:
                 self.drop(pair)
 
     # Pairs
@@ -354,9 +246,12 @@ class Tracker(kernel.State):
                 del self.pairs[number]
 
     def plan(self, watcher: Watcher, state: ActorState, reason: str) -> None:
-        if not watcher.is_open or (state.stopped and state.number not in watcher.pairs):
-            return
         self.promise = None
+        is_new = state.number not in watcher.pairs
+        if not watcher.is_open or (
+            is_new and (state.stopped or self.near.horizon(watcher, state) == -inf)
+        ):
+            return
         pair = self.pair(watcher, state)
         self.report_if_due(pair)
         self.unschedule(pair)
@@ -378,31 +273,23 @@ class Tracker(kernel.State):
         values = [state.values.get(name) for name in watcher.names]
         return values + [area.course(self.clock) for area in watcher.areas]
 
-    def horizon(self, pair: Pair) -> float:
-        """Until when the pair must be planned; minus infinity if its balls have parted."""
-        watcher = pair.watcher
-        if pair.holds or not watcher.balls or len(watcher.balls) < len(watcher.gates or ()):
-            return inf
-        own = self.balls.get(pair.state.number)
-        met = [b for b in watcher.balls if own is not None and self.area_balls.meet(own, b)]
-        return max([min(own.due, ball.due) for ball in met], default=-inf)  # type: ignore[union-attr]
-
     def look_ahead(self, pair: Pair) -> None:
         """Schedule the pair's next change, or a time to look further; or forget the pair."""
-        watcher, horizon = pair.watcher, self.horizon(pair)
+        watcher = pair.watcher
+        horizon = inf if pair.holds else self.near.horizon(watcher, pair.state)
         if horizon == -inf:
             self.drop(pair)
             return
         try:
             for steps, (time, holds) in enumerate(pair.future or ()):
                 if holds is not pair.holds:
-                    self.schedule(pair, time, CHANGE, pair.state.number, watcher.serial)
+                    self.schedule(pair, (time, CHANGE, pair.state.number, watcher.serial))
                     watcher.pending += 1
                     self.pending += watcher.is_awaited
                     return
-                if time > horizon or steps >= LOOKAHEAD:
+                if time > horizon or steps >= STEPS:
                     # Before that time, as the pair must see it with the courses that lead to it.
-                    self.schedule(pair, nextafter(time, -inf), LOOK, 0, 0)
+                    self.schedule(pair, (nextafter(time, -inf), LOOK, 0, 0))
                     return
         except Exception as error:
             self.fail(watcher, error)
@@ -438,8 +325,8 @@ class Tracker(kernel.State):
 
     # Time
 
-    def schedule(self, item: Pair | Ball, time: float, *order: int) -> None:
-        item.entry = (time, *order, next(self.serials), item)
+    def schedule(self, item: Pair | Ball, order: tuple[float, int, int, int]) -> None:
+        item.entry = (*order, next(self.serials), item)
         heappush(self.agenda, item.entry)
         if len(self.agenda) > self.tidy_at:
             self.agenda[:] = [entry for entry in self.agenda if entry[-1].entry is entry]
@@ -469,8 +356,8 @@ class Tracker(kernel.State):
 
     def finish(self) -> None:
         cause = self.clock.cause
-        while self.crowded:
-            ball = self.crowded.popitem()[0]
+        while self.near.crowded:
+            ball = self.near.crowded.popitem()[0]
             # One whose course has just changed is about to be renewed anyway.
             if ball.cell is not None and not self.deferred:
                 self.renew(ball)
@@ -508,7 +395,7 @@ class Tracker(kernel.State):
 
     def in_motion(self) -> Iterator[tuple[Watcher, ActorState]]:
         """Every couple that may have a change to come which no pair has found yet."""
-        everyone = list(self.balls.values())
+        everyone = list(self.near.balls.values())
         movers = [ball for ball in everyone if ball.due < inf]
         for watcher in self.watchers:
             if watcher.is_awaited:
@@ -534,12 +421,6 @@ class Tracker(kernel.State):
             # The pair will meet it in its turn, and hand it to the watch.
             return nextafter(self.clock.now, inf)
         return inf
-
-
-def is_too_long(ball: Ball, area: Ball) -> bool:
-    """Whether a mover's ball reaches so far beyond the size of `area` that it should be split."""
-    limit = max(2.5 * area.size or 1.0, ball.least_stride) * (1 + 1e-9)
-    return limit < ball.travel < inf and ball.stride > limit
 
 
 def tracker_of(clock: kernel.Clock) -> Tracker:

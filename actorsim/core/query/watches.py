@@ -14,7 +14,8 @@ from actorsim.core.query import expressions as ex
 from actorsim.core.query import solving
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.terms import Area, Within
-from actorsim.core.query.tracking import Watcher, tracker_of
+from actorsim.core.query.tracking import tracker_of
+from actorsim.core.query.watchers import Watcher
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place, Placed
 from actorsim_clock import kernel

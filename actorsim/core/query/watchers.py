@@ -1,0 +1,61 @@
+"""What the tracker keeps for a watch, and for each actor that may concern it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from actorsim.core.actors.state import ActorState
+from actorsim.core.query import solving
+from actorsim.core.query.balls import Ball
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.gates import gates_of
+from actorsim.core.query.terms import Area
+from actorsim_clock import kernel
+
+
+class Watcher(kernel.State):
+    """What the tracker needs of a watch. With a `subject`, only that actor is watched."""
+
+    # Whether a change that is to come keeps the run going.
+    is_awaited = True
+
+    def __init__(
+        self, clock: kernel.Clock, kind: Any, condition: Expression, subject: Any = None
+    ) -> None:
+        kernel.State.__init__(self, clock)
+        self.kind, self.condition, self.subject = kind, condition, subject
+        self.areas = [node for node in condition.walk() if isinstance(node, Area)]
+        self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
+        self.gates = None if subject is not None else gates_of(condition)
+        # Whether only an actor that is near one of its balls can match.
+        self.is_local = all(isinstance(gate, Area) for gate in self.gates or [None])
+        self.balls: dict[Ball, Area] = {}
+        self.pairs: dict[int, Pair] = {}
+        self.centres: list[int] = []
+        self.matches = self.pending = self.serial = 0
+        self.record = -1
+        self.is_open = False
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        raise NotImplementedError
+
+    def settle(self) -> None:
+        """Called after a batch of reports."""
+
+    def fail(self, error: Exception) -> None:
+        raise NotImplementedError
+
+
+class Pair:
+    """A watch and an actor: whether that matches, and the times at which that may change."""
+
+    __slots__ = ("cause", "entry", "future", "holds", "state", "watcher")
+
+    def __init__(self, watcher: Watcher, state: ActorState) -> None:
+        self.watcher = watcher
+        self.state = state
+        self.holds = False
+        self.future: Iterator[tuple[float, bool]] | None = None
+        self.entry: Any = None
+        self.cause = -1
