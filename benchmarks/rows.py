@@ -37,6 +37,7 @@ SPEEDS = [
     Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a scan", f"{SIMPY}.broadcast()", 30, 50),
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a scan", f"{SIMPY}.swarm()", 15, 30),
     Speed("rehearse", f"{OURS}.rehearse()", "UPSTAGE", f"{OTHERS}.upstage()", 1, 2),
+    Speed("sensors", "sensing.sensors()", "UPSTAGE", "sensing.upstage()", None, 10),
     Speed("slam", "slam.in_slam()", "actorsim in Python", "slam.in_python()", 0.8, 0.8),
     Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
@@ -98,6 +99,13 @@ COSTS = [
         "costs.behind_unread(0)",
         "cpu",
         1.1,
+    ),
+    Cost(
+        "watches: 3,000 movers that all watch, over 300",
+        "sensing.all_watching(10)",
+        "sensing.all_watching(1)",
+        "cpu",
+        15,
     ),
     Cost(
         "advancing in 10,000 pieces of 100 events, over one",
