@@ -31,6 +31,7 @@ from actorsim.core import (
     attached,
     attribute,
     chase,
+    crash,
     displacement,
     distance,
     gauge,
@@ -54,6 +55,7 @@ from actorsim_clock import (
     Blocked,
     Deadlock,
     EndlessRehearsal,
+    Gridlock,
     Interrupted,
     Livelock,
     OutsideRun,
@@ -89,6 +91,8 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
+    from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -181,6 +185,8 @@ __all__ = [
     "until_within",
     "velocity",
 ]  # fmt: skip
+__all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
+__all__ += ["always", "crash"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -190,6 +196,8 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "maps": "Lane Map NoRoute Route Traffic read_map",
+    "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

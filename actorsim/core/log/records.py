@@ -119,6 +119,7 @@ class Send(Event):
     type: str
     message: Any
     addressed: int
+    to: list[str] | UnsetType
 
 
 class Deliver(Event):

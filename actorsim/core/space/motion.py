@@ -23,6 +23,8 @@ PLANE = spaces.PLANE
 # Among an actor's values, so that rehearsals isolate them: the actor on which it rides; and by
 # number, each of its own riders with its offset.
 CARRIER, RIDERS = "the carrier", "the riders"
+# Among an actor's values: what alone may move it, if anything has reserved that right.
+KEEPER = "its keeper"
 
 
 class PositionField(Field):
@@ -217,6 +219,8 @@ def refuse_if_on_path(state: ActorState) -> None:
             f"{state.name} is attached to {carrier.name}, and goes only where that goes. "
             "Leave the attached() block first."
         )
+    if state.values.get(KEEPER) is not None:
+        state.raw(KEEPER).refuse_motion(state.actor)
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:
         raise RuntimeError(
