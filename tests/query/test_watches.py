@@ -257,7 +257,7 @@ def test_a_watch_that_nobody_reads_warns_once():
 
 def test_a_failure_of_the_condition_goes_to_whoever_watches():
     async def spoil(bird):
-        bird.flying = None
+        bird.flying = "high"
 
     async def model():
         task = Bird().start(spoil)

@@ -169,6 +169,17 @@ def test_two_that_chase_each_other_meet_in_the_middle():
     assert sim.run(model).now == approx(4)
 
 
+def test_on_a_torus_a_target_that_climbs_away_is_never_met():
+    async def model():
+        sim.space(sim.Torus(100, 100))
+        hawk, lark = Craft(position=(0, 0, 0)), Craft(position=(10, 0, 0))
+        lark.start(drift, (8, 0, 1)).daemon = True
+        with pytest.raises(TimeoutError):
+            await sim.chase(hawk, lark, speed=1, timeout=500)
+
+    sim.run(model)
+
+
 def test_on_a_torus_a_faster_target_is_met_as_it_comes_round():
     async def model():
         sim.space(sim.Torus(100, 100))

@@ -29,7 +29,7 @@ class Watcher(kernel.State):
         self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
         self.gates = None if subject is not None else gates_of(condition)
         # Whether only an actor that is near one of its balls can match.
-        self.is_local = all(isinstance(gate, Area) for gate in self.gates or [None])
+        self.is_local = bool(self.gates) and all(isinstance(g, Area) for g in self.gates or ())
         self.balls: dict[Ball, Area] = {}
         self.pairs: dict[int, Pair] = {}
         self.centres: list[int] = []

@@ -155,6 +155,10 @@ def interception(
         there, velocity, corner = courses.motion_at(course, time)
         apart, closing = space.relative(there, velocity, here, (0.0, 0.0))
         distance, reach = hypot(*apart), within + speed * (time - start)
+        is_climbing_away = apart[2] * closing[2] >= 0 and abs(closing[2]) >= speed
+        if corner == inf and is_climbing_away and abs(apart[2]) >= reach:
+            # On a torus it would otherwise be followed round for ever.
+            return inf
         # The squares of the distance and of the reach are equal.
         terms = [
             (distance - reach) * (distance + reach),
@@ -164,7 +168,7 @@ def interception(
         if abs(terms[2]) <= curves.ROUNDING * speed * speed:
             del terms[2]
         waits = [wait for wait in curves.marks_of(terms) if wait > 0] if any(terms[1:]) else []
-        wait = min([*waits, space.straight_for(apart, closing, inf if distance else 0)])
+        wait = min([*waits, space.until_seam(apart, closing)])
         if space.curvature and any(velocity):
             wait = min(wait, 0.02 / space.curvature / hypot(*velocity))
         later = max(min(time + wait, corner), time + curves.ROUNDING * time)

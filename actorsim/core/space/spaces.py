@@ -52,8 +52,12 @@ class Space:
         """The place and the velocity of `b` as `a` sees them, each with three parts."""
         return difference(a, b), difference(a_velocity, b_velocity)
 
+    def until_seam(self, apart: Point, velocity: Point) -> float:
+        """How long what `relative` gave stays true."""
+        return inf
+
     def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
-        """How long what `relative` gave stays true, for telling whether two are within `radius`."""
+        """As `until_seam`, but only for telling whether two are within `radius`."""
         return inf
 
     def embedded(self, point: Point) -> Point:
@@ -112,13 +116,19 @@ class Torus(Space):
                 apart[axis] -= size if apart[axis] > 0 else -size
         return apart, velocity
 
-    def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
-        time, least, most = inf, 0.0, 0.0
+    def until_seam(self, apart: Point, velocity: Point) -> float:
+        time = inf
         for axis, size in enumerate((self.width, self.height)):
             if velocity[axis]:
                 edge = size / 2 if velocity[axis] > 0 else -size / 2
                 time = min(time, (edge - apart[axis]) / velocity[axis])
-                most += edge**2
+        return time
+
+    def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
+        time, least, most = self.until_seam(apart, velocity), 0.0, 0.0
+        for axis, size in enumerate((self.width, self.height)):
+            if velocity[axis]:
+                most += (size / 2) ** 2
             else:
                 least += apart[axis] ** 2
         if apart[2] * velocity[2] >= 0:

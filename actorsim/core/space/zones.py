@@ -27,9 +27,9 @@ class Outline:
 
         if isinstance(given, shapely.Geometry):
             parts = list(shapely.get_parts(given))
-            if given.is_empty or any(part.geom_type != "Polygon" for part in parts):
+            if shapely.is_empty(given) or any(part.geom_type != "Polygon" for part in parts):
                 raise ValueError(
-                    f"inside() needs an area, and this {given.geom_type} has none or is not all "
+                    f"inside() needs an area, and this {type(given).__name__} has none or is not all "
                     "polygons. Give a Polygon or a MultiPolygon; buffer() widens a line into one."
                 )
             rings = [[part.exterior, *part.interiors] for part in parts]
