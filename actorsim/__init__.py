@@ -76,6 +76,7 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.foresight import choose, foresee, foreseeing
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -91,6 +92,7 @@ __all__ = [
     "it", "linear", "links", "load_slam", "lowlevel", "milestone", "now", "parse_slam", "read_log",
     "rehearsing", "rng", "run", "shared", "sleep", "sleep_until", "spawn", "stage", "stop",
 ]  # fmt: skip
+__all__ += ["choose", "foresee", "foreseeing"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -99,6 +101,7 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "foresight": "choose foresee foreseeing",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

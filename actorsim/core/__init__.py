@@ -10,6 +10,7 @@ from actorsim.core.actors.stage import stage
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
+from actorsim.core.log.records import Foresight
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge, milestone
@@ -26,6 +27,7 @@ from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
 from actorsim.core.resources.resource import Preempted, Resource
 from actorsim.core.resources.store import Store
+from actorsim.core.running.ending import Ending
 from actorsim.core.running.models import (
     Model,
     ModelError,
@@ -52,3 +54,4 @@ __all__ += [
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip
+__all__ += ["Ending", "Foresight"]

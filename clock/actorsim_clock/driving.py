@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum, auto
 from math import inf
 
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import listing
 from actorsim_clock.tasks import Task
+
+# In a fork, who drives a clock in place of the caller of `advance`. See branching.py.
+SUCCESSORS: dict[Clock, Callable[[BaseException | None], object]] = {}
 
 
 class Stop(Enum):
@@ -41,6 +45,11 @@ def advance_without_raising(
         goal.watcher = clock.halt
     try:
         clock.fire_until(until, stop_if_idle or until == inf)
+    except BaseException as error:
+        hand_over(clock, goal, error)
+        raise
+    else:
+        hand_over(clock, goal, None)
     finally:
         halted, stop_was_called = clock.halted, clock.stop_was_called
         clock.halted = clock.stop_was_called = False
@@ -55,6 +64,15 @@ def advance_without_raising(
         return Stop.IDLE
     clock.skip_to(until)
     return Stop.TIME
+
+
+def hand_over(clock: Clock, goal: Task | None, error: BaseException | None) -> None:
+    """If the clock has a successor, this never returns."""
+    if successor := SUCCESSORS.pop(clock, None):
+        clock.halted = clock.stop_was_called or bool(clock.errors)
+        if goal is not None:
+            goal.watcher = None
+        successor(error)
 
 
 def raise_failures(clock: Clock, run_is_over: bool) -> None:

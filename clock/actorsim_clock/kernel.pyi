@@ -93,6 +93,27 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
 def blocked_tasks(clock: Clock) -> list[Blocked]: ...
 def unbegun_tasks(clock: Clock) -> list[str]: ...
 
+# Futures. branching.py explains the mechanism.
+
+def finish_threads(clock: Clock, seconds: float) -> bool:
+    """Before a fork, wait for the run's work in other threads. False if it cannot end yet."""
+
+def branch(
+    clock: Clock,
+    task: object,
+    driver: Callable[[BaseException | None], object],
+    seed: str | None,
+    generators: Iterable[object],
+) -> None:
+    """In a fork: stop logging, and with a `seed`, reseed every stream and the `generators`.
+
+    `task` is what `asyncio.current_task()` gave before the fork. When its step ends, `driver` is
+    called with whatever escaped from that, and must not return.
+    """
+
+def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
+    """Start a task at once, without changing the order in which the others run."""
+
 # Tasks and waits
 
 class Entry:

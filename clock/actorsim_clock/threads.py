@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
     from actorsim_clock.core import Clock
     from actorsim_clock.tasks import Task
@@ -21,6 +21,9 @@ SECONDS_BEFORE_WARNING = 60
 class Threads:
     """Holds the clock still while jobs are out, and ends them in the order that they began."""
 
+    # A fork has no other threads, so any executor from before it would wait for ever.
+    is_forked = False
+
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
         self.inbox: SimpleQueue[Entry | None] = SimpleQueue()
@@ -29,17 +32,21 @@ class Threads:
         # Tasks that a thread started and is presumably waiting for: they need time to pass.
         self.guests: list[Task] = []
         self.executor: Executor | None = None
+        # Those of the jobs that went to an executor. The rest are anyio's.
+        self.submitted: set[Future[Any]] = set()
 
     def submit(self, executor: Executor | None, fn: Callable[..., Any], args: Any) -> Any:
-        if executor is None:
+        if executor is None or self.is_forked:
             from concurrent.futures import ThreadPoolExecutor
 
             executor = self.executor = self.executor or ThreadPoolExecutor()
         job = executor.submit(fn, *args)
+        self.submitted.add(job)
         job.add_done_callback(lambda _: self.inbox.put(None))
         future = self.clock.loop.create_future()
 
         def hand_over() -> None:
+            self.submitted.remove(job)
             if future.cancelled() or job.cancelled():
                 job.cancel()
                 future.cancel()
@@ -50,6 +57,16 @@ class Threads:
 
         self.jobs.append((lambda: job.done() or future.cancelled(), hand_over))
         return future
+
+    def finish_jobs(self, seconds: float) -> bool:
+        """Wait for every job to end, and hand none over. False if one needs the loop for that."""
+        from concurrent.futures import wait
+
+        if len(self.jobs) > len(self.submitted) or not all(task.done() for task in self.guests):
+            return False
+        wait(self.submitted, seconds)
+        # Asking takes each job's lock, so no thread still holds one.
+        return all(job.done() for job in self.submitted)
 
     def deliver(self) -> bool:
         """Pass on one thing from a thread, waiting if need be. False if time may move."""

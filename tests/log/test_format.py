@@ -60,6 +60,8 @@ async def every_event(script):
     with suppress(ValueError, asyncio.CancelledError):
         await bob.start(fail)
     bob.stop()
+    await sim.choose([1, 2], cost=sim.now, horizon=0)
+    await sim.sleep(1)
     raise RuntimeError("the end")
 
 

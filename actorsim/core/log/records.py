@@ -128,6 +128,17 @@ class Rehearsed(Event):
     motion: list[dict[str, Any]]
 
 
+class Foresight(Event):
+    NAME = "foresight"
+    measure: str
+    horizon: Any
+    samples: int
+    clairvoyant: bool
+    options: list[dict[str, Any]]
+    default: int | UnsetType
+    chosen: int | UnsetType
+
+
 class Places(Event):
     NAME = "places"
     places: dict[str, tuple[float, ...]]

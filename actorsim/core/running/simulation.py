@@ -15,6 +15,7 @@ from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times
 from actorsim.core.messaging.sending import count_messages
+from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import Model, check_model, check_parameters, name_of
 from actorsim.core.running.pacing import Pacer, check_pace
@@ -88,6 +89,8 @@ class Simulation(Generic[T]):
             except BaseException as error:
                 self._close(error)
                 raise
+            if until is None:
+                kernel.part(clock, Ending).task = self._main
         self._is_open = True
 
     def __enter__(self) -> Self:

@@ -33,6 +33,12 @@ def check_anyio() -> None:
         require(import_module(ANYIO_BACKEND), f"AsyncIOBackend.{ANYIO_THREAD_CALL}")
 
 
+def forget_anyio_threads() -> None:
+    """In a fork, anyio must not hand work to the idle threads that it had."""
+    if backend := sys.modules.get(ANYIO_BACKEND):
+        require(backend, "_threadpool_idle_workers").get([]).clear()
+
+
 def library_calls(coroutine: Any) -> list[tuple[str, str]]:
     """The library and the name of each call below the user's own code, outermost first."""
     calls: list[tuple[str, str]] = []

@@ -1,0 +1,8 @@
+"""What ends a run, for those who carry it on without its `Simulation`."""
+
+from actorsim_clock import kernel
+
+
+class Ending(kernel.State):
+    task: kernel.Task | None = None
+    """The model's own task, unless `until` makes the run outlast it."""

@@ -1,0 +1,6 @@
+"""Foresight: the whole world, tried in advance in forks of the process."""
+
+from actorsim.foresight.asking import choose, foresee
+from actorsim.foresight.futures import foreseeing
+
+__all__ = ["choose", "foresee", "foreseeing"]

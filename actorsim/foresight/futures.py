@@ -1,0 +1,153 @@
+"""The futures of one question: how each begins, is driven and ends, and what the real run gets."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from contextvars import copy_context
+from inspect import isawaitable
+from typing import Any, NoReturn
+
+from actorsim.core import Ending, plain
+from actorsim.foresight import answers, files
+from actorsim.foresight.costs import as_cost
+from actorsim.foresight.heap import Heap
+from actorsim.foresight.processes import Child, fan_out
+from actorsim.foresight.question import Question
+from actorsim_clock import kernel
+
+# The one that this process is, if any.
+FUTURES: list[Future] = []
+
+
+def foreseeing() -> bool:
+    """Whether the caller runs inside a future of `foresee` or `choose`."""
+    return bool(FUTURES)
+
+
+class Calls(kernel.State):
+    """Names each call by its time, so that one call more does not change the luck of later ones."""
+
+    def __init__(self, clock: kernel.Clock) -> None:
+        super().__init__(clock)
+        self.time = clock.now
+        self.counts: Counter[str] = Counter()
+
+    def next_seed(self, caller: str) -> str:
+        if self.time != self.clock.now:
+            self.time = self.clock.now
+            self.counts.clear()
+        self.counts[caller] += 1
+        return f"{self.clock.seed}/{caller}/{self.time!r}/{self.counts[caller]}"
+
+
+def explore(question: Question, options: Sequence[object] | None) -> list[list[Any]] | int:
+    """In the real run, a row of values for each option. In a future, the position of its option."""
+    clock, samples = question.clock, question.samples
+    if not kernel.finish_threads(clock, question.max_seconds):
+        raise RuntimeError(
+            f"{question.caller}() cannot copy the work that this run has in another thread. Call "
+            "it once that work is over, or start the work with asyncio.to_thread()."
+        )
+    seed = kernel.part(clock, Calls).next_seed(question.caller)
+    heap = Heap()
+    # A fork reseeds the `random` module from the operating system.
+    state = random.getstate()
+    count = samples * (1 if options is None else len(options))
+    width = 1 if count == 1 else question.width()
+    outcome = fan_out(count, width, question.max_seconds)
+    if isinstance(outcome, Child):
+        option, sample = divmod(outcome.number, samples)
+        random.setstate(state)
+        Future(question, outcome, heap).begin(None if question.clairvoyant else f"{seed}/{sample}")
+        return option
+    values = []
+    for number, answer in enumerate(outcome):
+        try:
+            values.append(answers.unpack(answer, heap, question.max_seconds))
+        except Exception as error:
+            option, sample = divmod(number, samples)
+            note = f"in future {sample + 1} of {question.caller}() from t={clock.now:.10g}"
+            if options is None:
+                hint = "There the caller carries on, with [] as the result: see sim.foreseeing()."
+                error.add_note(f"{note}. {hint}")
+            else:
+                error.add_note(f"{note}, with the option {plain(options[option])}")
+            raise
+    return [values[start : start + samples] for start in range(0, count, samples)]
+
+
+class Future:
+    """It exists only in the fork. However it ends, it answers the real run and the fork exits."""
+
+    def __init__(self, question: Question, child: Child, heap: Heap) -> None:
+        self.question = question
+        self.child = child
+        self.heap = heap
+        self.end = question.clock.now + question.horizon
+        self.context = copy_context()
+        main = kernel.part(question.clock, Ending).task
+        self.main = None if main is None or main.done() else main
+        # A what-if must come before the caller's next step, and a cost must see the option taken.
+        self.measures_first = question.caller == "foresee"
+
+    def begin(self, seed: str | None) -> None:
+        clock = self.question.clock
+        try:
+            FUTURES.append(self)
+            files.seal(self.child.pipe, self.heap.databases)
+            kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
+            if self.question.is_async and self.measures_first:
+                kernel.look_on(clock, self.watch())
+        except BaseException as error:
+            self.fail(error)
+
+    def drive(self, escaped: BaseException | None) -> NoReturn:
+        question, clock = self.question, self.question.clock
+        if escaped is not None:
+            self.fail(escaped)
+        try:
+            if question.is_async and not self.measures_first:
+                self.context.run(kernel.look_on, clock, self.watch())
+            stop = kernel.advance(clock, self.end, self.main, stop_if_idle=True)
+            if stop is not kernel.Stop.TIME:
+                kernel.raise_failures(clock, run_is_over=True)
+                if stop is kernel.Stop.GOAL and self.main is not None:
+                    self.main.result()
+                if question.is_async:
+                    # What ended the model may be the very thing that the measure waits for.
+                    kernel.advance(clock, clock.now)
+            self.answer(None if question.is_async else self.measure())
+        except BaseException as error:
+            self.fail(error)
+
+    def measure(self) -> object:
+        value = self.context.run(self.question.measure)
+        if isawaitable(value) and not isinstance(value, kernel.Handle):
+            raise TypeError(
+                f"{self.question.name} is a plain function, so it was called at the horizon, too "
+                "late to await what it gave. Write an `async def` that awaits it."
+            )
+        return value
+
+    async def watch(self) -> None:
+        try:
+            value = await self.question.measure()
+            # A task that failed earlier in this instant would be reported only at its end.
+            kernel.raise_failures(self.question.clock, run_is_over=False)
+            self.answer(value)
+        except BaseException as error:
+            self.fail(error)
+
+    def answer(self, value: object) -> NoReturn:
+        if self.question.caller == "choose":
+            value = as_cost(value)
+        self.child.leave(answers.pack_value(value, self.heap), has_failed=False)
+
+    def fail(self, error: BaseException) -> NoReturn:
+        packed = b""
+        try:
+            packed = answers.pack_error(error, self.heap)
+        finally:
+            self.child.leave(packed, has_failed=True)

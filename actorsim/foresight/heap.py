@@ -1,0 +1,39 @@
+"""What a future must know of the objects that exist when it begins."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from itertools import chain, compress, starmap, tee
+from random import Random
+from typing import Any
+
+from actorsim_clock import kernel
+
+
+class Heap:
+    """One pass over all objects, for all the futures of a call: nothing else lists these."""
+
+    def __init__(self) -> None:
+        # Streams are left out, as they reseed themselves.
+        generators = (family(Random) - {kernel.Stream}) | loaded("numpy.random", "BitGenerator")
+        databases = loaded("sqlite3", "Connection")
+        kinds = generators | databases | family(kernel.Handle) | family(type)
+        # One call of C code, which is quick and lets no other thread run: that could be filling a
+        # tuple, which fails if anyone else refers to it.
+        everything, again = tee(chain.from_iterable(starmap(gc.get_objects, [()])))
+        found = list(compress(everything, map(kinds.__contains__, map(type, again))))
+        # A fork keeps addresses, and holding the objects keeps each address from being used again.
+        self.by_address: dict[int, Any] = dict(zip(map(id, found), found, strict=True))
+        self.generators = [each for each in found if type(each) in generators]
+        self.databases = [each for each in found if type(each) in databases]
+
+
+def family(kind: type) -> set[type]:
+    return {kind}.union(*map(family, type.__subclasses__(kind)))
+
+
+def loaded(module: str, name: str) -> set[type]:
+    """The family of a class, if anyone has imported it."""
+    kind = getattr(sys.modules.get(module), name, None)
+    return set() if kind is None else family(kind)
