@@ -1,10 +1,12 @@
-"""Delivery drones that share a charger, and two ways to choose which drone takes an order.
+"""Delivery drones that share a charger, and three ways to choose which drone takes an order.
 
     actorsim experiment examples/dispatch.py --sweep policy=nearest,rehearse
+    actorsim run examples/dispatch.py --set policy=foresee
 
 "nearest" looks at where the drones are, and passes over those that are busy or recharging.
 "rehearse" tries the order on each drone, after all that it has still to do, and picks the one that
-would deliver it soonest.
+would deliver it soonest. "foresee" tries each choice on the whole town, with every drone at work
+and new orders coming in, and picks the one that leaves the least waiting in all.
 
 Times are in minutes, distances in kilometres, and batteries in per cent.
 """
@@ -103,8 +105,18 @@ def soonest(fleet: list[Drone], order: Order) -> Drone:
     return min(fleet, key=lambda drone: drone.rehearse(take_on, order).elapsed)
 
 
+async def least_waiting(fleet: list[Drone], order: Order) -> Drone:
+    def waiting() -> float:
+        delivered = sim.stage().delivery
+        so_far = sum(sim.now() - each.placed for drone in fleet for each in drone.orders)
+        return so_far + (delivered.count and delivered.count * delivered.mean)
+
+    usual = nearest(fleet, order)
+    return await sim.choose(fleet, cost=waiting, horizon=40, samples=12, default=usual)
+
+
 async def main(
-    policy: Literal["nearest", "rehearse"] = "rehearse",
+    policy: Literal["nearest", "rehearse", "foresee"] = "rehearse",
     drones: int = 5,
     orders: int = 200,
     orders_per_hour: float = 18,
@@ -116,8 +128,8 @@ async def main(
     for drone in fleet:
         drone.start(drone.work)
 
-    choose = nearest if policy == "nearest" else soonest
-    # A stream of their own gives both policies the same orders for the same seed.
+    rule = nearest if policy == "nearest" else soonest
+    # A stream of their own gives every policy the same orders for the same seed.
     demand = sim.rng("orders")
 
     def somewhere() -> Point:
@@ -126,7 +138,8 @@ async def main(
     for _ in range(orders):
         await sim.sleep(demand.expovariate(orders_per_hour / 60))
         order = Order(somewhere(), somewhere(), sim.now())
-        choose(fleet, order).orders += (order,)
+        chosen = await least_waiting(fleet, order) if policy == "foresee" else rule(fleet, order)
+        chosen.orders += (order,)
     await sim.idle()
 
 
