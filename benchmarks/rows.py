@@ -107,6 +107,27 @@ COSTS = [
         1.5,
     ),
     Cost(
+        "futures: a short one, over a bare fork",
+        "foresight.futures(1_000, 100)",
+        "foresight.bare_forks(1_000)",
+        "cpu",
+        2.5,
+    ),
+    Cost(
+        "futures: 200 on 2 workers, over 1: wall time",
+        "foresight.futures(200, 200, 1_000, 2)",
+        "foresight.futures(200, 200, 1_000, 1)",
+        "wall",
+        0.6,
+    ),
+    Cost(
+        "futures: 10,000 over 1,000: memory",
+        "foresight.futures(10_000, 10)",
+        "foresight.futures(1_000, 10)",
+        "memory",
+        1.1,
+    ),
+    Cost(
         "experiment on 2 workers, over 1: wall time",
         "costs.experiment(2)",
         "costs.experiment(1)",

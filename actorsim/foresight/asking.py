@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, SupportsFloat, TypeAlias, TypeVar, TypeVarTuple, overload
 
@@ -19,7 +19,7 @@ FIRST: Any = type("First", (), {"__repr__": lambda _: "<the first option>"})()
 
 @overload
 async def foresee(
-    measure: Callable[[*Args], Coroutine[Any, Any, T]],
+    measure: Callable[[*Args], Awaitable[T]],
     /,
     *args: *Args,
     horizon: float,
@@ -71,7 +71,7 @@ async def choose(
     options: Iterable[T],
     /,
     *,
-    cost: Callable[[], Cost | Coroutine[Any, Any, Cost]],
+    cost: Callable[[], Cost | Awaitable[Cost]],
     horizon: float,
     samples: int = 1,
     default: T = FIRST,

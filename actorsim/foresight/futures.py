@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import copy_context
 from inspect import isawaitable
 from typing import Any, NoReturn
@@ -42,15 +43,29 @@ class Calls(kernel.State):
         return f"{self.clock.seed}/{caller}/{self.time!r}/{self.counts[caller]}"
 
 
+class ProvedAsync(Exception):
+    """A measure that looked plain gave something to await, as `store.get` or a lambda may."""
+
+
 def explore(question: Question, options: Sequence[object] | None) -> list[list[Any]] | int:
     """In the real run, a row of values for each option. In a future, the position of its option."""
-    clock, samples = question.clock, question.samples
-    if not kernel.finish_threads(clock, question.max_seconds):
+    if not kernel.finish_threads(question.clock, question.max_seconds):
         raise RuntimeError(
             f"{question.caller}() cannot copy the work that this run has in another thread. Call "
             "it once that work is over, or start the work with asyncio.to_thread()."
         )
-    seed = kernel.part(clock, Calls).next_seed(question.caller)
+    seed = kernel.part(question.clock, Calls).next_seed(question.caller)
+    # Only a call can tell, and no call may be made in the real run.
+    with suppress(ProvedAsync):
+        return run_futures(question, options, seed)
+    question.is_async = True
+    return run_futures(question, options, seed)
+
+
+def run_futures(
+    question: Question, options: Sequence[object] | None, seed: str
+) -> list[list[Any]] | int:
+    clock, samples = question.clock, question.samples
     heap = Heap()
     # A fork reseeds the `random` module from the operating system.
     state = random.getstate()
@@ -125,10 +140,7 @@ class Future:
     def measure(self) -> object:
         value = self.context.run(self.question.measure)
         if isawaitable(value) and not isinstance(value, kernel.Handle):
-            raise TypeError(
-                f"{self.question.name} is a plain function, so it was called at the horizon, too "
-                "late to await what it gave. Write an `async def` that awaits it."
-            )
+            raise ProvedAsync
         return value
 
     async def watch(self) -> None:

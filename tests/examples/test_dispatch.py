@@ -58,6 +58,22 @@ def test_every_order_is_delivered_and_no_battery_runs_flat(policy):
     assert lowest >= dispatch.RESERVE - 1e-9
 
 
+def test_foresight_sees_that_the_nearest_drone_must_recharge_first():
+    async def model():
+        open_depot()
+        fleet = [working_drone(battery=10), working_drone()]
+        order = dispatch.Order((0, 3), (0, 6), 0)
+        chosen = await dispatch.least_waiting(fleet, order)
+        chosen.orders += (order,)
+        await sim.idle()
+
+    run = sim.run(model, log=True)
+    # Flying takes 6, and charging from 10% another 9.
+    [record] = run.log.where(event="foresight")
+    assert [option["mean"] for option in record.options] == pytest.approx([15, 6])
+    assert (record.default, record.chosen, run.metrics["delivery.mean"]) == (0, 1, 6)
+
+
 def test_one_command_compares_the_policies():
     options = ["--sweep", "policy=nearest,rehearse", "--set", "orders=20", "--replications", "3"]
     command = [sys.executable, "-m", "actorsim", "experiment", str(EXAMPLE), *options, "--json"]
