@@ -13,6 +13,7 @@ from actorsim.core.handles import not_set_up
 from actorsim.core.log import records, values
 from actorsim.core.messaging import sending
 from actorsim.core.query.population import Population
+from actorsim.core.space.motion import KEEPER
 from actorsim_clock import kernel
 
 
@@ -102,6 +103,8 @@ def stream_of(state: ActorState) -> Random:
 def stop(state: ActorState) -> None:
     if state.stopped:
         return
+    if state.values.get(KEEPER) is not None:
+        state.raw(KEEPER).stopping(state.actor)
     kernel.part(state.clock, Population).remove(state)
     if state.clock.observer is not None:
         state.clock.observer.add(records.Stop, state.name, ())
@@ -109,4 +112,4 @@ def stop(state: ActorState) -> None:
     for field in state.fields.values():
         field.end(state)
     state.cancel_behaviours()
-    sending.drop_unread(state)
+    sending.cut_off(state, "stopped")

@@ -14,6 +14,7 @@ from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
+from actorsim.core.resources.custom import fork_alarmed
 from actorsim.core.varying import Varying
 from actorsim_clock import Blocked, EndlessRehearsal
 from actorsim_clock.kernel import (
@@ -21,6 +22,7 @@ from actorsim_clock.kernel import (
     Observer,
     Stop,
     Task,
+    add_note,
     advance,
     blocked_tasks,
     copy_for,
@@ -99,7 +101,7 @@ def rehearse(
         behaviour = getattr(fn, "__name__", "a behaviour")
         note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
         if note not in getattr(error, "__notes__", ()):
-            error.add_note(note)
+            add_note(error, note)
         raise
     if parent.observer is not None:
         report(parent.observer, real.name, task.get_name(), rehearsal, clock.now)
@@ -123,6 +125,7 @@ def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowle
     clone: ActorState = real.for_read()
     clone.read_all()
     drop_rates(clone)
+    fork_alarmed(real.clock)
     copy = partial(copy_for, clock)
     if knowledge is not None:
         real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))

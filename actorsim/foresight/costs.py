@@ -11,7 +11,7 @@ from typing import Any, SupportsFloat
 
 from msgspec import UNSET
 
-from actorsim.core import Foresight, plain, text
+from actorsim.core import plain, records, text
 from actorsim.foresight.question import Question
 from actorsim_clock import kernel
 
@@ -61,4 +61,4 @@ def record(
     settings = (text(question.name), plain(question.horizon), question.samples)
     picks = (UNSET if n is None else n for n in (default, chosen))
     fields = (*settings, question.clairvoyant, plain(rows), *picks)
-    clock.observer.aside(Foresight, None if actor is None else plain(actor), fields)
+    clock.observer.aside(records.Foresight, None if actor is None else plain(actor), fields)

@@ -16,8 +16,7 @@ from typing import Any
 from actorsim_clock import copying, streams
 from actorsim_clock.core import Clock
 from actorsim_clock.driving import SUCCESSORS
-from actorsim_clock.foreign import current
-from actorsim_clock.foreign.library_calls import forget_anyio_threads
+from actorsim_clock.foreign import anyio_threads, current
 from actorsim_clock.tasks import Task
 from actorsim_clock.threads import Threads
 
@@ -45,7 +44,7 @@ def branch(
     Threads.is_forked = True
     if clock.threads is not None:
         clock.threads.executor = None
-    forget_anyio_threads()
+    anyio_threads.forget_threads(clock.loop)
     if seed is not None:
         streams.reseed(clock, seed)
         if clock.shuffler is not None:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import Interrupted
-from actorsim_clock.kernel import Clock, Kept, Wait, acting
+from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
@@ -53,7 +53,7 @@ class Execution:
         except Exception as error:
             status.state = ScriptState.FAILED
             if not isinstance(error, ScriptError):
-                error.add_note(f"in {self.doing}")
+                add_note(error, f"in {self.doing}")
             raise
         finally:
             status.running = False
@@ -73,17 +73,13 @@ class Execution:
 
     async def try_line(self, line: Line) -> Recovery | None:
         self.status.curr_instruction = line.position
-        attempts = 0
+        attempts = 0 if self.status.under_way is None else self.status.under_way[1] - 1
         while True:
             attempts += 1
             self.status.state = ScriptState.READY
             await Step(self.clock).wait()
-            if self.status.line_began is None:
-                self.status.line_began = self.clock.now
-            try:
-                recovery = await Attempt(self, line, attempts).run()
-            finally:
-                self.status.line_began = None
+            self.status.under_way = self.status.under_way or (self.clock.now, attempts)
+            recovery = await Attempt(self, line, attempts).run()
             if recovery is not Recovery.RETRY:
                 return recovery
 
