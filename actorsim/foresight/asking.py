@@ -40,9 +40,9 @@ async def foresee(
     max_seconds: float = MAX_SECONDS,
 ) -> list[T]: ...
 async def foresee(
-    measure: Any,
+    measure: Callable[[*Args], Any],
     /,
-    *args: Any,
+    *args: *Args,
     horizon: float,
     samples: int = 1,
     clairvoyant: bool = False,

@@ -43,7 +43,7 @@ def seal(keep: int, databases: Iterable[Any]) -> None:
     for stream in (sys.stdout, sys.stderr):
         # In place, as loggers hold them too. A notebook's would send the text by a new socket.
         with suppress(AttributeError):
-            stream.write, stream.flush = len, lambda: None  # type: ignore[method-assign, union-attr]
+            stream.write, stream.flush = len, lambda: None  # type: ignore[method-assign]
 
 
 def private_file(descriptor: int, flags: int) -> int:

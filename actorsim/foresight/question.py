@@ -28,7 +28,7 @@ class Question:
         samples: int,
         clairvoyant: bool,
         workers: int | None,
-        max_seconds: float,
+        max_seconds: Any,
     ) -> None:
         self.clock = kernel.running(f"{caller}()")
         check_place(self.clock, caller)
@@ -39,7 +39,7 @@ class Question:
                 f"{caller}() needs a function to call in each future, not {measure!r}: "
                 "write backlog, not backlog()"
             )
-        if not isinstance(max_seconds, Real) or not max_seconds > 0:
+        if not isinstance(max_seconds, Real) or not float(max_seconds) > 0:
             raise ValueError(f"max_seconds must be a number above 0, not {max_seconds!r}")
         self.caller = caller
         self.task = asyncio.current_task()

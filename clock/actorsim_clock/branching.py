@@ -67,11 +67,11 @@ def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
 class OnlookersLast(Random):
     """Shuffles as it would without the onlooker's tasks, which the real run does not have."""
 
-    def shuffle(self, entries: Any) -> None:  # type: ignore[override]
+    def shuffle(self, entries: Any) -> None:
         onlookers: list[Any] = []
         others: list[Any] = []
         for entry in entries:
             task = entry.resumes()
-            (onlookers if task and task.context.get(IS_ONLOOKER) else others).append(entry)
+            (onlookers if task and task.get_context().get(IS_ONLOOKER) else others).append(entry)
         super().shuffle(others)
         entries[:] = others + onlookers

@@ -91,13 +91,13 @@ async def test_loss_and_shuffling_are_reseeded(model, foresee):
 
 def test_slam_is_reseeded():
     def draws():
-        return [(agent.rolled, agent.face) for agent in sim.Actor.where()]
+        return [agent.position for agent in sim.Actor.where()]
 
     text = """
     agent Die:
-        attributes: real rolled = 0; real face = 0;
+        attributes: real x = 0; real y = 0;
         behaviour:
-            init state ROLL { after Exp[1] -> ROLL { rolled = now; face = rnd; } }
+            init state ROLL { after Exp[1] -> ROLL { x = now; y = rnd; } }
     end
     system one = Die;
     """
