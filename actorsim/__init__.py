@@ -91,6 +91,7 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.foresight import choose, foresee, foreseeing
     from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
     from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
@@ -185,6 +186,7 @@ __all__ = [
     "until_within",
     "velocity",
 ]  # fmt: skip
+__all__ += ["choose", "foresee", "foreseeing"]
 __all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
 __all__ += ["always", "crash"]
 
@@ -196,6 +198,7 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "foresight": "choose foresee foreseeing",
     "maps": "Lane Map NoRoute Route Traffic read_map",
     "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",

@@ -38,6 +38,7 @@ from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
 from actorsim.core.resources.resource import Preempted, Resource
 from actorsim.core.resources.store import Store
+from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import (
     Model,
@@ -83,3 +84,4 @@ __all__ += [
     "rehearsed_actor",
 ]  # fmt: skip
 __all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]
+__all__ += ["Ending"]
