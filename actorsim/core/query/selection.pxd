@@ -15,7 +15,7 @@ cpdef count(kind, tuple terms)
 @cython.locals(population=Population, plan=Plan, state=ActorState)
 cpdef bint exists(kind, tuple terms) except -1
 @cython.locals(states=list)
-cdef list candidates(Population population, kind, Plan plan)
+cpdef list candidates(Population population, kind, Plan plan)
 @cython.locals(state=ActorState)
 cdef list matching(Population population, list states, tuple terms)
 cdef bint meets(ActorState state, terms) except -1

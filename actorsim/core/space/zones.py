@@ -29,8 +29,8 @@ class Outline:
             parts = list(shapely.get_parts(given))
             if shapely.is_empty(given) or any(part.geom_type != "Polygon" for part in parts):
                 raise ValueError(
-                    f"inside() needs an area, and this {type(given).__name__} has none or is not all "
-                    "polygons. Give a Polygon or a MultiPolygon; buffer() widens a line into one."
+                    f"inside() needs an area, and this {type(given).__name__} is empty or is not "
+                    "one. Give a Polygon or a MultiPolygon; buffer() widens a line into one."
                 )
             rings = [[part.exterior, *part.interiors] for part in parts]
             self.polygons = [[corners_of(ring.coords) for ring in each] for each in rings]
