@@ -9,6 +9,7 @@ from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.actors.state import rehearsed_actor
 from actorsim.core.checks import finite, not_negative
+from actorsim.core.curves import Curve, Unsolvable
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
 from actorsim.core.inputs.arrivals import arrivals
@@ -16,7 +17,7 @@ from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import gauge, milestone
+from actorsim.core.measures.readings import gauge
 from actorsim.core.measures.series import sample_times
 from actorsim.core.messaging.crashes import crash
 from actorsim.core.messaging.messages import Mail, Message
@@ -25,7 +26,11 @@ from actorsim.core.names import Names
 from actorsim.core.navigation import Navigator, NoRoute
 from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
+from actorsim.core.query.forecasts import Forecast
+from actorsim.core.query.milestones import Solved, milestone
 from actorsim.core.query.patterns import Pattern
+from actorsim.core.query.solving import position_of_at
+from actorsim.core.query.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.rehearsal import Rehearsal
 from actorsim.core.resources.any_of import hold_any
 from actorsim.core.resources.container import Container
@@ -33,6 +38,7 @@ from actorsim.core.resources.custom import Facility
 from actorsim.core.resources.event import Event
 from actorsim.core.resources.resource import Preempted, Resource
 from actorsim.core.resources.store import Store
+from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import (
     Model,
@@ -46,8 +52,15 @@ from actorsim.core.running.pacing import check_pace
 from actorsim.core.running.result import Run
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
-from actorsim.core.space.geometry import as_point, distance
+from actorsim.core.space.attachment import attached
+from actorsim.core.space.chasing import chase
+from actorsim.core.space.earth import Earth
+from actorsim.core.space.geometry import as_point, displacement, distance, velocity
 from actorsim.core.space.piloting import Pilot
+from actorsim.core.space.spaces import Torus
+
+# Under its own name it would hide the package `space`.
+from actorsim.core.space.spaces import space as use_space
 from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [
@@ -62,7 +75,13 @@ __all__ += [
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip
 __all__ += [
+    "Change", "Earth", "Torus", "Watch", "attached", "chase", "displacement", "until_beyond",
+    "until_within", "use_space", "velocity",
+]  # fmt: skip
+__all__ += ["Curve", "Forecast", "Solved", "Unsolvable", "position_of_at"]
+__all__ += [
     "Names", "Navigator", "NoRoute", "Pilot", "as_point", "finite", "not_negative", "records",
     "rehearsed_actor",
 ]  # fmt: skip
 __all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]
+__all__ += ["Ending"]
