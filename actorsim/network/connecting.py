@@ -20,7 +20,7 @@ class Handshake(kernel.Wait):
     def __init__(self, here: Host, local: Address, there: Host, address: Address) -> None:
         super().__init__(here.clock)
         self.address = address
-        self.client, self.far_end = Connection(here), Connection(there)
+        self.client, self.far_end = Connection(here, there), Connection(there, here)
         self.client.peer, self.far_end.peer = self.far_end, self.client
         self.local = local
         self.server: Server | None = None

@@ -50,9 +50,13 @@ class Host:
         self.clock.set_cause(record)
         return record
 
+    def is_next_to(self, other: Host) -> bool:
+        """Whether the links have no say between the two."""
+        return other is self or self.actor is None or other.actor is None
+
     def delays_to(self, other: Host) -> list[float]:
         """One for each copy of a packet that would get there."""
-        if other is self or self.actor is None or other.actor is None:
+        if self.is_next_to(other):
             return [0.0]
         try:
             delays = core.link_delays(self.clock, self.actor, other.actor, None)

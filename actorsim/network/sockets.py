@@ -105,7 +105,7 @@ class Endpoint(Resident, asyncio.BaseTransport):
         self.protocol = protocol
 
     def is_closing(self) -> bool:
-        return self.closing or self.clock.loop.is_closed()
+        return self.closing or self.clock.finished
 
     def get_write_buffer_limits(self) -> tuple[int, int]:
         return self.low_water, self.high_water

@@ -24,9 +24,9 @@ WINDOW = 256 * 1024
 class Connection(Endpoint, asyncio.Transport):
     peer: Connection
 
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, there: Host) -> None:
         super().__init__(host)
-        self.wire = Wire(self)
+        self.wire = Wire(self, host.is_next_to(there))
         # The number of the `connect` record, which stands for the connection in the log.
         self.record = -1
         self.is_connecting = self.is_over = self.has_reset = False
@@ -148,10 +148,6 @@ class Connection(Endpoint, asyncio.Transport):
         self.wire.take_stalled()
         if self.unsent or (self.is_connecting and not self.is_over):
             self.fail()
-
-    def after_arrivals(self) -> None:
-        if self.protocol is not None:
-            self.reader.fire()
 
     def read(self) -> None:
         """Give the protocol the next thing that has come: data, then its end or a reset."""

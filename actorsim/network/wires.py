@@ -24,14 +24,14 @@ class End(Protocol):
 
     def log(self, event: str, **fields: object) -> None: ...
     def time_out(self) -> None: ...
-    def after_arrivals(self) -> None: ...
     def reset_unasked(self) -> None: ...
 
 
 class Wire(kernel.Entry):
-    def __init__(self, sender: End) -> None:
+    def __init__(self, sender: End, is_direct: bool) -> None:
         super().__init__()
         self.sender = sender
+        self.is_direct = is_direct
         self.clock = sender.host.clock
         self.flying: deque[tuple[float, Packet]] = deque()
         self.is_scheduled = False
@@ -48,7 +48,9 @@ class Wire(kernel.Entry):
 
     def send(self, arrive: Callable[[Any], None], payload: Any = None) -> None:
         packet = (arrive, payload, self.clock.cause)
-        if self.stalled:
+        if self.is_direct:
+            self.carry(0.0, packet)
+        elif self.stalled:
             self.stalled.append(packet)
         elif delays := self.sender.host.delays_to(self.sender.peer.host):
             self.carry(min(delays), packet)
@@ -66,10 +68,11 @@ class Wire(kernel.Entry):
         return bool(delays)
 
     def carry(self, delay: float, packet: Packet) -> None:
-        self.flying.append((self.clock.now + delay, packet))
+        due = self.clock.now + delay
+        self.flying.append((due, packet))
         if not self.is_scheduled:
             self.is_scheduled = True
-            self.clock.schedule_at(self.flying[0][0], self)
+            self.clock.schedule_at(due, self)
 
     def fire(self) -> None:
         """A packet that is due waits for any slower one that was sent before it."""
@@ -81,7 +84,9 @@ class Wire(kernel.Entry):
         self.is_scheduled = bool(flying)
         if flying:
             clock.schedule_at(flying[0][0], self)
-        self.sender.peer.after_arrivals()
+        receiver = self.sender.peer
+        if receiver.protocol is not None:
+            receiver.reader.fire()
 
     def wait(self, tries: int) -> None:
         self.timer = self.clock.loop.callback_for(None, Context(), self.try_again, tries + 1)

@@ -41,6 +41,8 @@ class Clock:
 
     child: Final[Clock | None]
     """The rehearsal that it is suspended for."""
+    finished: Final[bool]
+    """Whether its loop is closed."""
     era: Final[int]
     """How many crashes there have been."""
 
