@@ -9,6 +9,7 @@ from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
+from actorsim.core import Level, Tally
 from actorsim.foresight.heap import Heap
 from actorsim.foresight.processes import FAILED, Exit
 from actorsim_clock import kernel
@@ -24,6 +25,8 @@ class Packer(pickle.Pickler):
     known: dict[int, object]
 
     def persistent_id(self, value: object) -> int | None:
+        if isinstance(value, (Level, Tally)):
+            raise TypeError(f"{value!r} would come back as the real one, with the real figures")
         if id(value) in self.known and isinstance(value, (kernel.Handle, type)):
             return id(value)
         if isinstance(value, kernel.Handle):

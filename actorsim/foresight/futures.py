@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from inspect import isawaitable
 from typing import Any, NoReturn
 
 from actorsim.core import Ending, plain
-from actorsim.foresight import answers, files
+from actorsim.foresight import answers, files, paths
 from actorsim.foresight.costs import as_cost
 from actorsim.foresight.heap import Heap
 from actorsim.foresight.processes import Child, fan_out
@@ -67,6 +68,8 @@ def run_futures(
 ) -> list[list[Any]] | int:
     clock, samples = question.clock, question.samples
     heap = Heap()
+    # Its first call writes a file by name, which a future may not.
+    tempfile.gettempdir()
     # A fork reseeds the `random` module from the operating system.
     state = random.getstate()
     count = samples * (1 if options is None else len(options))
@@ -112,7 +115,10 @@ class Future:
         try:
             FUTURES.append(self)
             files.seal(self.child.pipe, self.heap.databases)
+            paths.guard(self.fail)
             kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
+            if seed is not None:
+                self.heap.reseed_around_generators(seed)
             if self.question.is_async and self.measures_first:
                 kernel.look_on(clock, self.watch())
         except BaseException as error:

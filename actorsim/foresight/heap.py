@@ -18,11 +18,23 @@ class Heap:
         # Streams are left out, as they reseed themselves.
         generators = (family(Random) - {kernel.Stream}) | loaded("numpy.random", "BitGenerator")
         databases = loaded("sqlite3", "Connection")
-        found = instances(generators | databases | family(kernel.Handle) | family(type))
+        legacy, sequences = (loaded("numpy.random", n) for n in ("RandomState", "SeedSequence"))
+        others = generators | databases | legacy | sequences
+        found = instances(others | family(kernel.Handle) | family(type))
         # A fork keeps addresses, and holding the objects keeps each address from being used again.
         self.by_address: dict[int, Any] = dict(zip(map(id, found), found, strict=True))
         self.generators = [each for each in found if type(each) in generators]
         self.databases = [each for each in found if type(each) in databases]
+        self.legacy = [each for each in found if type(each) in legacy]
+        self.sequences = [each for each in found if type(each) in sequences]
+
+    def reseed_around_generators(self, seed: str) -> None:
+        """numpy keeps luck in two more places: a spare normal draw, and the seeds for `spawn`."""
+        for each in self.legacy:
+            each.set_state(each.get_state(legacy=False) | {"has_gauss": 0})
+        for each in self.sequences:
+            entropy = Random(f"{seed}/{each.generate_state(4).tolist()}").getrandbits(128)
+            type(each).__init__(each, **each.state | {"entropy": entropy})
 
 
 def instances(kinds: set[type]) -> list[Any]:

@@ -83,6 +83,14 @@ async def test_actors_resources_and_local_classes_come_back_as_the_real_ones(for
         await foresee(lambda: lambda: 0)
 
 
+@pytest.mark.parametrize("kind", [sim.Tally, sim.Level])
+@run
+async def test_a_measure_cannot_come_back_as_its_figures_would_be_the_real_ones(kind, foresee):
+    measure = kind("waits")
+    with pytest.raises(TypeError, match="with the real figures"):
+        await foresee(lambda: [measure])
+
+
 @run
 async def test_large_values_pass_through_the_pipes(foresee):
     large = bytes(range(256)) * 12_000

@@ -1,6 +1,8 @@
 """Futures draw afresh from every source of chance, and all options meet the same luck."""
 
+import asyncio
 import random
+from contextlib import closing
 from functools import partial
 from math import exp
 
@@ -24,6 +26,10 @@ def rehearsed_draw(actor):
     return actor.rehearse(draw).value
 
 
+def childs_draw(generator):
+    return generator.spawn(1)[0].random()
+
+
 SOURCES = {
     "a held stream": lambda: sim.rng("held").random,
     "a new stream": lambda: lambda: sim.rng(int(sim.now())).random(),
@@ -33,11 +39,14 @@ SOURCES = {
     "a rehearsal": lambda: partial(rehearsed_draw, sim.Actor()),
     "a numpy stream": lambda: sim.numpy_rng("held").random,
     "a sampler of a distribution": lambda: sim.sampler(stats.expon(), "held"),
-    "a sampler of observations": lambda: sim.sampler(range(99_999), "held"),
+    "a sampler of observations": lambda: sim.sampler(range(999), "held"),
     "the random module": lambda: random.seed(1) or random.random,
     "a Random": lambda: random.Random(1).random,
     "numpy's module": lambda: np.random.seed(1) or np.random.random,
     "a numpy generator": lambda: np.random.default_rng(1).random,
+    "numpy's spare normal draw": lambda: np.random.RandomState(1).normal,
+    "a numpy generator's children": lambda: partial(childs_draw, np.random.default_rng(1)),
+    "a numpy stream's children": lambda: partial(childs_draw, sim.numpy_rng()),
 }
 
 
@@ -78,15 +87,44 @@ async def race(seen):
         sim.spawn(finish, number)
 
 
-@pytest.mark.parametrize("model", [lose_mail, race])
+async def arrive(seen):
+    async for time in sim.arrivals(3):
+        seen.append(time)
+
+
+async def talk_over_tcp(seen):
+    async def note(reader, writer):
+        with closing(writer):
+            while await reader.readline():
+                seen.append(sim.now())
+
+    async def serve(base):
+        await asyncio.start_server(note, "0.0.0.0", 80)
+
+    async def talk(drone):
+        _, writer = await asyncio.open_connection("base", 80)
+        with closing(writer):
+            for _ in range(8):
+                writer.write(b"hello\n")
+                await sim.sleep(1)
+
+    delays = sim.rng("delays")
+    sim.links(lambda a, b: delays.uniform(0, 0.1))
+    sim.Actor(name="base").start(serve)
+    sim.Actor().start(talk)
+
+
+@pytest.mark.parametrize("model", [lose_mail, race, arrive, talk_over_tcp])
 @pytest.mark.actorsim(shuffle=True)
-async def test_loss_and_shuffling_are_reseeded(model, foresee):
+async def test_loss_shuffling_arrivals_and_links_are_reseeded(model, foresee):
     seen = []
     sim.spawn(model, seen)
     await sim.sleep(1)
     sampled = await foresee(lambda: tuple(seen), samples=2)
+    clairvoyant = await foresee(lambda: tuple(seen), clairvoyant=True)
     await sim.sleep(10)
     assert len({*sampled, tuple(seen)}) == 3
+    assert clairvoyant == [tuple(seen)]
 
 
 def test_slam_is_reseeded():

@@ -4,15 +4,18 @@ import asyncio
 import gc
 import logging
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 
 import anyio
 import psutil
@@ -69,6 +72,45 @@ async def test_each_future_reads_on_from_where_the_real_run_is(mode, foresee, tm
     with (tmp_path / "in").open(mode) as file:
         file.readline()
         assert [*await foresee(file.read, samples=2, workers=2), file.read()] == [text[2:]] * 3
+
+
+CHANGES = {
+    "append": lambda path: path.open("a"),
+    "create": lambda path: path.with_name("new").write_text("future"),
+    "truncate": lambda path: os.truncate(path, 0),
+    "rename": lambda path: path.rename(path.with_name("new")),
+    "delete": lambda path: path.unlink(),
+    "delete the folder": lambda path: shutil.rmtree(path.parent),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@run
+async def test_a_future_is_stopped_before_it_changes_a_file_by_name(change, foresee, tmp_path):
+    def try_it():
+        with suppress(Exception):
+            CHANGES[change](path)
+
+    (path := tmp_path / "out").write_text("real")
+    with pytest.raises(RuntimeError, match=r"(?s)would really happen.*in try_it"):
+        await foresee(try_it)
+    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "real")]
+
+
+@run
+async def test_a_future_may_read_by_name_and_have_temporary_files(foresee, tmp_path):
+    def use_files():
+        with (
+            tempfile.TemporaryDirectory(dir=tmp_path) as folder,
+            tempfile.NamedTemporaryFile(dir=tmp_path),
+            tempfile.TemporaryFile(),
+            open(os.devnull, "w"),
+        ):
+            return Path(shutil.copy(path, folder)).read_text()
+
+    (path := tmp_path / "in").write_text("real")
+    assert await foresee(use_files) == ["real"]
+    assert list(tmp_path.iterdir()) == [path]
 
 
 @run

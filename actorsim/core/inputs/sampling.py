@@ -30,6 +30,9 @@ class StreamGenerator(Generator):
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def spawn(self, n_children: int) -> list[Generator]:
+        return [Generator(child) for child in self.bit_generator.spawn(n_children)]
+
 
 def on_current(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
@@ -40,7 +43,7 @@ def on_current(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 for _name, _member in vars(Generator).items():
-    if not _name.startswith("_"):
+    if not _name.startswith("_") and _name != "spawn":
         _ours = on_current(_member) if callable(_member) else property(on_current(_member.__get__))
         setattr(StreamGenerator, _name, _ours)
 

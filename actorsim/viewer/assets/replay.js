@@ -82,7 +82,8 @@ export class Replay {
   numbered(seq) {
     const { records } = this;
     const last = records[countLeading(records.length, (index) => records[index].seq <= seq) - 1];
-    return last?.seq === seq && engineEvent(last) !== "rehearsal" ? last : undefined;
+    if (last?.seq !== seq) return undefined;
+    return ["rehearsal", "foresight"].includes(engineEvent(last)) ? undefined : last;
   }
 
   actorOf({ actor: name, t }) {
