@@ -7,11 +7,15 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
+from msgspec import UNSET
+from msgspec.json import encode
+
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState, Rehearser
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
+from actorsim.core.log.values import plain
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
 from actorsim.core.varying import Varying
@@ -36,6 +40,7 @@ T = TypeVar("T", covariant=True)
 
 MAX_STEPS = 100_000
 MAX_DEPTH = 50
+MAX_LOGGED_BYTES = 1000
 
 
 class Rehearsal(Generic[A, T]):
@@ -102,7 +107,7 @@ def rehearse(
             error.add_note(note)
         raise
     if parent.observer is not None:
-        report(parent.observer, real.name, task.get_name(), rehearsal, clock.now)
+        report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
     return rehearsal
 
 
@@ -164,10 +169,28 @@ def conclude(clock: Clock, real: ActorState, task: Task, stop: Stop) -> Rehearsa
 
 
 def report(
-    log: Observer, name: str, behaviour: str, rehearsal: Rehearsal[Any, Any], ended: float
+    log: Observer,
+    real: ActorState,
+    behaviour: str,
+    args: tuple[Any, ...],
+    rehearsal: Rehearsal[Any, Any],
+    ended: float,
 ) -> None:
     motion = [
         {key: record[key] for key in ("t", "position", "velocity", "path") if key in record}
-        for record in rehearsal.log.where(actor=name, event="motion")
+        for record in rehearsal.log.where(actor=real.name, event="motion")
     ]
-    log.aside(records.Rehearsed, name, (behaviour, rehearsal.outcome, ended, motion))
+    value = abridged(rehearsal.value) if rehearsal.outcome == "done" else UNSET
+    attributes = {
+        name: abridged(getattr(rehearsal.actor, name))
+        for name, field in real.fields.items()
+        if field.record and name != "position" and hasattr(rehearsal.actor, name)
+    }
+    found = ([abridged(arg) for arg in args], value, attributes)
+    log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motion, *found))
+
+
+def abridged(value: object) -> Any:
+    """A model may pass its whole world to each of a million rehearsals."""
+    data = plain(value)
+    return data if len(encode(data)) <= MAX_LOGGED_BYTES else f"<{type(value).__name__}>"

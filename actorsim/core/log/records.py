@@ -126,6 +126,9 @@ class Rehearsed(Event):
     outcome: str
     ended: float
     motion: list[dict[str, Any]]
+    arguments: list[Any]
+    value: Any
+    attributes: dict[str, Any]
 
 
 class Places(Event):
