@@ -44,6 +44,7 @@ async def every_event(script):
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
+    sim.gauge("fuel", lambda: ann.fuel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
 
     dock = sim.Resource(name="dock", record=True)
@@ -67,7 +68,7 @@ def run_every_event(folder):
     script = folder / "round.script"
     script.write_text("Emit Ready\nGo nowhere\nGo home\n")
     with pytest.raises(RuntimeError, match="the end"):
-        sim.run(every_event, params={"script": str(script)}, log=folder / "run.jsonl")
+        sim.run(every_event, params={"script": str(script)}, every=5, log=folder / "run.jsonl")
     return sim.read_log(folder / "run.jsonl")
 
 

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from actorsim.core.log.records import FORMAT, FORMAT_VERSION, Finish, Rehearsed
+from actorsim.core.log.records import ASIDES, FORMAT, FORMAT_VERSION, Finish
 
 if TYPE_CHECKING:
     import pandas
@@ -209,7 +209,7 @@ class Log:
         for record in records_from(bisect_left(range(size), True, key=is_reached)):
             if record["seq"] > seq:
                 break
-            if engine_event(record) != Rehearsed.NAME:
+            if engine_event(record) not in ASIDES:
                 return record
         # Reading it all reports the damage, if that is why the record is missing.
         last = max((record["seq"] for record in Log(self._source)), default=0)

@@ -8,6 +8,8 @@ from msgspec import Struct, UnsetType
 
 FORMAT = "actorsim-log"
 FORMAT_VERSION = 1
+# These use up no number, so that the rest are numbered alike with them and without.
+ASIDES = frozenset({"rehearsal", "foresight", "resource", "sample"})
 
 
 class Event(Struct, gc=False):
@@ -112,6 +114,16 @@ class Release(AtFacility):
 class Capacity(AtFacility):
     NAME = "capacity"
     capacity: Any
+
+
+class Resource(AtFacility):
+    NAME = "resource"
+    capacity: Any
+
+
+class Sample(Event):
+    NAME = "sample"
+    values: dict[str, Any]
 
 
 class Measure(Event):

@@ -46,9 +46,16 @@ class Readings(State):
             self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
 
     def sample(self) -> None:
-        for name, read in self.gauges.items():
-            # Not logged, so that `every` leaves the log as it is.
-            self.series_of(name).add(self.clock.now, read())
+        clock = self.clock
+        values = {name: read() for name, read in self.gauges.items()}
+        for name, value in values.items():
+            self.series_of(name).add(clock.now, value)
+        if values and clock.observer is not None:
+            # Whatever happened last did not lead to this.
+            cause = clock.cause
+            clock.set_cause(-1)
+            clock.observer.aside(records.Sample, None, (plain(values),))
+            clock.set_cause(cause)
 
     def metrics(self) -> dict[str, float]:
         metrics: dict[str, float] = {}

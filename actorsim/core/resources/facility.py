@@ -374,6 +374,10 @@ class FacilityHandle(CheckedHandle):
             self._state.start_measuring(level, shares, record)
         elif shares or record:
             raise TypeError("quantiles= and record= need a name to report under: add name=...")
+        state = self._state
+        if state.clock.observer is not None:
+            start = (state.name, 0, values.plain(state.amount()), values.plain(state.capacity))
+            state.clock.observer.aside(records.Resource, None, start)
 
     @property
     def name(self) -> str:
