@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.json import Encoder
 
-from actorsim.core.log import records, values
+from actorsim.core.log import failures, records, values
 from actorsim_clock import kernel
 
 BUFFER_BYTES = 1 << 16
@@ -64,9 +64,12 @@ class Recorder:
 
     def task_ended(self, task: kernel.Task) -> int:
         outcome = "done" if task.error is None else "cancelled" if task.cancelled() else "failed"
-        error = values.plain(task.error) if outcome == "failed" else UNSET
-        fields = (values.text(task.get_name()), task.record, outcome, error)
-        return self.add(records.End, name_of(task.actor), fields)
+        actor, error = name_of(task.actor), task.error if outcome == "failed" else None
+        # The numbers of a rehearsal's log mean nothing in the real one.
+        if error is not None and self.clock.parent is None:
+            failures.note_end(error, actor, self.seq)
+        fields = (values.text(task.get_name()), task.record, outcome)
+        return self.add(records.End, actor, fields + error_fields(error))
 
     def write(self, record: Any) -> None:
         try:
@@ -93,6 +96,10 @@ class Recorder:
             )
             self.file = None
             self.clock.fail(error)
+
+
+def error_fields(error: BaseException | None) -> tuple[Any, Any]:
+    return (ABSENT, ABSENT) if error is None else (values.plain(error), failures.describe(error))
 
 
 def name_of(actor: Any) -> str | None:

@@ -42,6 +42,7 @@ class End(Event):
     start: int
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType
 
 
 class Attribute(Event):
@@ -152,3 +153,4 @@ class Finish(Event):
     NAME = "finish"
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType

@@ -1,0 +1,45 @@
+"""What a log says of an exception: the real errors in it, and where each was raised."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import PurePath
+from traceback import walk_tb
+from typing import Any
+
+from actorsim.core.log.values import plain, text
+
+LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts", *sys.stdlib_module_names}
+FIRST_END = "actorsim_first_end"
+
+
+def describe(error: BaseException) -> list[dict[str, Any]]:
+    return [
+        {"error": plain(leaf), **place_of(leaf), **vars(leaf).get(FIRST_END, {})}
+        for leaf in leaves(error)
+    ]
+
+
+def note_end(error: BaseException, actor: str | None, seq: int) -> None:
+    """An error passes up through all who await it, but belongs to the first that it ended."""
+    for leaf in leaves(error):
+        vars(leaf).setdefault(FIRST_END, {"end": seq} | ({} if actor is None else {"actor": actor}))
+
+
+def leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from leaves(inner)
+    else:
+        yield error
+
+
+def place_of(error: BaseException) -> dict[str, Any]:
+    """The innermost line of the model's own. Its folder would differ between machines."""
+    for frame, line in reversed(list(walk_tb(error.__traceback__))):
+        package = str(frame.f_globals.get("__name__", "actorsim")).partition(".")[0]
+        path = PurePath(frame.f_code.co_filename)
+        if package not in LIBRARIES and "site-packages" not in path.parts:
+            return {"file": text(path.name), "line": line}
+    return {}
