@@ -9,6 +9,7 @@ from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.extras import import_extra
 from actorsim.core.files import check_writable, is_stream, replacing
+from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
@@ -52,3 +53,4 @@ __all__ += [
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
     "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
 ]  # fmt: skip
+__all__ += ["records"]

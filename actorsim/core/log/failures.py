@@ -14,17 +14,21 @@ LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts", *sys.stdlib_modul
 FIRST_END = "actorsim_first_end"
 
 
-def describe(error: BaseException) -> list[dict[str, Any]]:
+def describe(error: BaseException, log: object, end: dict[str, Any]) -> list[dict[str, Any]]:
+    """`end` has the fields that name the record being written, in the log that `log` stands for."""
     return [
-        {"error": plain(leaf), **place_of(leaf), **vars(leaf).get(FIRST_END, {})}
+        {"error": plain(leaf), **place_of(leaf), **first_end(leaf, log, end)}
         for leaf in leaves(error)
     ]
 
 
-def note_end(error: BaseException, actor: str | None, seq: int) -> None:
+def first_end(error: BaseException, log: object, end: dict[str, Any]) -> dict[str, Any]:
     """An error passes up through all who await it, but belongs to the first that it ended."""
-    for leaf in leaves(error):
-        vars(leaf).setdefault(FIRST_END, {"end": seq} | ({} if actor is None else {"actor": actor}))
+    # Exceptions take no weak references, so the note is kept on the exception itself.
+    noted_in, first = vars(error).get(FIRST_END, (None, {}))
+    if noted_in is not log:
+        vars(error)[FIRST_END] = log, (first := end)
+    return dict(first)
 
 
 def leaves(error: BaseException) -> Iterator[BaseException]:

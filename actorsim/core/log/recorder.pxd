@@ -8,7 +8,7 @@ cdef Py_ssize_t BUFFER_BYTES
 @cython.final
 cdef class Recorder:
     cdef kernel.Clock clock
-    cdef object file
+    cdef object file, token
     cdef readonly bytearray buffer
     cdef public long long seq
 

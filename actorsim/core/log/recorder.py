@@ -26,6 +26,8 @@ class Recorder:
         self.file = file
         self.buffer = bytearray()
         self.seq = 0
+        # It stands for this log on exceptions, which may be pickled, or raised in another run.
+        self.token = object()
         self.write({"format": records.FORMAT, "version": records.FORMAT_VERSION, **header})
 
     def add(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
@@ -65,11 +67,14 @@ class Recorder:
     def task_ended(self, task: kernel.Task) -> int:
         outcome = "done" if task.error is None else "cancelled" if task.cancelled() else "failed"
         actor, error = name_of(task.actor), task.error if outcome == "failed" else None
-        # The numbers of a rehearsal's log mean nothing in the real one.
-        if error is not None and self.clock.parent is None:
-            failures.note_end(error, actor, self.seq)
         fields = (values.text(task.get_name()), task.record, outcome)
-        return self.add(records.End, actor, fields + error_fields(error))
+        if error is None:
+            return self.add(records.End, actor, (*fields, ABSENT, ABSENT))
+        end = {"end": self.seq} | ({} if actor is None else {"actor": actor})
+        return self.add(records.End, actor, (*fields, *self.error_fields(error, end)))
+
+    def error_fields(self, error: BaseException, end: dict[str, Any]) -> tuple[Any, Any]:
+        return values.plain(error), failures.describe(error, self.token, end)
 
     def write(self, record: Any) -> None:
         try:
@@ -96,10 +101,6 @@ class Recorder:
             )
             self.file = None
             self.clock.fail(error)
-
-
-def error_fields(error: BaseException | None) -> tuple[Any, Any]:
-    return (ABSENT, ABSENT) if error is None else (values.plain(error), failures.describe(error))
 
 
 def name_of(actor: Any) -> str | None:

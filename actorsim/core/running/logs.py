@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec import UNSET
+
 from actorsim.core.actors.stage import StageState
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
-from actorsim.core.log.recorder import Recorder, error_fields
+from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
@@ -39,7 +41,8 @@ class RunLog:
         try:
             if places := named_places(part(clock, StageState).values.get("places")):
                 recorder.add(records.Places, None, (places,))
-            recorder.add(records.Finish, None, (outcome, *error_fields(error)))
+            errors = (UNSET, UNSET) if error is None else recorder.error_fields(error, {})
+            recorder.add(records.Finish, None, (outcome, *errors))
             recorder.flush()
         finally:
             if self.file is not None:
