@@ -22,6 +22,10 @@ export class TimeAxis {
     return this.from + this.length;
   }
 
+  get perPixel() {
+    return this.length / (this.right - this.left);
+  }
+
   show(from, length) {
     const { start, duration } = this.replay;
     this.length = length;
@@ -67,7 +71,9 @@ export class TimeAxis {
   }
 
   drawTicks(pen, top, bottom, labelY) {
-    for (const time of ticks(this.from, this.to, (64 * this.length) / (this.right - this.left))) {
+    const densest = ticks(this.from, this.to, 64 * this.perPixel);
+    const gap = Math.max(64, ...densest.map((time) => 7 * rounded(time, 12).length + 12));
+    for (const time of ticks(this.from, this.to, gap * this.perPixel)) {
       const x = Math.round(this.x(time));
       fillBox(pen, x, top, 1, bottom - top, theme.grid);
       const align = x > this.right - 12 ? "right" : "center";

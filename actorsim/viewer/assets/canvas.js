@@ -1,10 +1,10 @@
 // What every canvas needs.
 
 import { theme } from "./palette.js";
+import { between } from "./track.js";
 
 /** Clear a canvas, and return a pen that draws in CSS pixels and is sharp on any screen. */
-export function freshPen(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+export function freshPen(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });
@@ -16,9 +16,22 @@ export function freshPen(canvas) {
   return { pen, width, height };
 }
 
-export function strokeLine(pen, points, colour, { width = 1, alpha = 1, dash = [] } = {}) {
+function addLines(pen, lines) {
   pen.beginPath();
-  for (const [x, y] of points) pen.lineTo(x, y);
+  for (const line of lines) {
+    line.forEach(([x, y], index) => (index ? pen.lineTo(x, y) : pen.moveTo(x, y)));
+  }
+}
+
+export function fillRings(pen, rings, colour, alpha = 1) {
+  addLines(pen, rings);
+  Object.assign(pen, { fillStyle: colour, globalAlpha: alpha });
+  pen.fill("evenodd");
+  pen.globalAlpha = 1;
+}
+
+export function strokeLines(pen, lines, colour, { width = 1, alpha = 1, dash = [] } = {}) {
+  addLines(pen, lines);
   Object.assign(pen, { strokeStyle: colour, lineWidth: width, globalAlpha: alpha });
   pen.setLineDash(dash);
   pen.stroke();
@@ -38,15 +51,43 @@ export function fillDisc(pen, x, y, radius, colour) {
   pen.fill();
 }
 
+export function drawRing(pen, [x, y], radius, colour, width) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.stroke();
+}
+
+export function drawCross(pen, [x, y], size, colour, style) {
+  const strokes = [size, -size].map((rise) => [[x - size, y - rise], [x + size, y + rise]]);
+  strokeLines(pen, strokes, colour, style);
+}
+
+/** The head of an arrow that points from one point to another. */
+export function arrowHead(from, [x, y]) {
+  const length = Math.hypot(x - from[0], y - from[1]);
+  const [dx, dy] = [(3 * (x - from[0])) / length, (3 * (y - from[1])) / length];
+  return [[x - 2 * dx - dy, y - 2 * dy + dx], [x, y], [x - 2 * dx + dy, y - 2 * dy - dx]];
+}
+
+/** An arrow's head near the middle of a line, if the line has room for one. */
+export function arrowAlong(line) {
+  const [from, to] = line.slice((line.length >> 1) - 1);
+  const [[left, top], [right, bottom]] = [line[0], line.at(-1)];
+  const hasRoom = Math.hypot(right - left, bottom - top) > 18;
+  return hasRoom ? [arrowHead(from, between(from, to, 0.6))] : [];
+}
+
 export function writeText(pen, text, x, y, colour, align = "left") {
   Object.assign(pen, { fillStyle: colour, textAlign: align });
   pen.fillText(text, x, y);
 }
 
-/** `text`, shortened to fit in `room` pixels. */
-export function fitted(pen, text, room) {
+/** `text`, shortened to fit in `room` pixels. Names differ at the end, so they keep a `tail`. */
+export function fitted(pen, text, room, tail = 0) {
   const { width } = pen.measureText(text);
   if (width <= room) return text;
   const kept = Math.floor((text.length * (room - 12)) / width);
-  return kept < 2 ? "" : `${text.slice(0, kept)}…`;
+  const end = Math.min(tail, kept >> 1);
+  return kept < 2 ? "" : `${text.slice(0, kept - end)}…${text.slice(text.length - end)}`;
 }

@@ -4,16 +4,14 @@ import { TimeAxis } from "./axis.js";
 import { addDrag, element, find, legendEntry } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { brief, rounded } from "./format.js";
+import { meanTrack } from "./mean.js";
 import { hue, theme } from "./palette.js";
 import { drawPlot } from "./plot.js";
 import { listCharts } from "./series.js";
-import { Track } from "./track.js";
+import { addTip } from "./tip.js";
 
 const CHARTS_LISTED = 60;
-// With more actors than this, a chart shows their mean over a faint sample of them.
-const NAMED_LINES = 8;
 const FAINT_LINES = 40;
-const MEAN_SAMPLES = 200;
 
 export function showCharts(replay, focus, colours) {
   const panel = find("#charts");
@@ -21,6 +19,7 @@ export function showCharts(replay, focus, colours) {
   if (!charts.length) return panel.remove();
   const [scroller, filter] = [find(".scroller", panel), find("input", panel)];
   const axis = new TimeAxis(replay, focus, panel);
+  axis.left = 38;
   let figures = [];
 
   filter.hidden = charts.length < 6;
@@ -48,10 +47,10 @@ export function showCharts(replay, focus, colours) {
 class Figure {
   needsLines = changeDetector();
   isStale = changeDetector();
+  readouts = [];
 
   constructor(chart, axis, focus) {
     Object.assign(this, { chart, axis, focus });
-    this.isCrowd = chart.isOfActors && chart.lines.length > NAMED_LINES;
     this.legend = element("div", "legend");
     this.canvas = element("canvas", "");
     this.cursor = element("div", "cursor");
@@ -59,60 +58,89 @@ class Figure {
     this.box = element("figure", "", caption, element("div", "plot", this.canvas, this.cursor));
     const seek = (event) => focus.seek(axis.timeAt(event.offsetX));
     addDrag(this.canvas, seek, seek);
+    addTip(this.canvas, (x) => {
+      const time = axis.timeAt(x);
+      const values = this.readouts.map(({ line }) => `${line.label} ${reading(line, time)}`.trim());
+      return [`t = ${rounded(time)}`, ...values].join("\n");
+    });
     axis.addWheel(this.canvas);
     new ResizeObserver(() => focus.redraw()).observe(this.canvas);
   }
 
   draw() {
     const { axis, focus, canvas } = this;
-    const view = [axis.from, axis.length, focus.selected, focus.edition];
+    const view = [focus.selected, focus.edition];
     if (this.needsLines(...view)) this.chooseLines();
-    for (const { readout, read } of this.readouts) {
-      const value = read(focus.time);
-      readout.textContent = value === undefined ? "–" : brief(value, (x) => rounded(x, 4));
+    for (const { readout, line } of this.readouts) {
+      readout.textContent = reading(line, focus.time);
+      // It never narrows, or the legend would wrap and unwrap during play.
+      const width = Math.max(readout.textContent.length, parseInt(readout.style.minWidth) || 0);
+      readout.style.minWidth = `${width}ch`;
     }
-    Object.assign(axis, { left: 38, right: canvas.clientWidth - 2 });
-    if (this.isStale(...view, canvas.clientWidth, canvas.clientHeight)) {
-      drawPlot(canvas, this.lines, axis);
+    axis.right = canvas.clientWidth - 2;
+    if (this.isStale(...view, axis.from, axis.length, axis.left, axis.right, canvas.clientHeight)) {
+      // The charts share one margin, which grows to fit the longest label.
+      const margin = drawPlot(canvas, this.lines, axis);
+      if (margin > axis.left) focus.redraw();
+      axis.left = Math.max(axis.left, margin);
     }
     axis.placeCursor(this.cursor);
   }
 
   chooseLines() {
-    const { lines } = this.chart;
+    const { lines, isCrowd, hasMean } = this.chart;
     const chosen = lines.find(({ actor }) => actor && actor === this.focus.selected);
-    if (this.isCrowd) {
-      const stride = Math.ceil(lines.length / FAINT_LINES);
-      const faint = lines.filter((_, index) => index % stride === 0);
-      const style = { alpha: 0.2 };
-      this.lines = faint.map(({ track }) => ({ track, colour: theme.muted, style }));
-      this.lines.push(meanLine(lines, this.axis));
-      if (chosen) this.lines.push({ ...chosen, colour: hue(1) });
+    const mean = hasMean ? [(this.mean ??= meanLine(lines))] : [];
+    if (isCrowd) {
+      const style = { alpha: 0.25 };
+      this.faint ??= faintSample(lines);
+      this.lines = [
+        ...this.faint.map(({ track }) => ({ track, colour: theme.muted, style })),
+        ...mean.map((line) => ({ ...line, colour: hue(0) })),
+        ...(chosen ? [{ ...chosen, colour: hue(1) }] : []),
+      ];
     } else {
       const styleOf = (line) => (line === chosen ? { width: 2.2 } : { width: 1.2, alpha: 0.35 });
-      this.lines = chosen ? lines.map((line) => ({ ...line, style: styleOf(line) })) : lines;
+      this.lines = [
+        ...lines.map((line) => (chosen ? { ...line, style: styleOf(line) } : line)),
+        ...mean.map((line) => ({ ...line, colour: theme.ink })),
+      ];
     }
     this.legend.replaceChildren();
     this.readouts = this.lines.filter((line) => "label" in line).map((line) => {
       const [entry, readout] = [legendEntry(line.colour, line.label), element("b", "")];
       entry.append(readout);
       this.legend.append(entry);
-      return { readout, read: line.read ?? ((time) => line.track.at(time)) };
+      return { readout, line };
     });
   }
 }
 
-function meanLine(lines, axis) {
-  const read = (time) => {
-    const values = lines.map(({ track }) => track.at(time)).filter(Number.isFinite);
-    return values.length ? values.reduce((sum, value) => sum + value) / values.length : undefined;
+function reading({ track, members = [] }, time) {
+  const value = track.at(time);
+  if (value === undefined) return "–";
+  const values = members.map((member) => member.at(time));
+  const odd = values.filter((one) => one !== undefined && !Number.isFinite(one)).length;
+  return brief(value, (x) => rounded(x, 5)) + (odd ? ` (without ${odd} not finite)` : "");
+}
+
+function meanLine(lines) {
+  const members = lines.map(({ track }) => track);
+  return { label: "mean of all", track: meanTrack(members), members, style: { width: 2 } };
+}
+
+/** Lines from all through the crowd, and those that go highest and lowest. */
+function faintSample(lines) {
+  const stride = Math.ceil(lines.length / FAINT_LINES);
+  const furthest = (sign) => {
+    let [most, holder] = [-Infinity, lines[0]];
+    for (const line of lines) {
+      for (const { value } of line.track.keys) {
+        if (Number.isFinite(value) && sign * value > most) [most, holder] = [sign * value, line];
+      }
+    }
+    return holder;
   };
-  const track = new Track();
-  for (let sample = 0; sample <= MEAN_SAMPLES; sample++) {
-    const time = axis.from + (axis.length * sample) / MEAN_SAMPLES;
-    const mean = read(time);
-    if (mean === undefined || track.keys.at(-1)?.value === undefined) track.set(time, mean);
-    else track.slideTo(time, mean);
-  }
-  return { label: "mean of all", colour: hue(0), track, read, style: { width: 2 } };
+  const spread = lines.filter((_, index) => index % stride === 0);
+  return [...new Set([...spread, furthest(1), furthest(-1)])];
 }

@@ -1,35 +1,61 @@
 // One record in full, and the records that led to it.
 
-import { element, find } from "./dom.js";
-import { brief, ownFields, summary } from "./format.js";
+import { button, element, find } from "./dom.js";
+import { brief, clipped, counted, ownFields, summary } from "./format.js";
+import { isNumbered, isReference } from "./records.js";
 
-const CAUSES_SHOWN = 20;
+const CAUSES_AT_ONCE = 200;
 
-/** Show `record`, or nothing if it is null. A click on a cause or on close calls `open`. */
-export function showDetail(replay, record, open) {
-  const pane = find("#detail");
+/** Show the opened record, if there is one. */
+export function showDetail(replay, focus) {
+  const [pane, record] = [find("#detail"), focus.opened];
+  // The link that had the keys is about to go.
+  if (pane.contains(document.activeElement)) find("#records .scroller").focus();
   pane.hidden = !record;
   if (!record) return;
-  const close = element("button", "close", "×");
+  const close = button("close", () => focus.open(null), "×");
   close.ariaLabel = "Close the record";
-  close.onclick = () => open(null);
-  const title = `Record ${record.seq}: ${record.actor ?? ""} ${record.event} at t = ${record.t}`;
-  const fields = ownFields(record).map((key) => `${key}: ${brief(record[key], String)}`);
-  pane.replaceChildren(close, element("h3", "", title), element("pre", "", fields.join("\n")));
-  if ("cause" in record) pane.append(element("h3", "", "Because of"));
+  const number = isNumbered(record) ? `Record ${record.seq}: ` : "";
+  const title = `${number}${record.actor ?? ""} ${record.event} at t = ${record.t}`;
+  const fields = ownFields(record)
+    .flatMap((key) => [`${key}: `, fieldValue(replay, focus, record, key), "\n"]);
+  const own = element("div", "", element("h3", "", title), element("pre", "", ...fields));
+  const causes = "cause" in record ? [causeList(replay, focus, record)] : [];
+  pane.replaceChildren(own, ...causes, close);
+}
 
+function fieldValue(replay, focus, record, key) {
+  const target = isReference(record, key) && replay.numbered(record[key]);
+  if (!target) return brief(record[key], String);
+  const gist = `t = ${replay.formatTime(target.t)}, ${clipped(summary(target), 120)}`;
+  return button("reference", () => focus.open(target), `${target.seq} (${gist})`);
+}
+
+function causeList(replay, focus, record) {
+  const causes = [];
   let effect = record;
-  for (let count = 0; count < CAUSES_SHOWN && "cause" in effect; count++) {
-    const cause = replay.numbered(effect.cause);
-    if (!cause) {
-      pane.append(element("span", "muted", `record ${effect.cause}, which is not in this page`));
-      break;
-    }
-    const time = element("span", "muted", `${replay.formatTime(cause.t)} `);
-    const link = element("button", "link", time, summary(cause));
-    link.onclick = () => open(cause);
-    pane.append(link);
-    effect = cause;
+  // A cause comes earlier, except in a damaged log, where causes could go round in a circle.
+  while (effect.cause < effect.seq && replay.numbered(effect.cause)) {
+    causes.push((effect = replay.numbered(effect.cause)));
   }
-  pane.scrollTop = 0;
+  const list = element("div", "", element("h3", "", "Because of"));
+  const link = (cause) => {
+    const time = element("span", "muted", `${replay.formatTime(cause.t)} `);
+    return button("link", () => focus.open(cause), time, clipped(summary(cause), 400));
+  };
+  const showFrom = (first) => {
+    const next = first + CAUSES_AT_ONCE;
+    list.append(...causes.slice(first, next).map(link));
+    if (next < causes.length) {
+      const more = button("reference", () => {
+        more.remove();
+        showFrom(next);
+      }, `${counted(causes.length - next, "earlier cause")}…`);
+      list.append(more);
+    } else if ("cause" in effect) {
+      list.append(element("span", "muted", `record ${effect.cause}, which is not in this page`));
+    }
+  };
+  showFrom(0);
+  return list;
 }

@@ -4,6 +4,8 @@ const ICONS = {
   "Zoom in": "M3 8h10M8 3v10",
   "Zoom out": "M3 8h10",
   "Show all": "M2 4v8M14 4v8M5 8h6",
+  "Previous decision": "M10 3.5L5.5 8l4.5 4.5",
+  "Next decision": "M6 3.5L10.5 8L6 12.5",
   "Enlarge or restore": "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
 };
 
@@ -28,33 +30,21 @@ export function legendEntry(colour, label, shape = "block") {
   return element("span", "", swatch, label);
 }
 
+export function button(className, action, ...children) {
+  return Object.assign(element("button", className, ...children), { onclick: action });
+}
+
 export function addTool(panel, name, action) {
-  const button = element("button", "");
-  button.innerHTML = `<svg viewBox="0 0 16 16"><path d="${ICONS[name]}"/></svg>`;
-  button.title = button.ariaLabel = name;
-  button.onclick = action;
-  find(".bar", panel).append(button);
+  const tool = button("tool", action);
+  tool.innerHTML = `<svg viewBox="0 0 16 16"><path d="${ICONS[name]}"/></svg>`;
+  tool.title = tool.ariaLabel = name;
+  find(".bar", panel).append(tool);
 }
 
 export function addZoomTools(panel, zoom, showAll) {
   addTool(panel, "Zoom out", () => zoom(0.5));
   addTool(panel, "Zoom in", () => zoom(2));
   addTool(panel, "Show all", showAll);
-}
-
-/** Show what `describe(x, y)` returns, if anything, beside the pointer. */
-export function addTip(target, describe) {
-  const tip = find("#tip");
-  target.addEventListener("pointerleave", () => (tip.hidden = true));
-  target.addEventListener("pointermove", (event) => {
-    const text = event.buttons ? "" : describe(event.offsetX, event.offsetY);
-    tip.hidden = !text;
-    if (!text) return;
-    tip.textContent = text.slice(0, 600);
-    tip.style.left = "0";
-    tip.style.left = `${Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 6)}px`;
-    tip.style.top = `${Math.min(event.clientY + 16, innerHeight - tip.offsetHeight - 6)}px`;
-  });
 }
 
 /** Call `move` for each step of a drag, or `click` if the pointer stayed where it was. */

@@ -8,6 +8,10 @@ export function rounded(value, digits = 6) {
   return Math.abs(value) >= 10 ** digits ? value.toFixed(0) : String(+value.toPrecision(digits));
 }
 
+export function clipped(text, most) {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

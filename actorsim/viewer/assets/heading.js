@@ -1,15 +1,16 @@
 // The top of the page: which run this is, and how it ended.
 
-import { element, fact, find } from "./dom.js";
-import { brief, counted, rounded } from "./format.js";
+import { button, element, fact, find } from "./dom.js";
+import { brief, clipped, counted, rounded } from "./format.js";
 
-export function showHeading({ header, finish, actors, start, end }) {
+export function showHeading(replay, focus) {
+  const { header, finish, actors, start, end } = replay;
   document.title = `${header.title} · actorsim`;
   find("#model").textContent = header.title;
   const facts = find("#facts");
   const settings = [["seed", header.seed], ...Object.entries(header.params ?? {})];
   for (const name of ["warmup", "shuffle"]) if (header[name]) settings.push([name, header[name]]);
-  facts.append(...settings.map(([name, value]) => fact(name, brief(value, String).slice(0, 80))));
+  facts.append(...settings.map(([name, value]) => fact(name, clipped(brief(value, String), 80))));
   if (actors.length) facts.append(fact(counted(actors.length, "actor"), ""));
 
   const [names, since, until] = header.part;
@@ -20,7 +21,21 @@ export function showHeading({ header, finish, actors, start, end }) {
   if (!finish) {
     facts.append(element("span", "fact bad", "The log stops before the end of the run."));
   } else if (finish.error) {
-    const text = `The run ended at t = ${rounded(finish.t)} with ${finish.error}`;
+    const [error] = finish.error.split("\n");
+    const text = `The run ended at t = ${rounded(finish.t)} with ${clipped(error, 200)}`;
     facts.append(element("span", "fact bad", text));
   }
+  const problem = (text, action) => button("reference bad", action, text);
+  const errors = (finish?.errors ?? []).map(({ error, actor, file, line, end: seq }) => {
+    const place = [actor, file && `${file}, line ${line}`].filter(Boolean).join(", in ");
+    return problem(`${place && `${place}: `}${error}`, () => {
+      focus.select(null);
+      focus.open(replay.numbered(seq) ?? finish);
+    });
+  });
+  const gridlocks = (finish?.gridlocks ?? []).map(({ since, blocked }) => {
+    const names = [...new Set(blocked.map(({ actor, task }) => actor ?? task))].join(", ");
+    return problem(`Gridlock since t = ${rounded(since)}: ${names}`, () => focus.seek(since));
+  });
+  find("#problems").append(...errors, ...gridlocks);
 }

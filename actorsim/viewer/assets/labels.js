@@ -20,7 +20,7 @@ export class Labels {
   add(name, [x, y], colour, { isBelow = false, isBold = false } = {}) {
     const { pen } = this;
     pen.font = isBold ? `600 ${theme.font}` : theme.font;
-    const text = fitted(pen, name, 170);
+    const text = fitted(pen, name, 220, 12);
     const { width } = pen.measureText(text);
     const beside = [0, -LINE, LINE].flatMap((dy) => [[11, dy], [-11 - width, dy]]);
     const spot = (isBelow ? [[-width / 2, 18], [-width / 2, -18], ...beside] : beside)

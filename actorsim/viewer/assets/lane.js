@@ -2,7 +2,10 @@
 
 import { countLeading, countUpTo } from "./track.js";
 
-const SPAN_KINDS = ["behaviour", "state", "value", "line", "wait", "hold"];
+const SPAN_KINDS = [
+  "behaviour", "state", "value", "line", "trip", "jam", "ride", "wait", "hold", "watch", "contact",
+  "port", "connection", "fault",
+];
 
 export class Lane {
   groups = new Map();
@@ -36,7 +39,8 @@ export class Lane {
 
 /** How much time to show at first: all of it, unless most spans would then be slivers. */
 export function legibleLength(lanes, end, duration) {
-  const spans = lanes.flatMap(({ rows }) => rows.flat());
+  // A stop in traffic is brief beside its trip, and need not be read.
+  const spans = lanes.flatMap(({ rows }) => rows.flat()).filter(({ kind }) => kind !== "jam");
   const lengths = new Float64Array(spans.map((span) => Math.min(span.end, end) - span.t));
   const lasting = lengths.filter((length) => length > 0).sort();
   const median = lasting[lasting.length >> 1];

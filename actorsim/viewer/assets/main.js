@@ -2,15 +2,18 @@
 
 import { showCharts } from "./charts.js";
 import { chooseColours } from "./colours.js";
+import { showDecisions } from "./decisions.js";
 import { addTool, find } from "./dom.js";
 import { Focus } from "./focus.js";
 import { showHeading } from "./heading.js";
 import { showInspector } from "./inspector.js";
+import { addKeys } from "./keyboard.js";
 import { showMap } from "./map.js";
 import { readTheme } from "./palette.js";
 import { Replay } from "./replay.js";
 import { showTable } from "./table.js";
 import { showTimeline } from "./timeline.js";
+import { drawTip } from "./tip.js";
 import { showTransport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
@@ -20,10 +23,14 @@ async function openPage() {
   const focus = new Focus(replay);
   const colours = chooseColours(replay);
   readTheme();
-  showHeading(replay);
+  showHeading(replay, focus);
   showTransport(replay, focus);
   showInspector(focus);
-  for (const show of [showMap, showTimeline, showCharts, showTable]) show(replay, focus, colours);
+  for (const show of [showDecisions, showMap, showTimeline, showCharts, showTable]) {
+    show(replay, focus, colours);
+  }
+  focus.onDraw(document.body, drawTip);
+  addKeys(focus);
   for (const panel of document.querySelectorAll("section")) {
     addTool(panel, "Enlarge or restore", () => panel.classList.toggle("enlarged"));
   }

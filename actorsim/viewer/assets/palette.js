@@ -7,11 +7,24 @@ const HUES = [
 
 export const GREY = "#8494ad";
 
+/** For what the engine tells of, the same in every panel. */
+export const COLOURS = {
+  wait: "#f0a020",
+  hold: HUES[2],
+  trip: HUES[9],
+  ride: HUES[8],
+  watch: HUES[5],
+  connection: HUES[0],
+  message: "#a855f7",
+  decision: "#e6399b",
+  trouble: "#e23b3b",
+};
+
 export const theme = {};
 
 export function readTheme() {
   const style = getComputedStyle(document.body);
-  for (const name of ["panel", "ink", "muted", "line", "grid", "accent", "chosen", "bad"]) {
+  for (const name of ["panel", "ink", "muted", "line", "grid", "accent", "chosen", "bad", "wall"]) {
     theme[name] = style.getPropertyValue(`--${name}`).trim();
   }
   theme.font = `11px ${style.fontFamily}`;

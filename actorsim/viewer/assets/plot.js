@@ -1,12 +1,15 @@
 // Drawing one chart.
 
-import { fillBox, freshPen, strokeLine, writeText } from "./canvas.js";
+import { fillBox, freshPen, strokeLines, writeText } from "./canvas.js";
 import { rounded, ticks } from "./format.js";
 import { theme } from "./palette.js";
 
 const [PLOT_TOP, PLOT_FOOT] = [8, 17];
 
-/** Each of `lines` has a track, a colour, and perhaps `isFilled` or a stroke's `style`. */
+/**
+ * Each of `lines` has a track, a colour, and perhaps `isFilled` or a stroke's `style`.
+ * Returns the margin that the labels need.
+ */
 export function drawPlot(canvas, lines, axis) {
   const { pen, height } = freshPen(canvas);
   const bottom = height - PLOT_FOOT;
@@ -17,7 +20,8 @@ export function drawPlot(canvas, lines, axis) {
 
   axis.drawTicks(pen, PLOT_TOP, bottom, height - 7);
   const gap = ((high - low) * 18) / (bottom - PLOT_TOP);
-  for (const value of ticks(low, high, isWhole ? Math.max(gap, 1) : gap)) {
+  const values = ticks(low, high, isWhole ? Math.max(gap, 1) : gap);
+  for (const value of values) {
     fillBox(pen, axis.left, Math.round(y(value)), axis.right - axis.left, 1, theme.grid);
     writeText(pen, tickLabel(value), axis.left - 6, y(value), theme.muted, "right");
   }
@@ -25,20 +29,21 @@ export function drawPlot(canvas, lines, axis) {
     const isDense = isFilled && slices[index].length > (axis.right - axis.left) / 2;
     for (const piece of pieces(slices[index], (time) => axis.x(time), y)) {
       if (piece.length === 0) continue;
-      strokeLine(pen, thinned(piece), colour, style ?? { width: isDense ? 0.8 : 1.6 });
+      strokeLines(pen, [thinned(piece)], colour, style ?? { width: isDense ? 0.8 : 1.6 });
       if (!isFilled) continue;
       for (const [x] of [piece.at(-1), piece[0]]) pen.lineTo(x, Math.min(y(0), bottom));
       pen.fillStyle = `${colour}30`;
       pen.fill();
     }
   });
+  return Math.ceil(Math.max(...values.map((value) => pen.measureText(tickLabel(value)).width))) + 8;
 }
 
 function tickLabel(value) {
   const size = Math.abs(value);
-  if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential(1);
-  if (size >= 1e6) return `${rounded(value / 1e6)}M`;
-  return size >= 1e4 ? `${rounded(value / 1e3)}k` : rounded(value);
+  if (size >= 1e9 || (size > 0 && size < 1e-4)) return value.toExponential();
+  if (size >= 1e6) return `${rounded(value / 1e6, 12)}M`;
+  return size >= 1e4 ? `${rounded(value / 1e3, 12)}k` : rounded(value, 12);
 }
 
 function rangeOf(slices) {
@@ -53,6 +58,8 @@ function rangeOf(slices) {
   }
   // Zero belongs on the axis, unless it would flatten the line.
   if (low < high * 0.7 || low >= high) low = Math.min(low, 0);
+  // What differs only by rounding is level.
+  if (high - low < Math.abs(high) * 1e-11) [low, high] = [Math.min(low, 0), Math.max(high, 0)];
   return { low, high: high > low ? high : Math.max(low + 1, 0), isWhole };
 }
 

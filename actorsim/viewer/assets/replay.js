@@ -1,49 +1,54 @@
 // Reading the records once, into what each panel needs to show any moment of the run.
 
 import { brief, timeFormat } from "./format.js";
+import { HOST_READERS, seatHosts } from "./hosts.js";
 import { Lane, closeSpan, legibleLength } from "./lane.js";
-import { Track, addChange, addMotion, countLeading } from "./track.js";
-
-export function obtain(map, key, make) {
-  return map.get(key) ?? map.set(key, make()).get(key);
-}
-
-/** The record's event, or null for a user's record, which may have any name. */
-export function engineEvent(record) {
-  return "level" in record ? null : record.event;
-}
-
-/** Text and truth values name a condition, but for the texts that stand for numbers. */
-export function isCategory(value) {
-  return typeof value === "boolean" || (typeof value === "string" && !/^(nan|-?inf)$/.test(value));
-}
+import { DECISION_READERS } from "./options.js";
+import { engineEvent, isCategory, isNumbered, isTrouble, obtain } from "./records.js";
+import { spaceOf } from "./space.js";
+import { Track, addChange, addMotion, countLeading, countUpTo } from "./track.js";
+import { WORLD_READERS, closeBlockage, findJams, readGridlock } from "./world.js";
 
 class Actor {
   type = "";
   gone = Infinity;
   lane = new Lane();
-  motion = new Track();
   states = new Track();
+  isCrashed = new Track();
+  gridlocked = Infinity;
   attributes = new Map();
   rehearsals = [];
+  trips = [];
+  jams = [];
+  blockage = null;
+  address = null;
+  isSeated = false;
   // While reading: the spans that the next record of their kind ends, and the behaviours.
   current = new Map();
   running = 0;
   stateOwner = null;
 
-  constructor(name, born) {
-    Object.assign(this, { name, born });
+  constructor(name, born, space) {
+    Object.assign(this, { name, born, space, motion: new Track(space.between) });
   }
 
   positionAt(time) {
-    return time <= this.gone ? this.motion.at(time) : undefined;
+    const point = time <= this.gone ? this.motion.at(time) : undefined;
+    return point && this.space.wrapped(point);
+  }
+
+  /** The latest trip on a map that it has begun. */
+  tripAt(time) {
+    return this.trips[countUpTo(this.trips, time) - 1];
   }
 
   /** If its label has changed, end the span of this name, and begin another if there is one. */
-  replaceSpan(name, kind, label, record) {
+  replaceSpan(name, kind, label, record, group = name) {
     if (this.current.get(name)?.label === label) return;
     closeSpan(this.current.get(name), record.t);
-    this.current.set(name, label === undefined ? label : this.lane.open(kind, label, record, name));
+    const span = label === undefined ? label : this.lane.open(kind, label, record, group);
+    this.current.set(name, span);
+    return span;
   }
 
   enter(state, record) {
@@ -62,7 +67,18 @@ export class Replay {
   measures = new Map();
   resources = new Map();
   spans = new Map();
+  samples = new Map();
+  floors = [];
+  closures = new Map();
+  watches = [];
+  // Each joins two actors for the length of a span, as a connection or a chase does.
+  ties = [];
+  decisions = [];
   finish = null;
+  // While reading: the decision under way, that of each send, and the deliveries that led to one.
+  deciding = null;
+  bids = new Map();
+  answered = new Set();
 
   constructor(header, records) {
     const [actors, since, until] = header.part;
@@ -71,8 +87,11 @@ export class Replay {
     this.end = Math.max(Math.min(until ?? Infinity, records.at(-1)?.t ?? 0), this.start);
     // A run of one instant still needs an axis.
     this.duration = this.end - this.start || 1;
-    this.model = new Actor("(no actor)", 0);
+    this.space = spaceOf(records.find((record) => engineEvent(record) === "space")?.space);
+    this.model = new Actor("(no actor)", 0, this.space);
     for (const record of records) this.read(record);
+    this.isDiagram = seatHosts(this);
+    this.jams = findJams(this);
     const lanes = [...this.actors, this.model].map((actor) => actor.lane);
     this.legibleLength = legibleLength(lanes, this.end, this.duration);
     this.formatTime = timeFormat(this.legibleLength);
@@ -82,7 +101,12 @@ export class Replay {
   numbered(seq) {
     const { records } = this;
     const last = records[countLeading(records.length, (index) => records[index].seq <= seq) - 1];
-    return last?.seq === seq && engineEvent(last) !== "rehearsal" ? last : undefined;
+    return last && last.seq === seq && isNumbered(last) ? last : undefined;
+  }
+
+  /** Whether a record is one of `actor`'s, or of a namesake's. */
+  isAbout(record, actor) {
+    return (record.actor ?? this.model.name) === actor.name;
   }
 
   actorOf({ actor: name, t }) {
@@ -95,11 +119,12 @@ export class Replay {
     // A part of a run begins with each resource's latest record, whose actor may be long gone.
     if (!actor && record.t < this.start && "resource" in record) actor = this.model;
     if (!actor || event === "create") {
-      actor = new Actor(record.actor, record.t);
+      actor = new Actor(record.actor, record.t, this.space);
       this.actors.push(actor);
       this.named.set(actor.name, actor);
     }
-    if (event === null || MARKED.has(event)) actor.lane.marks.push(record);
+    if (event === null || MARKED.has(event) || isTrouble(record)) actor.lane.marks.push(record);
+    if (event !== null && event !== "rehearsal") this.deciding = null;
     READERS.get(event)?.(this, actor, record);
     if (event !== null && "resource" in record) this.readResource(record);
   }
@@ -107,8 +132,9 @@ export class Replay {
   readResource({ t, resource: name, queue, amount, action, capacity }) {
     const make = () => ({ queue: new Track(), amount: new Track(), capacity: new Track() });
     const resource = obtain(this.resources, name, make);
-    // Nobody waited or held before the first record. What a store held then is not known.
-    if (!resource.queue.keys.length) {
+    // Nobody waited or held before the first record. In a log of the first release, what a
+    // store held then is not known.
+    if (!resource.queue.keys.length && t >= this.start) {
       resource.queue.set(0, 0);
       if (action === "hold") resource.amount.set(0, 0);
     }
@@ -119,7 +145,14 @@ export class Replay {
   }
 
   open(actor, kind, label, record) {
-    this.spans.set(record.seq, Object.assign(actor.lane.open(kind, label, record), { actor }));
+    const span = Object.assign(actor.lane.open(kind, label, record), { actor });
+    this.spans.set(record.seq, span);
+    return span;
+  }
+
+  /** A page of some actors may lack the other one. */
+  tie(kind, span, from, to) {
+    if (span && to) this.ties.push({ kind, span, from, to });
   }
 
   close(seq, record, outcome) {
@@ -127,7 +160,7 @@ export class Replay {
   }
 }
 
-const MARKED = new Set(["send", "deliver", "drop", "rehearsal", "line_error", "timeout", "emit"]);
+const MARKED = new Set(["send", "deliver", "data", "datagram", "rehearsal", "foresight", "emit"]);
 
 function readArrival(replay, recipient, record) {
   const sent = replay.numbered(record.send)?.t ?? Math.min(replay.start, record.t);
@@ -136,7 +169,16 @@ function readArrival(replay, recipient, record) {
   if (sender) replay.messages.push({ t: record.t, sent, sender, recipient, isDropped });
 }
 
+/** A script's error names only the record of its line, and a reader wants the line itself. */
+function quoteLine(replay, record) {
+  const { line, text, script } = replay.spans.get(record.start)?.record ?? {};
+  if (text !== undefined) Object.assign(record, { line, text }, script && { script });
+}
+
 const READERS = new Map(Object.entries({
+  ...WORLD_READERS,
+  ...HOST_READERS,
+  ...DECISION_READERS,
   create(replay, actor, { type }) {
     actor.type = type;
   },
@@ -164,7 +206,11 @@ const READERS = new Map(Object.entries({
     actor.enter(String(record.state), record);
   },
   line: (replay, actor, record) => replay.open(actor, "line", record.text, record),
-  line_end: (replay, actor, record) => replay.close(record.start, record, record.outcome),
+  line_error: (replay, actor, record) => quoteLine(replay, record),
+  line_end(replay, actor, record) {
+    replay.close(record.start, record, record.outcome);
+    if (isTrouble(record)) quoteLine(replay, record);
+  },
   wait(replay, actor, record) {
     replay.open(actor, "wait", `wait for ${record.resource}`, record);
   },
@@ -178,7 +224,10 @@ const READERS = new Map(Object.entries({
     if (replay.spans.has(wait)) replay.spans.get(wait).outcome = "timed out";
   },
   release: (replay, actor, record) => replay.close(record.grant, record, record.reason),
-  motion: (replay, actor, record) => addMotion(actor.motion, record, replay.end),
+  motion(replay, actor, record) {
+    addMotion(actor.motion, record, replay.end, replay.space);
+    if (record.path) closeBlockage(actor, record);
+  },
   attribute(replay, actor, record) {
     const { name, value } = record;
     addChange(obtain(actor.attributes, name, () => new Track()), record, replay.end);
@@ -188,18 +237,19 @@ const READERS = new Map(Object.entries({
   measure(replay, actor, { t, name, value }) {
     obtain(replay.measures, name, () => new Track()).set(t, value);
   },
+  sample(replay, actor, { t, values }) {
+    for (const [name, value] of Object.entries(values)) {
+      const number = typeof value === "boolean" ? +value : value;
+      obtain(replay.samples, name, () => new Track()).set(t, number);
+    }
+  },
   deliver: readArrival,
   drop: readArrival,
-  rehearsal(replay, actor, { t, ended, behaviour, outcome, motion }) {
-    const track = new Track();
-    if (actor.motion.keys.length) track.set(t, actor.motion.at(t));
-    for (const step of motion) addMotion(track, step, ended);
-    if (motion.length) actor.rehearsals.push({ t, ended, behaviour, outcome, track });
-  },
   places(replay, actor, { places }) {
     replay.places = Object.entries(places);
   },
   finish(replay, actor, record) {
     replay.finish = record;
+    for (const gridlock of record.gridlocks ?? []) readGridlock(replay, gridlock);
   },
 }));

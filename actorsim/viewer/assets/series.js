@@ -2,12 +2,14 @@
 
 import { brief } from "./format.js";
 import { hue } from "./palette.js";
-import { isCategory, obtain } from "./replay.js";
+import { isCategory, obtain } from "./records.js";
 import { SPAN_COLOURS } from "./spans.js";
 import { Track } from "./track.js";
 
 // An attribute with more values than this is free text, and not worth counting.
 const CATEGORIES = 12;
+// With more actors than this, a chart shows their mean over a faint sample of them.
+const NAMED_LINES = 8;
 const AMOUNT_NAMES = { hold: "in use", get: "level", put: "level" };
 
 export function listCharts(replay, colours) {
@@ -18,7 +20,12 @@ export function listCharts(replay, colours) {
     title,
     lines: [{ label: "", colour: hue(0), track, isFilled: true }],
   }));
+  const samples = [...replay.samples].map(([title, track]) => ({
+    title,
+    lines: [{ label: "last sample", colour: hue(0), track }],
+  }));
   const charts = [
+    ...samples,
     ...stateCharts(replay, colours),
     ...levels,
     ...attributeCharts(replay, colours),
@@ -38,7 +45,7 @@ function resourceCharts(resources, measures) {
     measures.delete(name);
     return track;
   };
-  return [...resources].flatMap(([title, { queue, amount, capacity, action }]) => {
+  return [...resources].flatMap(([title, { queue, amount, capacity, action = "get" }]) => {
     const level = take(`${title}.holders`) ?? take(`${title}.level`) ?? amount;
     const [takers, givers] = [take(`${title}.queue`), take(`${title}.put_queue`)];
     const queues = [
@@ -49,10 +56,10 @@ function resourceCharts(resources, measures) {
       { label: AMOUNT_NAMES[action], colour: SPAN_COLOURS.hold, track: level, isFilled: true },
       { label: "capacity", colour: SPAN_COLOURS.behaviour, track: capacity },
     ];
-    const isUsed = ({ label, track }) => label && track?.keys.some(({ value }) => value);
+    const isUsed = ({ label, track }) => label && track?.keys.some(({ value }) => value > 0);
     return [
       { title: `${title}: queue`, lines: queues.filter(isUsed) },
-      { title, lines: amounts.filter(isUsed) },
+      { title, lines: isUsed(amounts[0]) ? amounts.filter(isUsed) : [] },
     ];
   });
 }
@@ -72,27 +79,34 @@ function stateCharts({ actors }, colours) {
   }));
 }
 
+/** A chart for each attribute of each class, as the fuel of a truck is not that of a drone. */
 function attributeCharts({ actors }, colours) {
   const byName = new Map();
   for (const actor of actors) {
     for (const [name, track] of actor.attributes) {
-      obtain(byName, name, () => []).push({ label: actor.name, actor, track });
+      const byType = obtain(byName, name, () => new Map());
+      obtain(byType, actor.type, () => []).push({ label: actor.name, actor, track });
     }
   }
-  return [...byName].map(([title, lines]) => {
+  const groups = [...byName].flatMap(([name, byType]) =>
+    [...byType].map(([type, lines]) => ({ name, type, lines, isShared: byType.size > 1 })),
+  );
+  return groups.map(({ name, type, lines, isShared }) => {
     if (lines.some(({ track }) => hasNumbers(track))) {
       const own = lines.map(({ actor }) => colours.ofActor(actor));
       const isDistinct = new Set(own).size === own.length;
       lines.forEach((line, index) => (line.colour = isDistinct ? own[index] : hue(index)));
-      return { title, lines, isOfActors: true };
+      const isCrowd = lines.length > NAMED_LINES;
+      const hasMean = isCrowd || (isShared && lines.length > 1);
+      return { title: isShared ? `${type}.${name}` : name, lines, isCrowd, hasMean };
     }
     const counts = [...census(lines.map(({ track }) => track))];
     const isWorthIt = lines.length > 1 && counts.length <= CATEGORIES;
     return {
-      title: `Actors by ${title}`,
+      title: `${isShared ? type : "Actors"} by ${name}`,
       lines: (isWorthIt ? counts : []).map(([value, track]) => ({
         label: String(value),
-        colour: colours.ofState(`${title} = ${brief(value)}`),
+        colour: colours.ofState(`${name} = ${brief(value)}`),
         track,
       })),
     };

@@ -1,26 +1,30 @@
 // Drawing one row of the timeline, and finding what is under the pointer in it.
 
-import { fillBox, fitted, writeText } from "./canvas.js";
-import { GREY, hue, theme } from "./palette.js";
-import { engineEvent } from "./replay.js";
-import { MESSAGE_COLOUR } from "./scene.js";
+import { fillBox, fillRings, fitted, writeText } from "./canvas.js";
+import { COLOURS, GREY, hue, theme } from "./palette.js";
+import { engineEvent, isTrouble } from "./records.js";
 import { countUpTo } from "./track.js";
 
 export const ROW_HEIGHT = 17;
 export const SPAN_COLOURS = {
   behaviour: GREY,
   line: hue(0),
-  wait: "#f0a020",
-  hold: hue(2),
+  trip: COLOURS.trip,
+  wait: COLOURS.wait,
+  jam: COLOURS.wait,
+  hold: COLOURS.hold,
+  ride: COLOURS.ride,
+  watch: COLOURS.watch,
+  contact: COLOURS.watch,
+  port: COLOURS.connection,
+  connection: COLOURS.connection,
+  fault: COLOURS.trouble,
 };
-const BAD_OUTCOMES = new Set(["failed", "timed out", "preempted"]);
-const BAD_EVENTS = new Set(["drop", "line_error", "timeout"]);
-
-/** Whether a record tells of something that went wrong. */
-export function isTrouble(record) {
-  if ("level" in record) return ["warning", "error", "critical"].includes(record.level);
-  return BAD_EVENTS.has(record.event) || record.outcome === "failed";
-}
+const BAD_ENDINGS = new Set(["failed", "timed out", "timeout", "preempted", "no_route"]);
+const MARK_KINDS = new Map([
+  ...["send", "deliver", "data", "datagram"].map((event) => [event, "message"]),
+  ...["rehearsal", "foresight"].map((event) => [event, "decision"]),
+]);
 
 /** Visit the items of a row that are in sight, but only about one for each pixel. */
 function eachInSight(row, axis, visit) {
@@ -41,7 +45,7 @@ export function drawSpans(pen, row, y, axis, colours) {
     fillBox(pen, left, y, width, ROW_HEIGHT - 2, colour);
     pen.globalAlpha = 1;
     if (span.t >= axis.from && width >= 4) fillBox(pen, left, y, 2, ROW_HEIGHT - 2, colour);
-    if (BAD_OUTCOMES.has(span.outcome) && span.end <= axis.to) {
+    if (BAD_ENDINGS.has(span.outcome) && span.end <= axis.to) {
       fillBox(pen, left + width - 2, y, 3, ROW_HEIGHT - 2, theme.bad);
     }
     if (width > 24) writeText(pen, fitted(pen, span.label, width - 7), left + 5, y + 8, theme.ink);
@@ -49,26 +53,41 @@ export function drawSpans(pen, row, y, axis, colours) {
 }
 
 export function markKind(record) {
-  if (isTrouble(record)) return "trouble";
-  return ["send", "deliver"].includes(engineEvent(record)) ? "message" : "event";
+  return isTrouble(record) ? "trouble" : MARK_KINDS.get(engineEvent(record)) ?? "event";
 }
 
-/** In the order of drawing, so that trouble is never hidden. */
-export const MARK_COLOURS = { event: GREY, message: MESSAGE_COLOUR, trouble: "#e23b3b" };
+/** In the order of drawing, so that trouble is never hidden. A decision is wider, and shows too. */
+export const MARK_COLOURS = {
+  event: GREY,
+  message: COLOURS.message,
+  decision: COLOURS.decision,
+  trouble: COLOURS.trouble,
+};
 
 /** `marks` maps each kind to its records. */
 export function drawMarks(pen, marks, y, axis) {
   for (const [kind, colour] of Object.entries(MARK_COLOURS)) {
     eachInSight(marks.get(kind) ?? [], axis, ({ t }) => {
-      fillBox(pen, Math.round(axis.x(t)) - 1, y, 2, 7, colour);
+      const x = Math.round(axis.x(t));
+      if (kind !== "decision") fillBox(pen, x - 1, y, 2, 7, colour);
+      else fillRings(pen, [[[x, y - 1], [x + 5, y + 4], [x, y + 9], [x - 5, y + 4]]], colour);
     });
   }
 }
 
-/** The span or the mark of a row that is at `x`, or within a few pixels of it. */
-export function itemAt(row, x, axis) {
+/** The marks within a few pixels of `x`, those that are drawn on top first. */
+export function marksAt(marks, x, axis) {
+  const [from, to] = [x - 5, x + 5].map((edge) => axis.from + (edge - axis.left) * axis.perPixel);
+  return Object.keys(MARK_COLOURS).reverse().flatMap((kind) => {
+    const row = marks.get(kind) ?? [];
+    return row.slice(countUpTo(row, from), countUpTo(row, to));
+  });
+}
+
+/** The span of a row that is at `x`, or within a few pixels of it. */
+export function spanAt(row, x, axis) {
   const count = countUpTo(row, axis.timeAt(x));
-  const gap = (item) => Math.max(axis.x(item.t) - x, x - axis.x(item.end ?? item.t), 0);
+  const gap = (item) => Math.max(axis.x(item.t) - x, x - axis.x(item.end), 0);
   const near = [row[count - 1], row[count]].filter((item) => item && gap(item) < 5);
   return near.sort((a, b) => gap(a) - gap(b))[0];
 }

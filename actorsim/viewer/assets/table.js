@@ -1,10 +1,12 @@
 // The table of records. Only the rows in sight exist.
 
 import { showDetail } from "./detail.js";
-import { element, find } from "./dom.js";
+import { button, element, find } from "./dom.js";
 import { changeDetector } from "./focus.js";
-import { counted, details, summary } from "./format.js";
-import { isTrouble } from "./spans.js";
+import { clipped, counted, details } from "./format.js";
+import { addListKeys } from "./keyboard.js";
+import { isNumbered, isTrouble } from "./records.js";
+import { searchTerms } from "./search.js";
 import { countUpTo } from "./track.js";
 
 // As in the style sheet.
@@ -13,36 +15,31 @@ const RECORD_HEIGHT = 22;
 export function showTable(replay, focus) {
   const panel = find("#records");
   const [scroller, spacer, search] = [".scroller", ".spacer", "input"].map((s) => find(s, panel));
-  const [needsFiltering, hasMoved, isStale] = [1, 2, 3].map(changeDetector);
-  const searchable = [];
+  const [needsFiltering, wasOpened, hasMoved, isStale] = [1, 2, 3, 4].map(changeDetector);
   let rows = [];
-  let opened = null;
   sizeColumns(replay, panel);
 
   function filter() {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const name = focus.selected?.name;
-    rows = replay.records.filter((record, index) => {
-      if (name !== undefined && record.actor !== name) return false;
-      return words.every((word) =>
-        (searchable[index] ??= summary(record).toLowerCase()).includes(word),
-      );
-    });
+    if (!needsFiltering(search.value, focus.selected)) return;
+    const terms = searchTerms(search.value);
+    const { selected } = focus;
+    const found = replay.records.filter((record) => terms.every((matches) => matches(record)));
+    rows = selected ? found.filter((record) => replay.isAbout(record, selected)) : found;
     const total = replay.records.length;
     const share = [rows.length, total].map((count) => count.toLocaleString("en")).join(" of ");
-    const isAll = name === undefined && !words.length;
-    find("#count").textContent = isAll ? counted(total, "record") : share;
+    const isAll = !selected && !terms.length;
+    find("#count").replaceChildren(isAll ? counted(total, "record") : share);
+    if (terms.length && found.length > rows.length) {
+      const others = (found.length - rows.length).toLocaleString("en");
+      const text = `${others} more, not of ${selected.name}`;
+      find("#count").append(button("reference", () => focus.select(null), text));
+    }
     spacer.style.height = `${rows.length * RECORD_HEIGHT}px`;
-  }
-
-  function open(record) {
-    opened = record;
-    showDetail(replay, record, open);
-    focus.seek(record?.t ?? focus.time);
   }
 
   /** Scroll to the cursor: to the opened record if it is there, or else to the latest. */
   function follow(past) {
+    const { opened } = focus;
     const index = opened?.t === focus.time ? rows.lastIndexOf(opened, past) : -1;
     const offset = (index + 0.5) * RECORD_HEIGHT - scroller.scrollTop;
     if (index >= 0 && offset > 0 && offset < scroller.clientHeight) return;
@@ -55,29 +52,38 @@ export function showTable(replay, focus) {
     const row = element(
       "div",
       "row",
+      element("span", "muted", isNumbered(record) ? record.seq : ""),
       element("span", "", replay.formatTime(record.t)),
       element("span", "actor", record.actor ?? ""),
       element("span", isTrouble(record) ? "event bad" : "event", record.event),
-      element("span", "", details(record).slice(0, 400)),
+      element("span", "", clipped(details(record), 400)),
     );
     row.classList.toggle("future", index >= past);
     row.classList.toggle("latest", index === past - 1);
-    row.classList.toggle("open", record === opened);
+    row.classList.toggle("open", record === focus.opened);
     row.style.top = `${index * RECORD_HEIGHT}px`;
     // Not `click`, which is lost if playback replaces the row before the button is up.
-    row.onpointerdown = ({ target, button }) => {
-      if (button !== 0) return;
+    row.onpointerdown = ({ target, button: pressed }) => {
+      if (pressed !== 0) return;
       if (target.matches(".actor") && record.actor) focus.select(replay.actorOf(record));
-      else open(record);
+      else focus.open(record);
     };
     return row;
   }
 
+  addListKeys([scroller, search], (step) => {
+    filter();
+    const index = focus.opened?.t === focus.time ? rows.indexOf(focus.opened) : -1;
+    const latest = Math.max(countUpTo(rows, focus.time) - 1, 0);
+    focus.open(rows[index < 0 ? latest : index + step] ?? focus.opened);
+  });
   scroller.onscroll = search.oninput = () => focus.redraw();
   focus.onDraw(scroller, () => {
-    if (needsFiltering(search.value, focus.selected)) filter();
+    const { opened } = focus;
+    filter();
+    if (wasOpened(opened)) showDetail(replay, focus);
     const past = countUpTo(rows, focus.time);
-    if (hasMoved(rows, past, opened)) follow(past);
+    if (hasMoved(rows, past, opened, scroller.clientHeight)) follow(past);
     const first = Math.max(Math.floor(scroller.scrollTop / RECORD_HEIGHT) - 2, 0);
     const fitting = Math.ceil(scroller.clientHeight / RECORD_HEIGHT) + 5;
     const length = Math.min(fitting, rows.length - first);
@@ -89,8 +95,9 @@ export function showTable(replay, focus) {
 
 function sizeColumns({ records, formatTime, end }, panel) {
   const widest = (field) => records.reduce((most, r) => Math.max(most, r[field]?.length ?? 0), 5);
+  panel.style.setProperty("--seq", `${String(records.at(-1)?.seq ?? 0).length}ch`);
   panel.style.setProperty("--time", `${formatTime(end).length}ch`);
   for (const field of ["actor", "event"]) {
-    panel.style.setProperty(`--${field}`, `${Math.min(widest(field), 16) + 0.5}ch`);
+    panel.style.setProperty(`--${field}`, `${Math.min(widest(field), 24) + 0.5}ch`);
   }
 }

@@ -2,41 +2,51 @@
 
 import { TimeAxis } from "./axis.js";
 import { fillBox, fillDisc, fitted, freshPen, writeText } from "./canvas.js";
-import { addDrag, addTip, find, legendEntry } from "./dom.js";
+import { addDrag, find, legendEntry } from "./dom.js";
 import { changeDetector } from "./focus.js";
-import { rounded, summary } from "./format.js";
+import { clipped, rounded, summary } from "./format.js";
+import { addListKeys } from "./keyboard.js";
 import { theme } from "./palette.js";
-import { obtain } from "./replay.js";
+import { obtain } from "./records.js";
 import {
-  MARK_COLOURS, ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, itemAt, markKind,
+  MARK_COLOURS, ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, markKind, marksAt, spanAt,
 } from "./spans.js";
+import { addTip } from "./tip.js";
 import { countLeading } from "./track.js";
 
 const RULER = 20;
 const PADDING = 4;
 const MARKS_HEIGHT = 9;
-const KIND_NAMES = { line: "script line", trouble: "problem" };
+const MARKS_LISTED = 5;
+// Kinds of one colour share an entry in the legend.
+const KIND_NAMES = {
+  line: "script line", trouble: "problem", jam: "wait", contact: "watch", port: "connection",
+};
+const MARK_SHAPES = { decision: "diamond" };
 
 export function showTimeline(replay, focus, colours) {
   const panel = find("#timeline");
   const [canvas, scroller, filter] = ["canvas", ".scroller", "input"].map((s) => find(s, panel));
   const all = [...replay.actors, replay.model].map(layOut);
   const axis = new TimeAxis(replay, focus, panel, replay.legibleLength);
-  const longestName = all.reduce((most, { actor }) => Math.max(most, actor.name.length), 0);
+  const nameWidth = widestName(canvas, all);
   find(".legend", panel).append(...timelineLegend(all));
   let lanes = [];
 
-  /** Stack the lanes of the actors that exist in the stretch of time shown. */
+  /** Stack the lanes of the actors asked for, or else of those in the stretch of time shown. */
   function stack() {
     const wanted = filter.value.trim().toLowerCase();
     lanes = all.filter(({ actor, rows, text, busy }) => {
-      const isPresent = busy.from <= axis.to && busy.to >= axis.from;
-      const isWorthALane = actor !== replay.model || rows.length;
-      return text.includes(wanted) && ((isPresent && isWorthALane) || actor === focus.selected);
+      if (actor === replay.model && !rows.length) return false;
+      return wanted ? text.includes(wanted) : isInSight(busy) || actor === focus.selected;
     });
     let top = 0;
     for (const lane of lanes) top = (lane.top = top) + lane.height;
     find(".spacer", panel).style.height = `${Math.max(top + RULER - canvas.clientHeight, 0)}px`;
+  }
+
+  function isInSight({ from, to }) {
+    return from <= axis.to && to >= axis.from;
   }
 
   function revealSelected() {
@@ -74,17 +84,23 @@ export function showTimeline(replay, focus, colours) {
     if (chosen) fillBox(pen, 0, topOf(chosen), width, chosen.height, theme.chosen);
     axis.drawTicks(pen, RULER, height);
     for (const lane of shown) drawLane(pen, lane, topOf(lane), width, height);
-    if (!lanes.length) writeText(pen, "No actors to show", 12, RULER + 16, theme.muted);
+    const lack = filter.value.trim() ? "No such actor or class" : "No actors at this time";
+    if (!lanes.length) writeText(pen, lack, 12, RULER + 16, theme.muted);
     fillBox(pen, 0, 0, width, RULER, theme.panel);
     fillBox(pen, 0, RULER - 1, width, 1, theme.line);
     axis.drawTicks(pen, 0, 0, RULER / 2);
   }
 
-  function drawLane(pen, { actor, rows, marksByKind, height }, top, width, bottom) {
+  function drawLane(pen, { actor, rows, marksByKind, height, busy }, top, width, bottom) {
     const middle = Math.min(Math.max(top, RULER), top + height - 24) + 12;
     if (actor !== replay.model) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
     const ink = actor === replay.model ? theme.muted : theme.ink;
-    writeText(pen, fitted(pen, actor.name, axis.left - 30), 23, middle, ink);
+    writeText(pen, fitted(pen, actor.name, axis.left - 30, 8), 23, middle, ink);
+    if (!isInSight(busy)) {
+      const [words, time] = busy.from > axis.to ? ["until", busy.from] : ["after", busy.to];
+      const when = `nothing ${words} t = ${rounded(time)}`;
+      writeText(pen, when, axis.left + 5, middle, theme.muted);
+    }
     rows.forEach((row, index) => {
       const y = top + PADDING + index * ROW_HEIGHT;
       if (y > 0 && y < bottom) drawSpans(pen, row, y, axis, colours);
@@ -97,19 +113,36 @@ export function showTimeline(replay, focus, colours) {
     return y < RULER ? undefined : lanes[laneIndexAt(y - RULER + scroller.scrollTop)];
   }
 
-  addDrag(canvas, (event) => focus.seek(axis.timeAt(event.offsetX)), ({ offsetX, offsetY }) => {
-    const actor = laneAt(offsetY)?.actor;
-    const isName = offsetX < axis.left;
-    if (!isName) focus.seek(axis.timeAt(offsetX));
-    else focus.select(actor === replay.model || actor === focus.selected ? null : actor);
-  });
-  addTip(canvas, (x, y) => {
+  /** The span at a point of the canvas, or else the marks. */
+  function itemsAt(x, y) {
     const lane = laneAt(y);
-    if (!lane || x < axis.left - 4) return lane && `${lane.actor.name}\n${lane.actor.type}`;
+    if (!lane) return { marks: [] };
     const index = Math.floor((y - RULER + scroller.scrollTop - lane.top - PADDING) / ROW_HEIGHT);
     const row = lane.rows[Math.max(index, 0)];
-    const item = itemAt(row ?? lane.actor.lane.marks, x, axis);
-    return item && (row ? describeSpan(item) : `t = ${rounded(item.t)}\n${summary(item)}`);
+    if (row) return { span: spanAt(row, x, axis), marks: [] };
+    return { marks: marksAt(lane.marksByKind, x, axis) };
+  }
+
+  const scrub = (event) => focus.seek(axis.timeAt(event.offsetX));
+  addDrag(canvas, scrub, ({ offsetX: x, offsetY: y }) => {
+    const actor = laneAt(y)?.actor;
+    const isAnother = actor !== replay.model && actor !== focus.selected;
+    const [mark] = itemsAt(x, y).marks;
+    if (x < axis.left - 4) focus.select(isAnother ? actor : null);
+    else if (mark) focus.open(mark);
+    else focus.seek(axis.timeAt(x));
+  });
+  addTip(canvas, (x, y) => {
+    const actor = laneAt(y)?.actor;
+    if (x < axis.left - 4) return actor && `${actor.name}\n${actor.type}`;
+    const { span, marks } = itemsAt(x, y);
+    return span ? describeSpan(span) : describeMarks(marks);
+  });
+  addListKeys([canvas, filter], (step) => {
+    stack();
+    const actors = lanes.map(({ actor }) => actor).filter((actor) => actor !== replay.model);
+    const index = actors.indexOf(focus.selected);
+    focus.select(actors[index < 0 ? 0 : index + step] ?? focus.selected);
   });
   axis.addWheel(canvas);
   scroller.onscroll = filter.oninput = () => focus.redraw();
@@ -117,7 +150,7 @@ export function showTimeline(replay, focus, colours) {
   const [needsStacking, needsRevealing, hasMoved, isStale] = [1, 2, 3, 4].map(changeDetector);
   focus.onDraw(canvas, () => {
     const { clientWidth, clientHeight } = canvas;
-    axis.left = Math.min(36 + 6.2 * longestName, clientWidth / 4);
+    axis.left = Math.min(34 + nameWidth, clientWidth / 3);
     axis.right = clientWidth - 12;
     axis.follow();
     const view = [axis.from, axis.length, focus.selected, filter.value, clientHeight];
@@ -127,6 +160,11 @@ export function showTimeline(replay, focus, colours) {
     if (isStale(...view, clientWidth, scroller.scrollTop, focus.edition)) draw();
     axis.placeCursor(find(".cursor", panel));
   });
+}
+
+function widestName(canvas, lanes) {
+  const { pen } = freshPen(canvas);
+  return lanes.reduce((most, { actor }) => Math.max(most, pen.measureText(actor.name).width), 0);
 }
 
 function layOut(actor) {
@@ -149,11 +187,19 @@ function layOut(actor) {
 function timelineLegend(lanes) {
   const kinds = new Set(lanes.flatMap(({ marksByKind }) => [...marksByKind.keys()]));
   for (const { rows } of lanes) for (const row of rows) for (const { kind } of row) kinds.add(kind);
-  return [...Object.entries(SPAN_COLOURS), ...Object.entries(MARK_COLOURS)]
+  const entries = [...Object.entries(SPAN_COLOURS), ...Object.entries(MARK_COLOURS)]
     .filter(([kind]) => kinds.has(kind))
-    .map(([kind, colour]) =>
-      legendEntry(colour, KIND_NAMES[kind] ?? kind, kind in MARK_COLOURS ? "tick" : "block"),
-    );
+    .map(([kind, colour]) => {
+      const shape = kind in MARK_COLOURS ? MARK_SHAPES[kind] ?? "tick" : "block";
+      return [KIND_NAMES[kind] ?? kind, { colour, shape }];
+    });
+  return [...new Map(entries)].map(([name, { colour, shape }]) => legendEntry(colour, name, shape));
+}
+
+function describeMarks(marks) {
+  const line = (mark) => `t = ${rounded(mark.t)}: ${clipped(summary(mark), 150)}`;
+  const more = marks.length > MARKS_LISTED ? [`and ${marks.length - MARKS_LISTED} more`] : [];
+  return [...marks.slice(0, MARKS_LISTED).map(line), ...more].join("\n");
 }
 
 function describeSpan({ label, t, end, outcome }) {

@@ -25,12 +25,16 @@ export function countUpTo(items, time) {
 
 export function between(from, to, share) {
   if (typeof from === "number") return from + (to - from) * share;
-  return from.map((coordinate, axis) => coordinate + (to[axis] - coordinate) * share);
+  return from.map((coordinate, axis) => coordinate + ((to[axis] ?? 0) - coordinate) * share);
 }
 
 /** A value that holds from each key on, or else slides to the next key if that one `slides`. */
 export class Track {
   keys = [];
+
+  constructor(interpolate = between) {
+    this.between = interpolate;
+  }
 
   /** From `t` on the value is `value`, whatever was planned. */
   set(t, value) {
@@ -55,7 +59,7 @@ export class Track {
     const last = this.keys[count - 1];
     const next = this.keys[count];
     if (!next?.slides) return last.value;
-    return between(last.value, next.value, (time - last.t) / (next.t - last.t));
+    return this.between(last.value, next.value, (time - last.t) / (next.t - last.t));
   }
 
   /** The keys from one time to another, with one added at each end. */
@@ -65,12 +69,25 @@ export class Track {
     const last = { t: to, value: this.at(to), slides };
     return [{ t: from, value: this.at(from), slides: false }, ...inner, last];
   }
+
+  /** The values from one time to another, in a list for each stretch that has no jump. */
+  stretches(from, to) {
+    const found = [];
+    for (const { value, slides } of this.slice(from, to)) {
+      const last = found.at(-1);
+      if (value && last && (slides || String(value) === String(last.at(-1)))) last.push(value);
+      else if (value) found.push([value]);
+    }
+    return found;
+  }
 }
 
 /** Follow a `motion` record. One with a velocity has no end of its own, so it is given `end`. */
-export function addMotion(track, { t, position, velocity, path = [] }, end) {
+export function addMotion(track, { t, position, velocity, path = [] }, end, space) {
   track.set(t, position);
-  for (const [arrival, ...point] of path) track.slideTo(arrival, point);
+  for (const [arrival, ...point] of path) {
+    track.slideTo(arrival, space.towards(track.keys.at(-1).value, point));
+  }
   if (velocity && end > t) {
     track.slideTo(end, position.map((start, axis) => start + velocity[axis] * (end - t)));
   }

@@ -1,6 +1,7 @@
 // Play, speed, stepping and the scrubber.
 
 import { fillBox, freshPen } from "./canvas.js";
+import { showClock } from "./clock.js";
 import { find } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { roundStep, rounded } from "./format.js";
@@ -13,7 +14,7 @@ const SECONDS_PER_PAGE = 10;
 const BAR_WIDTH = 4;
 
 export function showTransport(replay, focus) {
-  const [play, clock, scrubber] = ["#play", "#time", "#scrubber"].map((id) => find(id));
+  const [play, scrubber] = [find("#play"), find("#scrubber")];
   let frame = null;
 
   function pause() {
@@ -49,12 +50,8 @@ export function showTransport(replay, focus) {
   find("#end").textContent = rounded(replay.end);
   Object.assign(scrubber, { min: replay.start, max: replay.end });
   scrubber.oninput = () => focus.seek(scrubber.valueAsNumber);
-  clock.onfocus = pause;
-  clock.onchange = () => {
-    if (clock.value.trim() && Number.isFinite(+clock.value)) focus.seek(+clock.value);
-    clock.blur();
-  };
-  clock.onblur = () => focus.redraw();
+  find("#time").onfocus = pause;
+  showClock(replay, focus);
   offerSpeeds(replay, focus);
 
   const keys = { " ": toggle, ArrowLeft: () => step(-1), ArrowRight: () => step(1) };
@@ -69,17 +66,18 @@ export function showTransport(replay, focus) {
   const isStale = changeDetector();
   focus.onDraw(scrubber, () => {
     scrubber.value = focus.time;
-    if (document.activeElement !== clock) clock.value = replay.formatTime(focus.time);
     if (isStale(scrubber.clientWidth, focus.edition)) drawActivity(replay);
   });
 }
 
 /** The time of the next or the previous record, of the selected actor if there is one. */
-function neighbouringTime({ records }, { time, selected }, direction) {
+function neighbouringTime(replay, { time, selected }, direction) {
+  const { records } = replay;
   let index = direction > 0
     ? countUpTo(records, time)
     : countLeading(records.length, (other) => records[other].t < time) - 1;
-  while (selected && records[index] && records[index].actor !== selected.name) index += direction;
+  const isOthers = (record) => record && selected && !replay.isAbout(record, selected);
+  while (isOthers(records[index])) index += direction;
   return records[index]?.t ?? direction * Infinity;
 }
 

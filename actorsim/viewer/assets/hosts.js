@@ -1,0 +1,73 @@
+// Reading the records of the network: hosts, connections, packets and crashes.
+
+import { closeSpan } from "./lane.js";
+import { isTrouble } from "./records.js";
+
+/** Tasks that belong to no actor run on the default host. */
+function peerOf(replay, { peer }) {
+  return replay.named.get(peer) ?? (peer === "localhost" ? replay.model : undefined);
+}
+
+function readPacket(replay, recipient, record) {
+  const [{ t }, sender] = [record, peerOf(replay, record)];
+  if (sender) replay.messages.push({ t, sent: t, sender, recipient, isDropped: isTrouble(record) });
+}
+
+export const HOST_READERS = {
+  host(replay, actor, { address }) {
+    actor.address = address;
+  },
+  listen(replay, actor, record) {
+    const label = `${record.protocol} port ${record.port}`;
+    actor.replaceSpan(label, "port", label, record);
+  },
+  unlisten(replay, actor, record) {
+    actor.replaceSpan(`${record.protocol} port ${record.port}`, "port", undefined, record);
+  },
+  connect(replay, actor, record) {
+    const span = replay.open(actor, "connection", `${record.peer}:${record.port}`, record);
+    replay.tie("connection", span, actor, peerOf(replay, record));
+  },
+  disconnect(replay, actor, record) {
+    // Each end logs its own, and the span is the client's.
+    const span = replay.spans.get(record.connection);
+    if (span?.actor === actor) closeSpan(span, record.t, record.reason);
+    endStall(actor, record);
+  },
+  stall(replay, actor, record) {
+    const label = `stalled to ${record.peer}`;
+    const span = actor.replaceSpan(`stall ${record.connection}`, "fault", label, record, "stall");
+    replay.tie("stall", span, actor, peerOf(replay, record));
+  },
+  resume: (replay, actor, record) => endStall(actor, record),
+  data: readPacket,
+  datagram: readPacket,
+  crash(replay, actor, record) {
+    actor.replaceSpan("crash", "fault", "crashed", record);
+    actor.isCrashed.set(record.t, true);
+  },
+  restart(replay, actor, record) {
+    actor.replaceSpan("crash", "fault", undefined, record);
+    actor.isCrashed.set(record.t, false);
+  },
+};
+
+function endStall(actor, record) {
+  actor.replaceSpan(`stall ${record.connection}`, "fault", undefined, record);
+}
+
+/** With no positions to go by, hosts and those that they hear from are seated in a circle. */
+export function seatHosts({ actors, model, messages }) {
+  const everyone = [...actors, model];
+  if (everyone.some(({ motion }) => motion.keys.length)) return false;
+  const isHost = ({ address, isCrashed }) => address || isCrashed.keys.length;
+  if (!everyone.some(isHost)) return false;
+  const talkers = new Set(messages.flatMap(({ sender, recipient }) => [sender, recipient]));
+  const seated = everyone.filter((actor) => isHost(actor) || talkers.has(actor));
+  seated.forEach((actor, index) => {
+    const angle = (2 * Math.PI * index) / seated.length;
+    actor.motion.set(actor.born, [-1.6 * Math.cos(angle), Math.sin(angle)]);
+    actor.isSeated = true;
+  });
+  return true;
+}

@@ -1,0 +1,63 @@
+// Reading decisions. Each is a title and some options: a label, cells by heading, and what to
+// light on the map.
+
+import { brief, counted } from "./format.js";
+import { Track, addMotion } from "./track.js";
+
+export const DECISION_READERS = {
+  rehearsal(replay, actor, record) {
+    const { t, ended, behaviour, outcome, motion, value, attributes = {} } = record;
+    const track = new Track(replay.space.between);
+    if (actor.motion.keys.length) track.set(t, actor.motion.at(t));
+    for (const step of motion) addMotion(track, step, ended, replay.space);
+    // Logs of the first release have no arguments.
+    const given = (record.arguments ?? []).map((argument) => brief(argument)).join(", ");
+    const call = given ? `${behaviour}(${given})` : behaviour;
+    const ghost = motion.length ? { t, ended, call, outcome, track } : null;
+    if (ghost) actor.rehearsals.push(ghost);
+    const cells = new Map([
+      ["takes", outcome === "done" ? ended - t : outcome],
+      ["value", value ?? undefined],
+      ...Object.entries(attributes).map(([name, last]) => [`${name} after`, last]),
+    ]);
+    const decision = decisionOf(replay, record);
+    decision.actors.add(actor);
+    decision.options.push({ record, actor, ghost, label: call, cells });
+  },
+  foresight(replay, actor, record) {
+    const { t, options, chosen, samples, horizon } = record;
+    if (chosen === undefined) return;
+    const title = `${counted(samples, "future")} each, ${brief(horizon)} ahead`;
+    const describe = ({ option, mean, spread }, index) => ({
+      record,
+      actor: replay.named.get(option),
+      point: Array.isArray(option) && option.every(Number.isFinite) && option.length > 1 && option,
+      label: brief(option),
+      isChosen: index === chosen,
+      notes: [index === chosen && "chosen", index === record.default && "default"].filter(Boolean),
+      cells: new Map([["mean cost", mean], ["spread", spread ?? undefined]]),
+    });
+    replay.decisions.push({ t, title, actors: new Set([actor]), options: options.map(describe) });
+  },
+};
+
+/**
+ * Rehearsals are one decision if the engine logged nothing between them, or if each was an
+ * actor's first answer to the same message, as bids are.
+ */
+function decisionOf(replay, { t, cause }) {
+  if (replay.deciding?.t === t && replay.deciding.cause === cause) return replay.deciding.decision;
+  const delivery = replay.numbered(cause);
+  const isAnswer = delivery?.event === "deliver" && delivery.t === t && !replay.answered.has(cause);
+  let decision = isAnswer && replay.bids.get(delivery.send);
+  if (!decision) {
+    const title = isAnswer ? `on ${delivery.type} from ${delivery.sender}` : "";
+    replay.decisions.push((decision = { t, title, actors: new Set(), options: [] }));
+  }
+  if (isAnswer) {
+    replay.answered.add(cause);
+    replay.bids.set(delivery.send, decision);
+  }
+  replay.deciding = { t, cause, decision };
+  return decision;
+}

@@ -1,0 +1,114 @@
+// Reading the records of space and of maps: watches, riders, chases, trips and closures.
+
+import { brief } from "./format.js";
+import { closeSpan } from "./lane.js";
+import { obtain } from "./records.js";
+import { Track } from "./track.js";
+
+export const WORLD_READERS = {
+  attach(replay, rider, record) {
+    const span = rider.replaceSpan("ride", "ride", `on ${record.carrier}`, record);
+    replay.tie("ride", span, rider, replay.named.get(record.carrier));
+  },
+  detach: (replay, rider, record) => rider.replaceSpan("ride", "ride", undefined, record),
+  chase(replay, actor, record) {
+    const span = replay.open(actor, "trip", `chase ${record.target}`, record);
+    replay.tie("chase", span, actor, replay.named.get(record.target));
+  },
+  chase_end: (replay, actor, record) => replay.close(record.start, record, record.outcome),
+
+  watch(replay, actor, record) {
+    const span = replay.open(actor, "watch", record.pattern, record);
+    const areas = record.areas.map((area) =>
+      ({ ...area, key: JSON.stringify(area), actor: replay.named.get(area.of) }));
+    replay.watches.push(Object.assign(span, { areas, inside: new Map() }));
+  },
+  enter(replay, actor, record) {
+    const watch = replay.spans.get(record.watch);
+    if (!watch) return;
+    const centre = watch.areas.find((area) => area.actor && area.actor !== actor)?.actor;
+    const label = centre ? `range of ${centre.name}` : watch.label;
+    const span = actor.lane.open("contact", label, record);
+    watch.inside.set(actor, span);
+    if (watch.areas.length) replay.tie("contact", span, actor, centre ?? actor);
+  },
+  exit(replay, actor, { t, watch, reason }) {
+    closeSpan(replay.spans.get(watch)?.inside.get(actor), t, reason);
+  },
+  watch_end(replay, actor, record) {
+    replay.close(record.watch, record, record.outcome);
+    replay.spans.get(record.watch)?.inside.forEach((span) => closeSpan(span, record.t));
+  },
+
+  map(replay, actor, record) {
+    const { names = {}, nodes } = record;
+    const named = Object.entries(names).map(([name, node]) => [name, nodes[node]]);
+    replay.floors.push({ ...record, named });
+  },
+  lane(replay, actor, { t, map, points, open }) {
+    // Either end may be named first.
+    const key = `${map} ${[points[0], points.at(-1)].map(String).sort()} ${points.length}`;
+    obtain(replay.closures, key, () => ({ map, points, isOpen: new Track() })).isOpen.set(t, open);
+  },
+  go(replay, actor, record) {
+    const span = replay.open(actor, "trip", `go to ${brief(record.goal)}`, record);
+    actor.trips.push(span);
+  },
+  held_up(replay, actor, record) {
+    closeBlockage(actor, record);
+    actor.blockage = { t: record.t, end: Infinity };
+    for (const name of record.by) {
+      replay.tie("blockage", actor.blockage, actor, replay.named.get(name));
+    }
+  },
+  go_end(replay, actor, record) {
+    closeBlockage(actor, record);
+    replay.close(record.go, record, record.outcome);
+  },
+};
+
+export function readGridlock(replay, { since, blocked }) {
+  for (const { actor: name, waiting_for: wanted } of blocked) {
+    const actor = replay.named.get(name);
+    if (!actor) continue;
+    actor.gridlocked = Math.min(actor.gridlocked, since);
+    actor.lane.open("fault", `gridlocked, waiting for ${wanted}`, { t: since }, "gridlock");
+  }
+}
+
+export function closeBlockage(actor, { t }) {
+  if (actor.blockage) actor.blockage.end = t;
+  actor.blockage = null;
+}
+
+/** Where and when actors stood still on a trip in traffic. For use once every record is in. */
+export function findJams(replay) {
+  const stops = replay.actors.flatMap((actor) => actor.trips.flatMap((trip) => {
+    const times = [Math.max(trip.t, replay.start), Math.min(trip.end, replay.end)];
+    return trip.record.traffic === undefined ? [] : standstills(actor, ...times);
+  }));
+  const spots = new Map();
+  for (const { actor, point, t, end } of stops.sort((a, b) => a.t - b.t)) {
+    // One that lasts to the end of the page has not ended.
+    const span = actor.lane.open("jam", "waits in traffic", { t });
+    if (end < replay.end) closeSpan(span, end);
+    actor.jams.push(span);
+    const spot = obtain(spots, String(point), () => ({ point, waited: new Track(), total: 0 }));
+    spot.waited.set(t, spot.total);
+    spot.waited.slideTo(end, (spot.total += end - t));
+  }
+  return [...spots.values()];
+}
+
+function standstills(actor, from, to) {
+  const keys = from < to ? actor.motion.slice(from, to) : [];
+  const found = [];
+  keys.slice(1).forEach(({ t: end, value, slides }, index) => {
+    const { t, value: point } = keys[index];
+    const isStill = point && (!slides || point.every((x, axis) => x === value[axis]));
+    if (!isStill || end - t <= end * 1e-12) return;
+    if (found.at(-1)?.end === t) found.at(-1).end = end;
+    else found.push({ actor, point, t, end });
+  });
+  return found;
+}
