@@ -1,15 +1,12 @@
-import io
-import math
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 import actorsim as sim
 
-BLUE, ORANGE, GREEN = (0x3B, 0x7D, 0xDD), (0xEE, 0x8A, 0x2B), (0x2E, 0xA5, 0x6F)
+GREEN = (0x2E, 0xA5, 0x6F)
 HOSTILE = "</script><img src=x onerror=alert(1)>$data"
 
 
@@ -56,31 +53,6 @@ async def queueing():
     await sim.all_of(*[Robot(name=name).start(visit, desk) for name in ("ann", "bob", "cat")])
 
 
-class Picture:
-    """The map as it is drawn, in the model's coordinates, found from `west` and `bob`."""
-
-    def __init__(self, viewer):
-        viewer.settle()
-        self.image = Image.open(io.BytesIO(viewer.page.locator("#map canvas").screenshot()))
-        self.image = self.image.convert("RGB")
-
-    def centre(self, colour):
-        data, width = self.image.tobytes(), self.image.width
-        run, hits, at = bytes(colour) * 6, [], -3
-        while (at := data.find(run, at + 3)) >= 0:
-            hits.append((at // 3 % width + 3, at // 3 // width + 0.5))
-        return tuple(sum(axis) / len(hits) for axis in zip(*hits, strict=True))
-
-    def pixel(self, x, y):
-        (left, bottom), (right, top) = self.centre(BLUE), self.centre(ORANGE)
-        return left + (right - left) * x / 10, bottom + (top - bottom) * y / 10
-
-    def has(self, x, y, test):
-        x, y = map(round, self.pixel(x, y))
-        near = [(x + dx, y + dy) for dx in range(-5, 6) for dy in range(-5, 6)]
-        return any(test(*self.image.getpixel(point)) for point in near)
-
-
 def is_green(red, green, blue):
     return green > red + 30
 
@@ -93,12 +65,15 @@ def test_the_map_draws_actors_where_they_are_and_a_click_selects(viewer):
     viewer.open(patrolling)
     for time, position in [(2.5, (2.5, 0)), (16, (10, 6)), (10, (10, 0))]:
         viewer.seek(time)
-        picture = Picture(viewer)
-        assert math.dist(picture.centre(GREEN), picture.pixel(*position)) < 1.5
-    (left, bottom), (right, top) = picture.pixel(0, 0), picture.pixel(10, 10)
-    assert right - left == pytest.approx(bottom - top, abs=1.5)
+        picture = viewer.picture()
+        # Its disc reaches 6 pixels each way.
+        x, y = picture.pixel(*position).values()
+        for dx, dy in [(-4, 0), (3, 0), (0, -4), (0, 3)]:
+            assert picture.image.getpixel((round(x) + dx, round(y) + dy))[:3] == GREEN
+    near, far = picture.pixel(0, 0), picture.pixel(10, 10)
+    assert far["x"] - near["x"] == pytest.approx(near["y"] - far["y"], abs=1.5)
 
-    viewer.page.click("#map canvas", position={"x": right, "y": bottom})
+    picture.canvas.click(position=picture.pixel(10, 0))
     assert viewer.texts("#deselect") == ["ann"]
     assert set(viewer.texts("#records .actor")) == {"ann"}
     viewer.page.keyboard.press("Escape")
@@ -108,16 +83,16 @@ def test_the_map_draws_actors_where_they_are_and_a_click_selects(viewer):
 def test_the_map_draws_messages_and_ghosts_while_they_last(viewer):
     viewer.open(patrolling)
     viewer.seek(6)
-    picture = Picture(viewer)
+    picture = viewer.picture()
     # The message is half way from (4, 0) to (10, 10).
     assert picture.has(6.4, 4, is_purple)
     assert not picture.has(8.8, 8, is_purple)
-    assert picture.has(0, 8, is_green)
-    assert picture.has(5, 5.2, lambda *colour: max(colour) < 200)
+    assert picture.has(0, 8, is_green, reach=5)
+    assert picture.has(5, 5.2, lambda *colour: max(colour) < 200, reach=5)
     viewer.seek(15)
-    picture = Picture(viewer)
+    picture = viewer.picture()
     assert not picture.has(6.4, 4, is_purple)
-    assert not picture.has(0, 8, is_green)
+    assert not picture.has(0, 8, is_green, reach=5)
 
 
 def test_positions_and_attributes_match_the_run(viewer):
@@ -152,6 +127,7 @@ def test_positions_and_attributes_match_the_run(viewer):
         assert list(map(float, numbers)) == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.parametrize("page", ["own"], indirect=True)
 def test_play_advances_at_the_chosen_speed_and_stops_at_the_end(viewer):
     page = viewer.page
     page.clock.install()
@@ -211,10 +187,10 @@ def test_a_model_without_positions_has_queues_and_waits_but_no_map(viewer):
     assert viewer.texts("h2") == ["Timeline", "Charts", "Records"]
     viewer.select("bob")
     viewer.seek(1)
-    assert viewer.texts("figure .legend > span")[-2:] == ["waiting2", "in use1"]
+    assert viewer.texts("figure .legend > span")[-3:] == ["waiting2", "in use1", "capacity1"]
     assert viewer.readings[-2:] == ["running: visit", ": wait for desk"]
     viewer.seek(8)
-    assert viewer.texts("figure .legend > span")[-2:] == ["waiting0", "in use1"]
+    assert viewer.texts("figure .legend > span")[-3:] == ["waiting0", "in use1", "capacity1"]
     assert viewer.readings[-1] == "holds: desk"
 
     viewer.select("cat")
@@ -294,7 +270,7 @@ def test_users_text_stays_text(viewer):
 
 def test_the_sample_of_version_1_opens_and_tells_how_it_failed(viewer):
     viewer.open(sim.read_log(Path(__file__).parents[1] / "log" / "version-1.jsonl"))
-    assert viewer.texts("h2") == ["Map", "Charts", "Timeline", "Records"]
+    assert viewer.texts("h2") == ["Map", "Charts", "Timeline", "Decisions", "Records"]
     assert "RuntimeError: the end" in viewer.texts("#facts .bad")[0]
     for name in ("Zoom in", "Zoom out", "Show all"):
         for button in viewer.page.get_by_label(name).all():

@@ -34,13 +34,14 @@ def test_an_excerpt_begins_with_what_is_under_way(run):
     found = [(r.get("actor"), r.event) for r in excerpt(run.log, (), 2.5, 2.6)]
     assert found == [
         (None, "start"),
+        (None, "resource"),
         *(("c1", event) for event in ("create", "motion", "start")),
         *(("c2", event) for event in ("create", "motion", "start")),
-        *found[7:9],
+        *found[8:10],
         (None, "places"),
         (None, "finish"),
     ]
-    assert set(found[7:9]) == {("c1", "grant"), ("c2", "wait")}
+    assert set(found[8:10]) == {("c1", "grant"), ("c2", "wait")}
 
 
 def test_an_excerpt_of_everything_is_the_log(run):

@@ -1,0 +1,86 @@
+"""The options of a decision, side by side and on the map."""
+
+import actorsim as sim
+
+PINK = "e6399b"
+ROWS = "#decisions tr"
+
+
+class Rover(sim.Actor):
+    fuel: float = sim.linear(default=50, record=True)
+
+
+class Call(sim.Message):
+    pass
+
+
+async def fetch(rover, place):
+    with rover.changing(fuel=-2):
+        await rover.move(place, speed=1)
+    return place[0] + place[1]
+
+
+async def weighing():
+    """At t=1 ann weighs three errands, and at t=5 one that it cannot finish."""
+    ann = Rover(name="ann", position=(0, 0))
+    await sim.sleep(1)
+    for place in [(10, 0), (0, 8), (3, 4)]:
+        ann.rehearse(fetch, place)
+    await sim.sleep(4)
+    ann.rehearse(fetch, (10, 0), horizon=2)
+    await sim.sleep(5)
+
+
+def test_the_rehearsals_of_one_decision_stand_side_by_side(viewer):
+    viewer.open(weighing)
+    assert viewer.texts("#decisions .legend") == ["2 decisions, still to come"]
+    viewer.page.get_by_label("Next decision").click()
+    assert viewer.time == 1
+    assert viewer.rows(ROWS) == [
+        ["option", "takes", "value", "fuel after"],
+        ["ann fetch([10, 0])", "10", "10", "30"],
+        ["ann fetch([0, 8])", "8", "8", "34"],
+        ["ann fetch([3, 4])", "5", "7", "40"],
+    ]
+    viewer.page.get_by_label("Next decision").click()
+    assert viewer.rows(ROWS)[1:] == [["ann fetch([10, 0])", "horizon", "46"]]
+
+
+def test_each_ghost_has_its_own_label_and_is_lit_with_its_option(viewer):
+    viewer.open(weighing)
+    viewer.select("ann")
+    viewer.seek(4.9)
+    labels = {text.text for text in viewer.written("#map canvas")}
+    assert {"fetch([10, 0])", "fetch([0, 8])", "fetch([3, 4])"} <= labels
+    ways = [(7, 0), (0, 6), (1.5, 2)]
+    for row, way in enumerate(ways, 1):
+        viewer.page.locator(ROWS).nth(row).hover()
+        picture = viewer.picture()
+        assert [point for point in ways if picture.shows(*point, PINK)] == [way]
+    viewer.page.mouse.move(0, 0)
+    assert not viewer.picture().shows(*ways[-1], PINK)
+
+
+def test_bids_for_one_call_are_one_decision_whose_mark_shows_over_the_messages(viewer):
+    async def bid(rover):
+        mail = await rover.receive(Call)
+        rover.rehearse(fetch, (0, 0))
+        rover.send(Call(), to=mail.sender)
+
+    async def auction():
+        bidders = [Rover(name=name, position=(x, 0)) for name, x in [("ann", 3), ("bob", 6)]]
+        for bidder in bidders:
+            bidder.start(bid)
+        sim.Actor(name="base").send(Call(), to=bidders, delay=5)
+        await sim.sleep(10)
+
+    viewer.open(auction)
+    viewer.seek(5)
+    assert viewer.texts("#decisions .legend") == ["1 of 1, at t = 5, on Call from base"]
+    assert [row[:2] for row in viewer.rows(ROWS)[1:]] == [
+        ["ann fetch([0, 0])", "3"],
+        ["bob fetch([0, 0])", "6"],
+    ]
+    x = {text.text: text.x for text in viewer.written("#timeline canvas")}
+    viewer.page.hover("#timeline canvas", position={"x": (x["4"] + x["6"]) / 2, "y": 45})
+    assert viewer.texts("#tip")[0].startswith("t = 5: ann rehearsal")
