@@ -84,3 +84,21 @@ def test_bids_for_one_call_are_one_decision_whose_mark_shows_over_the_messages(v
     x = {text.text: text.x for text in viewer.written("#timeline canvas")}
     viewer.page.hover("#timeline canvas", position={"x": (x["4"] + x["6"]) / 2, "y": 45})
     assert viewer.texts("#tip")[0].startswith("t = 5: ann rehearsal")
+
+
+def test_the_options_of_choose_have_their_costs_and_the_one_chosen(viewer):
+    async def main():
+        rovers = [Rover(name=name, position=(x, x)) for name, x in [("ann", 8), ("bob", 0)]]
+        await sim.sleep(1)
+        chosen = None
+        chosen = await sim.choose(rovers, cost=lambda: chosen.position[0], horizon=3, workers=1)
+        await sim.sleep(5)
+
+    viewer.open(main)
+    viewer.seek(1)
+    assert viewer.texts("#decisions .legend") == ["1 of 1, at t = 1, 1 future each, 3 ahead"]
+    assert viewer.rows(ROWS) == [["option", "mean cost"], ["anndefault", "8"], ["bobchosen", "0"]]
+    viewer.page.locator(ROWS).nth(1).hover()
+    picture = viewer.picture()
+    assert picture.shows(8, 8, PINK, reach=12)
+    assert not picture.shows(0, 0, PINK, reach=12)

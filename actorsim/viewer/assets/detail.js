@@ -26,9 +26,17 @@ export function showDetail(replay, focus) {
 
 function fieldValue(replay, focus, record, key) {
   const target = isReference(record, key) && replay.numbered(record[key]);
-  if (!target) return brief(record[key], String);
+  if (!target) return inFull(record[key]);
   const gist = `t = ${replay.formatTime(target.t)}, ${clipped(summary(target), 120)}`;
   return button("reference", () => focus.open(target), `${target.seq} (${gist})`);
+}
+
+/** Unrounded, and over several lines if it is a long text or a list of objects. */
+function inFull(value) {
+  if (typeof value === "string" && value.includes("\n")) return value.replaceAll("\n", "\n  ");
+  const isObject = (item) => item?.constructor === Object;
+  if (!Array.isArray(value) || !value.some(isObject)) return brief(value, String);
+  return value.map((item) => `\n  ${brief(item, String)}`).join("");
 }
 
 function causeList(replay, focus, record) {

@@ -21,8 +21,9 @@ export function showHeading(replay, focus) {
   if (!finish) {
     facts.append(element("span", "fact bad", "The log stops before the end of the run."));
   } else if (finish.error) {
-    const [error] = finish.error.split("\n");
-    const text = `The run ended at t = ${rounded(finish.t)} with ${clipped(error, 200)}`;
+    // The real errors are listed below, unless the log is of the first release.
+    const reason = finish.errors ? "an error" : clipped(finish.error, 200);
+    const text = `The run ended at t = ${rounded(finish.t)} with ${reason}`;
     facts.append(element("span", "fact bad", text));
   }
   const problem = (text, action) => button("reference bad", action, text);

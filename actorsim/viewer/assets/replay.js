@@ -7,7 +7,7 @@ import { DECISION_READERS } from "./options.js";
 import { engineEvent, isCategory, isNumbered, isTrouble, obtain } from "./records.js";
 import { spaceOf } from "./space.js";
 import { Track, addChange, addMotion, countLeading, countUpTo } from "./track.js";
-import { WORLD_READERS, closeBlockage, findJams, readGridlock } from "./world.js";
+import { WORLD_READERS, closeBlockage, findJams, nameGoals, readGridlock } from "./world.js";
 
 class Actor {
   type = "";
@@ -92,6 +92,7 @@ export class Replay {
     for (const record of records) this.read(record);
     this.isDiagram = seatHosts(this);
     this.jams = findJams(this);
+    nameGoals(this);
     const lanes = [...this.actors, this.model].map((actor) => actor.lane);
     this.legibleLength = legibleLength(lanes, this.end, this.duration);
     this.formatTime = timeFormat(this.legibleLength);

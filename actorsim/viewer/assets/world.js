@@ -81,6 +81,16 @@ export function closeBlockage(actor, { t }) {
   actor.blockage = null;
 }
 
+/** Call each goal by its name, if it has one. The stage's places come at the end of the log. */
+export function nameGoals({ actors, floors, places }) {
+  const named = [...floors.flatMap((floor) => floor.named), ...places];
+  const names = new Map(named.map(([name, point]) => [String(point), name]));
+  for (const trip of actors.flatMap(({ trips }) => trips)) {
+    const name = names.get(String(trip.record.goal));
+    if (name !== undefined) trip.label = `go to ${name}`;
+  }
+}
+
 /** Where and when actors stood still on a trip in traffic. For use once every record is in. */
 export function findJams(replay) {
   const stops = replay.actors.flatMap((actor) => actor.trips.flatMap((trip) => {
