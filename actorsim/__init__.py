@@ -25,6 +25,7 @@ from actorsim.core import (
     TaskNetwork,
     arrivals,
     attribute,
+    crash,
     distance,
     gauge,
     hold_any,
@@ -43,6 +44,7 @@ from actorsim_clock import (
     Blocked,
     Deadlock,
     EndlessRehearsal,
+    Gridlock,
     Interrupted,
     Livelock,
     OutsideRun,
@@ -78,6 +80,8 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
+    from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -159,6 +163,8 @@ __all__ = [
     "stage",
     "stop",
 ]  # fmt: skip
+__all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
+__all__ += ["always", "crash"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
@@ -168,6 +174,8 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "maps": "Lane Map NoRoute Route Traffic read_map",
+    "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 
