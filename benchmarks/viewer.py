@@ -54,7 +54,8 @@ def frame_cost(page: Page) -> float:
     page.get_by_label("Play", exact=True).click()
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.evaluate(WAIT_FOR_FRAMES, FRAMES)
-    metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+    reply = tools.send("Performance.getMetrics")
+    metrics = {each["name"]: each["value"] for each in reply["metrics"]}
     page.get_by_label("Pause").click()
     return float(1000 * metrics["TaskDuration"] / FRAMES)
 

@@ -38,7 +38,7 @@ def test_a_send_names_its_recipients_if_they_are_few(log):
 @pytest.mark.parametrize(
     ("words", "filters", "events"),
     [
-        ("--resource lift", {"resource": "lift"}, "grant release"),
+        ("--resource lift", {"resource": "lift"}, "resource grant release"),
         ("--type Call", {"type": Call}, "send send drop drop deliver"),
         ("--type Actor", {"type": "Actor"}, ""),
         ("--type Call --actor b", {"type": [Call], "actor": "b"}, "drop"),

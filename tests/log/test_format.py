@@ -52,6 +52,19 @@ async def meet_on_a_map():
     floor.close("a", "b")
 
 
+async def lock_up(robot):
+    async def take(robot, first, second):
+        async with first.hold():
+            await sim.sleep(1)
+            async with second.hold():
+                pass
+
+    doors = sim.Resource(), sim.Resource()
+    robot.start(take, *doors)
+    robot.start(take, *doors[::-1])
+    await sim.sleep(2)
+
+
 async def every_event(script):
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
@@ -74,6 +87,7 @@ async def every_event(script):
     with suppress(ValueError, asyncio.CancelledError):
         await bob.start(fail)
     bob.stop()
+    await lock_up(ann)
     raise RuntimeError("the end")
 
 

@@ -171,7 +171,7 @@ def test_search_finds_a_record_and_a_click_explains_it(viewer):
     viewer.open(patrolling)
     viewer.search("PING")
     assert viewer.texts("#records .event") == ["send", "deliver"]
-    viewer.search("bob ping")
+    viewer.search("actor=bob ping")
     assert viewer.texts("#records .event") == ["deliver"]
     viewer.search("no such thing")
     assert viewer.texts("#count")[0].startswith("0 of ")

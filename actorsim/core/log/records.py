@@ -155,3 +155,4 @@ class Finish(Event):
     outcome: str
     error: str | UnsetType
     errors: list[dict[str, Any]] | UnsetType
+    gridlocks: list[dict[str, Any]] | UnsetType

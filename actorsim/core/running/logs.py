@@ -21,7 +21,7 @@ from actorsim.core.log.values import plain
 from actorsim.core.navigation import Navigator
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
-from actorsim_clock.kernel import Clock, part, raise_failures
+from actorsim_clock.kernel import Clock, gridlocks, part, raise_failures
 
 OPEN_FILES: WeakValueDictionary[Path, IO[bytes]] = WeakValueDictionary()
 
@@ -55,7 +55,9 @@ class RunLog:
             if places := named_places(staged.get("places")):
                 recorder.add(records.Places, None, (places,))
             errors = (UNSET, UNSET) if error is None else recorder.error_fields(error, {})
-            recorder.add(records.Finish, None, (outcome, *errors))
+            # An interrupt may have left the tasks half way through a change.
+            stuck = [] if outcome == "interrupted" else describe_gridlocks(clock)
+            recorder.add(records.Finish, None, (outcome, *errors, stuck or UNSET))
             recorder.flush()
         finally:
             if self.file is not None:
@@ -71,6 +73,15 @@ def open_log(path: Path) -> IO[bytes]:
         )
     file = OPEN_FILES[path.resolve()] = path.open("wb", buffering=0)
     return file
+
+
+def describe_gridlocks(clock: Clock) -> list[Any]:
+    """Without the tasks' source lines, whose paths would differ between machines."""
+    fields = ("task", "actor", "waiting_for")
+    return [
+        {"since": since, "blocked": [{key: plain(getattr(t, key)) for key in fields} for t in ring]}
+        for since, ring in gridlocks(clock)
+    ]
 
 
 def named_places(places: object) -> dict[str, Any]:
