@@ -62,6 +62,15 @@ def notice_job(loop: Any, awaited: Any) -> None:
             loop.anyio_jobs().notice(busy, awaited)
 
 
+def forget_threads(loop: Any) -> None:
+    """In a fork, anyio must not hand work to the idle threads that it had."""
+    if BACKEND in sys.modules:
+        names = internals()
+        variables = names.variables_by_loop.get(loop, {})
+        for threads in (names.workers, names.idle_workers):
+            variables.get(threads, []).clear()
+
+
 class AnyioJobs:
     """Keeps back each thread's report until its job's turn, however soon the thread ends."""
 
