@@ -103,12 +103,12 @@ def test_a_cycle_of_timeouts_counts_if_the_system_can_reach_it(states, expected)
 
 
 @pytest.mark.parametrize("name", ["swarm", "epidemic"])
-def test_sampling_changes_neither_the_results_nor_the_log(name):
+def test_sampling_changes_neither_the_results_nor_the_other_records(name):
     model = sim.load_slam(EXAMPLES / f"{name}.slam")
     plain, sampled = (sim.run(model, until=12, every=dt, log=True) for dt in (None, 0.7))
     assert model.warnings == []
     assert plain.metrics == sampled.metrics
-    assert list(plain.log) == list(sampled.log)
+    assert list(plain.log) == [record for record in sampled.log if record.event != "sample"]
 
 
 def test_the_swarm_finds_the_hiker_and_gathers():
