@@ -19,6 +19,7 @@ from actorsim.core.log.values import plain
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
 from actorsim.core.resources.custom import fork_alarmed
+from actorsim.core.space import attachment
 from actorsim.core.varying import Varying
 from actorsim_clock import Blocked, EndlessRehearsal
 from actorsim_clock.kernel import (
@@ -130,6 +131,7 @@ def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowle
     clone: ActorState = real.for_read()
     clone.read_all()
     drop_rates(clone)
+    attachment.set_free(clone)
     fork_alarmed(real.clock)
     copy = partial(copy_for, clock)
     if knowledge is not None:

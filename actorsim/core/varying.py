@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+# The clocks on which a milestone is being tried, and whether it has read a value that is changing.
+NOTICED: dict[Any, bool] = {}
+
 
 class Varying:
     """A function of time, from `since` on. It is constant from `ends` on."""
@@ -37,5 +40,14 @@ class Ramp(Varying):
         return min(value, self.bound) if self.rate > 0 else max(value, self.bound)
 
 
+def notice(clock: Any) -> None:
+    if clock in NOTICED:
+        NOTICED[clock] = True
+
+
 def value_at(value: Any, time: float) -> Any:
     return value.at(time) if isinstance(value, Varying) else value
+
+
+def is_changing(value: Any, time: float) -> bool:
+    return isinstance(value, Varying) and time < value.ends
