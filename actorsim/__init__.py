@@ -21,6 +21,7 @@ from actorsim.core import (
     Resource,
     Step,
     Store,
+    Table,
     Tally,
     TaskNetwork,
     arrivals,
@@ -159,6 +160,7 @@ __all__ = [
     "stage",
     "stop",
 ]  # fmt: skip
+__all__ += ["Table"]
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {

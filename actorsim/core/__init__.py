@@ -14,7 +14,9 @@ from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge, milestone
+from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.tables import Columns, Table, as_frame
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import links
 from actorsim.core.opened_files import identity, watching
@@ -36,7 +38,7 @@ from actorsim.core.running.models import (
     parameters_of,
 )
 from actorsim.core.running.pacing import check_pace
-from actorsim.core.running.result import Run
+from actorsim.core.running.result import Run, shares_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
 from actorsim.core.space.geometry import distance
@@ -48,6 +50,7 @@ __all__ = [
     "Step", "Store", "Tally", "TaskNetwork", "arrivals", "attribute", "distance", "gauge",
     "hold_any", "it", "linear", "links", "milestone", "read_log", "stage",
 ]  # fmt: skip
+__all__ += ["Columns", "Table", "as_frame", "main_metrics", "matching", "shares_in"]
 __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",

@@ -94,6 +94,7 @@ ACTIONS = [
     lambda bot, w, other: setattr(w.desk, "capacity", w.luck.randrange(3)),
     lambda bot, w, other: w.event.clear() if w.event.is_set() else w.event.set([]),
     lambda bot, w, other: (w.tally.add(bot.fuel), w.level.set(w.level.value + 1), w.tally.mean),
+    lambda bot, w, other: w.table.add(fuel=bot.fuel),
     lambda bot, w, other: (w.luck.gauss(0, 1), other.rng.random(), sim.rng("fresh").random()),
     lambda bot, w, other: (NETWORK.queue(other).append("a"), len(NETWORK.queue(other))),
     lambda bot, w, other: NETWORK.route("a")(other),
@@ -112,7 +113,8 @@ async def story(plans, rehearse):
         tank=sim.Container(3, 6, name="tank", quantiles=[0.5]),
         desk=sim.Resource(1, preemptive=True, name="desk", record=True),
         event=sim.Event(),
-        tally=sim.Tally("tally", [0.5]),
+        tally=sim.Tally("tally", [0.5], record=True),
+        table=sim.Table("table"),
         level=sim.Level("level", record=True),
         luck=sim.rng("luck"),
         logger=bots[0].log,
@@ -149,7 +151,8 @@ def test_hostile_rehearsals_leave_the_real_log_as_it_was(plans, shuffle):
         params = {"plans": plans, "rehearse": rehearse}
         result = sim.run(story, params=params, log=True, shuffle=shuffle)
         series = {name: result.series(name) for name in result.series_names}
-        return list(result.log), repr((result.metrics, result.messages, series))
+        tables = {name: result.columns(name) for name in result.table_names}
+        return list(result.log), repr((result.metrics, result.messages, series, tables))
 
     (plain, results), (rehearsed, same_results) = trace(False), trace(True)
     assert len(rehearsed) > len(plain)

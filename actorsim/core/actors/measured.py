@@ -73,6 +73,9 @@ class Pool:
         metrics = numbers.summary(numbers.weight) if self.has_numbers else {}
         for label, time in total.time_as.items():
             metrics[f"{numbers.name}.{label}"] = time / whole if whole else nan
+        if whole:
+            shares = [f"{numbers.name}.{label}" for label in total.time_as]
+            part(numbers.clock, Readings).shares[numbers.name] = shares
         return metrics
 
 

@@ -9,6 +9,7 @@ from actorsim.core.checks import finite
 from actorsim.core.handles import CheckedHandle
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
+from actorsim.core.measures.tables import RecordedObservations
 from actorsim_clock.kernel import Handle, part, running
 
 
@@ -17,10 +18,13 @@ class Tally(CheckedHandle):
 
     __slots__ = ()
 
-    def __init__(self, name: str, quantiles: Iterable[float] = ()) -> None:
+    def __init__(self, name: str, quantiles: Iterable[float] = (), *, record: bool = False) -> None:
         clock = running("Tally()")
-        Handle.__init__(self, Observations(clock, name, checked_quantiles(quantiles)))
+        kind = RecordedObservations if record else Observations
+        Handle.__init__(self, kind(clock, name, checked_quantiles(quantiles)))
         part(clock, Readings).register(name, self._state.report)
+        if record:
+            self._state.start()
 
     def add(self, x: float) -> None:
         self._state.for_write().add(finite(x, "an observation"))

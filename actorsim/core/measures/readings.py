@@ -19,6 +19,8 @@ class Readings(State):
         self.series: dict[str, Series] = {}
         self.before_end: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
+        # For each measured attribute, those of its latest metrics that are shares of time.
+        self.shares: dict[str, list[str]] = {}
 
     def fork(self, clock: Clock) -> Readings:
         """A rehearsal reports no metrics, so it never calls a real gauge."""

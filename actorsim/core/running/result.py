@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.series import Series, sample_times
+from actorsim.core.measures.tables import Columns, as_frame
 from actorsim.core.messaging.network import MessageCounts
 from actorsim_clock import Blocked
 from actorsim_clock.kernel import suggestion
+
+if TYPE_CHECKING:
+    import pandas
 
 T = TypeVar("T", covariant=True)
 
@@ -31,6 +35,8 @@ class Run(Generic[T]):
     log: Log | None = field(repr=False)
     _series: dict[str, Series] = field(repr=False)
     _every: float | None = field(repr=False)
+    _tables: dict[str, Columns] = field(repr=False, default_factory=dict, kw_only=True)
+    _shares: dict[str, list[str]] = field(repr=False, default_factory=dict, kw_only=True)
 
     @property
     def series_names(self) -> list[str]:
@@ -49,3 +55,25 @@ class Run(Generic[T]):
         if not series.times:
             raise KeyError(f"{name!r} is sampled only if the run is given every=")
         return series.changes(self.now)
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self._tables)
+
+    def table(self, name: str) -> pandas.DataFrame:
+        """The rows of a `Table`, or of a `Tally` that records, each with its time `t`."""
+        return as_frame(self.columns(name))
+
+    def columns(self, name: str) -> dict[str, list[Any]]:
+        """As `table`, in plain lists."""
+        if name not in self._tables:
+            raise KeyError(
+                f"no table {name!r} was kept; one needs a Table, or a Tally with record=True. "
+                + suggestion(name, self._tables)
+            )
+        return {column: list(values) for column, values in self._tables[name].items()}
+
+
+def shares_in(run: Run[Any]) -> dict[str, list[str]]:
+    """For each measured attribute, its metrics that are shares. Any other value's share was 0."""
+    return run._shares

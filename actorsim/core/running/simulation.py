@@ -15,6 +15,7 @@ from actorsim.core.checks import finite
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.tables import Tables
 from actorsim.core.messaging.sending import count_messages
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import Model, check_model, check_parameters, name_of
@@ -320,6 +321,8 @@ class Simulation(Generic[T]):
             "metrics": metrics,
             "blocked": kernel.blocked_tasks(clock),
             "messages": count_messages(clock),
+            "_tables": kernel.part(clock, Tables).take(),
+            "_shares": readings.shares,
             "_series": series,
             "_every": self._every,
         }

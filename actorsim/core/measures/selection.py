@@ -1,0 +1,23 @@
+"""Choosing which metrics to show."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+
+MINOR_STATISTICS = ("std", "min", "max", "count")
+
+
+def matching(pattern: str, names: Collection[str]) -> list[str]:
+    """`*` is any text and `?` any character. Brackets are themselves, as names often have them."""
+    if pattern in names:
+        return [pattern]
+    escaped = str(pattern).replace("[", "[[]")
+    return [name for name in names if fnmatchcase(name, escaped)]
+
+
+def main_metrics(names: Collection[str]) -> list[str]:
+    """Those shown unless others are asked for: of a measure, only its mean and quantiles."""
+    measures = [name.removesuffix("mean") for name in names if name.endswith(".mean")]
+    minor = {measure + statistic for measure in measures for statistic in MINOR_STATISTICS}
+    return [name for name in names if name not in minor]

@@ -1,0 +1,117 @@
+"""`Table`, and the rows that a `Tally` records."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from actorsim.core.extras import import_extra
+from actorsim.core.handles import CheckedHandle
+from actorsim.core.log.values import plain
+from actorsim.core.measures.readings import Readings
+from actorsim.core.measures.statistics import Observations
+from actorsim_clock.kernel import Clock, Freezing, Handle, State, part, running
+
+if TYPE_CHECKING:
+    import pandas
+
+Columns = dict[str, list[Any]]
+
+
+class Table(CheckedHandle):
+    """A row for each thing that happened, with its time `t`, from the end of the warm-up."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str) -> None:
+        Handle.__init__(self, part(running("Table()"), Tables).new(name))
+
+    def add(self, /, **row: Any) -> None:
+        """A value that is not a number or text is kept as the log would write it."""
+        if "t" in row:
+            raise ValueError("a table has the column 't' already, for the time: rename yours")
+        self._state.for_write().add(row)
+
+
+class Rows(State):
+    def __init__(self, clock: Clock, name: str, warmup: float) -> None:
+        super().__init__(clock)
+        self.name = name
+        self.warmup = warmup
+        self.columns: Columns = {"t": []}
+
+    def describe(self) -> str:
+        return f"the table {self.name!r}"
+
+    def fork(self, clock: Clock) -> Rows:
+        """Nothing reads rows during a run, so a rehearsal needs none of them."""
+        twin = Rows(clock, self.name, self.warmup)
+        twin.handle = self.handle
+        return twin
+
+    def frozen(self, freezing: Freezing) -> Rows:
+        return self.fork(self.clock)
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        if self.clock.now >= self.warmup:
+            times = self.columns["t"]
+            for name in row:
+                if name not in self.columns:
+                    self.columns[name] = [None] * len(times)
+            for name, values in self.columns.items():
+                values.append(self.clock.now if values is times else cell(row.get(name)))
+
+
+class Tables(State):
+    """Those of a run, by name."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock)
+        self.rows: dict[str, Rows] = {}
+
+    def fork(self, clock: Clock) -> Tables:
+        return Tables(clock)
+
+    def new(self, name: Any) -> Rows:
+        if not isinstance(name, str) or not name:
+            raise TypeError(f"a table needs a name, such as 'patients', not {name!r}")
+        if name in self.rows:
+            raise ValueError(
+                f"this run already has a table called {name!r}. Create it once and pass it "
+                "around, or give this one another name."
+            )
+        self.rows[name] = Rows(self.clock, name, part(self.clock, Readings).warmup)
+        return self.rows[name]
+
+    def take(self) -> dict[str, Columns]:
+        """What the clean-up adds after this goes to new columns, which nobody reads."""
+        taken = {}
+        for name, rows in self.rows.items():
+            taken[name], rows.columns = rows.columns, {"t": []}
+        return taken
+
+
+class RecordedObservations(Observations):
+    """A tally that is also a table and a series. Its forks record nothing."""
+
+    rows: Rows | None = None
+
+    def start(self) -> None:
+        self.rows = part(self.clock, Tables).new(self.name)
+        part(self.clock, Readings).series_of(self.name)
+
+    def add(self, value: float) -> None:
+        Observations.add(self, value)
+        if self.rows is not None:
+            self.rows.add({"value": value})
+            part(self.clock, Readings).record(self.name, value)
+
+
+def cell(value: Any) -> Any:
+    # The log spells NaN and the infinities as text, which would spoil a column of numbers.
+    return float(value) if isinstance(value, float) else plain(value)
+
+
+def as_frame(columns: Columns) -> pandas.DataFrame:
+    frame: pandas.DataFrame = import_extra("pandas", "frames").DataFrame(columns)
+    return frame
