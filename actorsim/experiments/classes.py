@@ -1,13 +1,15 @@
-"""How classes are pickled by value, where cloudpickle's way would lose something.
+"""How classes are pickled by value.
 
-Each is made bare and then filled, so that its methods can refer to it.
+Each is made bare and then given exactly the attributes of the original, so that its methods can
+refer to it. The user's metaclasses and `__init_subclass__` do not run again: what they did to the
+original, and to any registry, is copied.
 """
 
 from __future__ import annotations
 
-import sys
-from enum import EnumType
-from types import GetSetDescriptorType, MemberDescriptorType, new_class
+import abc
+from enum import Enum
+from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 import msgspec
@@ -16,60 +18,43 @@ STRUCT_OPTIONS = (
     "frozen", "eq", "order", "gc", "weakref", "dict", "cache_hash", "array_like", "omit_defaults",
     "repr_omit_defaults", "forbid_unknown_fields", "tag", "tag_field",
 )  # fmt: skip
-# What a metaclass makes for itself begins with one of these.
-GENERATED = (
-    "__struct_", "__msgspec_", "__slots__", "__match_args__", "__annotate", "__annotations_cache",
-    "__new", "_abc_impl",
-)  # fmt: skip
+# What Python, `abc` and msgspec make for each class begins with one of these.
+GENERATED = ("__struct_", "__msgspec_", "__annotate", "__annotations_cache", "_abc_impl")
+NEEDED_AT_BIRTH = ("__module__", "__slots__", "__orig_bases__")
+
+Hooks = list[tuple[type, Any]]
 
 
 def reduce_class(
-    cls: type, usual: tuple[Any, ...], made: list[type], with_subclasses: bool
+    cls: type, maker: type, made: list[type], subclasses: list[type], hooks: Hooks
 ) -> tuple[Any, ...]:
-    """`usual` is cloudpickle's reduction of `cls`, and `made` an empty list kept for it."""
+    """`maker` is the metaclass whose code may run. The lists `made` and `hooks` start empty."""
+    body = {name: vars(cls)[name] for name in NEEDED_AT_BIRTH if name in vars(cls)}
+    body["__qualname__"] = cls.__qualname__
+    options: dict[str, Any] = {}
     if issubclass(cls, msgspec.Struct):
-        make, arguments, fill, state = reduce_struct(cls)
-    elif isinstance(cls, EnumType):
-        make, arguments, fill, state = reduce_enum(cls)
-    else:
-        make, (*start, _token, extra), state, _, _, fill = usual
-        # Given the token, cloudpickle would overwrite an earlier copy, or the original.
-        arguments = (*start, None, extra)
-    # Not those that were defined again, as in a notebook, nor the copies of earlier experiments.
-    known: list[type] = type.__subclasses__(cls) if with_subclasses else []
-    subclasses = list(filter(is_current, known))
-    return make_once, (made, make, arguments), (subclasses, fill, state), None, None, finish
+        del body["__slots__"]
+        options = declare_struct(cls, body)
+    virtual = []
+    if isinstance(cls, abc.ABCMeta):
+        virtual = [known() for known in abc._get_dump(cls)[0]]  # type: ignore[attr-defined]
+    arguments = (made, maker, type(cls), cls.__name__, cls.__bases__, body, options)
+    # The subclasses come first only to be made in their order.
+    state = (subclasses, written_attributes(cls), virtual, hooks)
+    return make_class, arguments, state, None, None, fill_class
 
 
-def is_current(cls: type) -> bool:
-    return getattr(sys.modules.get(cls.__module__), cls.__name__, None) is cls
-
-
-def make_once(made: list[type], make: Any, arguments: tuple[Any, ...]) -> type:
-    """Pickle asks twice for a class that its own base refers to, as one with a registry does."""
+def make_class(
+    made: list[type], maker: Any, metaclass: type, name: str, bases: Any, body: Any, options: Any
+) -> type:
+    # Pickle asks twice for a class that its own base refers to, as one with a registry does.
     if not made:
-        made.append(make(*arguments))
-    return made[0]
-
-
-def finish(cls: type, parts: tuple[list[type], Any, Any]) -> None:
-    """Its subclasses, which come first only to be made in their order, now exist."""
-    _, fill, state = parts
-    fill(cls, state)
-
-
-def make_class(name: str, bases: Any, options: dict[str, Any], body: dict[str, Any]) -> type:
-    def write_body(namespace: dict[str, Any]) -> None:
+        namespace = maker.__prepare__(name, bases)
         for key, value in body.items():
             namespace[key] = value
-
-    return new_class(name, bases, options, write_body)
-
-
-def bare(cls: type, options: dict[str, Any], body: dict[str, Any]) -> tuple[Any, ...]:
-    body = {"__module__": cls.__module__, "__qualname__": cls.__qualname__, **body}
-    bases = vars(cls).get("__orig_bases__", cls.__bases__)
-    return make_class, (cls.__name__, bases, {"metaclass": type(cls), **options}, body)
+        made.append(maker.__new__(metaclass, name, bases, namespace, **options))
+        maker.__init__(made[0], name, bases, namespace, **options)
+    return made[0]
 
 
 def written_attributes(cls: type) -> dict[str, Any]:
@@ -81,13 +66,39 @@ def written_attributes(cls: type) -> dict[str, Any]:
     }
 
 
-def fill_class(cls: type, attributes: dict[str, Any]) -> None:
+def fill_class(cls: Any, state: tuple[list[type], dict[str, Any], list[type], Hooks]) -> None:
+    _, attributes, virtual, hooks = state
+    for name in written_attributes(cls).keys() - attributes.keys():
+        type.__delattr__(cls, name)
     for name, value in attributes.items():
-        setattr(cls, name, value)
+        if name == "__init_subclass__":
+            hooks.append((cls, value))
+        else:
+            type.__setattr__(cls, name, value)
+    for subclass in virtual:
+        abc.ABCMeta.register(cls, subclass)
 
 
-def reduce_struct(cls: Any) -> tuple[Any, ...]:
-    """A Struct's fields are fixed as it is made, so cloudpickle's copy would have none."""
+def install_hooks(hooks: Hooks) -> None:
+    """Once every class exists, for those that the model makes as it runs."""
+    for cls, hook in hooks:
+        type.__setattr__(cls, "__init_subclass__", hook)
+
+
+def reduce_member(member: Enum) -> tuple[Any, ...]:
+    """Pickle would look it up in its class, which may still be bare."""
+    arguments: tuple[Any, ...] = getattr(member, "__getnewargs__", tuple)()
+    kinds = type(member).__mro__
+    maker = next(kind for kind in kinds if not issubclass(kind, Enum) and is_built_in(kind))
+    return maker.__new__, (type(member), *arguments), vars(member)
+
+
+def is_built_in(kind: type) -> bool:
+    return isinstance(vars(kind).get("__new__"), type(len))
+
+
+def declare_struct(cls: Any, body: dict[str, Any]) -> dict[str, Any]:
+    """A Struct's fields are fixed as it is made: put them in `body`, and give its options."""
     inherited: dict[str, Any] = {}
     for base in reversed(cls.__bases__):
         inherited |= struct_fields(base)
@@ -98,7 +109,7 @@ def reduce_struct(cls: Any) -> tuple[Any, ...]:
         or field[0] is not inherited[name][0]
         or field[1:] != inherited[name][1:]
     }
-    body: dict[str, Any] = {"__annotations__": dict.fromkeys(own, Any)}
+    body["__annotations__"] = dict.fromkeys(own, Any)
     for name, (default, encoded, _) in own.items():
         is_factory = type(default).__module__.startswith("msgspec") and hasattr(default, "factory")
         given = {"default_factory": default.factory} if is_factory else {"default": default}
@@ -106,8 +117,7 @@ def reduce_struct(cls: Any) -> tuple[Any, ...]:
     if "__post_init__" in vars(cls):
         body["__post_init__"] = call_post_init
     options = {name: getattr(cls.__struct_config__, name) for name in STRUCT_OPTIONS}
-    options["kw_only"] = any(is_keyword for _, _, is_keyword in own.values())
-    return (*bare(cls, options, body), fill_class, written_attributes(cls))
+    return options | {"kw_only": any(is_keyword for _, _, is_keyword in own.values())}
 
 
 def struct_fields(cls: Any) -> dict[str, tuple[Any, str, bool]]:
@@ -141,32 +151,3 @@ def call_post_init(struct: Any) -> None:
     """msgspec keeps the `__post_init__` that a class was made with, and ours comes later."""
     if type(struct).__post_init__ is not call_post_init:
         struct.__post_init__()
-
-
-def reduce_enum(cls: Any) -> tuple[Any, ...]:
-    """cloudpickle's copy would lack aliases, and the attributes that `__init__` gave members."""
-    members = cls.__members__
-    attributes = {
-        name: value
-        for name, value in written_attributes(cls).items()
-        if name not in members and (name == "_missing_" or not is_sunder(name))
-    }
-    extras = {
-        name: {key: value for key, value in vars(member).items() if not is_sunder(key)}
-        for name, member in members.items()
-    }
-    options = {"boundary": getattr(cls, "_boundary_", None)}
-    values = {name: member._value_ for name, member in members.items()}
-    return (*bare(cls, options, values), fill_enum, (attributes, extras))
-
-
-def is_sunder(name: str) -> bool:
-    """Such names as `_value_` are the enum module's own."""
-    return name[0] == name[-1] == "_" and not name.startswith("__")
-
-
-def fill_enum(cls: Any, state: tuple[dict[str, Any], dict[str, dict[str, Any]]]) -> None:
-    attributes, extras = state
-    fill_class(cls, attributes)
-    for name, extra in extras.items():
-        vars(cls[name]).update(extra)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import dis
+import gc
 import linecache
 import marshal
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import replace
+from enum import Enum
 from importlib import import_module
 from io import BytesIO
 from types import CodeType, FunctionType, ModuleType
@@ -18,34 +20,56 @@ from typing import Any
 import cloudpickle
 
 from actorsim.core import ModelError, name_of
-from actorsim.experiments.classes import reduce_class
+from actorsim.experiments.anatomy import Anatomy, Difference, globals_read, instructions_of
+from actorsim.experiments.classes import Hooks, install_hooks, reduce_class, reduce_member
+from actorsim.experiments.configuration import Configuration
+from actorsim.experiments.generators import global_generator, global_generators, is_generator
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
-from actorsim.experiments.standard import reduce_standard, with_readable_annotations
+from actorsim.experiments.standard import (
+    reduce_standard,
+    with_current_value,
+    with_readable_annotations,
+)
 from actorsim_clock.kernel import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
-READ_ANY_GLOBAL = ("globals", "eval")
+READ_ANY_GLOBAL = {"globals", "eval", "exec"}
+# Their metaclasses only fill in attributes, which are copied.
+PLAIN_METACLASSES = ("enum", "typing")
+# By the package that a model uses, whose global generator it may draw from.
+DRAWN_THROUGH = {"random": "random", "numpy": "numpy.random", "scipy": "numpy.random"}
 
 
 def pack(model: object, *more: object) -> Parcel:
-    """A parcel of `(model, *more)`, which is known to open."""
+    """A parcel of `(model, *more)`, which is known to open, and to give a faithful copy."""
+    contents = (model, *more)
     with ExitStack() as registrations:
         packer = Packer(Neighbours(model), registrations, with_subclasses=False)
         try:
-            parcel = packer.parcel((model, *more))
+            parcel = packer.parcel(contents)
             if packer.asks_for_subclasses:
                 packer = Packer(packer.neighbours, registrations, with_subclasses=True)
-                parcel = packer.parcel((model, *more))
-            with parcel.opened():
-                return parcel
+                parcel = packer.parcel(contents)
+            differences = copy_context().run(differences_in, parcel, contents)
         except Exception as error:
             raise ModelError(
                 f"each replication needs a copy of the model {name_of(model)}, its parameters and "
                 f"the globals that it uses, and {packer.culprit()} cannot be copied ({error}). "
                 "Create open files, locks, connections and generators inside the model."
             ) from error
+    for name, is_chosen in differences:
+        problem = f"each replication gets a copy of the model, in which {name!r} is not the same"
+        if not is_chosen:
+            raise ModelError(f"{problem}: pickle loses it. Set it inside the model.")
+        packer.warnings.append(f"{problem}, because of its class's own way of being pickled")
+    return replace(parcel, warnings=tuple(dict.fromkeys(packer.warnings)))
+
+
+def differences_in(parcel: Parcel, contents: object) -> list[Difference]:
+    with parcel.opened() as copy:
+        return list(Anatomy(parcel.own_modules, whole=False).differences(contents, copy.contents))
 
 
 class Call:
@@ -70,6 +94,11 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.asks_for_subclasses = False
         self.latest: object = None
         self.made: defaultdict[int, list[type]] = defaultdict(list)
+        self.hooks: Hooks = []
+        self.generators: list[object] = []
+        self.global_generators = global_generators()
+        self.may_draw_from: set[str] = set()
+        self.warnings: list[str] = []
         self.constants = library_constants()
         self.blanks: dict[str, Call] = {}
         self.sources: dict[str, list[str]] = {}
@@ -100,21 +129,47 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.dump([self.extras.pop()])
         reached = self.memo.copy()
         modules = {name: blank for name, blank in self.blanks.items() if id(blank) in reached}
-        self.dump((modules, [value for key, value in ALWAYS_SHARED.items() if key in reached]))
-        return Parcel(self.file.getvalue(), frozenset(self.blanks), self.sources)
+        shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
+        generators = [(self.name_of_generator(each), each) for each in self.generators]
+        self.dump((modules, shared, generators, Call(install_hooks, self.hooks)))
+        return Parcel(
+            self.file.getvalue(),
+            frozenset(self.blanks),
+            self.sources,
+            Configuration(),
+            frozenset(self.may_draw_from),
+        )
+
+    def own_globals(self) -> list[tuple[str, Any]]:
+        return [item for module in self.blanks for item in vars(sys.modules[module]).items()]
+
+    def name_of_generator(self, generator: object) -> str:
+        for name, value in self.own_globals():
+            if value is generator or any(part is generator for part in gc.get_referents(value)):
+                return f"the generator {name!r}"
+        return "a generator that was made outside it"
 
     def culprit(self) -> str:
         """What the user calls the value at which pickling stopped."""
-        for module in self.blanks:
-            for name, value in vars(sys.modules[module]).items():
-                if value is self.latest and value is not None:
-                    return repr(name)
+        for name, value in self.own_globals():
+            if value is self.latest and value is not None:
+                return repr(name)
         return "one of them"
 
     def reducer_override(self, value: Any) -> Any:
         self.latest = value
         if id(value) in self.constants:
             return constant, self.constants[id(value)]
+        if id(value) in self.global_generators:
+            self.may_draw_from.add(self.global_generators[id(value)])
+            return global_generator, (self.global_generators[id(value)],)
+        if is_generator(value):
+            self.generators.append(value)
+        if type(value) in (object, ContextVar) and (home := self.installed_home_of(value)):
+            is_variable = isinstance(value, ContextVar)
+            return with_current_value(value, constant, home) if is_variable else (constant, home)
+        if isinstance(value, ModuleType):
+            self.note_import(value.__name__)
         if isinstance(value, ModuleType) and value.__name__ in self.blanks:
             names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
             return same, (self.blanks[value.__name__],), names, None, None, fill_module
@@ -129,11 +184,56 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             value = with_readable_annotations(value)
         if is_own and isinstance(value, FunctionType | type):
             self.note_definition(value)
-        reduced = super().reducer_override(value)
-        # A class that is pickled by value has a state to be filled in.
-        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
-            return reduce_class(value, reduced, self.made[id(value)], self.with_subclasses)
-        return reduced
+        if isinstance(value, type) and self.is_by_value(value):
+            return self.reduce_class(value)
+        if isinstance(value, Enum) and self.is_by_value(type(value)):
+            return reduce_member(value)
+        return super().reducer_override(value)
+
+    def is_by_value(self, cls: type) -> bool:
+        """cloudpickle gives such a class a state to be filled in."""
+        reduced = super().reducer_override(cls)
+        return reduced is not NotImplemented and len(reduced) > 2
+
+    def reduce_class(self, cls: type) -> tuple[Any, ...]:
+        metaclasses: Any = type(cls).__mro__  # type: ignore[attr-defined, unused-ignore]
+        maker = next(
+            each
+            for each in metaclasses
+            if issubclass(each, type)
+            and not (self.is_by_value(each) or each.__module__ in PLAIN_METACLASSES)
+        )
+        self.note_registries(cls, [*cls.__mro__, *metaclasses])
+        known: list[type] = type.__subclasses__(cls) if self.with_subclasses else []
+        subclasses = list(filter(is_current, known))
+        return reduce_class(cls, maker, self.made[id(cls)], subclasses, self.hooks)
+
+    def installed_home_of(self, marker: object) -> tuple[str, str] | None:
+        """Where an installed package has it, since a copy could not stand for it."""
+        for module, loaded in list(sys.modules.items()):
+            if isinstance(loaded, ModuleType) and vars(loaded).get("__name__") not in self.blanks:
+                for name, value in list(vars(loaded).items()):
+                    if value is marker and name != "_":
+                        return module, name
+        return None
+
+    def note_registries(self, cls: type, ancestors: list[type]) -> None:
+        """An installed package's list of its subclasses is neither copied nor put back."""
+        for ancestor in ancestors:
+            module = ancestor.__module__
+            is_plain = is_library(module) or module.partition(".")[0] in sys.stdlib_module_names
+            if is_plain or self.is_by_value(ancestor):
+                continue
+            for name, value in (vars(sys.modules[module]) | vars(ancestor)).items():
+                if isinstance(value, list | set | dict) and any(item is cls for item in value):
+                    self.warnings.append(
+                        f"{module} lists your classes in {name!r}, and each replication adds its "
+                        "copies to that list. If the model reads it, keep a list of your own."
+                    )
+
+    def note_import(self, module: str) -> None:
+        if source := DRAWN_THROUGH.get(module.partition(".")[0]):
+            self.may_draw_from.add(source)
 
     def note_code(self, code: CodeType) -> None:
         linecache.checkcache(code.co_filename)
@@ -141,7 +241,10 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.sources[code.co_filename] = lines
         for instruction in instructions_of(code):
             self.asks_for_subclasses |= instruction.argval == "__subclasses__"
-            if instruction.opname == "IMPORT_NAME" and self.neighbours.offer(instruction.argval):
+            if instruction.opname != "IMPORT_NAME":
+                continue
+            self.note_import(instruction.argval)
+            if self.neighbours.offer(instruction.argval):
                 # If it fails, the model meets the same error, and may be ready for it.
                 with suppress(ImportError):
                     self.extras.append(import_module(instruction.argval))
@@ -156,10 +259,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         )
         if isinstance(definition, FunctionType):
             annotations = definition.__annotations__
-            if any(
-                step.opname == "LOAD_GLOBAL" and step.argval in READ_ANY_GLOBAL
-                for step in instructions_of(definition.__code__)
-            ):
+            if READ_ANY_GLOBAL.intersection(globals_read(definition.__code__)):
                 self.extras.append(module)
         texts = [text for text in (annotations or {}).values() if isinstance(text, str)]
         words = [word for word in re.findall(r"\w+", " ".join(texts)) if word in vars(module)]
@@ -167,11 +267,9 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.extras.append(Call(fill_module, self.blanks[definition.__module__], names))
 
 
-def instructions_of(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from instructions_of(inner)
+def is_current(cls: type) -> bool:
+    """Not one that was defined again, as in a notebook, nor a copy in an earlier experiment."""
+    return getattr(sys.modules.get(cls.__module__), cls.__name__, None) is cls
 
 
 def library_constants() -> dict[int, tuple[str, str]]:

@@ -13,8 +13,9 @@ from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 
+from actorsim.experiments.configuration import Configuration
 from actorsim.version import VERSION
 from actorsim_clock.kernel import ALWAYS_SHARED
 
@@ -23,22 +24,36 @@ SOFTWARE = f"actorsim {VERSION} on Python {sys.version_info.major}.{sys.version_
 IN_USE = threading.RLock()
 
 
+class Copy(NamedTuple):
+    """`generators` has the random generators in it, with what to call each."""
+
+    contents: Any
+    modules: dict[str, Any]
+    generators: list[tuple[str, Any]]
+
+
 @dataclass(frozen=True, repr=False)
 class Parcel:
-    """`pickles` share one memo: the contents, any extras, and last the modules and shared values.
+    """`pickles` share one memo: the contents, any extras, and last what `opened` needs.
 
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
+    `may_draw_from` has the modules whose global generators the model can reach.
     `watched` has the files that the caller will overwrite, unless a replication opens them.
+    With `lists_inputs`, each outcome says which files it read.
     """
 
     pickles: bytes
     own_modules: frozenset[str]
     sources: dict[str, list[str]]
+    configuration: Configuration
+    may_draw_from: frozenset[str]
+    warnings: tuple[str, ...] = ()
     packed_by: str = SOFTWARE
     watched: tuple[str, ...] = ()
+    lists_inputs: bool = False
 
     @contextmanager
-    def opened(self) -> Iterator[Any]:
+    def opened(self) -> Iterator[Copy]:
         """A copy of the contents, whose modules stand in for the originals during the block."""
         if self.packed_by != SOFTWARE:
             # Another version's bytecode would crash the worker, or give other results.
@@ -49,7 +64,7 @@ class Parcel:
             loaded = []
             while file.tell() < len(self.pickles):
                 loaded.append(unpacker.load())
-            modules, shared = loaded[-1]
+            modules, shared, generators, _ = loaded[-1]
             # With no time of modification, linecache does not look for the file.
             lines = {name: (0, None, text, name) for name, text in self.sources.items()}
             with (
@@ -57,7 +72,7 @@ class Parcel:
                 overlaid(linecache.cache, lines),
                 overlaid(ALWAYS_SHARED, {id(value): value for value in shared}),
             ):
-                yield loaded[0]
+                yield Copy(loaded[0], modules, generators)
 
 
 class Unpacker(pickle.Unpickler):

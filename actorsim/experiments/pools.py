@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from io import TextIOWrapper
 from typing import Any
 
+from actorsim.experiments.cluster import for_cluster
 from actorsim.experiments.plan import count_of
 
 # An executor does not say how many workers it has, so it is offered enough for a large one.
@@ -52,11 +53,12 @@ class Borrowed(Pool):
                 "For local processes, pass workers=."
             )
         self.executor: Executor = executor
+        self.is_dask = type(executor).__module__.startswith("distributed.")
         self.width = UNKNOWN_WIDTH if width is None else count_of(width, "workers")
 
     def submit(self, call: Callable[[], Any]) -> Future[Any]:
         try:
-            return self.executor.submit(call)
+            return self.executor.submit(for_cluster(call) if self.is_dask else call)
         except BrokenExecutor as error:
             future: Future[Any] = Future()
             future.set_exception(error)
@@ -104,6 +106,9 @@ class Processes(Pool):
 def prepare_worker(parent: int, print_to_stderr: bool) -> None:
     # Ctrl-C reaches every process of the terminal, and it is for the parent to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # So does the closing of the terminal.
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     # A print must not fail a replication, whatever the code page of the output lacks.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import ast
 import functools
+import gc
 import itertools
 import sys
 import typing
+from contextlib import suppress
+from contextvars import Context, ContextVar, copy_context
 from types import FunctionType
 from typing import Any
 
+import cloudpickle
+
 CACHED_FUNCTION = type(functools.cache(len))
+OF_DISPATCHER = {"register", "dispatch", "registry", "_clear_cache"}
+
+Calls = list[tuple[tuple[Any, ...], dict[str, Any], Any]]
 
 
 def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
@@ -20,13 +28,24 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
     if type(value) is itertools.count:
         # Only its repr tells how far it has got.
         return itertools.count, ast.literal_eval(f"{repr(value).removeprefix('count')[:-1]},)")
+    if isinstance(value, ContextVar):
+        options = {}
+        with suppress(LookupError):
+            options["default"] = Context().run(value.get)
+        return with_current_value(value, make_variable, (value.name, options))
     if not is_own:
         return None
     if isinstance(value, CACHED_FUNCTION):
-        return cached, (value.__wrapped__, value.cache_parameters())
-    if isinstance(value, FunctionType) and {"dispatch", "registry"} <= vars(value).keys():
+        answers: list[Any] = []
+        attributes = {key: item for key, item in vars(value).items() if key != "cache_parameters"}
+        state = (attributes, cached_calls(value), answers)
+        arguments = (value.__wrapped__, value.cache_parameters(), answers)
+        return make_cached, arguments, state, None, None, fill_cached
+    if isinstance(value, FunctionType) and vars(value).keys() >= OF_DISPATCHER:
         registry = dict(vars(value)["registry"])
-        return functools.singledispatch, (registry[object],), registry, None, None, register
+        attributes = {key: item for key, item in vars(value).items() if key not in OF_DISPATCHER}
+        parts = (attributes, registry)
+        return functools.singledispatch, (registry[object],), parts, None, None, fill_dispatcher
     if isinstance(value, typing.NewType):
         return typing.NewType, (value.__name__, value.__supertype__)
     if sys.version_info >= (3, 12) and isinstance(value, typing.TypeAliasType):
@@ -35,11 +54,68 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
     return None
 
 
-def cached(function: Any, options: dict[str, Any]) -> Any:
-    return functools.lru_cache(**options)(function)
+def make_variable(name: str, options: dict[str, Any]) -> ContextVar[Any]:
+    return ContextVar(name, **options)
 
 
-def register(function: Any, registry: dict[type, Any]) -> None:
+def with_current_value(variable: ContextVar[Any], *reduced: Any) -> tuple[Any, ...]:
+    if variable not in copy_context():
+        return reduced
+    return *reduced, [variable.get()], None, None, set_variable
+
+
+def set_variable(variable: ContextVar[Any], state: list[Any]) -> None:
+    variable.set(*state)
+
+
+def cached_calls(function: Any) -> Calls:
+    """What it remembers, since a result may have been changed, or be known by its identity.
+
+    One that cannot be pickled, such as a connection, is left for the copy to make again.
+    """
+    parts = gc.get_referents(function)
+    cache = [part for part in parts if type(part) is dict and part is not vars(function)][-1]
+    mark = [part for part in parts if type(part) is object][-1]
+    calls: Calls = []
+    for key in list(cache):
+        # The arguments; then the mark, and names and values in turn; then, if typed, their types.
+        items = key if type(key) is tuple else (key,)
+        at = next((at for at, item in enumerate(items) if item is mark), None)
+        if function.cache_parameters()["typed"]:
+            items = items[: len(items) // 2 if at is None else (2 * len(items) - at + 1) // 3]
+        named = () if at is None else items[at + 1 :]
+        arguments, keywords = items[:at], dict(zip(named[::2], named[1::2], strict=True))
+        calls.append((arguments, keywords, function(*arguments, **keywords)))
+    return list(filter(can_be_pickled, calls))
+
+
+def can_be_pickled(value: Any) -> bool:
+    try:
+        cloudpickle.dumps(value)
+    except Exception:
+        return False
+    return True
+
+
+def make_cached(function: Any, options: dict[str, Any], answers: list[Any]) -> Any:
+    def answer(*arguments: Any, **keywords: Any) -> Any:
+        return answers.pop() if answers else function(*arguments, **keywords)
+
+    return functools.lru_cache(**options)(answer)
+
+
+def fill_cached(function: Any, state: tuple[dict[str, Any], Calls, list[Any]]) -> None:
+    attributes, calls, answers = state
+    vars(function).update(attributes)
+    for arguments, keywords, result in calls:
+        answers.append(result)
+        function(*arguments, **keywords)
+        answers.clear()
+
+
+def fill_dispatcher(function: Any, state: tuple[dict[str, Any], dict[type, Any]]) -> None:
+    attributes, registry = state
+    vars(function).update(attributes)
     for kind, implementation in registry.items():
         function.register(kind, implementation)
 

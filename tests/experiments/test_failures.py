@@ -143,7 +143,9 @@ def test_after_ctrl_c_the_finished_rows_are_written_and_no_worker_is_left(folder
     command, workers = stuck
     (os.killpg if sent == signal.SIGINT else os.kill)(command.pid, sent)
     out, err = command.communicate()
-    assert (command.returncode, err) == (130, "Interrupted.\n")
+    [journal] = folder.path.glob("out.csv.*.journal")
+    kept = f"{str(journal)!r} has 2 finished runs: repeat the command to go on."
+    assert (command.returncode, err) == (130, f"{kept}\nInterrupted.\n")
     assert "Interrupted after 2 runs" in out
     assert [(row["seconds"], row["x"]) for row in folder.rows()] == [("0", "1")] * 2
     assert all(map(is_gone, workers))

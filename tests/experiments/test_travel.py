@@ -8,9 +8,11 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import cloudpickle
 import pytest
 
 import actorsim as sim
+from actorsim.experiments.cluster import for_cluster
 
 TRAVELLING = Path(__file__).with_name("travelling")
 # Worked out from the text of the model. 20 units at speed 2, using 2 a unit of time, leave 80.
@@ -134,6 +136,31 @@ def test_a_dask_worker_shows_the_lines_of_a_file_that_it_does_not_have(folder, c
     done = folder.invoke("model.py", "--dask", cluster.scheduler_address, "--replications", 2)
     assert done.exit_code == 1
     assert "return 1 / 0  # the culprit" in done.stderr
+
+
+def test_on_dask_a_replication_that_crashes_kills_two_workers_at_most(folder, cluster):
+    folder.write("""
+        import os
+
+        async def main(crash: bool, note: str):
+            if crash:
+                with open(note, "a") as deaths:
+                    deaths.write("x")
+                os._exit(1)
+            return 1
+    """)
+    note = folder.path / "deaths"
+    options = ["--sweep", "crash=no,yes", "--set", f"note={note}", "--replications", 1]
+    folder.invoke("model.py", *options, "--dask", cluster.scheduler_address, "--out", "out.csv")
+    assert [row["value"] for row in folder.rows()] == ["1", ""]
+    assert note.read_text() in ("x", "xx")
+    cluster.wait_for_workers(2)
+
+
+def test_a_scheduler_can_unpickle_a_task_without_actorsim(folder):
+    (folder.path / "task").write_bytes(cloudpickle.dumps(for_cluster(sim.now)))
+    load = "import sys, pickle; sys.modules['actorsim'] = None; pickle.load(open('task', 'rb'))"
+    assert folder.python("-c", load).stderr == ""
 
 
 def test_a_worker_with_other_versions_refuses_the_model(monkeypatch):

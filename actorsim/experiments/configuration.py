@@ -1,0 +1,176 @@
+"""Settings of the whole process, which a model's file may have made and a worker would lack."""
+
+from __future__ import annotations
+
+import locale
+import logging
+import os
+import pickle
+import sys
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+LOADED = uuid.uuid4()
+OF_HANDLER = ("level", "formatter", "filters")
+
+
+def this_process() -> tuple[uuid.UUID, int]:
+    return LOADED, os.getpid()
+
+
+class Setting(NamedTuple):
+    """Both functions take the module first."""
+
+    module: str
+    get: Callable[[Any], Any]
+    set: Callable[[Any, Any], object]
+
+
+def get_logging(module: Any) -> Any:
+    known = [logging.root, *logging.root.manager.loggerDict.values()]
+    loggers = [each for each in known if isinstance(each, logging.Logger)]
+    return logging.root.manager.disable, [
+        (each, each.level, each.propagate, each.disabled, Handlers(each.handlers))
+        for each in loggers
+    ]
+
+
+def set_logging(module: Any, settings: Any) -> None:
+    disabled_to, loggers = settings
+    for logger, *values in loggers:
+        logger.level, logger.propagate, logger.disabled, logger.handlers = values
+    # This also makes every logger forget which levels it has enabled.
+    logging.disable(disabled_to)
+
+
+class Handlers(list[logging.Handler]):
+    """Those that write to a file or a standard stream are made again on a worker."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        described = [
+            (target, {name: getattr(each, name) for name in OF_HANDLER if target != os.devnull})
+            for each in self
+            if (target := target_of(each))
+        ]
+        return make_handlers, (described,)
+
+
+def target_of(handler: logging.Handler) -> str | None:
+    if isinstance(handler, logging.FileHandler):
+        return handler.baseFilename
+    if isinstance(handler, logging.NullHandler):
+        return os.devnull
+    stream = getattr(handler, "stream", None)
+    return "stdout" if stream is sys.stdout else "stderr" if stream is sys.stderr else None
+
+
+def make_handlers(described: list[tuple[str, dict[str, Any]]]) -> list[logging.Handler]:
+    handlers: list[logging.Handler] = []
+    for target, attributes in described:
+        if target in ("stdout", "stderr"):
+            handlers.append(logging.StreamHandler(getattr(sys, target)))
+        elif target != os.devnull and os.path.exists(target):
+            handlers.append(logging.FileHandler(target, encoding="utf-8", delay=True))
+        else:
+            handlers.append(logging.NullHandler())
+        vars(handlers[-1]).update(attributes)
+    return handlers
+
+
+def set_structlog(module: Any, settings: dict[str, Any]) -> None:
+    module.reset_defaults()
+    if settings:
+        module.configure(**settings)
+
+
+def set_locale(module: Any, name: str) -> None:
+    # Another machine may not have it.
+    with suppress(locale.Error):
+        locale.setlocale(locale.LC_ALL, name)
+
+
+SETTINGS = {
+    "the recursion limit": Setting(
+        "sys", lambda it: it.getrecursionlimit(), lambda it, limit: it.setrecursionlimit(limit)
+    ),
+    "the limit on an int's digits": Setting(
+        "sys", lambda it: it.get_int_max_str_digits(), lambda it, n: it.set_int_max_str_digits(n)
+    ),
+    "the locale": Setting("locale", lambda it: it.setlocale(it.LC_ALL), set_locale),
+    "decimal's context": Setting(
+        "decimal", lambda it: it.getcontext(), lambda it, context: it.setcontext(context)
+    ),
+    "logging's configuration": Setting("logging", get_logging, set_logging),
+    "structlog's configuration": Setting(
+        "structlog", lambda it: it.get_config() if it.is_configured() else {}, set_structlog
+    ),
+    "numpy's handling of errors": Setting(
+        "numpy", lambda it: it.geterr(), lambda it, modes: it.seterr(**modes)
+    ),
+}
+# Not sent, so that a worker need not import a package for the sake of its defaults.
+DEFAULTS: tuple[dict[str, str], ...] = (
+    {},
+    {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"},
+)
+
+
+class Configuration:
+    """That of the process which makes it. `left_out` names what could not be pickled."""
+
+    def __init__(self) -> None:
+        self.process = this_process()
+        self.pickles: dict[str, bytes] = {}
+        self.left_out: list[str] = []
+        for name, setting in SETTINGS.items():
+            module = sys.modules.get(setting.module)
+            if module is not None and (value := setting.get(module)) not in DEFAULTS:
+                try:
+                    self.pickles[name] = cloudpickle.dumps(value)
+                except Exception:
+                    self.left_out.append(name)
+        # By name, since each replication has its own copy of a category that the user defined.
+        self.filters = [
+            (action, text, kind.__module__, kind.__name__, module, line)
+            for action, text, kinds, module, line in warnings.filters
+            for kind in (kinds if isinstance(kinds, tuple) else [kinds])
+        ]
+
+    @contextmanager
+    def applied(self) -> Iterator[list[str]]:
+        """Gives a warning for each setting that this process cannot be given."""
+        with ExitStack() as restoring:
+            missing = []
+            if self.process != this_process():
+                missing += self.left_out
+                for name, pickled in self.pickles.items():
+                    try:
+                        apply(SETTINGS[name], pickle.loads(pickled), restoring)
+                    except ImportError:
+                        missing.append(name)
+            yield [f"{name} cannot be sent to workers: set it inside the model" for name in missing]
+
+    @contextmanager
+    def catching_warnings(self) -> Iterator[list[warnings.WarningMessage]]:
+        """Those that the caller's filters would have shown."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.resetwarnings()
+            filters: Any = warnings.filters
+            for action, text, home, name, module, line in self.filters:
+                if kind := getattr(sys.modules.get(home), name, None):
+                    # Or else a worker would count it in its first replication only.
+                    shown = "default" if action == "once" else action
+                    filters.append((shown, text, kind, module, line))
+            yield caught
+
+
+def apply(setting: Setting, value: Any, restoring: ExitStack) -> None:
+    module = import_module(setting.module)
+    restoring.callback(setting.set, module, setting.get(module))
+    setting.set(module, value)

@@ -1,0 +1,64 @@
+"""Noticing that a model draws from a random generator which does not follow the seed."""
+
+from __future__ import annotations
+
+import pickle
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+ADVICE = "Draw from sim.rng(), sim.numpy_rng() or sim.sampler()."
+# For each module whose functions draw from one hidden generator, one such function.
+GLOBAL_DRAWS = {"random": "random", "numpy.random": "rand"}
+
+
+def global_generator(module: str) -> Any:
+    return getattr(import_module(module), GLOBAL_DRAWS[module]).__self__
+
+
+def global_generators() -> dict[int, str]:
+    """By id, the module of each that is loaded."""
+    return {id(global_generator(name)): name for name in GLOBAL_DRAWS if name in sys.modules}
+
+
+def is_generator(value: object) -> bool:
+    """Python's, or one of the bit generators that numpy's draw from."""
+    if isinstance(value, random.Random):
+        return not isinstance(value, random.SystemRandom)
+    return hasattr(type(value), "random_raw")
+
+
+@contextmanager
+def stray_draws(copied: list[tuple[str, Any]], modules: frozenset[str]) -> Iterator[list[str]]:
+    """After the block, a warning for each of these generators that it has drawn from."""
+    watched = [
+        (
+            f"the model draws from {name}, which every replication gets in the same state. Unless "
+            f"the model reseeds it, they share that luck, and the intervals are too narrow.",
+            generator,
+        )
+        for name, generator in copied
+    ]
+    watched += [
+        (
+            f"the model draws from the global generator of {name}, which does not follow the "
+            "seed: its results cannot be repeated, and its scenarios do not meet the same luck.",
+            global_generator(name),
+        )
+        for name in sorted(modules)
+    ]
+    before = [state_of(generator) for _, generator in watched]
+    found: list[str] = []
+    yield found
+    for (warning, generator), state in zip(watched, before, strict=True):
+        if state_of(generator) != state:
+            found.append(f"{warning} {ADVICE}")
+
+
+def state_of(generator: Any) -> object:
+    if isinstance(generator, random.Random):
+        return generator.getstate()
+    return pickle.dumps(generator.__getstate__())

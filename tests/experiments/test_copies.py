@@ -1,0 +1,250 @@
+"""An experiment runs the model that `run` does, or says by name why it cannot."""
+
+import textwrap
+
+import pytest
+
+import actorsim as sim
+from actorsim.cli.loading import load_model
+
+# Each is the top of a model's file, and an expression that is true in a plain run of it.
+FAITHFUL = {
+    "a registry of subclasses": """
+        KINDS = []
+        class Vehicle(sim.Actor):
+            def __init_subclass__(cls, **options):
+                super().__init_subclass__(**options)
+                KINDS.append(cls)
+        class Van(Vehicle): ...
+        class Bike(Vehicle): ...
+        def check():
+            class Late(Vehicle): ...
+            return KINDS == [Van, Bike, Late] and [kind() for kind in KINDS] and (
+                Vehicle.where().count() == 3)
+    """,
+    "class keywords, and a count kept on the base": """
+        class Part:
+            made = 0
+            def __init_subclass__(cls, *, mass):
+                Part.made += 1
+                cls.mass = mass
+        class Bolt(Part, mass=3): ...
+        class Nut(Part, mass=2): ...
+        def check(): return (Part.made, Bolt.mass, Nut.mass) == (2, 3, 2)
+    """,
+    "a metaclass with a registry": """
+        class Listed(type):
+            names = []
+            def __init__(cls, name, bases, body, **options):
+                Listed.names.append(name)
+        class Tool(metaclass=Listed): ...
+        class Saw(Tool): ...
+        def check(): return type(Saw).names == ["Tool", "Saw"]
+    """,
+    "a descriptor that notes its name": """
+        NAMES = []
+        class Noted:
+            def __set_name__(self, owner, name): NAMES.append(name)
+        class Crate:
+            width = Noted()
+        def check(): return NAMES == ["width"] and isinstance(Crate.width, Noted)
+    """,
+    "messages with a registry": """
+        KINDS = {}
+        class Note(sim.Message):
+            def __init_subclass__(cls, **options):
+                super().__init_subclass__(**options)
+                KINDS[len(KINDS)] = cls
+        class Ping(Note):
+            size: int = 4
+        def check(): return KINDS == {0: Ping} and Ping().size == 4
+    """,
+    "subclasses that are only asked for": """
+        class Policy: ...
+        class Zed(Policy): ...
+        class Abe(Policy): ...
+        def check(): return [kind.__name__ for kind in Policy.__subclasses__()] == ["Zed", "Abe"]
+    """,
+    "enums": """
+        import enum
+        COUNT = []
+        class Size(enum.Enum):
+            SMALL = (1, "s")
+            LARGE = (2, "l")
+            def __init__(self, weight, letter):
+                COUNT.append(weight)
+                self.weight = weight
+        class Mode(enum.IntFlag):
+            A = 1
+            B = 2
+        class Word(enum.StrEnum):
+            UP = enum.auto()
+        BOTH = Mode.A | Mode.B
+        def check():
+            return (COUNT, Size.LARGE.weight, Word("up")) == ([1, 2], 2, "up") and (
+                Mode(3) is BOTH and Size((1, "s")) is Size.SMALL and list(Word) == [Word.UP])
+    """,
+    "dataclasses, named tuples, generics and protocols": """
+        import abc, dataclasses, typing
+        T = typing.TypeVar("T")
+        @dataclasses.dataclass(frozen=True, slots=True)
+        class Spot:
+            x: int = 1
+        class Pair(typing.NamedTuple):
+            a: int
+            b: int = 2
+        class Box(typing.Generic[T]): ...
+        class Row(typing.TypedDict):
+            a: int
+        @typing.runtime_checkable
+        class Placed(typing.Protocol):
+            x: int
+        class Shape(abc.ABC):
+            @abc.abstractmethod
+            def area(self): ...
+        Shape.register(Pair)
+        SEEN = {Spot(2): Pair(1)}
+        def check():
+            return SEEN[Spot(2)].b == 2 and Box[int]() and Row(a=1) == {"a": 1} and (
+                isinstance(Spot(), Placed) and isinstance(Pair(1), Shape)
+                and Shape.__abstractmethods__ == {"area"})
+    """,
+    "context variables": """
+        import contextvars
+        ORDER = contextvars.ContextVar("order", default=1)
+        SITE = contextvars.ContextVar("site")
+        SITE.set("north")
+        def check():
+            ORDER.set(ORDER.get() + 1)
+            return (ORDER.get(), SITE.get()) == (2, "north")
+    """,
+    "cached functions": """
+        import functools
+        @functools.cache
+        def stock(kind, *, site=0): return []
+        stock.unit = "kg"
+        stock("bolts", site=1).append(5)
+        def check(): return (stock.unit, stock("bolts", site=1), stock("nuts")) == ("kg", [5], [])
+    """,
+    "markers and counters": """
+        import collections, itertools
+        MISSING = object()
+        IDS = itertools.count(5)
+        next(IDS)
+        TABLE = collections.defaultdict(lambda: MISSING, a=collections.deque([1], 2))
+        def check(): return next(IDS) == 6 and TABLE["b"] is MISSING and TABLE["a"].maxlen == 2
+    """,
+    "data of other packages": """
+        import datetime, fractions, logging, pathlib, re, numpy, pandas
+        DATA = [numpy.arange(3), pandas.DataFrame({"a": [1.5]}), re.compile("a+"), float("nan"),
+                datetime.date(2020, 1, 2), fractions.Fraction(1, 3), pathlib.Path("a")]
+        LOG = logging.getLogger("model")
+        def check(): return DATA[0].sum() + DATA[1].a[0] == 4.5 and LOG.name == "model"
+    """,
+}
+
+
+@pytest.fixture
+def model_of(folder):
+    def model_of(top, body="return bool(check())"):
+        folder.write(f"import actorsim as sim\n{textwrap.dedent(top)}\nasync def main(): {body}")
+        return load_model("model.py", None)
+
+    return model_of
+
+
+@pytest.mark.parametrize("top", FAITHFUL.values(), ids=FAITHFUL)
+def test_every_replication_has_what_a_plain_run_has(model_of, top):
+    model = model_of(top)
+    for _ in range(2):
+        results = sim.experiment(model, replications=2, workers=1, journal="runs.journal")
+        assert results.failures == []
+        assert results.estimate("value").mean == 1
+    assert sim.run(model).value is True
+
+
+def test_they_all_reach_another_process_and_a_journal_knows_them_in_a_third(folder):
+    for number, top in enumerate(FAITHFUL.values()):
+        folder.write(f"import actorsim as sim\n{textwrap.dedent(top)}", f"part{number}.py")
+    parts = ", ".join(f"part{number}" for number in range(len(FAITHFUL)))
+    folder.write(f"import {parts}\nasync def main(): return all(p.check() for p in [{parts}])")
+    for count in 1, 2:
+        options = ["--workers", 1, "--journal", "runs.journal", "--out", "out.csv"]
+        done = folder.experiment("model.py", "--replications", count, *options)
+        assert done.returncode == 0, done.stderr
+    assert "has 1 finished" in done.stderr
+    assert [row["value"] for row in folder.rows()] == ["1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("top", "name"),
+    [
+        (
+            "import collections\nclass Bin(collections.defaultdict): ...\nX = Bin(); X.size = 3",
+            "Bin.size",
+        ),
+        (
+            "class Fault(Exception):\n def __init__(self, n): super().__init__(n); X.append(n)\n"
+            "X = []; X.append(Fault(1))",
+            "X",
+        ),
+    ],
+)
+def test_what_pickle_would_change_is_refused_by_name(model_of, top, name):
+    with pytest.raises(sim.ModelError, match=f"'{name}' is not the same"):
+        sim.experiment(model_of(top, "return len(X)"), workers=1)
+
+
+def test_a_class_that_chooses_to_leave_something_out_gets_a_warning(model_of):
+    top = "class Map:\n def __getstate__(self): return {}\nX = Map(); X.cache = 1"
+    with pytest.warns(RuntimeWarning, match="'Map.cache' is not the same"):
+        sim.experiment(model_of(top, "return int(bool(X))"), workers=1, replications=1)
+
+
+@pytest.mark.parametrize(
+    ("top", "draw", "named"),
+    [
+        ("import scipy.stats; X = scipy.stats.expon()", "X.rvs()", "generator of numpy.random"),
+        ("import numpy", "numpy.random.rand()", "generator of numpy.random"),
+        ("import numpy; X = numpy.random.default_rng(1)", "X.random()", "generator 'X'"),
+        ("import numpy; X = numpy.random.RandomState(1)", "X.rand()", "generator 'X'"),
+        ("import random; X = random.Random(1)", "X.random()", "generator 'X'"),
+        ("from random import gauss", "gauss(0, 1)", "generator of random"),
+    ],
+)
+def test_draws_that_do_not_follow_the_seed_get_one_warning(model_of, top, draw, named):
+    model = model_of(top, f"return {draw} + sim.rng().random()")
+    with pytest.warns(RuntimeWarning, match=f"{named}.*3 runs") as caught:
+        sim.experiment(model, workers=1, replications=3)
+    assert len(caught) == 1
+
+
+def test_a_generator_that_is_not_drawn_from_gets_none(model_of):
+    top = "import scipy.stats; X = scipy.stats.expon()"
+    model = model_of(top, "return X.ppf(sim.rng().random())")
+    assert sim.experiment(model, workers=1, replications=3).warnings == {}
+
+
+def test_the_settings_of_the_process_reach_the_workers(folder):
+    folder.write("""
+        import decimal, logging, sys, warnings, numpy, structlog
+        decimal.getcontext().prec = 3
+        logging.basicConfig(level=logging.INFO, format="<%(message)s>")
+        structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(30))
+        numpy.seterr(all="raise")
+        sys.setrecursionlimit(4321)
+        warnings.filterwarnings("ignore", "dull")
+
+        async def main():
+            logging.info("heard")
+            warnings.warn("dull")
+            return {
+                "third": decimal.Decimal(1) / 3,
+                "depth": sys.getrecursionlimit(),
+                "set": structlog.is_configured() and numpy.geterr()["over"] == "raise",
+            }
+    """)
+    done = folder.experiment("model.py", "--replications", 1, "--out", "out.csv")
+    [row] = folder.rows()
+    assert (row["third"], row["depth"], row["set"]) == ("0.333", "4321", "1")
+    assert done.stderr == "<heard>\n"
