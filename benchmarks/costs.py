@@ -117,3 +117,10 @@ def experiment(scale: float, workers: int) -> object:
     from benchmarks.workers import experiment_on
 
     return experiment_on(workers, scale)
+
+
+def short_replications(scale: float, journal: bool) -> object:
+    from benchmarks.workers import experiment_on
+
+    with tempfile.TemporaryDirectory() as folder:
+        return experiment_on(1, scale, 1000, Path(folder, "runs.journal") if journal else None)

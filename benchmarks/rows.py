@@ -113,4 +113,11 @@ COSTS = [
         "wall",
         1 / 1.7,
     ),
+    Cost(
+        "short replications with a journal, over none",
+        "costs.short_replications(True)",
+        "costs.short_replications(False)",
+        "cpu",
+        1.1,
+    ),
 ]

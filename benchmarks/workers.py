@@ -1,5 +1,7 @@
 """One experiment on any number of workers. Compare wall time: other processes do the work."""
 
+from pathlib import Path
+
 import actorsim as sim
 
 REPLICATIONS = 100
@@ -21,14 +23,17 @@ async def queue(load: float, customers: int) -> None:
     await sim.idle()
 
 
-def experiment_on(workers: int, scale: float) -> list[float]:
+def experiment_on(
+    workers: int, scale: float, customers: int = CUSTOMERS, journal: Path | None = None
+) -> list[float]:
     """The mean wait at each load, and its bounds. They are the same for any number of workers."""
     results = sim.experiment(
         queue,
-        params={"customers": max(1, round(CUSTOMERS * min(scale, 1)))},
+        params={"customers": max(1, round(customers * min(scale, 1)))},
         sweep={"load": LOADS},
         replications=max(2, round(REPLICATIONS * scale)),
         workers=workers,
+        journal=journal,
     )
     if results.failures:
         raise RuntimeError(results.failures[0].traceback)

@@ -12,15 +12,25 @@ from typing import Any
 
 import click
 
-from actorsim.cli.experiment_options import check_image, read_precision, read_sweeps
+from actorsim.cli.experiment_options import check_image, read_precision, read_share, read_sweeps
 from actorsim.cli.experiment_summary import as_data, print_summary
 from actorsim.cli.failures import reporting
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Outputs
+from actorsim.cli.scenarios import read_scenarios
 from actorsim.cli.settings import read_settings
+from actorsim.cli.summary import choose
 from actorsim.cli.terminal import print_json, printable, say
-from actorsim.core import import_extra
-from actorsim.experiments.plan import MAX_REPLICATIONS, REPLICATIONS, chosen, make_plan
+from actorsim.core import import_extra, is_stream
+from actorsim.experiments.journal import JournalError
+from actorsim.experiments.plan import (
+    CONFIDENCE,
+    MAX_REPLICATIONS,
+    REPLICATIONS,
+    SCENARIO,
+    make_plan,
+    parameters_for,
+)
 from actorsim.experiments.pools import Borrowed, Pool, Processes
 from actorsim.experiments.record import Record, UnknownName
 from actorsim.experiments.results import Results
@@ -41,6 +51,19 @@ CONNECT_SECONDS = 10
 )
 @click.option("--sweep", multiple=True, metavar="NAME=A,B,C", help="Try each of these values.")
 @click.option(
+    "--scenarios",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE.csv",
+    help="Try each row: a scenario's name, and its parameters.",
+)
+@click.option("--compare", metavar="NAME", help="Take differences along this swept parameter.")
+@click.option(
+    "--confidence",
+    default=str(CONFIDENCE),
+    metavar="SHARE",
+    help=f"Of the intervals; {CONFIDENCE} by default.",
+)
+@click.option(
     "--precision",
     multiple=True,
     metavar="METRIC=0.05",
@@ -54,7 +77,7 @@ CONNECT_SECONDS = 10
 )
 @click.option("--workers", type=COUNT, metavar="N", help="Processes; one per core by default.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-@click.option("--metric", "shown", multiple=True, metavar="NAME", help="Show and plot only this.")
+@click.option("--journal", type=OUTPUT, metavar="FILE", help="Keep each run, and resume from them.")
 @click.option("--out", type=OUTPUT, metavar="FILE.csv", help="Write a row for each replication.")
 @click.option("--plot", type=OUTPUT, metavar="FILE.png", help="Draw the sweeps and the series.")
 def command(
@@ -64,6 +87,11 @@ def command(
     as_json: bool,
     replications: int,
     sweep: tuple[str, ...],
+    scenarios: Path | None,
+    compare: str | None,
+    confidence: str,
+    shuffle: bool,
+    journal: Path | None,
     precision: tuple[str, ...],
     max_replications: int | None,
     workers: int | None,
@@ -73,8 +101,10 @@ def command(
     plot: Path | None,
     **options: Any,
 ) -> None:
-    """Run MODEL many times, and estimate what it measures with 95% intervals."""
-    outputs = Outputs(spec, out, plot)
+    """Run MODEL many times, and estimate what it measures with confidence intervals."""
+    outputs = Outputs(spec, out, plot, read=scenarios, extended=journal)
+    # The model may change the working folder.
+    scenarios, journal = (path and path.absolute() for path in (scenarios, journal))
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both: a cluster has its own workers")
     with reporting():
@@ -84,7 +114,11 @@ def command(
             with wrong_usage(ValueError, ModuleNotFoundError):
                 check_image(plot)
                 texts, swept = read_sweeps(model, sweep)
+                rows, named = read_scenarios(model, scenarios) if scenarios else ({}, None)
                 plan = make_plan(
+                    scenarios=named,
+                    confidence=read_share(confidence, "--confidence", "0.99"),
+                    shuffle=shuffle,
                     params=read_settings(model, settings),
                     sweep=swept,
                     replications=replications,
@@ -92,28 +126,75 @@ def command(
                     max_replications=max_replications,
                     **options,
                 )
+                plan.baseline_of(0, compare)
             runs = Experiment(model, plan, watched=outputs.existing)
-        outputs.refuse_inputs(model, plan.params | plan.sweep)
-        with wrong_usage(UnknownName), ExitStack() as stack:
+        outputs.refuse_inputs(model, plan.params | swept, plan.named)
+        with wrong_usage(UnknownName, JournalError), ExitStack() as stack:
             pool = Processes(workers, as_json) if dask is None else connect(dask, stack)
-            # A batch system ends a job with SIGTERM, and what has finished is worth the same then.
-            usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, usual)
+            stack.enter_context(journalled(runs, journal, out and outputs.absolute[out]))
+            stack.enter_context(ending_as_ctrl_c())
             try:
                 runs.run(pool)
             finally:
                 if runs.outcomes:
                     outputs.opened.update(*(each.opened for each in runs.outcomes.values()))
                     out, plot = (path and outputs.destination(path) for path in (out, plot))
-                    deliver(runs.record(), shown, as_json, out, plot)
+                    unknown = deliver(runs.record(), shown, compare, as_json, out, plot)
+        if unknown:
+            raise unknown
         if failed := runs.record().failed:
             job = failed[0].job
-            values = [f"{name}={text}" for name, text in chosen(texts, job.choice).items()]
-            again = run_command(spec, system, [*settings, *values], options | {"seed": job.seed})
+            typed = parameters_for(
+                {}, ({SCENARIO: list(rows)} if rows else {}) | texts, rows, job.choice
+            )
+            values = [*settings, *(f"{name}={text}" for name, text in typed.items())]
+            again = run_command(spec, system, values, options | {"seed": job.seed})
+            again += " --shuffle" * shuffle
             say(f"\nThe first failure:\n{failed[0].traceback}\nTo repeat it: {again}", err=True)
             sys.exit(1)
     if outputs.diverted:
         sys.exit(click.UsageError.exit_code)
+
+
+@contextmanager
+def journalled(runs: Experiment, path: Path | None, out: Path | None) -> Iterator[None]:
+    """With `--out` and no journal, there is a provisional one until the rows have been written."""
+    if path:
+        runs.open_journal(path)
+    elif out and not is_stream(out):
+        try:
+            runs.open_journal(out, provisional=True)
+        except (OSError, JournalError) as error:
+            say(f"Warning: no replication is kept on disk until the end: {error}", err=True)
+    if (journal := runs.journal) is None:
+        yield
+        return
+    if journal.outcomes:
+        say(f"Resuming: {journal.name} has {len(journal.outcomes)} finished runs.", err=True)
+    try:
+        yield
+    except BaseException as error:
+        # A mistake in an option comes to light only after the rows have been written.
+        if runs_kept := journal.close(needed=not isinstance(error, UnknownName)):
+            say(
+                f"{journal.name} has {runs_kept} finished runs: repeat the command to go on.",
+                err=True,
+            )
+        raise
+    journal.close(needed=False)
+
+
+@contextmanager
+def ending_as_ctrl_c() -> Iterator[None]:
+    """What has finished is worth the same if a batch system ends the job or a terminal closes."""
+    with ExitStack() as restoring:
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            # Under nohup it is ignored, and must stay so.
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                usual = signal.signal(number, signal.default_int_handler)
+                restoring.callback(signal.signal, number, usual)
+        yield
 
 
 @contextmanager
@@ -139,33 +220,37 @@ def connect(address: str, stack: ExitStack) -> Pool:
 
 
 def deliver(
-    record: Record, shown: tuple[str, ...], as_json: bool, out: Path | None, plot: Path | None
-) -> None:
+    record: Record,
+    shown: tuple[str, ...],
+    along: str | None,
+    as_json: bool,
+    out: Path | None,
+    plot: Path | None,
+) -> click.UsageError | None:
+    """Gives the error of a misspelt `--metric`."""
     results = Results(record)
-    measured = bool(record.metrics or record.series_names)
-    shown = shown if measured else ()
+    known = [*record.metrics, *record.series_names]
+    names, unknown = choose(shown if known else (), known)
     with ExitStack() as afterwards:
         # The rows and the summary are each delivered, even if the other cannot be.
-        afterwards.callback(show, record, shown, as_json)
+        afterwards.callback(show, record, names, along, as_json)
         if out:
             results.to_csv(out)
     if out:
         say(f"Replications: {out}", err=as_json)
-    if plot and measured:
-        results.plot(*shown).savefig(plot)
+    if plot and known and not unknown:
+        results.plot(*names).savefig(plot)
         say(f"Plot: {plot}", err=as_json)
+    return unknown
 
 
-def show(record: Record, shown: tuple[str, ...], as_json: bool) -> None:
-    """A misspelt name must not cost the results, so it is reported after all of them."""
-    known = [*record.metrics, *record.series_names]
-    names = shown if set(shown) <= set(known) else ()
+def show(record: Record, names: list[str], along: str | None, as_json: bool) -> None:
     if as_json:
-        print_json(as_data(record, names))
+        print_json(as_data(record, names, along))
     else:
-        print_summary(record, names)
-    for name in shown:
-        record.check(name, known)
+        print_summary(record, names, along)
+    for caution in record.cautions:
+        say(f"Warning: {caution}", err=True)
 
 
 def run_command(spec: str, system: str | None, settings: list[str], options: dict[str, Any]) -> str:

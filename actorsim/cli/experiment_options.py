@@ -26,14 +26,15 @@ def read_sweeps(
 
 
 def read_precision(settings: Iterable[str]) -> dict[str, float]:
-    targets = {}
-    for setting in settings:
-        metric, text = split_setting(setting, "--precision")
-        try:
-            targets[metric] = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-        except ValueError:
-            raise ValueError(f"--precision takes a share such as 0.05, not {text!r}") from None
-    return targets
+    pairs = (split_setting(setting, "--precision") for setting in settings)
+    return {metric: read_share(text, "--precision", "0.05") for metric, text in pairs}
+
+
+def read_share(text: str, option: str, example: str) -> float:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise ValueError(f"{option} takes a share such as {example}, not {text!r}") from None
 
 
 def check_image(path: Path | None) -> None:

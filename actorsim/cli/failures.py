@@ -49,6 +49,10 @@ def describe(error: Exception) -> str:
 
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    # Python's own lines are of interest only beneath the user's.
+    packages = {frame.f_globals.get("__name__", "actorsim").partition(".")[0] for frame in frames}
+    if packages <= LIBRARIES | sys.stdlib_module_names:
+        return []
     return [
         summary
         for frame, summary in zip(frames, traceback.extract_tb(error.__traceback__), strict=True)

@@ -18,6 +18,10 @@ SHARED = [
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter."),
     click.option("--warmup", type=float, default=0, metavar="T", help="Measure from this time."),
     click.option("--every", type=float, metavar="DT", help="Sample the series this often."),
+    click.option("--shuffle", is_flag=True, help="Break ties in time by the seed."),
+    click.option(
+        "--metric", "shown", multiple=True, metavar="NAME", help="Show only this; * is any text."
+    ),
     click.option("--system", metavar="NAME", help="The SLAM configuration; the first by default."),
     click.option("--json", "as_json", is_flag=True, help="Print the results as JSON."),
 ]

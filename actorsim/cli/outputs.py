@@ -41,8 +41,11 @@ class Outputs:
     `existing` has the files that would be overwritten, and `opened` those that the model opened.
     """
 
-    def __init__(self, spec: str, *paths: Path | None) -> None:
-        check_outputs([spec, spec.rpartition(":")[0]], *paths)
+    def __init__(
+        self, spec: str, *paths: Path | None, read: Path | None = None, extended: Path | None = None
+    ) -> None:
+        """The command itself reads the file `read`, and adds to the file `extended`."""
+        check_outputs([spec, spec.rpartition(":")[0], read or spec], *paths, extended)
         # The model may change the working folder.
         self.absolute = {path: path.absolute() for path in filter(None, paths)}
         self.existing = tuple(
@@ -60,8 +63,8 @@ class Outputs:
             finally:
                 self.opened |= opened
 
-    def refuse_inputs(self, model: Any, params: Mapping[str, Any]) -> None:
-        """Before the run: what was opened so far, the modules, and what a parameter names."""
+    def refuse_inputs(self, model: Any, params: Mapping[str, Any], *more: object) -> None:
+        """Before the run: what was opened so far, the modules, and what `params` or `more` name."""
         if not self.existing:
             return
         defaults = {name: each.default for name, each in parameters_of(model).items()}
@@ -69,7 +72,7 @@ class Outputs:
             getattr(each, "__dict__", {}).get("__file__") for each in [*sys.modules.values()]
         ]
         inputs = set(
-            map(identity, paths_in([defaults | dict(params), modules, self.opened], set()))
+            map(identity, paths_in([defaults | dict(params), more, modules, self.opened], set()))
         )
         for path, absolute in self.absolute.items():
             if str(absolute) in self.existing and identity(absolute) in inputs:

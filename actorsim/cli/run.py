@@ -17,7 +17,7 @@ from actorsim.cli.failures import reporting
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Outputs
 from actorsim.cli.settings import read_settings
-from actorsim.cli.summary import as_data, print_summary
+from actorsim.cli.summary import as_data, choose, names_in, print_summary
 from actorsim.cli.terminal import print_json, say
 from actorsim.core import check_pace, check_parameters, replacing
 
@@ -26,7 +26,6 @@ from actorsim.core import check_pace, check_parameters, replacing
 @model_options
 @click.option("--log", type=OUTPUT, metavar="FILE", help="Write the log, as JSON Lines.")
 @click.option("--view", type=OUTPUT, metavar="FILE.html", help="Write a page that replays the run.")
-@click.option("--shuffle", is_flag=True, help="Break ties in time by the seed.")
 @click.option("--pace", type=float, metavar="T", help="Take a second for this much simulated time.")
 def command(
     spec: str,
@@ -36,6 +35,7 @@ def command(
     log: Path | None,
     view: Path | None,
     shuffle: bool,
+    shown: tuple[str, ...],
     pace: float | None,
     **options: Any,
 ) -> None:
@@ -65,14 +65,17 @@ def command(
                     with suppress(OSError, sim.LogError):
                         replay(sim.read_log(logged.path), outputs.destination(view), err=True)
                 raise
+        names, unknown = choose(shown, names_in(run))
         if as_json:
-            print_json(as_data(run, options["every"]))
+            print_json(as_data(run, options["every"], names))
         else:
-            print_summary(run, options["every"])
+            print_summary(run, options["every"], names)
         if log:
             say(f"Log: {logged.path}", err=as_json)
         if view and logged.path:
             replay(sim.read_log(logged.path), outputs.destination(view), err=as_json)
+    if unknown:
+        raise unknown
     if outputs.diverted:
         sys.exit(click.UsageError.exit_code)
 

@@ -10,8 +10,9 @@ from functools import partial
 from typing import Any
 
 from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.plan import Job
 from actorsim.experiments.pools import Pool
-from actorsim.experiments.replication import Job, Outcome, failed, run_batch
+from actorsim.experiments.replication import Outcome, failed, run_batch
 
 
 def lost(job: Job, error: BaseException) -> Outcome:

@@ -1,19 +1,21 @@
-"""Means with 95% confidence intervals."""
+"""Means with confidence intervals."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass, replace
 from math import floor, fsum, hypot, inf, isfinite, isnan, log10, nan, sqrt
 from statistics import NormalDist
 
-UPPER_TAIL = 0.975
-Z = NormalDist().inv_cdf(UPPER_TAIL)
+from actorsim.experiments.plan import CONFIDENCE
+
+# An interval that is narrower than this share of its mean comes of rounding.
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """The mean of `n` replications, and its 95% interval: NaN where there is none.
+    """The mean of `n` replications, and its confidence interval: NaN where there is none.
 
     `missing` counts the replications that failed, or in which the value was absent or NaN.
     """
@@ -23,15 +25,25 @@ class Estimate:
     high: float
     n: int
     missing: int
+    confidence: InitVar[float] = CONFIDENCE
+
+    def __post_init__(self, confidence: float) -> None:
+        vars(self)["confidence"] = confidence
 
     def __str__(self) -> str:
         mean, low, high = figures(self)
-        interval = "no interval" if isnan(self.low) else f"95% interval {low} to {high}"
+        interval = f"{percent(vars(self)['confidence'])} interval {low} to {high}"
+        if isnan(self.low) or has_no_spread(self):
+            interval = "no interval" if isnan(self.low) else "did not vary"
         return f"{mean} ({interval}; n={self.n}, missing={self.missing})"
 
 
-def estimate_of(values: Sequence[float]) -> Estimate:
-    """Wilson's interval if the values are bools, and otherwise Student's."""
+def percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def estimate_of(values: Sequence[float], confidence: float) -> Estimate:
+    """Wilson's interval if the values say yes or no, and otherwise Student's."""
     present = [value for value in values if not isnan(value)]
     n = len(present)
     mean, low, high = nan, nan, nan
@@ -40,34 +52,81 @@ def estimate_of(values: Sequence[float]) -> Estimate:
     elif present:
         # The sum of equal values is rounded, and they must have no spread.
         mean = float(present[0]) if min(present) == max(present) else fsum(present) / n
-        if n > 1:
-            are_flags = all(isinstance(value, bool) for value in present)
-            low, high = wilson(mean, n) if are_flags else student(mean, present)
-    return Estimate(mean, low, high, n, len(values) - n)
+        if n > 1 and are_flags(present):
+            low, high = wilson(mean, n, normal_quantile(confidence))
+        elif n > 1:
+            low, high = student(mean, present, confidence)
+    return Estimate(mean, low, high, n, len(values) - n, confidence)
 
 
-def student(mean: float, values: Sequence[float]) -> tuple[float, float]:
+def difference_of(pairs: Sequence[tuple[float, float]], confidence: float) -> Estimate:
+    """Tango's interval if both sides say yes or no, and otherwise Student's."""
+    steps = [float(a - b) for a, b in pairs]
+    estimate = estimate_of(steps, confidence)
+    sides = [side for pair in pairs if not isnan(pair[0] - pair[1]) for side in pair]
+    if estimate.n < 2 or not are_flags(sides):
+        return estimate
+    counts = (steps.count(1), steps.count(-1), estimate.n)
+    low, high = (tango(*counts, normal_quantile(confidence), end) for end in (-1.0, 1.0))
+    return replace(estimate, low=low, high=high, confidence=confidence)
+
+
+def are_flags(values: Sequence[float]) -> bool:
+    """A replication's outputs are ints only if they are bools, 0 or 1."""
+    return all(isinstance(value, int) for value in values)
+
+
+def normal_quantile(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def student(mean: float, values: Sequence[float], confidence: float) -> tuple[float, float]:
     from scipy.special import stdtrit
 
     n = len(values)
     error = hypot(*[value - mean for value in values]) / sqrt(n * (n - 1))
-    half = float(stdtrit(n - 1, UPPER_TAIL)) * error
+    half = float(stdtrit(n - 1, (1 + confidence) / 2)) * error
     return mean - half, mean + half
 
 
-def wilson(share: float, n: int) -> tuple[float, float]:
-    pull = Z * Z / n
+def wilson(share: float, n: int, z: float) -> tuple[float, float]:
+    pull = z * z / n
     centre = (share + pull / 2) / (1 + pull)
     half = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
     return 0.0 if share == 0 else centre - half, 1.0 if share == 1 else centre + half
 
 
+def tango(gains: int, losses: int, n: int, z: float, end: float) -> float:
+    """The furthest difference towards `end` that a score test of paired shares does not reject."""
+    inside, outside = (gains - losses) / n, end
+    for _ in range(60):
+        trial = (inside + outside) / 2
+        linear = (2 * n - gains + losses) * trial - gains - losses
+        root = sqrt(max(linear * linear + 8 * n * losses * trial * (1 - trial), 0))
+        likeliest_loss = (root - linear) / (4 * n)
+        variance = n * (2 * likeliest_loss + trial * (1 - trial))
+        if (gains - losses - n * trial) ** 2 <= z * z * variance:
+            inside = trial
+        else:
+            outside = trial
+    return inside
+
+
+def margin(estimate: Estimate) -> float:
+    """How far the interval reaches from the mean, on its longer side."""
+    return max(estimate.high - estimate.mean, estimate.mean - estimate.low)
+
+
+def has_no_spread(estimate: Estimate) -> bool:
+    """Its replications agreed, which says nothing of the size of a rarer outcome."""
+    return margin(estimate) <= ROUNDING * abs(estimate.mean)
+
+
 def relative_width(estimate: Estimate) -> float:
-    """Half the interval as a share of the mean; infinite if there is no telling."""
-    half = (estimate.high - estimate.low) / 2
-    if half == 0:
-        return 0.0
-    return half / abs(estimate.mean) if estimate.mean and isfinite(half) else inf
+    """The margin as a share of the mean; infinite if there is no telling."""
+    if has_no_spread(estimate) or not estimate.mean or not isfinite(margin(estimate)):
+        return inf
+    return margin(estimate) / abs(estimate.mean)
 
 
 def figures(estimate: Estimate) -> list[str]:

@@ -10,7 +10,7 @@ from enum import Enum
 from functools import cached_property
 from itertools import islice, product
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from actorsim.core import check_settings, plain
 from actorsim_clock.kernel import suggestion
@@ -19,11 +19,23 @@ MAX_RUNS = 10_000_000
 MAX_VALUES = 100_000
 REPLICATIONS = 30
 MAX_REPLICATIONS = 1000
+CONFIDENCE = 0.95
+SCENARIO = "scenario"
+
+
+class Job(NamedTuple):
+    scenario: int
+    replication: int
+    seed: int
+    choice: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A scenario is known by its number, in the order in which `product` gives them."""
+    """A scenario is known by its number, in the order in which `product` gives them.
+
+    If there are `named` scenarios, their names are the first thing in `sweep`, as "scenario".
+    """
 
     params: dict[str, Any]
     sweep: dict[str, list[Any]]
@@ -34,6 +46,14 @@ class Plan:
     until: float | None
     warmup: float
     every: float | None
+    named: dict[str, dict[str, Any]]
+    confidence: float
+    shuffle: bool
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those of each run, but for its seed and parameters."""
+        return {name: getattr(self, name) for name in ("until", "warmup", "every", "shuffle")}
 
     @cached_property
     def choices(self) -> list[tuple[int, ...]]:
@@ -57,6 +77,19 @@ class Plan:
         """
         return int(hashlib.sha256(f"experiment/{self.seed}".encode()).hexdigest(), 16) % 10**10
 
+    def job(self, scenario: int, replication: int) -> Job:
+        return Job(scenario, replication, self.first_seed + replication, self.choices[scenario])
+
+    def baseline_of(self, scenario: int, along: str | None) -> int:
+        """The first scenario; or the first that differs from this one only in `along`."""
+        if along is None:
+            return 0
+        if along not in self.sweep:
+            raise ValueError(f"{along!r} was not swept. {suggestion(str(along), self.sweep)}")
+        at = list(self.sweep).index(along)
+        stride = math.prod(len(values) for values in list(self.sweep.values())[at + 1 :])
+        return scenario - self.choices[scenario][at] * stride
+
     def values_of(self, scenario: int) -> dict[str, Any]:
         return chosen(self.sweep, self.choices[scenario])
 
@@ -64,15 +97,25 @@ class Plan:
         return chosen(self.labels, self.choices[scenario])
 
     def title_of(self, scenario: int) -> str:
-        return ", ".join(f"{name}={label}" for name, label in self.labels_of(scenario).items())
+        return self.title_for(self.labels_of(scenario))
 
-    def find(self, wanted: Mapping[str, Any]) -> int:
-        """The one scenario that has these values."""
+    def title_for(self, labels: Mapping[str, Any]) -> str:
+        return ", ".join(
+            label if self.named and name == SCENARIO else f"{name}={label}"
+            for name, label in labels.items()
+        )
+
+    def find(self, wanted: Mapping[str, Any] | str, /, **more: Any) -> int:
+        """The one scenario that has these values, or this name."""
+        if self.named and isinstance(wanted, str):
+            wanted = {SCENARIO: wanted}
         if not isinstance(wanted, Mapping):
             raise TypeError(f"a scenario is a dict such as {self.values_of(0)!r}, not {wanted!r}")
-        offered = {name: [value] for name, value in self.params.items()} | self.sweep
+        varied = {name for params in self.named.values() for name in params}
+        offered = {name: [value] for name, value in self.params.items() if name not in varied}
+        offered |= self.sweep
         places = {}
-        for name, value in wanted.items():
+        for name, value in {**more, **wanted}.items():
             if name not in offered:
                 raise ValueError(f"{name!r} was not swept. {suggestion(str(name), self.sweep)}")
             matches = [at for at, other in enumerate(offered[name]) if is_equal(value, other)]
@@ -91,6 +134,17 @@ class Plan:
 
 def chosen(sweep: Mapping[str, list[Any]], choice: tuple[int, ...]) -> dict[str, Any]:
     return {name: values[at] for (name, values), at in zip(sweep.items(), choice, strict=True)}
+
+
+def parameters_for(
+    params: dict[str, Any],
+    sweep: Mapping[str, list[Any]],
+    named: Mapping[str, dict[str, Any]],
+    choice: tuple[int, ...],
+) -> dict[str, Any]:
+    values = chosen(sweep, choice)
+    own = named[values.pop(SCENARIO)] if named else {}
+    return params | own | values
 
 
 def is_equal(a: Any, b: Any) -> bool:
@@ -127,6 +181,9 @@ def make_plan(
     until: float | None,
     warmup: float,
     every: float | None,
+    scenarios: Mapping[str, Mapping[str, Any]] | None,
+    confidence: float,
+    shuffle: bool,
 ) -> Plan:
     check_settings(seed, until, warmup, every)
     fixed = as_dict(params, "params", '{"servers": 2}')
@@ -136,6 +193,11 @@ def make_plan(
     }
     if both := [name for name in swept if name in fixed]:
         raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
+    named = {} if scenarios is None else named_scenarios(scenarios, swept)
+    if named:
+        swept = {SCENARIO: list(named)} | swept
+    if not (isinstance(confidence, Real) and 0 < float(confidence) < 1):
+        raise ValueError(f"confidence is between 0 and 1, not {confidence!r}: for 99%, write 0.99")
     targets = as_dict(precision, "precision", '{"wait.mean": 0.05}')
     for metric, share in targets.items():
         if not (isinstance(share, Real) and 0 < float(share) < 1):
@@ -160,7 +222,24 @@ def make_plan(
             "for fewer replications"
         )
     every = None if every is None else float(every)
-    return Plan(fixed, swept, first, targets, most, int(seed), until, warmup, every)
+    times = (None if until is None else float(until), float(warmup), every)
+    options = (named, float(confidence), bool(shuffle))
+    return Plan(fixed, swept, first, targets, most, int(seed), *times, *options)
+
+
+def named_scenarios(given: Any, swept: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    named = as_dict(given, "scenarios", '{"base": {}, "more": {"servers": 3}}')
+    if not named:
+        raise ValueError("scenarios is empty: name one or more, or leave it out")
+    if SCENARIO in swept:
+        raise ValueError(f"{SCENARIO!r} cannot be swept beside named scenarios: set it in each")
+    for name in named:
+        if not isinstance(name, str) or not name:
+            raise TypeError(f"a scenario's name is text, such as 'base', not {name!r}")
+        named[name] = as_dict(named[name], f"the scenario {name!r}", '{"servers": 3}')
+        if both := [key for key in named[name] if key in swept]:
+            raise ValueError(f"{both[0]!r} is both swept and set by {name!r}: leave one out")
+    return named
 
 
 def as_dict(given: Any, what: str, example: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from math import ceil, isclose, isfinite
@@ -16,14 +17,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from actorsim.core import replacing
+from actorsim.experiments.estimates import percent
+from actorsim.experiments.layout import visible
 from actorsim.experiments.plan import Plan
 from actorsim.experiments.record import Record
-from actorsim.experiments.report import visible
 
 PANELS_OF_A_KIND = 9
 PANEL_WIDTH, PANEL_HEIGHT = 4.2, 3.1
 ROUND_STEPS = [1, 2, 5, 10]
 DISTINCT_COLOURS = 10
+# How many characters fit across a panel, and how many upright labels.
+PANEL_CHARACTERS = 36
+MOST_TICKS = 18
 
 
 class Plot(Figure):
@@ -48,8 +53,7 @@ class Plot(Figure):
 
 def draw(record: Record, names: Sequence[str]) -> Figure:
     metrics, series = record.metrics, record.series_names
-    for name in names:
-        record.check(name, [*metrics, *series], "metric or series")
+    names = record.select(names, [*metrics, *series], "metric or series")
     if names:
         metrics = [name for name in names if name in metrics]
         series = [name for name in names if name in series]
@@ -58,7 +62,9 @@ def draw(record: Record, names: Sequence[str]) -> Figure:
     limit = len(names) or PANELS_OF_A_KIND
     plan = record.plan
     if plan.sweep:
-        of_metrics = Section(draw_sweep, metrics[:limit], list(lines_of(plan)))
+        ticks = plan.labels[across(plan)]
+        room = 0 if is_scale(ticks) or fit_across(ticks) else 0.08 * max(map(len, shortened(ticks)))
+        of_metrics = Section(draw_sweep, metrics[:limit], list(lines_of(plan)), room)
     else:
         of_metrics = Section(draw_spread, metrics[:limit], [])
     of_series = Section(draw_series, series[:limit], list(map(plan.title_of, plan.scenarios)))
@@ -75,10 +81,11 @@ def draw(record: Record, names: Sequence[str]) -> Figure:
     for section, (part,) in zip(sections, parts, strict=True):
         section.fill(part, record, columns)
     count = record.replications
-    title = f"Means of {count} replications, with 95% intervals" if count > 1 else "One replication"
+    title = f"Means of {count} replications, with {percent(plan.confidence)} intervals"
+    title = title if count > 1 else "One replication"
     if left_out := len(metrics[limit:]) + len(series[limit:]):
         title += f" ({left_out} more not drawn: name those that you want)"
-    figure.suptitle(title)
+    figure.suptitle(title, wrap=True)
     return figure
 
 
@@ -88,26 +95,34 @@ class Section(NamedTuple):
     draw_panel: Callable[[Axes, Record, str], str]
     names: list[str]
     lines: list[str]
+    label_inches: float = 0
+
+    def legend_columns(self, columns: int) -> int:
+        longest = max(map(len, self.lines), default=0) + 8
+        return max(1, int(max(columns, 1.5) * PANEL_CHARACTERS) // longest)
 
     def inches(self, columns: int) -> float:
-        legend_rows = ceil(min(len(self.lines), DISTINCT_COLOURS) / max(columns, 2))
-        return ceil(len(self.names) / columns) * PANEL_HEIGHT + 0.2 * legend_rows
+        legend_rows = ceil(min(len(self.lines), DISTINCT_COLOURS) / self.legend_columns(columns))
+        rows = ceil(len(self.names) / columns)
+        return rows * (PANEL_HEIGHT + self.label_inches) + 0.25 * legend_rows
 
     def fill(self, part: SubFigure, record: Record, columns: int) -> None:
+        grid = ceil(len(self.names) / columns), min(columns, len(self.names))
         for number, name in enumerate(self.names, 1):
-            axes = part.add_subplot(ceil(len(self.names) / columns), columns, number)
+            axes = part.add_subplot(*grid, number)
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(axis="y", alpha=0.3)
             axes.set_axisbelow(True)
-            axes.set_title(literal(name) + self.draw_panel(axes, record, name), fontsize="medium")
+            title = visible(name) + self.draw_panel(axes, record, name)
+            lines = map(literal, textwrap.wrap(title, PANEL_CHARACTERS))
+            axes.set_title("\n".join(lines), fontsize="medium")
         if len(self.lines) > 1:
             # Of many lines, whose colours run in order, it names a few.
             step = ceil(len(self.lines) / DISTINCT_COLOURS)
             keys = [Line2D([], [], color=colour) for colour in colours(len(self.lines))[::step]]
             labels = [literal(line) for line in self.lines[::step]]
-            part.legend(
-                keys, labels, loc="outside lower center", ncols=max(columns, 2), frameon=False
-            )
+            count = self.legend_columns(columns)
+            part.legend(keys, labels, loc="outside lower center", ncols=count, frameon=False)
 
 
 def literal(text: object) -> str:
@@ -129,6 +144,17 @@ def is_scale(labels: list[Any]) -> bool:
     return all(type(label) in (int, float) and isfinite(label) for label in labels)
 
 
+def fit_across(ticks: list[Any]) -> bool:
+    return len(ticks) * (1 + max(map(len, shortened(ticks)))) <= PANEL_CHARACTERS
+
+
+def shortened(ticks: list[Any]) -> list[str]:
+    """Long names that are alike tend to differ at one end or the other."""
+    half = PANEL_CHARACTERS // 2
+    texts = [visible(str(tick)) for tick in ticks]
+    return [f"{text[:half]}…{text[-half:]}" if len(text) > 2 * half + 1 else text for text in texts]
+
+
 def across(plan: Plan) -> str:
     """The swept parameter for the horizontal axis: the one of most values, numbers preferred."""
     return max(plan.labels, key=lambda name: (len(plan.labels[name]), is_scale(plan.labels[name])))
@@ -140,7 +166,7 @@ def lines_of(plan: Plan) -> dict[str, list[int]]:
     lines: dict[str, list[int]] = {}
     for scenario in plan.scenarios:
         labels = plan.labels_of(scenario)
-        title = ", ".join(f"{name}={label}" for name, label in labels.items() if name != parameter)
+        title = plan.title_for({name: label for name, label in labels.items() if name != parameter})
         lines.setdefault(title, []).append(scenario)
     return lines
 
@@ -169,10 +195,9 @@ def draw_sweep(axes: Axes, record: Record, metric: str) -> str:
         are_whole = all(isinstance(tick, int) for tick in ticks)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=are_whole, steps=ROUND_STEPS))
     else:
-        slant = 30 if sum(len(str(tick)) for tick in ticks) > 36 else 0
-        axes.set_xticks(
-            places, map(literal, ticks), rotation=slant, ha="right" if slant else "center"
-        )
+        step = ceil(len(ticks) / MOST_TICKS)
+        texts = map(literal, shortened(ticks)[::step])
+        axes.set_xticks(places[::step], texts, rotation=0 if fit_across(ticks) else 90)
         axes.set_xlim(-0.5, len(ticks) - 0.5)
     axes.set_xlabel(literal(parameter))
     return missing_note(missing, len(record.outcomes))

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from math import inf, nan
+from typing import NamedTuple
 
-from actorsim.core import sample_times
-from actorsim.experiments.estimates import Estimate, estimate_of, relative_width
+from actorsim.core import main_metrics, matching, sample_times
+from actorsim.experiments.estimates import Estimate, difference_of, estimate_of, relative_width
 from actorsim.experiments.plan import Plan
-from actorsim.experiments.replication import REACHED, Outcome
+from actorsim.experiments.replication import REACHED, Outcome, gist
 from actorsim_clock.kernel import suggestion
-
-MINOR_STATISTICS = ("std", "min", "max", "count")
 
 
 class UnknownName(KeyError):
@@ -24,13 +24,42 @@ class UnknownName(KeyError):
         return str(self.args[0])
 
 
+class Caution(NamedTuple):
+    """A warning as it was first given, and how many runs it is true of."""
+
+    kind: str
+    text: str
+    runs: int
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.runs} run{'s' * (self.runs != 1)})"
+
+
+def with_all_shares(outcomes: list[Outcome]) -> list[Outcome]:
+    """A value that an attribute never had in a run has a share of 0 there, and is not missing."""
+    seen: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for outcome in outcomes:
+        for attribute, metrics in outcome.shares.items():
+            seen[attribute] |= dict.fromkeys(metrics, 0.0)
+    filled = []
+    for outcome in outcomes:
+        known = outcome.outputs
+        unseen = {name: 0.0 for each in outcome.shares for name in seen[each] if name not in known}
+        filled.append(replace(outcome, outputs=known | unseen) if unseen else outcome)
+    return filled
+
+
 class Record:
     """It is in the order of the plan, whichever replication finished first."""
 
-    def __init__(self, plan: Plan, outcomes: Iterable[Outcome], interrupted: bool = False) -> None:
+    def __init__(
+        self, plan: Plan, outcomes: Iterable[Outcome], interrupted: bool, general: Sequence[str]
+    ) -> None:
+        """`general` has the warnings that are about the whole experiment."""
+        self.general = general
         self.plan = plan
         self.interrupted = interrupted
-        self.outcomes = sorted(outcomes, key=lambda outcome: outcome.job)
+        self.outcomes = with_all_shares(sorted(outcomes, key=lambda outcome: outcome.job))
         self.failed = [outcome for outcome in self.outcomes if outcome.error]
         self.by_scenario: list[list[Outcome]] = [[] for _ in plan.scenarios]
         for outcome in self.outcomes:
@@ -57,15 +86,35 @@ class Record:
 
     @cached_property
     def main_metrics(self) -> list[str]:
-        """Those shown unless others are asked for: of a measure, only its mean and quantiles."""
-        measures = [name.removesuffix("mean") for name in self.metrics if name.endswith(".mean")]
-        minor = {measure + statistic for measure in measures for statistic in MINOR_STATISTICS}
-        return [name for name in self.metrics if name not in minor]
+        return main_metrics(self.metrics)
 
     @cached_property
     def series_names(self) -> list[str]:
         sampled = [name for outcome in self.outcomes for name in outcome.series]
         return [] if self.plan.every is None else list(dict.fromkeys([*sampled, *self.milestones]))
+
+    @cached_property
+    def table_names(self) -> list[str]:
+        return list(dict.fromkeys(name for outcome in self.outcomes for name in outcome.tables))
+
+    @cached_property
+    def cautions(self) -> list[Caution]:
+        alike: dict[str, list[tuple[str, str]]] = {}
+        for outcome in self.outcomes:
+            for key, warning in {gist(each[1]): each for each in outcome.warnings}.items():
+                alike.setdefault(key, []).append(warning)
+        runs = len(self.outcomes)
+        found = [Caution(RuntimeWarning.__name__, text, runs) for text in self.general]
+        return found + [Caution(*each[0], len(each)) for each in alike.values()]
+
+    def select(self, patterns: Sequence[str], known: list[str], kind: str = "metric") -> list[str]:
+        """The names that the patterns match, each of which must match something."""
+        names: list[str] = []
+        for pattern in patterns:
+            if not (found := matching(pattern, known)):
+                self.check(pattern, known, kind)
+            names += found
+        return list(dict.fromkeys(names))
 
     def check(self, name: str, known: list[str], kind: str = "metric") -> None:
         if name in known:
@@ -81,12 +130,12 @@ class Record:
         return {outcome.job.replication: outcome.outputs.get(metric, nan) for outcome in outcomes}
 
     def estimate(self, metric: str, scenario: int) -> Estimate:
-        return estimate_of(list(self.values(metric, scenario).values()))
+        return estimate_of(list(self.values(metric, scenario).values()), self.plan.confidence)
 
     def difference(self, metric: str, a: int, b: int) -> Estimate:
         left, right = self.values(metric, a), self.values(metric, b)
-        pairs = sorted(left.keys() | right.keys())
-        return estimate_of([left.get(k, nan) - right.get(k, nan) for k in pairs])
+        pairs = [(left.get(k, nan), right.get(k, nan)) for k in sorted(left.keys() | right.keys())]
+        return difference_of(pairs, self.plan.confidence)
 
     def widest(self, metric: str) -> float:
         """The relative width of its interval, in the scenario where that is greatest."""
@@ -106,4 +155,5 @@ class Record:
                 samples[time].append(value)
         times = sorted(samples)
         gaps = [nan] * len(outcomes)
-        return times, [estimate_of(samples[time] + gaps[len(samples[time]) :]) for time in times]
+        padded = (samples[time] + gaps[len(samples[time]) :] for time in times)
+        return times, [estimate_of(values, self.plan.confidence) for values in padded]

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+import decimal
 import math
+import re
 import time
 import traceback
+import warnings
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
-from actorsim.core import Run, Simulation, watching
+from actorsim.core import Columns, Run, Simulation, shares_in, watching
+from actorsim.experiments.generators import stray_draws
+from actorsim.experiments.inputs import data_files, files_opened
 from actorsim.experiments.neighbours import is_library
-from actorsim.experiments.parcel import Parcel
-from actorsim.experiments.plan import chosen
+from actorsim.experiments.parcel import IN_USE, Parcel
+from actorsim.experiments.plan import Job, parameters_for
 
 REACHED = ".reached"
-
-
-class Job(NamedTuple):
-    scenario: int
-    replication: int
-    seed: int
-    choice: tuple[int, ...]
+# The kind of a warning that is only listed, and not given to Python's `warnings`.
+NOTE = "Note"
+NUMBER = re.compile(r"\b0x[0-9a-f]+|(?<![\w'])-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class Samples(NamedTuple):
@@ -35,7 +36,10 @@ class Samples(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """An output that says whether something happened is a bool. `error` is empty on success."""
+    """An output that says whether something happened is a bool. `error` is empty on success.
+
+    Each warning is the name of a built-in category, and a text.
+    """
 
     job: Job
     outputs: dict[str, float] = field(default_factory=dict)
@@ -45,37 +49,75 @@ class Outcome:
     error: str = ""
     traceback: str = ""
     opened: tuple[str, ...] = ()
+    tables: dict[str, Columns] = field(default_factory=dict)
+    shares: dict[str, list[str]] = field(default_factory=dict)
+    warnings: tuple[tuple[str, str], ...] = ()
+    inputs: tuple[str, ...] = ()
 
 
 def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
     """Each outcome, with the seconds that it took."""
     timed = []
-    for job in jobs:
-        began = time.perf_counter()
-        with watching(parcel.watched) as opened:
-            outcome = replicate(parcel, job)
-        if opened:
-            outcome = replace(outcome, opened=tuple(sorted(opened)))
-        timed.append((outcome, time.perf_counter() - began))
+    with IN_USE, parcel.configuration.applied() as unapplied:
+        for job in jobs:
+            began = time.perf_counter()
+            with watching(parcel.watched) as opened:
+                outcome = copy_context().run(replicate, parcel, job, unapplied)
+            if opened:
+                outcome = replace(outcome, opened=tuple(sorted(opened)))
+            timed.append((outcome, time.perf_counter() - began))
     # A worker is ended without warning, and its buffers with it.
     print(end="", flush=True)
     return timed
 
 
-def replicate(parcel: Parcel, job: Job) -> Outcome:
+def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
+    caught: list[warnings.WarningMessage] = []
     with ExitStack() as stack:
         try:
-            model, params, sweep, settings = stack.enter_context(parcel.opened())
-            params = params | chosen(sweep, job.choice)
-            with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
+            stack.enter_context(decimal.localcontext())
+            copy = stack.enter_context(parcel.opened())
+            caught = stack.enter_context(parcel.configuration.catching_warnings())
+            model, params, sweep, named, settings = copy.contents
+            params = parameters_for(params, sweep, named, job.choice)
+            inputs = stack.enter_context(files_opened()) if parcel.lists_inputs else {}
+            with (
+                stray_draws(copy.generators, parcel.may_draw_from) as strays,
+                Simulation(model, params=params, seed=job.seed, **settings) as simulation,
+            ):
                 simulation.advance()
                 result = simulation.finish()
-            series = {} if settings["every"] is None else series_of(result)
-            return Outcome(job, outputs_of(result), series, milestones_of(result), result.now)
+            outputs, left_out = outputs_of(result)
+            notes = [(RuntimeWarning.__name__, text) for text in (*unapplied, *strays)]
+            notes += [(NOTE, text) for text in left_out]
+            return Outcome(
+                job,
+                outputs,
+                {} if settings["every"] is None else series_of(result),
+                milestones_of(result),
+                result.now,
+                tables={name: result.columns(name) for name in result.table_names},
+                shares=shares_in(result),
+                warnings=(*distinct(caught), *notes),
+                inputs=data_files(inputs),
+            )
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            return failed(job, error)
+            return replace(failed(job, error), warnings=distinct(caught))
+
+
+def gist(warning: str) -> str:
+    """Warnings that differ only in their numbers, such as a time, are one."""
+    return NUMBER.sub("#", warning)
+
+
+def distinct(caught: list[warnings.WarningMessage]) -> tuple[tuple[str, str], ...]:
+    found: dict[str, tuple[str, str]] = {}
+    for each in caught:
+        kind = next(kind for kind in each.category.__mro__ if kind.__module__ == "builtins")
+        found.setdefault(gist(str(each.message)), (kind.__name__, str(each.message)))
+    return tuple(found.values())
 
 
 def failed(job: Job, error: BaseException) -> Outcome:
@@ -88,13 +130,25 @@ def failed(job: Job, error: BaseException) -> Outcome:
     return Outcome(job, error=headline, traceback="".join(report.format()).rstrip())
 
 
-def outputs_of(result: Run[Any]) -> dict[str, float]:
-    outputs = dict(numbers_in(result.value, ""))
+def outputs_of(result: Run[Any]) -> tuple[dict[str, float], list[str]]:
+    """The numbers, and a note on each thing that was returned and is not one."""
+    outputs: dict[str, float] = {}
+    left_out = []
+    for name, item in () if result.value is None else items_in(result.value, ""):
+        if (number := as_number(math.nan if item is None else item)) is None:
+            left_out.append(
+                f"{name!r} is left out, since the model returns a {type(item).__name__} for it and "
+                "not a number. Return numbers in a dict, or keep rows in a sim.Table."
+            )
+        elif name in outputs:
+            raise ValueError(f"the model returns {name!r} twice: rename one")
+        else:
+            outputs[name] = number
     for name, value in result.metrics.items():
         if name in outputs and outputs[name] != value and not math.isnan(value):
             raise ValueError(f"the model both returns and measures {name!r}: rename one")
         outputs[name] = value
-    return outputs | {name: bool(outputs[name]) for name in milestones_of(result)}
+    return outputs | {name: bool(outputs[name]) for name in milestones_of(result)}, left_out
 
 
 def milestones_of(result: Run[Any]) -> tuple[str, ...]:
@@ -102,21 +156,21 @@ def milestones_of(result: Run[Any]) -> tuple[str, ...]:
     return tuple(name for name in metrics if name.endswith(REACHED) and metrics[name] in (0, 1))
 
 
-def numbers_in(value: Any, name: str) -> Iterator[tuple[str, float]]:
+def items_in(value: Any, name: str) -> Iterator[tuple[str, Any]]:
     if isinstance(value, Mapping):
         for key, item in value.items():
-            path = f"{name}.{key}" if name else str(key)
-            yield from numbers_in(math.nan if item is None else item, path)
-    elif (number := as_number(value)) is not None:
-        yield name or "value", number
+            yield from items_in(item, f"{name}.{key}" if name else str(key))
+    else:
+        yield name or "value", value
 
 
 def as_number(value: Any) -> float | None:
     if getattr(value, "shape", None) == ():
         value = value.item()
-    if isinstance(value, bool):
-        return value
-    return float(value) if isinstance(value, Real | Decimal) else None
+    # These may say whether something happened.
+    if type(value) in (bool, int) and value in (0, 1):
+        return value  # type: ignore[no-any-return]
+    return float(value) if isinstance(value, Real | decimal.Decimal) else None
 
 
 def series_of(result: Run[Any]) -> dict[str, Samples]:

@@ -1,39 +1,98 @@
-"""The summary of an experiment, as text or as HTML."""
+"""The summary of an experiment: its tables and its notes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from html import escape
-from math import inf
-from typing import NamedTuple
+from math import floor, inf, isfinite, log10
 
-from actorsim.experiments.estimates import Estimate, figures
+from actorsim.experiments.estimates import Estimate, figures, has_no_spread, margin, percent
+from actorsim.experiments.layout import Table
 from actorsim.experiments.record import Record
 
 FAILURES_SHOWN = 5
+NAMES_SHOWN = 3
 COLUMNS = ["mean", "low", "high", "n", "missing"]
+# Beyond this many estimates, each gets a cell and not a row.
+MOST_ROWS = 12
+PAGE_WIDTH = 120
 
 
-class Table(NamedTuple):
-    """The first `labels` columns are set left, and the rest right."""
-
-    title: str
-    headings: list[str]
-    rows: list[list[str]]
-    labels: int
-
-
-def summary(record: Record, names: Sequence[str] = ()) -> list[Table | str]:
-    """Of the metrics among `names`, or of the main ones if there are no names."""
+def summary(
+    record: Record, names: Sequence[str] = (), along: str | None = None
+) -> list[Table | str]:
+    """Of the metrics among `names`, or of the main ones. `along` is as for `Plan.baseline_of`."""
     metrics = [name for name in names if name in record.metrics] if names else record.main_metrics
+    scenarios = len(record.plan.scenarios)
     parts: list[Table | str] = []
-    if metrics:
+    if scenarios > 1 and len(metrics) > 1 and len(metrics) * scenarios > MOST_ROWS:
+        parts += overview(record, metrics, along)
+    elif metrics:
         parts.append(estimates(record, metrics))
-        if len(record.plan.scenarios) > 1:
-            parts.append(differences(record, metrics))
+        if scenarios > 1:
+            parts.append(differences(record, metrics, along))
     if not names and len(metrics) < len(record.metrics):
         parts.append("Each measure's .std, .min, .max and .count are shown when named.")
-    return [*parts, *notes(record)]
+    return [*parts, *spread_notes(record, metrics, along), *notes(record)]
+
+
+def heading(record: Record) -> str:
+    plan, count = record.plan, record.replications
+    title = f"{'Up to ' * record.interrupted}{count} replication{'s' * (count != 1)}"
+    if len(plan.scenarios) > 1:
+        title += f" of each of {len(plan.scenarios)} scenarios"
+    intervals = f", with {percent(plan.confidence)} intervals" if count > 1 else ""
+    return f"{title} (seed {plan.seed}){intervals}"
+
+
+def baseline_title(record: Record, along: str | None) -> str:
+    plan = record.plan
+    others = [name for name in plan.sweep if name != along]
+    if along is None or not others:
+        return plan.title_of(0)
+    return f"{plan.title_for({along: plan.labels[along][0]})} at the same {', '.join(others)}"
+
+
+def mark(change: Estimate) -> str:
+    return "*" if change.low > 0 or change.high < 0 else ""
+
+
+def overview(record: Record, metrics: Sequence[str], along: str | None) -> list[Table | str]:
+    """Metrics by scenario, with the more numerous down the page, in tables that fit across it."""
+    plan = record.plan
+
+    def cell(metric: str, scenario: int) -> str:
+        change = record.difference(metric, scenario, plan.baseline_of(scenario, along))
+        return brief(record.estimate(metric, scenario)) + (mark(change) or " ")
+
+    grid = [["metric", *map(plan.title_of, plan.scenarios)]]
+    grid += [[metric, *(cell(metric, each) for each in plan.scenarios)] for metric in metrics]
+    if len(plan.scenarios) > len(metrics):
+        grid[0][0] = "scenario"
+        grid = [list(column) for column in zip(*grid, strict=True)]
+    widths = [2 + max(map(len, column)) for column in zip(*grid, strict=True)]
+    blocks: list[list[int]] = []
+    for at in range(1, len(widths)):
+        if not blocks or sum(widths[each] for each in [*blocks[-1], at]) > PAGE_WIDTH:
+            blocks.append([0])
+        blocks[-1].append(at)
+    parts: list[Table | str] = []
+    for block in blocks:
+        headings, *rows = ([row[at] for at in block] for row in grid)
+        parts.append(Table("(continued)" if parts else heading(record), headings, rows, 1))
+    return [
+        *parts,
+        f"* The paired difference from {baseline_title(record, along)} excludes 0. "
+        "Name one metric to see its differences.",
+    ]
+
+
+def brief(estimate: Estimate) -> str:
+    """The mean and its margin, to two digits of that; and how many gave it, if not all."""
+    text, reach = figures(estimate)[0], margin(estimate)
+    if isfinite(reach) and not has_no_spread(estimate):
+        style = f".{max(1 - floor(log10(reach)), 0)}f" if 1e-6 <= reach < 1e15 else ".3g"
+        text = f"{estimate.mean:z{style}} ±{reach:{style}}"
+    return f"{text} (n={estimate.n})" if estimate.missing else text
 
 
 def cells(estimate: Estimate) -> list[str]:
@@ -51,25 +110,18 @@ def estimates(record: Record, metrics: Sequence[str]) -> Table:
         for metric in metrics
         for scenario in plan.scenarios
     ]
-    count = record.replications
-    title = f"{count} replication{'s' * (count != 1)}"
-    if record.interrupted:
-        title = f"Up to {title}"
-    if len(plan.scenarios) > 1:
-        title += f" of each of {len(plan.scenarios)} scenarios"
-    title += f" (seed {plan.seed})" + (", with 95% intervals" if count > 1 else "")
-    return Table(title, ["metric", *plan.sweep, *COLUMNS], rows, 1 + len(plan.sweep))
+    return Table(heading(record), ["metric", *plan.sweep, *COLUMNS], rows, 1 + len(plan.sweep))
 
 
-def differences(record: Record, metrics: Sequence[str]) -> Table:
+def differences(record: Record, metrics: Sequence[str], along: str | None) -> Table:
     plan = record.plan
     rows = []
     for metric in metrics:
-        for scenario in plan.scenarios[1:]:
-            change = record.difference(metric, scenario, 0)
-            mark = "*" if change.low > 0 or change.high < 0 else ""
-            rows.append([metric, *labels(record, scenario), *cells(change), mark])
-    title = f"Paired differences from {plan.title_of(0)} (* the interval excludes 0)"
+        for scenario in plan.scenarios:
+            if (baseline := plan.baseline_of(scenario, along)) != scenario:
+                change = record.difference(metric, scenario, baseline)
+                rows.append([metric, *labels(record, scenario), *cells(change), mark(change)])
+    title = f"Paired differences from {baseline_title(record, along)} (* the interval excludes 0)"
     return Table(title, ["metric", *plan.sweep, *COLUMNS, ""], rows, 1 + len(plan.sweep))
 
 
@@ -81,6 +133,23 @@ def series_table(record: Record, name: str) -> Table:
         for time, estimate in zip(*record.series(name, scenario), strict=True)
     ]
     return Table(f"{name} over time", [*plan.sweep, "t", *COLUMNS], rows, len(plan.sweep))
+
+
+def spread_notes(record: Record, metrics: Sequence[str], along: str | None) -> Iterator[str]:
+    plan = record.plan
+    flat, parallel = [], []
+    for metric in metrics:
+        pairs = ((each, plan.baseline_of(each, along)) for each in plan.scenarios)
+        if any(has_no_spread(record.estimate(metric, each)) for each in plan.scenarios):
+            flat.append(metric)
+        elif any(has_no_spread(record.difference(metric, a, b)) for a, b in pairs if a != b):
+            parallel.append(metric)
+    of_estimates = " in a scenario" if len(plan.scenarios) > 1 else ""
+    for names, where in (flat, of_estimates), (parallel, " in a difference"):
+        if names:
+            more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+            shown = ", ".join(names[:NAMES_SHOWN])
+            yield f"No spread{where}, which does not rule out a rarer outcome: {shown}{more}."
 
 
 def notes(record: Record) -> Iterator[str]:
@@ -108,53 +177,7 @@ def notes(record: Record) -> Iterator[str]:
 
 def precision_note(metric: str, share: float, widest: float, count: int) -> str:
     verdict = "reached" if widest <= share else "NOT reached"
-    found = "a scenario has a mean of 0, or no interval"
+    found = "in a scenario it has a mean of 0, no spread or no interval"
     if widest < inf:
         found = f"it is within {100 * widest:.3g}%"
     return f"Precision of {100 * share:g}% for {metric} {verdict} in {count} replications: {found}."
-
-
-def visible(text: str) -> str:
-    return text if text.isprintable() else repr(text)[1:-1]
-
-
-def as_text(parts: Sequence[Table | str]) -> str:
-    blocks = ["\n".join(table_lines(part)) for part in parts if isinstance(part, Table)]
-    blocks.append("\n".join(visible(part) for part in parts if isinstance(part, str)))
-    return "\n\n".join(filter(None, blocks))
-
-
-def table_lines(table: Table) -> Iterator[str]:
-    from rich.cells import cell_len
-
-    rows = [list(map(visible, row)) for row in (table.headings, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    yield visible(table.title)
-    for row in rows:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        padded = [
-            text + gaps[at] if at < table.labels else gaps[at] + text for at, text in enumerate(row)
-        ]
-        yield "  ".join(padded).rstrip()
-
-
-def as_html(parts: Sequence[Table | str]) -> str:
-    # The classes keep a notebook from reading text between dollar signs as mathematics.
-    body = "".join(
-        table_html(part) if isinstance(part, Table) else f"<p>{escape(part)}</p>" for part in parts
-    )
-    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
-
-
-def table_html(table: Table) -> str:
-    def row(tag: str, texts: list[str]) -> str:
-        sides = ["left" if at < table.labels else "right" for at in range(len(texts))]
-        items = (
-            f'<{tag} style="text-align:{side}">{escape(text)}</{tag}>'
-            for side, text in zip(sides, texts, strict=True)
-        )
-        return f"<tr>{''.join(items)}</tr>"
-
-    body = "".join(row("td", texts) for texts in table.rows)
-    head = row("th", table.headings)
-    return f"<p>{escape(table.title)}</p><table><thead>{head}</thead><tbody>{body}</tbody></table>"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
-from actorsim.core import import_extra, replacing
-from actorsim.experiments import report, rows
+from actorsim.core import as_frame, import_extra, replacing
+from actorsim.experiments import layout, report, rows
 from actorsim.experiments.estimates import Estimate
 from actorsim.experiments.record import Record, UnknownName
+from actorsim.experiments.warmup import suggested_warmup
 
 if TYPE_CHECKING:
     import pandas
@@ -29,7 +30,10 @@ class Failure:
 
 
 class Results:
-    """Name a scenario by its swept parameters, as in `estimate("wait.mean", servers=2)`."""
+    """Name a scenario by its swept parameters, as in `estimate("wait.mean", servers=2)`.
+
+    A named scenario is `scenario="more"`. Where several names are taken, `*` and `?` are wildcards.
+    """
 
     def __init__(self, record: Record) -> None:
         self._record = record
@@ -54,6 +58,15 @@ class Results:
         return list(self._record.series_names)
 
     @property
+    def table_names(self) -> list[str]:
+        return list(self._record.table_names)
+
+    @property
+    def warnings(self) -> dict[str, int]:
+        """Each warning, and how many runs gave it."""
+        return {each.text: each.runs for each in self._record.cautions}
+
+    @property
     def failures(self) -> list[Failure]:
         return [
             Failure(
@@ -71,10 +84,16 @@ class Results:
         self._record.check(metric, self._record.metrics)
         return self._record.estimate(metric, self._plan.find(scenario))
 
-    def compare(self, metric: str, a: Mapping[str, Any], b: Mapping[str, Any]) -> Estimate:
-        """The mean of a - b, over the seeds for which both scenarios gave `metric`."""
+    def compare(
+        self, metric: str, a: Mapping[str, Any] | str, b: Mapping[str, Any] | str, **within: Any
+    ) -> Estimate:
+        """The mean of a - b, over the seeds for which both scenarios gave `metric`.
+
+        `within` has the swept parameters that the two have in common.
+        """
         self._record.check(metric, self._record.metrics)
-        return self._record.difference(metric, self._plan.find(a), self._plan.find(b))
+        sides = (self._plan.find(side, **within) for side in (a, b))
+        return self._record.difference(metric, *sides)
 
     def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
         """The sample times of `every`, and the estimate at each."""
@@ -83,11 +102,38 @@ class Results:
         self._record.check(name, self._record.series_names, "series")
         return self._record.series(name, self._plan.find(scenario))
 
-    def summary(self, *metrics: str) -> str:
-        """Tables of estimates and of paired differences, for `metrics` or else the main ones."""
-        for metric in metrics:
-            self._record.check(metric, self._record.metrics)
-        return report.as_text(report.summary(self._record, metrics))
+    def suggest_warmup(self, series: str, /, **scenario: Any) -> float:
+        """When the mean of `series` has settled, by MSER-5. A ValueError if it has not."""
+        return suggested_warmup(series, *self.series(series, **scenario))
+
+    def table(self, name: str) -> pandas.DataFrame:
+        """The rows of every run's `Table` of that name, with their scenario and replication."""
+        self._record.check(name, self._record.table_names, "table")
+        return as_frame(rows.joined_table(self._record, name))
+
+    def estimates(self, *metrics: str) -> pandas.DataFrame:
+        """A row for each scenario's estimate of each of `metrics`, or else of the main ones."""
+        record, plan = self._record, self._plan
+        found = [
+            [metric, *plan.labels_of(each).values(), *astuple(record.estimate(metric, each))]
+            for metric in record.select(metrics, record.metrics) or record.main_metrics
+            for each in plan.scenarios
+        ]
+        taken = ["metric", *report.COLUMNS]
+        swept = [f"param.{name}" if name in taken else name for name in plan.sweep]
+        frames = import_extra("pandas", "frames")
+        frame: pandas.DataFrame = frames.DataFrame(found, columns=["metric", *swept, *taken[1:]])
+        return frame
+
+    def summary(self, *metrics: str, compare: str | None = None) -> str:
+        """Tables of estimates and of paired differences, for `metrics` or else the main ones.
+
+        With `compare`, a swept parameter, the differences are within each level of the others.
+        """
+        self._plan.baseline_of(0, compare)
+        names = self._record.select(metrics, self._record.metrics)
+        parts = report.summary(self._record, names, compare)
+        return layout.as_text([*parts, *self._warning_notes()])
 
     def plot(self, *names: str) -> Figure:
         """A matplotlib figure with a panel for each metric and series, or for those named."""
@@ -120,4 +166,7 @@ class Results:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return report.as_html(report.summary(self._record))
+        return layout.as_html([*report.summary(self._record), *self._warning_notes()])
+
+    def _warning_notes(self) -> list[str]:
+        return [f"Warning: {each}" for each in self._record.cautions]

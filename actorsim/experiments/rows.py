@@ -9,6 +9,7 @@ from io import StringIO
 from math import isnan, nan
 from typing import Any
 
+from actorsim.core import Columns
 from actorsim.experiments.record import Record
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -33,6 +34,29 @@ def rows(record: Record) -> Iterator[list[Any]]:
         labels = record.plan.labels_of(job.scenario).values()
         outputs = [float(outcome.outputs.get(metric, nan)) for metric in record.metrics]
         yield [job.replication, job.seed, *labels, *outputs, outcome.error]
+
+
+def joined_table(record: Record, name: str) -> Columns:
+    """The rows of every run's table, each after its scenario and replication."""
+    parts = [(each.job, each.tables[name]) for each in record.outcomes if name in each.tables]
+    names = dict.fromkeys(column for _, table in parts for column in table)
+    taken = {"replication", *names}
+    keys: Columns = {}
+    for swept in record.plan.sweep:
+        heading = swept
+        while heading in taken or heading in keys:
+            heading = f"param.{heading}"
+        keys[heading] = []
+    keys["replication"] = []
+    columns: Columns = {column: [] for column in names}
+    for job, table in parts:
+        count = len(table["t"])
+        labels = [*record.plan.labels_of(job.scenario).values(), job.replication]
+        for values, label in zip(keys.values(), labels, strict=True):
+            values += [label] * count
+        for column, values in columns.items():
+            values += table.get(column, [None] * count)
+    return keys | {f"output.{c}" if c in keys else c: values for c, values in columns.items()}
 
 
 def as_csv(record: Record) -> str:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import builtins
 import math
+import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from actorsim.core import Model, check_model, check_parameters
 from actorsim.experiments.batches import Feeder
+from actorsim.experiments.journal import Journal
 from actorsim.experiments.packing import pack
-from actorsim.experiments.plan import REPLICATIONS, Plan, make_plan
+from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, make_plan, parameters_for
 from actorsim.experiments.pools import Pool, pool_for
 from actorsim.experiments.progress import progress_bar
 from actorsim.experiments.record import Record
-from actorsim.experiments.replication import Job, Outcome
+from actorsim.experiments.replication import NOTE, Outcome
 from actorsim.experiments.results import Results
 
 if TYPE_CHECKING:
@@ -43,8 +48,15 @@ def experiment(
     executor: Executor | Client | None = None,
     precision: Mapping[str, float] | None = None,
     max_replications: int | None = None,
+    scenarios: Mapping[str, Mapping[str, Any]] | None = None,
+    confidence: float = CONFIDENCE,
+    shuffle: bool = False,
+    journal: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Run `model` `replications` times for each combination of the values in `sweep`.
+
+    `scenarios` maps names to parameters, and each is combined with the sweep. A `journal` keeps
+    each replication as it finishes, so that the same call again does only what is missing.
 
     Replication k has the same seed in every scenario. `workers` is one process per core by default,
     and 1 means this process. `precision` maps a metric to a share of its mean: replications are
@@ -62,15 +74,26 @@ def experiment(
         until=until,
         warmup=warmup,
         every=every,
+        scenarios=scenarios,
+        confidence=confidence,
+        shuffle=shuffle,
     )
     pool = pool_for(workers, executor)
     runs = Experiment(model, plan)
+    if journal is not None:
+        runs.open_journal(Path(journal))
     try:
         runs.run(pool)
+        for caution in runs.record().cautions:
+            if caution.kind != NOTE:
+                warnings.warn(str(caution), getattr(builtins, caution.kind), stacklevel=2)
     except BaseException as error:
         vars(error)["results"] = Results(runs.record())
         error.add_note("The finished replications are in this exception's `results`.")
         raise
+    finally:
+        if runs.journal:
+            runs.journal.close()
     return Results(runs.record())
 
 
@@ -82,37 +105,53 @@ class Experiment:
 
     def __init__(self, model: Model[Any], plan: Plan, watched: tuple[str, ...] = ()) -> None:
         check_model(model)
-        check_parameters(model, plan.params | plan.sweep)
-        settings = {"until": plan.until, "warmup": plan.warmup, "every": plan.every}
-        self.parcel = replace(pack(model, plan.params, plan.sweep, settings), watched=watched)
+        # One scenario of each name has all the names of parameters that there are.
+        for choice in plan.choices[:: len(plan.choices) // max(len(plan.named), 1)]:
+            check_parameters(model, parameters_for(plan.params, plan.sweep, plan.named, choice))
+        parcel = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
+        self.parcel = replace(parcel, watched=watched)
         self.plan = plan
         self.outcomes: dict[Job, Outcome] = {}
         self.planned = 0
+        self.journal: Journal | None = None
+
+    def open_journal(self, path: Path, provisional: bool = False) -> None:
+        self.journal = Journal(path, self.plan, self.parcel, provisional)
+        self.parcel = replace(self.parcel, lists_inputs=True)
 
     def record(self) -> Record:
-        return Record(self.plan, self.outcomes.values(), len(self.outcomes) < self.planned)
+        general = [*self.parcel.warnings, *(self.journal.warnings if self.journal else ())]
+        return Record(self.plan, self.outcomes.values(), len(self.outcomes) < self.planned, general)
 
     def run(self, pool: Pool) -> None:
         """Go in rounds, whose sizes depend on the results alone and not on the workers."""
         with closing(pool), progress_bar() as show:
 
             def keep(outcome: Outcome) -> None:
+                is_new = outcome.job not in self.outcomes
                 self.outcomes[outcome.job] = outcome
+                if self.journal and is_new:
+                    self.journal.add(outcome)
                 show(len(self.outcomes), self.planned)
 
+            earlier = {each.job: each for each in self.journal.outcomes} if self.journal else {}
             feeder = Feeder(pool, self.parcel, keep)
             done, wanted = 0, self.plan.replications
             while done < wanted:
                 self.planned = wanted * len(self.plan.scenarios)
+                this_round = range(done, wanted)
+                self.outcomes |= {
+                    job: each for job, each in earlier.items() if job.replication in this_round
+                }
                 show(len(self.outcomes), self.planned)
-                feeder.run(self.jobs(range(done, wanted)))
+                feeder.run(job for job in self.jobs(this_round) if job not in earlier)
                 done, wanted = wanted, self.replications_needed(wanted)
 
     def jobs(self, replications: range) -> Iterator[Job]:
         """Across the scenarios first, so that an interrupted experiment has pairs to compare."""
         for replication in replications:
-            for scenario, choice in enumerate(self.plan.choices):
-                yield Job(scenario, replication, self.plan.first_seed + replication, choice)
+            for scenario in self.plan.scenarios:
+                yield self.plan.job(scenario, replication)
 
     def replications_needed(self, done: int) -> int:
         if not self.plan.precision:

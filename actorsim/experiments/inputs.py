@@ -1,0 +1,59 @@
+"""The data files that a replication reads, which are part of its model for a journal."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+INSTALLED = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+NOT_DATA = tuple(os.path.join(folder, "") for folder in ("/dev", "/proc", "/sys", *INSTALLED))
+WRITING = os.O_WRONLY | os.O_RDWR
+# By thread.
+OPENED: dict[int, dict[str, bool]] = {}
+
+
+@contextmanager
+def files_opened() -> Iterator[dict[str, bool]]:
+    """Each file that the block has opened so far, and whether only to read it."""
+    listen()
+    try:
+        yield OPENED.setdefault(threading.get_ident(), {})
+    finally:
+        del OPENED[threading.get_ident()]
+
+
+def data_files(opened: dict[str, bool]) -> tuple[str, ...]:
+    """Those that were read and not written, leaving out code and installed files."""
+    return tuple(
+        file
+        for file, only_read in opened.items()
+        if only_read and not file.endswith((".py", ".pyc")) and not file.startswith(NOT_DATA)
+    )
+
+
+@cache
+def listen() -> None:
+    sys.addaudithook(notice)
+
+
+def notice(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and (opened := OPENED.get(threading.get_ident())) is not None:
+        file, _, flags = arguments
+        if not isinstance(file, int):
+            name = os.fsdecode(file)
+            opened[name] = opened.get(name, True) and not flags & WRITING
+
+
+def digest_of(file: str) -> str | None:
+    """None if it is not a file that can be read here."""
+    if not (os.path.isfile(file) and os.access(file, os.R_OK)):
+        return None
+    with open(file, "rb") as data:
+        return hashlib.file_digest(data, "sha256").hexdigest()[:16]

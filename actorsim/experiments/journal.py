@@ -1,0 +1,221 @@
+"""A file that keeps each replication as it finishes. docs/experiments.md gives its format."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+import time
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import copy_context
+from pathlib import Path
+from typing import Any
+
+from actorsim.core import is_stream, name_of
+from actorsim.experiments.anatomy import Anatomy
+from actorsim.experiments.inputs import digest_of
+from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.plan import Plan
+from actorsim.experiments.replication import Outcome, Samples
+
+FORMAT = "actorsim-journal"
+VERSION = 1
+# A line is safe from the death of the process at once, and from that of the machine after this.
+SYNC_SECONDS = 5.0
+
+
+class JournalError(ValueError):
+    """A file cannot be the journal of this experiment."""
+
+
+def header_for(plan: Plan, parcel: Parcel) -> dict[str, Any]:
+    settings = {"seed": plan.seed, **plan.settings, "sweep": plan.labels}
+    settings["params"] = simple_values(plan.params)
+    settings["scenarios"] = {name: simple_values(each) for name, each in plan.named.items()}
+    name, digests = copy_context().run(fingerprint, parcel)
+    header = {"format": FORMAT, "version": VERSION, "software": parcel.packed_by, "model": name}
+    return header | {"settings": settings, "digests": digests}
+
+
+def simple_values(params: dict[str, Any]) -> dict[str, Any]:
+    """Unlike a digest, these can be checked by any version."""
+    kinds = (bool, int, float, str, type(None))
+    return {name: params[name] for name in sorted(params) if type(params[name]) in kinds}
+
+
+def fingerprint(parcel: Parcel) -> tuple[str, dict[str, str]]:
+    """Of the copy, which has just what a replication can reach."""
+    with parcel.opened() as copy:
+        model, params, sweep, named, _ = copy.contents
+        anatomy = Anatomy(parcel.own_modules, whole=True)
+        parts = [(name, params[name]) for name in sorted(params)]
+        parts += [*sweep.items(), ("scenarios", named), (name_of(model), model)]
+        parts += [("", copy.modules[name]) for name in sorted(copy.modules)]
+        return name_of(model), anatomy.digests(parts)
+
+
+class Journal:
+    """`outcomes` are those that it had when it was opened. Failures are not kept, but tried again.
+
+    A `provisional` one was not asked for, so it never stops an experiment. Its name is `path` with
+    a mark of the header, so that another experiment's is left alone.
+    """
+
+    def __init__(self, path: Path, plan: Plan, parcel: Parcel, provisional: bool = False) -> None:
+        self.header = header_for(plan, parcel)
+        if provisional:
+            mark = hashlib.sha256(line_of(self.header)).hexdigest()[:8]
+            path = path.with_name(f"{path.name}.{mark}.journal")
+        self.name = repr(str(path))
+        self.path = path.absolute()
+        self.plan = plan
+        self.provisional = provisional
+        self.outcomes: list[Outcome] = []
+        self.written = 0
+        self.inputs: dict[str, str | None] = {}
+        self.warnings: list[str] = []
+        self.synced = time.monotonic()
+        if is_stream(path):
+            raise JournalError(
+                f"a journal is read again, so {self.name} cannot be one: name a file"
+            )
+        self.file = path.open("a+b", buffering=0)
+        try:
+            self.lock()
+            self.read()
+        except BaseException:
+            self.file.close()
+            raise
+
+    def lock(self) -> None:
+        if sys.platform != "win32":
+            import fcntl
+
+            # Some network disks have no locks.
+            with suppress(OSError):
+                try:
+                    fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise JournalError(
+                        f"another experiment is writing {self.name}: wait for it, or end it"
+                    ) from None
+
+    def read(self) -> None:
+        whole = 0
+        with self.path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                # A last line that was cut short is written again.
+                if line.endswith(b"\n"):
+                    self.take(line, number)
+                    whole += len(line)
+                elif number == 1 and not line_of(self.header).startswith(line):
+                    raise self.refusal("is not a journal")
+        if changed := [file for file, digest in self.inputs.items() if digest_of(file) != digest]:
+            if not self.provisional:
+                raise self.refusal(f"is of other data: {changed[0]!r} has changed")
+            self.outcomes, self.inputs, whole = [], {}, 0
+        self.file.truncate(whole)
+        if not whole:
+            self.write(self.header)
+
+    def take(self, line: bytes, number: int) -> None:
+        try:
+            data = json.loads(line)
+            if number == 1:
+                self.check(data)
+            else:
+                self.outcomes.append(self.outcome_of(data))
+                self.inputs |= data["inputs"]
+        except JournalError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError):
+            damage = f"is damaged at line {number}, which you can delete to keep the rest"
+            raise self.refusal("is not a journal" if number == 1 else damage) from None
+
+    def check(self, found: dict[str, Any]) -> None:
+        ours = json.loads(line_of(self.header))
+        if found["format"] != FORMAT:
+            raise self.refusal("is not a journal")
+        if found["version"] > VERSION:
+            raise self.refusal(f"is of version {found['version']}, and needs a later actorsim")
+        if found["model"] != ours["model"]:
+            raise self.refusal(f"is of another model, {found['model']!r}")
+        for name, now in ours["settings"].items():
+            then = found["settings"][name]
+            # As text, since the order of a sweep numbers the scenarios.
+            if repr(then) != repr(now):
+                raise self.refusal(f"is of other settings: {name} was {then!r}, and is {now!r}")
+        if found["software"] != ours["software"]:
+            self.warnings.append(
+                f"the journal {self.name} was begun by {found['software']}, so there is no telling "
+                "whether the model and its parameters have changed since"
+            )
+        elif changed := list(changes(found["digests"], ours["digests"])):
+            raise self.refusal(f"is of another model or other parameters: {changed[0]!r} differs")
+
+    def refusal(self, problem: str) -> JournalError:
+        return JournalError(f"{self.name} {problem}. To start afresh, name another journal.")
+
+    def outcome_of(self, data: dict[str, Any]) -> Outcome:
+        return Outcome(
+            self.plan.job(data["scenario"], data["replication"]),
+            outputs=data["outputs"],
+            series={
+                name: Samples(array("d", times), values)
+                for name, (times, values) in data["series"].items()
+            },
+            milestones=tuple(data["milestones"]),
+            ended=data["ended"],
+            tables=data["tables"],
+            shares=data["shares"],
+            warnings=tuple((kind, text) for kind, text in data["warnings"]),
+        )
+
+    def add(self, outcome: Outcome) -> None:
+        if outcome.error or self.file.closed:
+            return
+        inputs = {file: digest_of(file) for file in outcome.inputs if file not in self.inputs}
+        self.inputs |= inputs
+        data = {name: getattr(outcome.job, name) for name in ("scenario", "replication", "seed")}
+        for name in ("outputs", "series", "milestones", "ended", "tables", "shares", "warnings"):
+            data[name] = getattr(outcome, name)
+        self.write(data | {"inputs": inputs})
+        self.written += not self.file.closed
+
+    def write(self, data: dict[str, Any]) -> None:
+        line = line_of(data)
+        try:
+            while line:
+                line = line[self.file.write(line) :]
+            if time.monotonic() > self.synced + SYNC_SECONDS:
+                os.fsync(self.file.fileno())
+                self.synced = time.monotonic()
+        except OSError as error:
+            self.file.close()
+            error.filename = str(self.path)
+            if not self.provisional:
+                raise
+            self.warnings.append(f"finished replications are no longer kept on disk: {error}")
+
+    def close(self, needed: bool = True) -> int:
+        """How many runs it is left with. A provisional one is left only if it is `needed`."""
+        self.file.close()
+        runs = len(self.outcomes) + self.written
+        if self.provisional and not (needed and runs):
+            self.path.unlink(missing_ok=True)
+            return 0
+        return runs
+
+
+def changes(then: dict[str, str], now: dict[str, str]) -> Iterator[str]:
+    """A name that only one has comes first, as it shifts all that follow it."""
+    yield from (name for name in then | now if name not in then or name not in now)
+    yield from (name for name in now if then.get(name) != now[name])
+
+
+def line_of(data: dict[str, Any]) -> bytes:
+    # Python's own, which writes and reads NaN and the infinities.
+    return json.dumps(data, separators=(",", ":"), default=list).encode() + b"\n"

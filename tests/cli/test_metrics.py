@@ -1,0 +1,56 @@
+import json
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from actorsim.cli import main
+
+MODEL = """
+import actorsim as sim
+
+async def main():
+    for number in range(16):
+        await sim.Resource(name=f"aisle[{number}]").use(1)
+    sim.Tally("picks").add(3)
+    sim.Table("rows").add(x=1)
+    return {"orders": 2}
+"""
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.path", list(sys.path))
+    (tmp_path / "model.py").write_text(MODEL)
+    return lambda verb, *words: CliRunner().invoke(main, [verb, str(tmp_path / "model.py"), *words])
+
+
+def test_many_facilities_get_a_row_each(command):
+    rows = {row[0]: row[1:] for row in map(str.split, command("run").stdout.splitlines()) if row}
+    assert len(rows) < 25
+    assert dict(zip(rows["facility"], rows["aisle[15]"], strict=True))["wait.mean"] == "0"
+    assert dict(zip(rows["facility"], rows["aisle[0]"], strict=True))["utilisation"] == "0.0625"
+    assert (rows["orders"], rows["picks"][0]) == (["2"], "3")
+
+
+def test_both_commands_choose_metrics_by_wildcards(command):
+    options = ["--metric", "aisle[1?].wait.max", "--metric", "p*.mean", "--json"]
+    wanted = [*(f"aisle[{number}].wait.max" for number in range(10, 16)), "picks.mean"]
+    assert list(json.loads(command("run", *options).stdout)["metrics"]) == wanted
+    done = command("experiment", *options, "--replications", "1", "--workers", "1")
+    assert list(json.loads(done.stdout)["scenarios"][0]["estimates"]) == wanted
+    assert command("run", "--metric", "ord*").stdout.split()[-4:] == [
+        "result",
+        "value",
+        "orders",
+        "2",
+    ]
+
+
+def test_a_pattern_that_matches_nothing_costs_no_results(command):
+    done = command("run", "--metric", "order", "--json")
+    assert (done.exit_code, json.loads(done.stdout)["tables"]) == (
+        2,
+        {"rows": {"t": [16], "x": [1]}},
+    )
+    assert "Did you mean 'orders'?" in done.stderr

@@ -1,0 +1,179 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import actorsim as sim
+from actorsim.cli.loading import load_model
+
+STORED = Path(__file__).with_name("version-1.journal")
+MODEL = """
+    import os, time
+    import actorsim as sim
+    RATE = 2
+
+    def cost(size):
+        return size * 10
+
+    async def main(size: int = 1, spare=(1, 2)):
+        with open("calls", "a") as calls:
+            calls.write("x")
+        while "PAUSE" in os.environ and os.path.getsize("calls") > 3:
+            time.sleep(0.01)
+        if os.path.exists("fail"):
+            raise ValueError("no")
+        sim.Level("depth", size, record=True)
+        sim.Table("rows").add(size=size, gap=float("nan"), word="é")
+        with open("data.txt") as data:
+            base = int(data.read())
+        u = sim.rng().random()
+        return {"u": u * RATE, "low": u < 0.5, "cost": cost(size) + base, "none": None}
+"""
+OPTIONS = {"sweep": {"size": [1, 2]}, "until": 2, "every": 1, "workers": 1, "replications": 2}
+
+
+@pytest.fixture
+def study(folder):
+    """Gives the results, and how many replications were really run."""
+
+    def study(text=MODEL, **options):
+        folder.write(text)
+        Path("calls").write_text("")
+        options = OPTIONS | {"journal": "runs.journal"} | options
+        return sim.experiment(load_model("model.py", None), **options), len(
+            Path("calls").read_text()
+        )
+
+    folder.write(MODEL)
+    folder.write("5", "data.txt")
+    return study
+
+
+def everything(results):
+    return (
+        results.to_csv(),
+        results.summary(),
+        repr(results.series("depth", size=2)),
+        results.table("rows").to_csv(),
+    )
+
+
+def test_only_what_is_missing_is_run_and_the_results_are_those_of_one_go(study):
+    assert [study(replications=count)[1] for count in (2, 2, 5)] == [4, 0, 6]
+    for count in 5, 3:
+        resumed, calls = study(replications=count)
+        assert calls == 0
+        assert everything(resumed) == everything(study(replications=count, journal=None)[0])
+
+
+def test_a_precision_goes_on_from_a_journal_to_the_same_end(study):
+    study(replications=7)
+    options = {"replications": 4, "precision": {"u": 0.3}}
+    assert study(**options)[0].to_csv() == study(**options, journal=None)[0].to_csv()
+
+
+def test_comments_and_the_confidence_may_change(study):
+    study()
+    assert study("\n    # A note.\n" + MODEL, confidence=0.9)[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"text": MODEL.replace("RATE = 2", "RATE = 3")}, "'RATE' differs"),
+        ({"text": MODEL.replace("size * 10", "size * 11")}, "'cost' differs"),
+        ({"text": MODEL.replace("(1, 2)", "(1, 3)")}, "'main' differs"),
+        ({"params": {"spare": [3]}}, "'spare' differs"),
+        ({"params": {"spare": 3}}, "params was {}, and is {'spare': 3}"),
+        ({"sweep": {"size": [2, 1]}}, "sweep was"),
+        ({"seed": 1}, "seed was 0, and is 1"),
+        ({"warmup": 1}, "warmup was"),
+        ({"shuffle": True}, "shuffle was"),
+    ],
+)
+def test_a_journal_of_anything_else_is_refused_and_left_alone(study, change, message):
+    study()
+    before = Path("runs.journal").read_bytes()
+    with pytest.raises(ValueError, match=message):
+        study(**change)
+    assert Path("runs.journal").read_bytes() == before
+
+
+def test_a_journal_is_refused_once_a_file_that_the_model_reads_has_changed(study):
+    study()
+    Path("data.txt").write_text("6")
+    with pytest.raises(ValueError, match=r"'data\.txt' has changed"):
+        study()
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", "notes", '{"event": "run"}\n'])
+def test_another_file_is_not_taken_for_a_journal(study, text):
+    Path("runs.journal").write_text(text)
+    with pytest.raises(ValueError, match="is not a journal"):
+        study()
+    assert Path("runs.journal").read_text() == text
+
+
+def test_a_line_that_was_cut_short_is_run_again_and_a_damaged_one_is_named(study):
+    whole = study()[0].to_csv()
+    journal = Path("runs.journal")
+    journal.write_bytes(journal.read_bytes()[:-20])
+    results, calls = study()
+    assert (results.to_csv(), calls) == (whole, 1)
+    journal.write_bytes(journal.read_bytes() + b"{}\n")
+    with pytest.raises(ValueError, match="damaged at line 6"):
+        study()
+
+
+def test_failures_are_tried_again(study):
+    Path("fail").touch()
+    assert len(study()[0].failures) == 4
+    Path("fail").unlink()
+    assert study()[0].failures == []
+
+
+@pytest.mark.filterwarnings("ignore:the journal .* was begun by")
+def test_a_stored_journal_of_version_1_is_read_and_a_later_version_is_refused(study):
+    shutil.copy(STORED, "runs.journal")
+    results, calls = study()
+    assert calls == 0
+    assert results.estimate("cost", size=2).mean == 25
+    assert everything(results)[::2] == everything(study(journal=None)[0])[::2]
+    assert list(results.table("rows").word) == ["é"] * 4
+    Path("runs.journal").write_text(json.dumps({"format": "actorsim-journal", "version": 2}) + "\n")
+    with pytest.raises(ValueError, match="needs a later actorsim"):
+        study()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
+def test_with_out_a_command_that_is_ended_goes_on_where_it_was(study, folder, ending):
+    words = ["model.py", "--replications", "6", "--workers", "1", "--out", "out.csv"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "actorsim", "experiment", *words],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PAUSE": "1"},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as command:
+        while command.poll() is None and not (
+            Path("calls").exists() and len(Path("calls").read_text()) > 3
+        ):
+            time.sleep(0.01)
+        [journal] = Path().glob("out.csv.*.journal")
+        with pytest.raises(ValueError, match="another experiment is writing"):
+            sim.experiment(load_model("model.py", None), journal=journal)
+        command.send_signal(ending)
+    kept = len(journal.read_text().splitlines()) - 1
+    assert kept >= 2
+    if ending == signal.SIGHUP:
+        assert len(folder.rows()) == kept
+    Path("calls").unlink()
+    assert f"has {kept} finished runs" in folder.experiment(*words).stderr
+    assert (len(folder.rows()), len(Path("calls").read_text())) == (6, 6 - kept)
+    assert not journal.exists()
