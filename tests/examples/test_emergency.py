@@ -1,6 +1,9 @@
 """examples/emergency.py, against queueing theory."""
 
+import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,9 +32,10 @@ def test_with_five_doctors_everyone_is_seen_and_littles_law_holds(main):
 
 
 def test_those_who_give_up_have_queued_for_as_long_as_their_patience(main):
-    run = sim.run(main, params={"days": 30}, log=True)
+    run = sim.run(main, params={"days": 30})
     metrics = run.metrics
-    grades = [record["grade"] for record in run.log.where(event="gave up")]
+    patients = run.table("patients")
+    grades = list(patients.grade[~patients.seen])
     assert len(grades) == metrics["doctors.timeouts"] > 0
     waited = metrics["doctors.wait.count"] * metrics["doctors.wait.mean"]
     waited += sum({2: 240, 3: 120}[grade] for grade in grades)
@@ -41,8 +45,16 @@ def test_those_who_give_up_have_queued_for_as_long_as_their_patience(main):
     assert -1e-6 <= uncounted <= lengths[-1] * 240 + 1e-6
 
 
-def test_as_a_script_it_accounts_for_thirteen_days_of_patients(capsys):
-    runpy.run_path(str(PATH), run_name="__main__")
-    words = capsys.readouterr().out.replace(",", "").split()
-    seen, gave_up = int(words[1]), int(words[4])
-    assert seen + gave_up == pytest.approx(13 * 24 * 6, abs=4 * (13 * 24 * 6) ** 0.5)
+def test_arrivals_follow_the_hour_of_the_day(main):
+    patients = sim.run(main, params={"by_day": 9, "by_night": 9, "days": 50}).table("patients")
+    by_quarter = patients.groupby(patients.hour // 6).size()
+    # The least is 900, with a standard error of 30.
+    assert list(by_quarter) == pytest.approx([50 * 36 * x for x in (0.5, 1.2, 1.3, 1)], rel=0.1)
+
+
+def test_as_a_script_it_finds_that_more_doctors_shorten_the_wait():
+    done = subprocess.run([sys.executable, PATH], capture_output=True, text=True, check=True)
+    [row] = [line for line in done.stdout.splitlines() if line.startswith("doctors.wait.mean")]
+    base, *others = map(float, re.findall(r"([\d.]+) ±", row))
+    assert row.count("*") == 2
+    assert max(others) < base
