@@ -56,6 +56,10 @@ def as_data(run: sim.Run[Any], every: float | None, names: Sequence[str]) -> dic
         "metrics": {name: run.metrics[name] for name in selected(run.metrics, names)},
         "messages": run.messages._asdict(),
         "blocked": [blocked._asdict() for blocked in run.blocked],
+        "gridlocks": [
+            {"since": since, "blocked": [task._asdict() for task in blocked]}
+            for since, blocked in run.gridlocks
+        ],
     }
     if every is not None:
         data["series"] = {

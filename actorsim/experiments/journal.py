@@ -25,6 +25,8 @@ FORMAT = "actorsim-journal"
 VERSION = 1
 # A line is safe from the death of the process at once, and from that of the machine after this.
 SYNC_SECONDS = 5.0
+# Those of an outcome that JSON gives back as they were.
+PLAIN_FIELDS = ("outputs", "ended", "tables", "shares", "gridlocked")
 
 
 class JournalError(ValueError):
@@ -162,16 +164,13 @@ class Journal:
     def outcome_of(self, data: dict[str, Any]) -> Outcome:
         return Outcome(
             self.plan.job(data["scenario"], data["replication"]),
-            outputs=data["outputs"],
             series={
                 name: Samples(array("d", times), values)
                 for name, (times, values) in data["series"].items()
             },
             milestones=tuple(data["milestones"]),
-            ended=data["ended"],
-            tables=data["tables"],
-            shares=data["shares"],
             warnings=tuple((kind, text) for kind, text in data["warnings"]),
+            **{name: data[name] for name in PLAIN_FIELDS},
         )
 
     def add(self, outcome: Outcome) -> None:
@@ -180,7 +179,7 @@ class Journal:
         inputs = {file: digest_of(file) for file in outcome.inputs if file not in self.inputs}
         self.inputs |= inputs
         data = {name: getattr(outcome.job, name) for name in ("scenario", "replication", "seed")}
-        for name in ("outputs", "series", "milestones", "ended", "tables", "shares", "warnings"):
+        for name in (*PLAIN_FIELDS, "series", "milestones", "warnings"):
             data[name] = getattr(outcome, name)
         self.write(data | {"inputs": inputs})
         self.written += not self.file.closed

@@ -61,6 +61,7 @@ class Record:
         self.interrupted = interrupted
         self.outcomes = with_all_shares(sorted(outcomes, key=lambda outcome: outcome.job))
         self.failed = [outcome for outcome in self.outcomes if outcome.error]
+        self.gridlocked = [outcome for outcome in self.outcomes if outcome.gridlocked]
         self.by_scenario: list[list[Outcome]] = [[] for _ in plan.scenarios]
         for outcome in self.outcomes:
             self.by_scenario[outcome.job.scenario].append(outcome)
@@ -105,6 +106,14 @@ class Record:
                 alike.setdefault(key, []).append(warning)
         runs = len(self.outcomes)
         found = [Caution(RuntimeWarning.__name__, text, runs) for text in self.general]
+        if self.gridlocked:
+            first, count = self.gridlocked[0].job, len(self.gridlocked)
+            title = self.plan.title_of(first.scenario)
+            text = (
+                f"{count} of {runs} runs ended with a gridlock, and their results leave out work "
+                f"that never finished. To see one, run seed {first.seed}{title and ' with '}{title}."
+            )
+            found.append(Caution(RuntimeWarning.__name__, text, count))
         return found + [Caution(*each[0], len(each)) for each in alike.values()]
 
     def select(self, patterns: Sequence[str], known: list[str], kind: str = "metric") -> list[str]:

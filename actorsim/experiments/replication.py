@@ -53,6 +53,7 @@ class Outcome:
     shares: dict[str, list[str]] = field(default_factory=dict)
     warnings: tuple[tuple[str, str], ...] = ()
     inputs: tuple[str, ...] = ()
+    gridlocked: bool = False
 
 
 def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
@@ -78,6 +79,8 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
             stack.enter_context(decimal.localcontext())
             copy = stack.enter_context(parcel.opened())
             caught = stack.enter_context(parcel.configuration.catching_warnings())
+            # The experiment counts these, and says so once.
+            warnings.filterwarnings("ignore", r"the run ended with \w+ gridlock")
             model, params, sweep, named, settings = copy.contents
             params = parameters_for(params, sweep, named, job.choice)
             inputs = stack.enter_context(files_opened()) if parcel.lists_inputs else {}
@@ -100,6 +103,7 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
                 inputs=data_files(inputs),
+                gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:
             raise

@@ -10,7 +10,7 @@ from actorsim.core.log.reading import Log
 from actorsim.core.measures.series import Series, sample_times
 from actorsim.core.measures.tables import Columns, as_frame
 from actorsim.core.messaging.network import MessageCounts
-from actorsim_clock import Blocked
+from actorsim_clock import Blocked, Gridlock
 from actorsim_clock.kernel import suggestion
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Run(Generic[T]):
     log: Log | None = field(repr=False)
     _series: dict[str, Series] = field(repr=False)
     _every: float | None = field(repr=False)
+    gridlocks: list[Gridlock] = field(default_factory=list)
     _tables: dict[str, Columns] = field(repr=False, default_factory=dict, kw_only=True)
     _shares: dict[str, list[str]] = field(repr=False, default_factory=dict, kw_only=True)
 
