@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
@@ -14,7 +13,7 @@ import click
 
 from actorsim.cli.experiment_options import check_image, read_precision, read_share, read_sweeps
 from actorsim.cli.experiment_summary import as_data, print_summary
-from actorsim.cli.failures import reporting
+from actorsim.cli.failures import interrupted_by, reporting
 from actorsim.cli.options import model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Outputs
 from actorsim.cli.scenarios import read_scenarios
@@ -132,7 +131,8 @@ def command(
         with wrong_usage(UnknownName, JournalError), ExitStack() as stack:
             pool = Processes(workers, as_json) if dask is None else connect(dask, stack)
             stack.enter_context(journalled(runs, journal, out and outputs.absolute[out]))
-            stack.enter_context(ending_as_ctrl_c())
+            # What has finished is worth the same if a batch system or a closed terminal ends it.
+            stack.enter_context(interrupted_by("SIGTERM", "SIGHUP"))
             try:
                 runs.run(pool)
             finally:
@@ -182,19 +182,6 @@ def journalled(runs: Experiment, path: Path | None, out: Path | None) -> Iterato
             )
         raise
     journal.close(needed=False)
-
-
-@contextmanager
-def ending_as_ctrl_c() -> Iterator[None]:
-    """What has finished is worth the same if a batch system ends the job or a terminal closes."""
-    with ExitStack() as restoring:
-        for name in ("SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            # Under nohup it is ignored, and must stay so.
-            if number and signal.getsignal(number) != signal.SIG_IGN:
-                usual = signal.signal(number, signal.default_int_handler)
-                restoring.callback(signal.signal, number, usual)
-        yield
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -17,11 +19,30 @@ LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts"}
 INTERRUPTED = 130
 
 
+def interrupt(*_: object) -> None:
+    # It may land between the making of a coroutine and its start, which is no fault of the model.
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited")
+    raise KeyboardInterrupt
+
+
+@contextmanager
+def interrupted_by(*names: str) -> Iterator[None]:
+    """In the block, each of these signals acts as Ctrl-C."""
+    with ExitStack() as restoring:
+        for name in names:
+            number = getattr(signal, name, None)
+            # One that is ignored, as under nohup, must stay so.
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                restoring.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """Turn what goes wrong in the block into its message and exit status."""
     try:
-        yield
+        with interrupted_by("SIGINT"):
+            yield
     except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
         raise
     except sim.ModelError as error:

@@ -7,6 +7,7 @@ stands for: paths, collections, and whatever else msgspec can convert.
 from __future__ import annotations
 
 import ast
+import dataclasses
 import inspect
 import os
 import re
@@ -21,6 +22,7 @@ import msgspec
 
 import actorsim as sim
 from actorsim.core import check_parameters, parameters_of
+from actorsim_clock.kernel import suggestion
 from actorsim_scripts.conversion import converter_for, resolved
 
 # A quoted text at the start of a value, or else any one character.
@@ -28,6 +30,10 @@ PIECE = re.compile(r"""(?<!\w)"[^"]*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 COLLECTIONS = (list, tuple, set, frozenset, Sequence)
 SCALARS = (int, float, bool, NoneType)
 UNKNOWN = (inspect.Parameter.empty, Any, object)
+
+
+class UnknownField(Exception):
+    """Not a ValueError, after which the text would be read in another way."""
 
 
 def split_setting(setting: str, option: str) -> tuple[str, str]:
@@ -69,6 +75,8 @@ def convert(model: Any, name: str, text: str) -> Any:
     kind = type_of(parameters[name], model)
     try:
         return value_of(text, kind)
+    except UnknownField as error:
+        raise sim.ModelError(f"in the parameter {name!r}, {error}") from None
     except ValueError:
         wanted = " or ".join(map(in_words, alternatives(kind)))
         raise sim.ModelError(f"the parameter {name!r} takes {wanted}, not {text!r}") from None
@@ -158,7 +166,38 @@ def as_data(text: str, kind: Any) -> Any:
 
     with suppress(TypeError, msgspec.ValidationError):
         return converted(text)
-    return converted(literal(text))
+    given = literal(text)
+    check_fields(given, made := converted(given))
+    return made
+
+
+def check_fields(given: Any, made: Any) -> None:
+    """msgspec drops a key that a dataclass, a Struct or a TypedDict has no field for."""
+    pairs: Iterable[tuple[Any, Any]] = ()
+    if isinstance(given, list | tuple) and isinstance(made, list | tuple):
+        pairs = zip(given, made, strict=False)
+    elif isinstance(given, dict) and isinstance(made, dict) and len(given) == len(made):
+        pairs = zip(given.values(), made.values(), strict=True)
+    elif isinstance(given, dict):
+        fields = fields_of(made)
+        for key in given:
+            if key not in fields:
+                raise UnknownField(f"there is no field {key!r}. {suggestion(str(key), fields)}")
+        pairs = [(item, fields[key]) for key, item in given.items()]
+    for pair in pairs:
+        check_fields(*pair)
+
+
+def fields_of(made: Any) -> dict[Any, Any]:
+    if isinstance(made, dict):
+        return made
+    if isinstance(made, msgspec.Struct):
+        tag = made.__struct_config__.tag_field
+        values = zip(made.__struct_encode_fields__, msgspec.structs.astuple(made), strict=True)
+        return dict(values) | ({tag: None} if tag else {})
+    # The only other classes that msgspec makes from a dict are those of attrs.
+    fields = dataclasses.fields(made) if dataclasses.is_dataclass(made) else made.__attrs_attrs__
+    return {field.name: getattr(made, field.name, None) for field in fields}
 
 
 def as_items(text: str, kind: Any) -> Any:

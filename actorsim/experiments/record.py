@@ -111,7 +111,8 @@ class Record:
             title = self.plan.title_of(first.scenario)
             text = (
                 f"{count} of {runs} runs ended with a gridlock, and their results leave out work "
-                f"that never finished. To see one, run seed {first.seed}{title and ' with '}{title}."
+                f"that never finished. To see one, run seed {first.seed}"
+                f"{title and ' with '}{title}."
             )
             found.append(Caution(RuntimeWarning.__name__, text, count))
         return found + [Caution(*each[0], len(each)) for each in alike.values()]

@@ -1,9 +1,10 @@
+import dataclasses
 import datetime
 import enum
 import os
 import random
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, NewType, Optional
+from typing import Annotated, Any, Literal, NewType, Optional, TypedDict
 
 import msgspec
 import pytest
@@ -129,3 +130,31 @@ def test_any_value_comes_back_from_the_way_it_is_written():
     for _ in range(300):
         kind, value, text = sample(rng.randrange(3))
         assert read(text, kind) == value, (kind, text)
+
+
+@dataclasses.dataclass
+class Fleet:
+    robots: int = 1
+
+
+class Site(msgspec.Struct, rename="camel", tag=True, omit_defaults=True):
+    day_fleets: list[Fleet] = []
+
+
+class Limits(TypedDict, total=False):
+    robots: int
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        (Fleet | None, "{'KEY': 9}", Fleet(9)),
+        (Limits, "{'KEY': 9}", {"robots": 9}),
+        (dict[int, Fleet], "{'1': {'KEY': 9}}", {1: Fleet(9)}),
+        (Site, "{'type': 'Site', 'dayFleets': [{'KEY': 9}]}", Site([Fleet(9)])),
+    ],
+)
+def test_a_misspelt_field_is_refused(kind, text, value):
+    assert read(text.replace("KEY", "robots"), kind) == value
+    with pytest.raises(sim.ModelError, match="'x', there is no field 'robot'"):
+        read(text.replace("KEY", "robot"), kind)

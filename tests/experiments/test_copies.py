@@ -126,6 +126,29 @@ FAITHFUL = {
         stock("bolts", site=1).append(5)
         def check(): return (stock.unit, stock("bolts", site=1), stock("nuts")) == ("kg", [5], [])
     """,
+    "cached methods of an actor": """
+        import functools
+        CALLS = []
+        class Van(sim.Actor):
+            @functools.cache
+            def route(self, stop): return CALLS.append(stop) or [stop]
+            @property
+            @functools.lru_cache(maxsize=2)
+            def plate(self): return []
+            @functools.cached_property
+            def tools(self): return []
+            async def plan(self): self.route(1).append("tried")
+        def check():
+            van = Van()
+            van.route(1), van.rehearse(van.plan)
+            return (van.route(1), CALLS) == ([1], [1]) and van.plate is van.plate and (
+                van.tools is van.tools and Van.route.cache_info().currsize == 1)
+    """,
+    "a map, with the routes that it remembers": """
+        FLOOR = sim.Map.from_grid(["...", ".#.", "..."])
+        FLOOR.route((0, 0), (2, 2))
+        def check(): return FLOOR.route((0, 1), (2, 1)).length == 4
+    """,
     "markers and counters": """
         import collections, itertools
         MISSING = object()

@@ -156,7 +156,7 @@ def test_with_out_a_command_that_is_ended_goes_on_where_it_was(study, folder, en
     words = ["model.py", "--replications", "6", "--workers", "1", "--out", "out.csv"]
     with subprocess.Popen(
         [sys.executable, "-m", "actorsim", "experiment", *words],
-        stdout=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PAUSE": "1"},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
@@ -169,6 +169,8 @@ def test_with_out_a_command_that_is_ended_goes_on_where_it_was(study, folder, en
         with pytest.raises(ValueError, match="another experiment is writing"):
             sim.experiment(load_model("model.py", None), journal=journal)
         command.send_signal(ending)
+        # Its worker has the pipe too, and must have gone before the calls are counted.
+        command.communicate(timeout=60)
     kept = len(journal.read_text().splitlines()) - 1
     assert kept >= 2
     if ending == signal.SIGHUP:

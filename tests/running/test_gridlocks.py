@@ -234,6 +234,19 @@ def test_an_experiment_says_how_many_runs_had_one():
     assert f"run seed {results.gridlocked[0][1]} with gap=2" in results.summary()
 
 
+def test_a_journal_keeps_them(tmp_path):
+    for count in 2, 3:
+        with pytest.warns(RuntimeWarning, match=f"{count} of {count} runs ended with a gridlock"):
+            sim.experiment(
+                head_on,
+                params={"gap": 2},
+                replications=count,
+                until=50,
+                workers=1,
+                journal=tmp_path / "journal",
+            )
+
+
 def test_the_command_gives_them_as_data():
     command = [
         sys.executable,

@@ -156,6 +156,15 @@ def test_ctrl_c_leaves_a_whole_log(command, tmp_path):
     assert list(sim.read_log(tmp_path / "log"))[-1].outcome == "interrupted"
 
 
+def test_ctrl_c_before_a_coroutine_starts_gives_no_warning(command, tmp_path):
+    (tmp_path / "model.py").write_text(
+        "import asyncio, signal\n"
+        "async def main(): await asyncio.gather(asyncio.sleep(1), signal.raise_signal(2))"
+    )
+    done = subprocess.run([*command, tmp_path / "log"], capture_output=True, text=True)
+    assert (done.stderr, done.returncode) == ("Interrupted.\n", 130)
+
+
 def test_a_killed_run_leaves_a_log_that_says_it_is_cut_off(command, tmp_path):
     signalled(command, tmp_path / "log", signal.SIGKILL)
     with pytest.warns(RuntimeWarning, match="cut off"):
