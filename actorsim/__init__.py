@@ -81,6 +81,7 @@ if TYPE_CHECKING:
         expect,
     )
     from actorsim.experiments import Estimate, Results, experiment
+    from actorsim.foresight import choose, foresee, foreseeing
     from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
     from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
@@ -165,6 +166,7 @@ __all__ = [
     "stop",
 ]  # fmt: skip
 __all__ += ["Table"]
+__all__ += ["choose", "foresee", "foreseeing"]
 __all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
 __all__ += ["always", "crash"]
 
@@ -176,6 +178,7 @@ _LAZY = {
         "emit emit_error expect"
     ),
     "experiments": "Estimate Results experiment",
+    "foresight": "choose foresee foreseeing",
     "maps": "Lane Map NoRoute Route Traffic read_map",
     "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
