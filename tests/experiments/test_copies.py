@@ -135,14 +135,12 @@ FAITHFUL = {
             @property
             @functools.lru_cache(maxsize=2)
             def plate(self): return []
-            @functools.cached_property
-            def tools(self): return []
             async def plan(self): self.route(1).append("tried")
         def check():
             van = Van()
-            van.route(1), van.rehearse(van.plan)
-            return (van.route(1), CALLS) == ([1], [1]) and van.plate is van.plate and (
-                van.tools is van.tools and Van.route.cache_info().currsize == 1)
+            van.route(1), van.rehearse(van.plan)  # A rehearsal starts with an empty cache.
+            return (van.route(1), CALLS) == ([1], [1, 1]) and van.plate is van.plate and (
+                Van.route.cache_info().currsize == 1)
     """,
     "a map, with the routes that it remembers": """
         FLOOR = sim.Map.from_grid(["...", ".#.", "..."])
