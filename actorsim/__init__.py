@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from actorsim import lowlevel
 from actorsim.core import (
     Actor,
+    Change,
     Container,
+    Earth,
     Event,
     Expression,
     Level,
@@ -24,9 +26,14 @@ from actorsim.core import (
     Table,
     Tally,
     TaskNetwork,
+    Torus,
+    Watch,
     arrivals,
+    attached,
     attribute,
+    chase,
     crash,
+    displacement,
     distance,
     gauge,
     hold_any,
@@ -36,7 +43,11 @@ from actorsim.core import (
     milestone,
     read_log,
     stage,
+    until_beyond,
+    until_within,
+    velocity,
 )
+from actorsim.core import use_space as space
 from actorsim.runs import Run, Simulation, run
 from actorsim.version import VERSION
 from actorsim_clock import (
@@ -93,8 +104,10 @@ __all__ = [
     "PLANNING",
     "Actor",
     "Blocked",
+    "Change",
     "Container",
     "Deadlock",
+    "Earth",
     "EndlessRehearsal",
     "Estimate",
     "Event",
@@ -131,10 +144,15 @@ __all__ = [
     "Tally",
     "Task",
     "TaskNetwork",
+    "Torus",
     "VirtualLoop",
+    "Watch",
     "all_of",
     "arrivals",
+    "attached",
     "attribute",
+    "chase",
+    "displacement",
     "distance",
     "emit",
     "emit_error",
@@ -161,9 +179,13 @@ __all__ = [
     "shared",
     "sleep",
     "sleep_until",
+    "space",
     "spawn",
     "stage",
     "stop",
+    "until_beyond",
+    "until_within",
+    "velocity",
 ]  # fmt: skip
 __all__ += ["Table"]
 __all__ += ["choose", "foresee", "foreseeing"]

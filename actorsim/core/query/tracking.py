@@ -1,0 +1,428 @@
+"""Keeping every watch of a run up to date.
+
+A `Pair` is one watch and one actor, and knows when the actor will next enter or leave. Pairs exist
+only for actors that match or might: those that a watch's gates let through. The gate of an area is
+being near it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from heapq import heapify, heappop, heappush
+from itertools import count
+from math import inf, nextafter
+from operator import attrgetter
+from typing import Any
+
+from actorsim.core import varying
+from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.query import planner, selection, solving
+from actorsim.core.query.balls import Ball
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.gates import Gates
+from actorsim.core.query.population import Population
+from actorsim.core.query.proximity import Proximity
+from actorsim.core.query.terms import Area
+from actorsim.core.query.watchers import Pair, Watcher
+from actorsim_clock import kernel
+
+# How far to follow what goes round for ever, as on a torus, before concluding that nothing changes.
+MAX_LAPS = 10_000
+# How many steps a pair looks ahead at once. The rest would often be wasted by a turn.
+STEPS = 3
+# At one time, changes are reported first, then balls are renewed, and then pairs look further.
+CHANGE, RENEW, LOOK = range(3)
+
+
+class Tracker(kernel.State):
+    def __init__(self, clock: kernel.Clock) -> None:
+        kernel.State.__init__(self, clock)
+        self.near = Proximity(clock, self.book)
+        self.population: Population = kernel.part(clock, Population)
+        self.watchers: dict[Watcher, None] = {}
+        self.gates: dict[type, Gates[Watcher]] = {}
+        # By the number of an actor: its pairs, and the watches that follow it.
+        self.pairs: dict[int, dict[Watcher, Pair]] = {}
+        self.followers: dict[int, dict[Watcher, None]] = {}
+        # Actors whose creation, or whose turn on the spot, is yet to be looked at; with its cause.
+        self.deferred: dict[int, tuple[ActorState, str, int]] = {}
+        # The record that set each actor's course.
+        self.causes: dict[int, int] = {}
+        self.unsettled: dict[Watcher, None] = {}
+        self.agenda: list[tuple[Any, ...]] = []
+        self.tidy_at = 256
+        self.serials = count()
+        self.timer: kernel.Timer | None = None
+        self.timer_time = inf
+        self.pending = 0
+        # A time at which a change is known to come, infinite if none will; None if not known.
+        self.promise: float | None = None
+        self.population.tell(self)
+
+    def fork(self, clock: kernel.Clock) -> Tracker:
+        return Tracker(clock)
+
+    def __repr__(self) -> str:
+        return "the watches"
+
+    # Watches
+
+    def open(self, watcher: Watcher, known: list[Any] | None = None) -> None:
+        """`known` are the actors that it has already reported as matches."""
+        self.update()
+        watcher.is_open, watcher.serial, self.promise = True, next(self.serials), None
+        self.watchers[watcher] = None
+        for actor in [watcher.subject, *[area.actor for area in watcher.areas]]:
+            if actor is not None and (state := state_of(actor)).frozen_at is None:
+                self.followers.setdefault(state.number, {})[watcher] = None
+                watcher.centres.append(state.number)
+        if watcher.subject is None:
+            self.file_gates(watcher)
+        for actor in known or ():
+            self.pair(watcher, state_of(actor)).holds = True
+            watcher.matches += 1
+        self.review(watcher, "present" if known is None else "change")
+        self.unsettled[watcher] = None
+        self.finish()
+
+    def file_gates(self, watcher: Watcher) -> None:
+        others = None
+        if watcher.gates is not None:
+            others = [gate for gate in watcher.gates if not isinstance(gate, Area)]
+            for gate in watcher.gates:
+                if isinstance(gate, Area):
+                    self.near.add_area(watcher, gate)
+        self.gates.setdefault(watcher.kind, Gates()).add(watcher, others)
+        if watcher.balls and not issubclass(watcher.kind, self.near.kinds):
+            self.near.kinds += (watcher.kind,)
+            for state in self.everyone(watcher.kind, ()):
+                self.near.areas_near(state, state.number not in self.near.balls)
+
+    def close(self, watcher: Watcher) -> None:
+        if not watcher.is_open:
+            return
+        watcher.is_open, self.promise = False, None
+        del self.watchers[watcher]
+        for number in watcher.centres:
+            self.followers.get(number, {}).pop(watcher, None)
+            if not self.followers.get(number, True):
+                del self.followers[number]
+        if watcher.subject is None:
+            self.gates[watcher.kind].remove(watcher)
+        self.near.remove_areas(watcher)
+        for pair in list(watcher.pairs.values()):
+            self.drop(pair)
+
+    def everyone(self, kind: type, terms: tuple[Expression, ...]) -> list[ActorState]:
+        plan = planner.best_plan(self.population, kind, terms)
+        states = selection.candidates(self.population, kind, plan)
+        if self.clock.parent is None:
+            return states
+        return [state for each in states if not (state := each.for_read()).stopped]
+
+    def review(self, watcher: Watcher, reason: str) -> None:
+        """Plan afresh for every actor that may concern a watch."""
+        states = [pair.state for pair in watcher.pairs.values()]
+        if watcher.subject is not None:
+            states.append(state_of(watcher.subject))
+        elif watcher.gates is None:
+            states += self.everyone(watcher.kind, ())
+        for gate in watcher.gates or ():
+            if not isinstance(gate, Area):
+                states += self.everyone(watcher.kind, (gate,))
+        states += self.near.actors_near(watcher)
+        by_number = {state.number: state for state in states}
+        for number in sorted(by_number):
+            self.plan(watcher, by_number[number], reason)
+
+    # What the population tells
+
+    def created(self, state: ActorState) -> None:
+        # It is not yet whole.
+        self.defer(state, "create")
+
+    def changed(self, state: ActorState, name: str) -> None:
+        number = state.number
+        self.promise = None
+        if name == "position" and not state.stopped:
+            self.causes[number] = self.clock.cause
+        if not self.watchers:
+            if name == "position":
+                self.defer(state, "change")
+            return
+        if name == "position" and (ball := self.near.balls.get(number)) is not None:
+            now = self.clock.now
+            if varying.value_at(ball.course, now) == state.read("position"):
+                # Nothing has entered or left, and another turn often follows.
+                self.defer(state, "change")
+                return
+        reason = "change"
+        if number in self.deferred:
+            reason, name = self.deferred.pop(number)[1], ""
+        self.reconsider(state, name, reason)
+        self.finish()
+
+    def stopping(self, state: ActorState) -> None:
+        if state.number in self.deferred:
+            self.reconsider(state, "", self.deferred.pop(state.number)[1])
+        self.finish()
+        state.stopped = True
+        self.causes.pop(state.number, None)
+        self.promise = None
+        self.near.remove_actor(state)
+        for pair in list(self.pairs.get(state.number, {}).values()):
+            self.report_if_due(pair)
+            if pair.holds:
+                self.flip(pair, "stop")
+            self.drop(pair)
+        self.finish()
+
+    def defer(self, state: ActorState, reason: str) -> None:
+        if self.watchers or isinstance(state.actor, self.near.kinds):
+            self.deferred.setdefault(state.number, (state, reason, self.clock.cause))
+            self.promise = None
+        if self.watchers:
+            self.set_timer(self.clock.now)
+
+    def reconsider(self, state: ActorState, name: str, reason: str) -> None:
+        """After a change to the attribute `name`, or to any if that is empty."""
+        number, is_motion = state.number, name in ("", "position")
+        concerned = dict.fromkeys(self.pairs.get(number, ()))
+        if not state.stopped:
+            for kind in type(state.actor).__mro__:
+                if kind in self.gates:
+                    concerned |= self.gates[kind].open_to(state)
+            for ball in self.near.areas_near(state, is_motion):
+                concerned[ball.owner] = None
+        followers = list(self.followers.get(number, ())) if is_motion else []
+        for watcher in sorted(concerned, key=attrgetter("serial")):
+            if not name or name in watcher.names:
+                self.plan(watcher, state, reason)
+        for watcher in followers:
+            if watcher.is_open:
+                self.review(watcher, "change")
+
+    # Balls
+
+    def book(self, ball: Ball) -> None:
+        self.schedule(ball, (ball.due, RENEW, 0, 0))
+
+    def renew(self, ball: Ball) -> None:
+        is_area = isinstance(ball.owner, Watcher)
+        ball.share, ball.calm = min(1.0, 2 * ball.share), ball.calm + 1
+        near = self.near.file(ball)
+        for other in near:
+            watcher, state = (ball.owner, other.owner) if is_area else (other.owner, ball.owner)
+            if state.number not in watcher.pairs and self.near.horizon(watcher, state) > -inf:
+                ball.calm, ball.least_stride = 0, 0.0
+                causes = [self.causes.get(each, -1) for each in (state.number, *watcher.centres)]
+                self.clock.set_cause(max(watcher.record, *causes))
+                self.plan(watcher, state, "crossing")
+        if ball.calm > 8 + 2 * len(near):
+            # It goes along with its neighbours, or round and round.
+            ball.stride = ball.least_stride = 2 * ball.stride
+            ball.calm = 0
+        pairs = ball.owner.pairs if is_area else self.pairs.get(ball.owner.number, {})
+        for pair in list(pairs.values()):
+            is_idle = not pair.holds and pair.entry is None
+            if is_idle and self.near.horizon(pair.watcher, pair.state) == -inf:
+                self.drop(pair)
+
+    # Pairs
+
+    def pair(self, watcher: Watcher, state: ActorState) -> Pair:
+        pair = watcher.pairs.get(state.number)
+        if pair is None:
+            pair = watcher.pairs[state.number] = Pair(watcher, state)
+            self.pairs.setdefault(state.number, {})[watcher] = pair
+        return pair
+
+    def drop(self, pair: Pair) -> None:
+        number = pair.state.number
+        self.unschedule(pair)
+        if pair.watcher.pairs.pop(number, None) is not None:
+            del self.pairs[number][pair.watcher]
+            if not self.pairs[number]:
+                del self.pairs[number]
+
+    def plan(self, watcher: Watcher, state: ActorState, reason: str) -> None:
+        self.promise = None
+        is_new = state.number not in watcher.pairs
+        if not watcher.is_open or (
+            is_new and (state.stopped or self.near.horizon(watcher, state) == -inf)
+        ):
+            return
+        pair = self.pair(watcher, state)
+        self.report_if_due(pair)
+        self.unschedule(pair)
+        pair.cause, pair.future = self.clock.cause, None
+        try:
+            solving.check_watchable(state, watcher.names)
+            holds = not state.stopped and bool(watcher.condition.evaluate(state))
+        except Exception as error:
+            self.fail(watcher, error)
+            return
+        if holds is not pair.holds:
+            self.flip(pair, reason)
+        now, inputs = self.clock.now, () if state.stopped else self.inputs(watcher, state)
+        if any(varying.is_changing(value, now) for value in inputs):
+            pair.future = solving.changes(watcher.condition, state, holds)
+        self.look_ahead(pair)
+
+    def inputs(self, watcher: Watcher, state: ActorState) -> list[Any]:
+        values = [state.values.get(name) for name in watcher.names]
+        return values + [area.course(self.clock) for area in watcher.areas]
+
+    def look_ahead(self, pair: Pair) -> None:
+        """Schedule the pair's next change, or a time to look further; or forget the pair."""
+        watcher = pair.watcher
+        horizon = inf if pair.holds else self.near.horizon(watcher, pair.state)
+        if horizon == -inf:
+            self.drop(pair)
+            return
+        try:
+            for steps, (time, holds) in enumerate(pair.future or ()):
+                if holds is not pair.holds:
+                    self.schedule(pair, (time, CHANGE, pair.state.number, watcher.serial))
+                    watcher.pending += 1
+                    self.pending += watcher.is_awaited
+                    return
+                if time > horizon or steps >= STEPS:
+                    # Before that time, as the pair must see it with the courses that lead to it.
+                    self.schedule(pair, (nextafter(time, -inf), LOOK, 0, 0))
+                    return
+        except Exception as error:
+            self.fail(watcher, error)
+            return
+        pair.future = None
+        if not (pair.holds or watcher.balls):
+            self.drop(pair)
+
+    def unschedule(self, pair: Pair) -> None:
+        if pair.entry is not None and pair.entry[1] == CHANGE:
+            pair.watcher.pending -= 1
+            self.pending -= pair.watcher.is_awaited
+        pair.entry = None
+
+    def report_if_due(self, pair: Pair) -> None:
+        if pair.entry is not None and pair.entry[1] == CHANGE and pair.entry[0] <= self.clock.now:
+            cause = self.clock.cause
+            self.unschedule(pair)
+            self.clock.set_cause(pair.cause)
+            self.flip(pair, "crossing")
+            self.clock.set_cause(cause)
+
+    def flip(self, pair: Pair, reason: str) -> None:
+        pair.holds = not pair.holds
+        pair.watcher.matches += 1 if pair.holds else -1
+        pair.watcher.report(pair.state, pair.holds, reason)
+        self.unsettled[pair.watcher] = None
+
+    def fail(self, watcher: Watcher, error: Exception) -> None:
+        """It belongs to whoever watches, not to whoever made the change."""
+        self.close(watcher)
+        watcher.fail(error)
+
+    # Time
+
+    def schedule(self, item: Pair | Ball, order: tuple[float, int, int, int]) -> None:
+        item.entry = (*order, next(self.serials), item)
+        heappush(self.agenda, item.entry)
+        if len(self.agenda) > self.tidy_at:
+            self.agenda[:] = [entry for entry in self.agenda if entry[-1].entry is entry]
+            heapify(self.agenda)
+            self.tidy_at = 2 * len(self.agenda) + 256
+
+    def update(self) -> None:
+        """Do all that is due by now."""
+        clock, agenda, cause = self.clock, self.agenda, self.clock.cause
+        deferred, self.deferred = self.deferred, {}
+        for number in sorted(deferred):
+            state, reason, record = deferred[number]
+            clock.set_cause(record)
+            self.reconsider(state, "" if reason == "create" else "position", reason)
+        while agenda and agenda[0][0] <= clock.now:
+            entry = heappop(agenda)
+            if (item := entry[-1]).entry is not entry:
+                continue
+            if entry[1] == RENEW:
+                self.renew(item)
+            else:
+                self.report_if_due(item)
+                item.entry = None
+                self.look_ahead(item)
+        clock.set_cause(cause)
+        self.finish()
+
+    def finish(self) -> None:
+        cause = self.clock.cause
+        while self.near.crowded:
+            ball = self.near.crowded.popitem()[0]
+            # One whose course has just changed is about to be renewed anyway.
+            if ball.cell is not None and not self.deferred:
+                self.renew(ball)
+        self.clock.set_cause(cause)
+        while self.unsettled:
+            unsettled, self.unsettled = self.unsettled, {}
+            for watcher in unsettled:
+                watcher.settle()
+        agenda = self.agenda
+        while agenda and agenda[0][-1].entry is not agenda[0]:
+            heappop(agenda)
+        if agenda and self.watchers:
+            self.set_timer(agenda[0][0])
+
+    def set_timer(self, time: float) -> None:
+        if time < self.timer_time:
+            if self.timer is not None:
+                self.timer.cancel()
+            self.timer_time, self.timer = time, kernel.Timer(self.clock, self.ring, self.is_needed)
+            self.timer.start(time)
+
+    def ring(self) -> None:
+        self.timer_time, self.timer = inf, None
+        if self.watchers:
+            self.update()
+
+    def is_needed(self) -> bool:
+        """Whether a change is still to come, if nobody does anything."""
+        if self.pending:
+            return True
+        if self.promise is None or self.promise <= self.clock.now:
+            times = (self.next_change(watcher, state) for watcher, state in self.in_motion())
+            self.promise = next((time for time in times if time < inf), inf)
+        return self.promise < inf
+
+    def in_motion(self) -> Iterator[tuple[Watcher, ActorState]]:
+        """Every couple that may have a change to come which no pair has found yet."""
+        everyone = list(self.near.balls.values())
+        movers = [ball for ball in everyone if ball.due < inf]
+        for watcher in self.watchers:
+            if watcher.is_awaited:
+                yield from [(watcher, p.state) for p in watcher.pairs.values() if p.entry]
+                if watcher.balls:
+                    is_moving = any(ball.due < inf for ball in watcher.balls)
+                    for ball in everyone if is_moving else movers:
+                        yield watcher, ball.owner
+
+    def next_change(self, watcher: Watcher, state: ActorState) -> float:
+        if not isinstance(state.actor, watcher.kind):
+            return inf
+        holds = state.number in watcher.pairs and watcher.pairs[state.number].holds
+        ends = [v.ends for v in self.inputs(watcher, state) if isinstance(v, varying.Varying)]
+        last_corner, laps = max([end for end in ends if end < inf], default=-inf), 0
+        try:
+            for time, truth in solving.changes(watcher.condition, state, holds):
+                if truth is not holds:
+                    return time
+                if (laps := laps + (time > last_corner)) > MAX_LAPS:
+                    break
+        except Exception:
+            # The pair will meet it in its turn, and hand it to the watch.
+            return nextafter(self.clock.now, inf)
+        return inf
+
+
+def tracker_of(clock: kernel.Clock) -> Tracker:
+    tracker: Tracker = kernel.part(clock, Tracker)
+    return tracker
