@@ -64,11 +64,25 @@ async def meet_on_a_map():
     floor.close("a", "b")
 
 
+async def lock_up(robot):
+    async def take(robot, first, second):
+        async with first.hold():
+            await sim.sleep(1)
+            async with second.hold():
+                pass
+
+    doors = sim.Resource(), sim.Resource()
+    robot.start(take, *doors)
+    robot.start(take, *doors[::-1])
+    await sim.sleep(2)
+
+
 async def every_event(script):
     sim.space(sim.Torus(50, 50))
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
+    sim.gauge("fuel", lambda: ann.fuel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
     await meet(ann, bob)
 
@@ -88,7 +102,7 @@ async def every_event(script):
         await bob.start(fail)
     bob.stop()
     await sim.choose([1, 2], cost=sim.now, horizon=0)
-    await sim.sleep(1)
+    await lock_up(ann)
     raise RuntimeError("the end")
 
 
@@ -96,7 +110,7 @@ def run_every_event(folder):
     script = folder / "round.script"
     script.write_text("Emit Ready\nGo nowhere\nGo home\n")
     with pytest.raises(RuntimeError, match="the end"):
-        sim.run(every_event, params={"script": str(script)}, log=folder / "run.jsonl")
+        sim.run(every_event, params={"script": str(script)}, every=5, log=folder / "run.jsonl")
     return sim.read_log(folder / "run.jsonl")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.json import Encoder
 
-from actorsim.core.log import records, values
+from actorsim.core.log import failures, records, values
 from actorsim_clock import kernel
 
 BUFFER_BYTES = 1 << 16
@@ -26,6 +26,8 @@ class Recorder:
         self.file = file
         self.buffer = bytearray()
         self.seq = 0
+        # It stands for this log on exceptions, which may be pickled, or raised in another run.
+        self.token = object()
         self.write({"format": records.FORMAT, "version": records.FORMAT_VERSION, **header})
 
     def add(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
@@ -64,9 +66,15 @@ class Recorder:
 
     def task_ended(self, task: kernel.Task) -> int:
         outcome = "done" if task.error is None else "cancelled" if task.cancelled() else "failed"
-        error = values.plain(task.error) if outcome == "failed" else UNSET
-        fields = (values.text(task.get_name()), task.record, outcome, error)
-        return self.add(records.End, name_of(task.actor), fields)
+        actor, error = name_of(task.actor), task.error if outcome == "failed" else None
+        fields = (values.text(task.get_name()), task.record, outcome)
+        if error is None:
+            return self.add(records.End, actor, (*fields, ABSENT, ABSENT))
+        end = {"end": self.seq} | ({} if actor is None else {"actor": actor})
+        return self.add(records.End, actor, (*fields, *self.error_fields(error, end)))
+
+    def error_fields(self, error: BaseException, end: dict[str, Any]) -> tuple[Any, Any]:
+        return values.plain(error), failures.describe(error, self.token, end)
 
     def write(self, record: Any) -> None:
         try:
