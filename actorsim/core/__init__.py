@@ -18,7 +18,9 @@ from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import gauge
+from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.tables import Columns, Table, as_frame
 from actorsim.core.messaging.crashes import crash
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import link_delays, links, when_actor_ends
@@ -49,7 +51,7 @@ from actorsim.core.running.models import (
     parameters_of,
 )
 from actorsim.core.running.pacing import check_pace
-from actorsim.core.running.result import Run
+from actorsim.core.running.result import Run, shares_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
 from actorsim.core.space.attachment import attached
@@ -69,6 +71,7 @@ __all__ = [
     "Step", "Store", "Tally", "TaskNetwork", "arrivals", "attribute", "distance", "gauge",
     "hold_any", "it", "linear", "links", "milestone", "read_log", "stage",
 ]  # fmt: skip
+__all__ += ["Columns", "Table", "as_frame", "main_metrics", "matching", "shares_in"]
 __all__ += [
     "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
     "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
