@@ -20,6 +20,8 @@ class Readings(State):
         self.before_end: list[Callable[[], None]] = []
         self.at_samples: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
+        # For each measured attribute, those of its latest metrics that are shares of time.
+        self.shares: dict[str, list[str]] = {}
 
     def fork(self, clock: Clock) -> Readings:
         """A rehearsal reports no metrics, so it never calls a real gauge."""
@@ -49,9 +51,16 @@ class Readings(State):
     def sample(self) -> None:
         for action in self.at_samples:
             action()
-        for name, read in self.gauges.items():
-            # Not logged, so that `every` leaves the log as it is.
-            self.series_of(name).add(self.clock.now, read())
+        clock = self.clock
+        values = {name: read() for name, read in self.gauges.items()}
+        for name, value in values.items():
+            self.series_of(name).add(clock.now, value)
+        if values and clock.observer is not None:
+            # Whatever happened last did not lead to this.
+            cause = clock.cause
+            clock.set_cause(-1)
+            clock.observer.aside(records.Sample, None, (plain(values),))
+            clock.set_cause(cause)
 
     def metrics(self) -> dict[str, float]:
         metrics: dict[str, float] = {}

@@ -15,6 +15,7 @@ from actorsim.core.checks import finite
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.tables import Tables
 from actorsim.core.messaging.sending import count_messages
 from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
@@ -331,6 +332,8 @@ class Simulation(Generic[T]):
             "blocked": kernel.blocked_tasks(clock),
             "gridlocks": gridlocks,
             "messages": count_messages(clock),
+            "_tables": kernel.part(clock, Tables).take(),
+            "_shares": readings.shares,
             "_series": series,
             "_every": self._every,
         }
