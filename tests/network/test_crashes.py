@@ -291,6 +291,30 @@ async def test_clean_up_leaves_the_disk_as_it_was_at_the_crash(where):
     assert {key: list(value) for key, value in server.knowledge.items()} == {"grid": [0, 0]}
 
 
+async def test_a_rehearsed_crash_undoes_its_clean_up_too():
+    async def work(server):
+        server.disk["log"].append(3)
+        try:
+            await sim.sleep(9)
+        finally:
+            flush(server, server.disk)
+
+    async def try_it(server):
+        server.start(work)
+        await sim.sleep(1)
+        sim.crash(server)
+
+    server = Server(disk=new_disk(), knowledge={"grid": [0]})
+
+    async def watch(node):
+        server.start(try_it)
+        await sim.sleep(2)
+        return list(server.disk["log"]), server.saved
+
+    assert Node().rehearse(watch).value == ([1, 2, 3], 0)
+    assert server.disk == new_disk()
+
+
 async def test_clean_up_signals_nothing_to_others():
     async def work(node):
         try:
