@@ -56,7 +56,7 @@ from actorsim.core.space.attachment import attached
 from actorsim.core.space.chasing import chase
 from actorsim.core.space.earth import Earth
 from actorsim.core.space.geometry import as_point, displacement, distance, velocity
-from actorsim.core.space.piloting import Pilot
+from actorsim.core.space.piloting import Pilot, check_flat
 from actorsim.core.space.spaces import Torus
 
 # Under its own name it would hide the package `space`.
@@ -78,7 +78,7 @@ __all__ += [
     "Change", "Earth", "Torus", "Watch", "attached", "chase", "displacement", "until_beyond",
     "until_within", "use_space", "velocity",
 ]  # fmt: skip
-__all__ += ["Curve", "Forecast", "Solved", "Unsolvable", "position_of_at"]
+__all__ += ["Curve", "Forecast", "Solved", "Unsolvable", "check_flat", "position_of_at"]
 __all__ += [
     "Names", "Navigator", "NoRoute", "Pilot", "as_point", "finite", "not_negative", "records",
     "rehearsed_actor",

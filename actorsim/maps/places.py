@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from itertools import islice
 from typing import Any
 
-from actorsim.core import Actor, stage
+from actorsim.core import Actor, check_flat, stage
 from actorsim.maps.checks import flat_point
 from actorsim.maps.graph import Graph
 from actorsim.maps.joining import End
@@ -19,6 +19,7 @@ MAX_SUGGESTED = 10_000
 
 def end_of(graph: Graph, place: Any) -> End:
     if isinstance(place, Actor):
+        check_flat(place)
         return end_at(graph, place.position, f"the position of {place.name}")
     if is_key(place):
         if (node := graph.numbers.get(place)) is not None:

@@ -34,12 +34,16 @@ class Cleaner(sim.Actor):
     pass
 
 
+async def turn_back_robots(cleaner: Cleaner) -> None:
+    with Robot.where().within(WET_FLOOR, of=cleaner).watch() as watch:
+        async for change in watch:
+            if change.entered:
+                sim.emit_error(change.actor, "PathBlocked", cleaner.position)
+
+
 async def mop(cleaner: Cleaner, duration: float) -> None:
     """Block the upper corridor, turning back every robot that comes near."""
-    while sim.now() < duration:
-        for robot in Robot.where().within(WET_FLOOR, of=cleaner):
-            sim.emit_error(robot, "PathBlocked", cleaner.position)
-        await sim.sleep(1)
+    await sim.first(turn_back_robots(cleaner), sim.sleep(duration))
     tell("the corridor is open")
     await FLOORS.go(cleaner, "cupboard", speed=5)
 

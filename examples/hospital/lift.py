@@ -24,8 +24,8 @@ async def ride(robot: sim.Actor, direction: Literal["up", "down"], patience: flo
             walk = sim.stage().map.go(robot, entrance, speed=10)
             await sim.all_of(lift.move(entrance, speed=lift.speed), walk)
             lift.start(travel, robot, direction)
-            await robot.move(DOORS[direction], speed=lift.speed)
-            await sim.expect("DoorsOpen")
+            with sim.attached(robot, to=lift):
+                await sim.expect("DoorsOpen")
     except TimeoutError:
         raise sim.InstructionError("LiftBusy") from None
 

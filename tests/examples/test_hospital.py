@@ -33,9 +33,9 @@ def test_the_blocked_corridor_and_the_busy_lift_are_retried(main):
     run = sim.run(main, log=True)
     errors = {(record["tag"], record["recovery"]) for record in run.log.where(event="line_error")}
     assert errors == {("PathBlocked", "retry"), ("LiftBusy", "retry")}
-    # While it is mopped, nobody stops nearer to the spill than a second's travel allows.
+    # While it is mopped, robots are stopped at the very edge of the wet floor.
     stops = [r for r in run.log.where(event="motion", until=130) if r["actor"] != "cleaner"]
-    assert min(dist(record["position"], (300, 330)) for record in stops) >= 30 - 14
+    assert min(dist(record["position"], (300, 330)) for record in stops) == pytest.approx(30)
     assert not [r for r in stops if r["position"][0] < 300 and r["position"][1] > 300]
 
 
@@ -45,6 +45,7 @@ def test_the_lift_carries_one_robot_at_a_time(main):
     # Four robots go up and two come down; a trip is 160 dm at 16 dm/s, and 2 s for the doors.
     assert len(arrivals) == 6
     assert all(later - earlier >= 12 for earlier, later in pairwise(arrivals))
+    assert [record["t"] for record in log.where(event="detach")] == arrivals
 
 
 def test_no_robot_goes_through_a_wall_but_in_the_lift(main):

@@ -64,8 +64,9 @@ async def meet_on_a_map():
     floor.close("a", "b")
 
 
-async def every_event(script):
-    sim.space(sim.Torus(50, 50))
+async def every_event(script, space):
+    if space is not None:
+        sim.space(space)
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
@@ -75,7 +76,8 @@ async def every_event(script):
     dock = sim.Resource(name="dock", record=True)
     await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
     dock.capacity = 2
-    await meet_on_a_map()
+    if space is None:
+        await meet_on_a_map()
 
     ann.send(Ping(1), to=bob, loss=1)
     ann.send(Ping(2), to=bob, delay=1)
@@ -92,11 +94,13 @@ async def every_event(script):
     raise RuntimeError("the end")
 
 
-def run_every_event(folder):
+def run_every_event(folder, space=None):
     script = folder / "round.script"
     script.write_text("Emit Ready\nGo nowhere\nGo home\n")
     with pytest.raises(RuntimeError, match="the end"):
-        sim.run(every_event, params={"script": str(script)}, log=folder / "run.jsonl")
+        sim.run(
+            every_event, params={"script": str(script), "space": space}, log=folder / "run.jsonl"
+        )
     return sim.read_log(folder / "run.jsonl")
 
 
@@ -126,7 +130,9 @@ def documented_events():
 
 def test_the_documented_fields_are_the_ones_written(tmp_path):
     log = run_every_event(tmp_path)
-    assert fields_by_event(log) == documented_events()
+    (tmp_path / "torus").mkdir()
+    on_a_torus = run_every_event(tmp_path / "torus", sim.Torus(50, 50))
+    assert fields_by_event([*log, *on_a_torus]) == documented_events()
     assert set(log.header) == {name for names, _ in documented("The header") for name in names}
     assert {name for names, _ in documented("Every record") for name in names} == COMMON
 

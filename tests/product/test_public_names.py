@@ -15,14 +15,16 @@ LISTING = Path(__file__).with_name("public_names.txt")
 
 # The rest of these classes is asyncio's interface, or the engine's business.
 ONLY = {
+    sim.Earth: ["__init__"],
     sim.Expression: ["is_in"],
+    sim.Torus: ["__init__", "height", "width"],
     sim.Task: ["daemon", "interrupt"],
     sim.VirtualLoop: [],
 }
 MADE_BY_USERS = {
     sim.Container, sim.Event, sim.InstructionError, sim.Instructions, sim.Level, sim.Resource,
     sim.Script, sim.Simulation, sim.Step, sim.Store, sim.Tally, sim.TaskNetwork,
-    sim.lowlevel.Facility, sim.Lane, sim.Map, sim.Traffic,
+    sim.lowlevel.Facility, sim.Lane, sim.Map, sim.Traffic, sim.Earth, sim.Torus,
 }  # fmt: skip
 OPERATORS = ["__and__", "__call__", "__invert__", "__iter__", "__len__", "__or__"]
 

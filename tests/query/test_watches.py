@@ -320,3 +320,33 @@ def test_a_milestone_on_a_function_of_what_changes_is_sampled_and_warns_once(eve
     with pytest.warns(RuntimeWarning, match="may miss a moment.*a pattern") as caught:
         assert sim.run(model, until=8, every=every).metrics["low.time"] == time
     assert len(caught) == 1
+
+
+def test_a_crash_ends_the_actors_watches_and_its_flight_but_it_is_still_seen():
+    class Drone(sim.Actor):
+        pass
+
+    heard = []
+
+    async def look(drone):
+        with Drone.where().within(3, of=drone).watch() as watch:
+            async for change in watch:
+                heard.append((drone.name, change.entered, change.time))
+
+    async def fly(drone):
+        await drone.move((-20, 0), speed=1)
+
+    async def model():
+        post, drone = Drone(name="post", position=(0, 0)), Drone(name="drone", position=(10, 0))
+        post.start(look)
+        drone.start(look)
+        drone.start(fly)
+        await sim.sleep(8)
+        sim.crash(drone)
+        await sim.sleep(100)
+        assert (drone.position, sim.velocity(drone)) == ((2, 0), (0, 0))
+        await drone.start(fly)
+
+    log = sim.run(model, log=True).log
+    assert heard == [("drone", True, 7), ("post", True, 7), ("post", False, approx(113))]
+    assert [record["t"] for record in log.where("drone", "watch_end")] == [8]

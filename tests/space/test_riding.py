@@ -189,3 +189,41 @@ def test_on_a_torus_a_faster_target_is_met_as_it_comes_round():
         return sim.now(), hound.position
 
     assert sim.run(model).value == (approx(10), approx((90, 0)))
+
+
+@pytest.mark.parametrize("end", [sim.crash, Craft.stop])
+def test_a_rider_or_a_chaser_that_crashes_or_stops_stays_where_it_is(end):
+    async def ride(crate, ship):
+        with sim.attached(crate, to=ship):
+            await sim.sleep(100)
+
+    async def follow(gull, ship):
+        await sim.chase(gull, ship, speed=0.5)
+
+    async def model():
+        ship, crate, gull = (Craft(position=(x, 0)) for x in (0, 1, -5))
+        ship.start(go, (50, 0))
+        crate.start(ride, ship)
+        gull.start(follow, ship)
+        await sim.sleep(4)
+        end(crate)
+        end(gull)
+        await sim.idle()
+        return crate.position, gull.position
+
+    assert sim.run(model).value == (approx((5, 0)), approx((-3, 0)))
+
+
+@pytest.mark.parametrize("end", [sim.crash, Craft.stop])
+def test_a_carrier_that_crashes_or_stops_halts_its_rider_and_is_caught(end):
+    async def model():
+        ship, crate, gull = (Craft(position=(x, 0)) for x in (0, 1, -5))
+        ship.start(go, (50, 0))
+        chase = gull.start(lambda gull: sim.chase(gull, ship, speed=0.5))
+        with sim.attached(crate, to=ship):
+            await sim.sleep(4)
+            end(ship)
+            await chase
+        return crate.position, sim.now()
+
+    assert sim.run(model).value == (approx((5, 0)), approx(18))

@@ -6,9 +6,18 @@ from bisect import bisect_right
 from typing import Any
 
 from actorsim.core.actors import fields
-from actorsim.core.actors.state import is_actor, live_state
-from actorsim.core.space import motion
+from actorsim.core.actors.state import is_actor, live_state, state_of
+from actorsim.core.space import motion, spaces
 from actorsim.core.space.courses import Point, timed_path
+
+
+def check_flat(actor: Any) -> None:
+    """Refuse an actor whose run is not in the plane."""
+    if (space := spaces.space_of(state_of(actor).clock)) is not spaces.PLANE:
+        raise TypeError(
+            f"a map is flat, and {actor.name} is in the space {space!r}. Leave out sim.space(), "
+            "or go by waypoints with move()."
+        )
 
 
 class Pilot:
@@ -24,7 +33,8 @@ class Pilot:
     def check_free(self) -> None:
         """Refuse an actor that has no position, or that something else is moving."""
         state = self.state
-        motion.position_of(state)
+        check_flat(state.actor)
+        motion.own_position(state)
         motion.refuse_if_on_path(state)
         if fields.rates_of(state, "position"):
             raise RuntimeError(f"{state.name} is inside moving(): leave that block first")

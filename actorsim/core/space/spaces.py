@@ -78,6 +78,9 @@ class Space:
 class Torus(Space):
     """A rectangle from (0, 0) to (`width`, `height`), whose opposite edges are joined."""
 
+    width: float
+    height: float
+
     def __init__(self, width: float, height: float) -> None:
         self.width = finite(width, "the width of a Torus")
         self.height = finite(height, "the height of a Torus")
