@@ -158,6 +158,17 @@ def test_a_hopeless_chase_heads_for_the_target_until_its_timeout():
     assert sim.run(model).value == approx((1000, 0))
 
 
+@pytest.mark.parametrize("speed", [1, 1.001, 2, 1e6])
+def test_a_hopeless_chase_with_no_timeout_is_an_error(speed):
+    async def model():
+        hound, hare = Craft(position=(0, 0)), Craft(position=(10, 0))
+        with hare.moving((speed, 0)):
+            await sim.chase(hound, hare, speed=1)
+
+    with pytest.raises(RuntimeError, match="can never catch"):
+        sim.run(model)
+
+
 def test_two_that_chase_each_other_meet_in_the_middle():
     async def hunt(me, other):
         await sim.chase(me, other, speed=1, within=2)

@@ -17,6 +17,8 @@ from actorsim_clock import kernel
 
 # Those who chase each other in a ring might answer each other's turns for ever.
 TURNS_IN_AN_INSTANT = 8
+# How long a chase may be hopeless. Its legs grow, and would soon pass the largest float.
+FOR_EVER = 1e30
 
 
 class Chase(kernel.Wait):
@@ -33,7 +35,7 @@ class Chase(kernel.Wait):
         self.helm = Helm(self)
         self.path: courses.Path | None = None
         self.turned_at, self.turns, self.record = -inf, 0, -1
-        self.has_arrived = False
+        self.is_over = self.is_hopeless = False
 
     def begin(self) -> None:
         motion.refuse_if_steered(self.chaser, "chase()")
@@ -47,7 +49,10 @@ class Chase(kernel.Wait):
         self.steer()
 
     def reconsider(self, name: str) -> None:
-        if name != "position" or self.has_arrived or self.helm.live:
+        if name != "position" or self.is_over:
+            return
+        self.is_hopeless = False
+        if self.helm.live:
             return
         now = self.clock.now
         if now != self.turned_at or self.turns < TURNS_IN_AN_INSTANT:
@@ -65,12 +70,21 @@ class Chase(kernel.Wait):
         distance = space.separation(here, there)
         speeds = self.speed + hypot(*velocity)
         error = space.precision + 4 * curves.ROUNDING * (hypot(*here) + distance + speeds * now)
-        if distance <= self.within + error:
-            self.has_arrived = True
+        is_near = distance <= self.within + error
+        # Only rounding brings a hopeless chase near, at a time so late that it swallows the gap.
+        if self.is_hopeless and (is_near or now - self.since > FOR_EVER):
+            self.is_over = True
+            self.wake()
+            return
+        if is_near:
+            self.is_over = True
             self.stand_at(here if distance <= self.within else self.short_of(here, there))
             self.wake()
             return
-        time = interception(space, here, course, now, self.speed, self.within)
+        time = inf
+        if not self.is_hopeless:
+            time = interception(space, here, course, now, self.speed, self.within)
+        self.is_hopeless = time == inf
         if time < inf:
             goal = self.short_of(here, varying.value_at(course, time))
         else:
@@ -101,7 +115,12 @@ class Chase(kernel.Wait):
             self.chaser.fields["position"].store(self.chaser, point)
 
     def commit(self) -> None:
-        self.end("done")
+        self.end("withdrawn" if self.is_hopeless else "done")
+        if self.is_hopeless:
+            raise RuntimeError(
+                f"at speed {self.speed:g}, {self.chaser.name} can never catch {self.target.name}, "
+                "which keeps its course for ever. Give chase() a timeout, or the run an until=."
+            )
 
     def withdraw(self) -> None:
         self.end("withdrawn")
