@@ -23,6 +23,7 @@ from actorsim.core import (
     Resource,
     Step,
     Store,
+    Table,
     Tally,
     TaskNetwork,
     Torus,
@@ -186,6 +187,7 @@ __all__ = [
     "until_within",
     "velocity",
 ]  # fmt: skip
+__all__ += ["Table"]
 __all__ += ["choose", "foresee", "foreseeing"]
 __all__ += ["Gridlock", "Lane", "Map", "NoRoute", "Route", "Traffic", "read_map"]
 __all__ += ["always", "crash"]

@@ -8,6 +8,8 @@ from msgspec import Struct, UnsetType
 
 FORMAT = "actorsim-log"
 FORMAT_VERSION = 1
+# These use up no number, so that the rest are numbered alike with them and without.
+ASIDES = frozenset({"rehearsal", "foresight", "resource", "sample"})
 
 
 class Event(Struct, gc=False):
@@ -40,6 +42,7 @@ class End(Event):
     start: int
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType
 
 
 class Attribute(Event):
@@ -172,6 +175,16 @@ class Capacity(AtFacility):
     capacity: Any
 
 
+class Resource(AtFacility):
+    NAME = "resource"
+    capacity: Any
+
+
+class Sample(Event):
+    NAME = "sample"
+    values: dict[str, Any]
+
+
 class Measure(Event):
     NAME = "measure"
     name: str
@@ -184,6 +197,9 @@ class Rehearsed(Event):
     outcome: str
     ended: float
     motion: list[dict[str, Any]]
+    arguments: list[Any]
+    value: Any
+    attributes: dict[str, Any]
 
 
 class Foresight(Event):
@@ -206,3 +222,5 @@ class Finish(Event):
     NAME = "finish"
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType
+    gridlocks: list[dict[str, Any]] | UnsetType
