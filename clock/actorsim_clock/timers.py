@@ -16,6 +16,8 @@ class Timer(Entry):
     a timer among its dead entries, and looks at `Clock.timers` before it gives up.
     """
 
+    set_at = 0.0
+
     def __init__(
         self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]
     ) -> None:
