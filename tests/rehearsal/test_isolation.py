@@ -75,6 +75,21 @@ async def walk(bot, w, other):
         await FLOOR.go(other, w.luck.choice(CELLS), speed=5)
 
 
+async def ride(bot, w, other):
+    with suppress(RuntimeError, ValueError), sim.attached(other, to=bot):
+        await wander(bot, w, bot)
+    return other.position
+
+
+async def pursue(bot, w, other):
+    with suppress(RuntimeError, ValueError):
+        await sim.chase(bot, other, speed=3, timeout=1)
+
+
+async def look(bot, w, other):
+    return list(await w.watch.get(timeout=1))
+
+
 def remove(bot, w, other):
     if other is not bot and w.luck.random() < 0.3:
         other.stop()
@@ -114,6 +129,10 @@ ACTIONS = [
     lambda bot, w, other: w.logger.info("kept"),
     lambda bot, w, other: other.until(it.team == 2, timeout=1),
     lambda bot, w, other: sim.spawn(sim.sleep, 0.5),
+    ride,
+    pursue,
+    look,
+    lambda bot, w, other: Bot.where().within(1, of=other).until_any(timeout=1),
     drive,
     walk,
     lambda bot, w, other: w.luck.choice([FLOOR.open, FLOOR.close])((1, 0), (1, 1)),
@@ -137,6 +156,7 @@ async def story(plans, rehearse):
         stage=sim.stage(),
     )
     w.items, w.stage.board = w.store.items, {"notes": []}
+    w.watch = bots[0].knowledge["watch"] = Bot.where().within(3, of=bots[0]).watch()
     w.traffic = sim.Traffic(FLOOR, name="traffic")
     w.carts = [sim.Actor(position=cell) for cell in CELLS[::3]]
     for cart in w.carts:
