@@ -14,6 +14,13 @@ def positive(value: Any, what: str) -> float:
     return float(value)
 
 
+def flag(value: Any, what: str) -> bool:
+    """The text "False", as a CSV file gives it, would count as true."""
+    if value not in (True, False):
+        raise TypeError(f"{what} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def flat_point(value: Any, what: str) -> Point:
     point = as_point(value, what)
     if len(point) != 2:

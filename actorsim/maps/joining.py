@@ -16,23 +16,34 @@ NO_LANE = -1
 
 
 class Leg(NamedTuple):
-    """A lane, a part of one, or a way off the lanes. It starts or ends at `node`."""
+    """A lane, a part of one, or a way off the lanes. It starts or ends at `node`.
+
+    On a lane, it runs along `arc`, between the shares `start` and `end` of its length.
+    """
 
     shape: list[Point]
     length: float
     node: int | None
     lane: int = NO_LANE
     limit: float = inf
+    arc: int = NO_LANE
+    start: float = 0.0
+    end: float = 1.0
 
     def cost(self, speed: float | None) -> float:
         return self.length if speed is None else self.length * max(1, speed / self.limit)
 
 
 class End(NamedTuple):
-    """Where a way starts or ends. `node` is None if the point is off the nodes."""
+    """Where a way starts or ends. `node` is None if the point is off the nodes.
+
+    If it is known which lane the point is on, it is `share` of the way along `arc`.
+    """
 
     point: Point
     node: int | None
+    arc: int = NO_LANE
+    share: float = 0.0
 
 
 def joins(layout: Layout, end: End, is_start: bool) -> list[Leg]:
@@ -43,7 +54,7 @@ def joins(layout: Layout, end: End, is_start: bool) -> list[Leg]:
         shapes = across_the_floor(layout, end)
     elif here:
         return here
-    elif on_lanes := arcs_under(graph, end.point):
+    elif on_lanes := arcs_under(graph, end):
         return [
             part(graph, arc, share, 1, graph.head.item(arc))
             if is_start
@@ -65,12 +76,13 @@ def direct(layout: Layout, start: End, goal: End) -> list[Leg]:
     if start.node is not None or goal.node is not None:
         return []
     if length_of([start.point, goal.point]) <= graph.tolerance:
-        return [Leg([start.point, goal.point], 0.0, None)]
+        shape, share = [start.point, goal.point], start.share
+        return [Leg(shape, 0.0, None, arc=start.arc, start=share, end=share)]
     if layout.margins is None:
-        ahead = arcs_under(graph, goal.point)
+        ahead = arcs_under(graph, goal)
         return [
             part(graph, arc, share, ahead[arc], None)
-            for arc, share in arcs_under(graph, start.point).items()
+            for arc, share in arcs_under(graph, start).items()
             if share <= ahead.get(arc, -1)
         ]
     a, b = (way_out(layout.walls, layout.margins, end.point) for end in (start, goal))
@@ -98,9 +110,12 @@ def across_the_floor(layout: Layout, end: End) -> dict[int, list[Point]]:
     return {node: [*start, graph.points[node]] for node in np.flatnonzero(seen).tolist()}
 
 
-def arcs_under(graph: Graph, point: Point) -> dict[int, float]:
-    """The arcs that `point` is on, and how far along each, from 0 to 1."""
-    spot, index = shapely.Point(point), graph.lane_index
+def arcs_under(graph: Graph, end: End) -> dict[int, float]:
+    """The arcs that `end` is on, and how far along each, from 0 to 1."""
+    if end.arc != NO_LANE:
+        arcs = graph.arcs_of(graph.lane.item(end.arc))
+        return {arc: end.share if arc == end.arc else 1 - end.share for arc in arcs}
+    spot, index = shapely.Point(end.point), graph.lane_index
     found = {}
     for lane in sorted(index.query(spot, "dwithin", graph.tolerance).tolist()):
         share = float(shapely.line_locate_point(index.geometries[lane], spot, normalized=True))
@@ -112,7 +127,7 @@ def arcs_under(graph: Graph, point: Point) -> dict[int, float]:
 def part(graph: Graph, arc: int, start: float, end: float, node: int | None) -> Leg:
     length = graph.length.item(arc) * (end - start)
     shape = part_of(graph.shape(arc), start, end)
-    return Leg(shape, length, node, graph.lane.item(arc), graph.limit.item(arc))
+    return Leg(shape, length, node, graph.lane.item(arc), graph.limit.item(arc), arc, start, end)
 
 
 def nearest_in_sight(layout: Layout, point: Point) -> int | None:

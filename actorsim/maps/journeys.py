@@ -11,14 +11,14 @@ from actorsim.maps.closures import Closures
 from actorsim.maps.joining import End, Leg
 from actorsim.maps.routes import find_way, label, legs_of
 from actorsim.maps.timetables import Timetable
+from actorsim.maps.trails import Trail, standing
 from actorsim.maps.trips import Trip
 from actorsim_clock.kernel import part
 
 
 class Journey(Trip):
-    # Leg n lasts from times[n] to times[n + 1]. They were planned with the lanes `avoided` closed.
-    legs: list[Leg]
-    times: list[float]
+    # The trail was planned with the lanes `avoided` closed.
+    trail: Trail
     avoided: frozenset[int]
 
     def begin(self) -> None:
@@ -37,16 +37,19 @@ class Journey(Trip):
 
     def follow(self, legs: list[Leg], since: float) -> None:
         costs = accumulate((leg.cost(self.speed) for leg in legs), initial=0.0)
-        self.legs, self.times = legs, [since + cost / self.speed for cost in costs]
+        times = [since + cost / self.speed for cost in costs]
+        self.trail = Trail(self.layout.graph, legs, times)
+        self.pilot.leave_note(self.trail)
         timetable = Timetable(legs[0].shape[0], since)
-        for leg, arrival in zip(legs, self.times[1:], strict=True):
+        for leg, arrival in zip(legs, times[1:], strict=True):
             timetable.add_shape(leg.shape, arrival)
         self.pilot.follow(timetable.points, timetable.times)
-        self.end_at(self.times[-1])
+        self.end_at(times[-1])
 
     def lanes_changed(self, closed: frozenset[int]) -> None:
-        current = min(bisect_left(self.times, self.clock.now, 1), len(self.legs)) - 1
-        leg, ahead = self.legs[current], self.legs[current + 1 :]
+        legs, times = self.trail.legs, self.trail.times
+        current = min(bisect_left(times, self.clock.now, 1), len(legs)) - 1
+        leg, ahead = legs[current], legs[current + 1 :]
         is_unaffected = self.avoided <= closed and closed.isdisjoint(leg.lane for leg in ahead)
         if leg.node is None or is_unaffected or not self.pilot.is_following():
             return
@@ -55,7 +58,7 @@ class Journey(Trip):
             ahead = self.legs_from(End(leg.shape[-1], leg.node))
         except NoRoute as failure:
             ahead, self.failure = [], failure
-        self.follow([leg, *ahead], self.times[current])
+        self.follow([leg, *ahead], times[current])
 
     def commit(self) -> None:
         self.leave()
@@ -69,6 +72,8 @@ class Journey(Trip):
         del self.followers[self]
         if self.pilot.is_following():
             self.pilot.stand()
+            end = self.trail.at(self.clock.now)._replace(point=self.actor.position)
+            self.pilot.leave_note(standing(self.layout.graph, end))
 
     def describe(self) -> str:
         return f"the arrival of {self.actor.name} at {label(self.layout.graph, self.goal)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -78,7 +79,7 @@ class Map(Navigator, Isolated):
     def nearest(self, place: Any) -> Any:
         """The nearest node to `place` that is not behind a wall."""
         graph = self._layout.graph
-        point, node = place_names.end_of(graph, place)
+        point, node, *_ = place_names.end_of(graph, place)
         if node is None and (node := nearest_in_sight(self._layout, point)) is None:
             raise NoRoute(f"{written(point)} is in a wall, or walled off from every node")
         return graph.names[node]
@@ -121,6 +122,13 @@ class Map(Navigator, Isolated):
                 f"From {graph.label(start)}, lanes lead to {neighbours or 'nowhere'}."
             )
         closures = part(running("closing or opening a lane"), Closures)
+        if self._layout.margins is not None and not is_open:
+            warnings.warn(
+                "on an open floor a lane is only a line of sight, so closing it blocks no door or "
+                "corridor: other ways still pass there. Use a grid, or nodes and lanes.",
+                RuntimeWarning,
+                stacklevel=3,
+            )
         closures.change(self._layout, frozenset(graph.lane[arcs].tolist()), is_open)
 
     def _named_nodes(self) -> Mapping[Hashable, Point]:

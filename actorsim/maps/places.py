@@ -10,6 +10,7 @@ from actorsim.core import Actor, stage
 from actorsim.maps.checks import flat_point
 from actorsim.maps.graph import Graph
 from actorsim.maps.joining import End
+from actorsim.maps.trails import last_seen
 from actorsim_clock import OutsideRun
 from actorsim_clock.kernel import suggestion
 
@@ -19,7 +20,8 @@ MAX_SUGGESTED = 10_000
 
 def end_of(graph: Graph, place: Any) -> End:
     if isinstance(place, Actor):
-        return end_at(graph, place.position, f"the position of {place.name}")
+        what = f"the position of {place.name}"
+        return last_seen(graph, place) or end_at(graph, place.position, what)
     if is_key(place):
         if (node := graph.numbers.get(place)) is not None:
             return End(graph.points[node], node)
@@ -40,7 +42,7 @@ def end_at(graph: Graph, point: Any, what: str) -> End:
 
 
 def node_of(graph: Graph, place: Any, error: type[Exception], why: str) -> int:
-    point, node = end_of(graph, place)
+    point, node, *_ = end_of(graph, place)
     if node is None:
         nearest = graph.label(int(graph.distances(point).argmin()))
         at = "" if isinstance(place, tuple | list) else f", at {point},"

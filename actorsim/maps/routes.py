@@ -102,5 +102,7 @@ def legs_of(graph: Graph, way: Way) -> list[Leg]:
     legs = [way.first]
     for arc in way.arcs:
         details = graph.head.item(arc), graph.lane.item(arc), graph.limit.item(arc)
-        legs.append(Leg(graph.shape(arc), graph.length.item(arc), *details))
-    return legs if way.last is None else [*legs, way.last._replace(node=None)]
+        legs.append(Leg(graph.shape(arc), graph.length.item(arc), *details, arc))
+    if way.last is not None and len(way.last.shape) > 1:
+        legs.append(way.last._replace(node=None))
+    return legs

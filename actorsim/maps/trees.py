@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from actorsim.maps.graph import Floats, Graph
 
@@ -19,10 +19,14 @@ ENTRY_BYTES, KEY_BYTES = 2_000, 100
 
 
 class Costs(NamedTuple):
-    """The cost of each arc, infinite if it is closed; and the open ones reversed, for scipy."""
+    """The cost of each arc, infinite if it is closed; and the open ones reversed, for scipy.
+
+    If all the open arcs cost the same, as on most grids, `of_steps[n]` is the cost of n of them.
+    """
 
     of_arc: Floats
     reversed: Any
+    of_steps: Floats | None
 
 
 class Tree:
@@ -43,7 +47,10 @@ class Tree:
             rows = np.append(matrix.indptr, matrix.nnz + len(goals))
             parts = np.append(matrix.data, left), np.append(matrix.indices, nodes), rows
             matrix = csr_matrix(parts, (size + 1, size + 1))
-        cost = dijkstra(matrix, indices=[source])[0, :size]
+        if len(goals) == 1 and costs.of_steps is not None:
+            cost = by_steps(matrix, source, costs.of_steps)
+        else:
+            cost = dijkstra(matrix, indices=[source])[0, :size]
         self.cost: Any = cost.data
         self.ends = nodes[cost[nodes] == left]
         self.known_arcs: Any = None
@@ -59,6 +66,21 @@ class Tree:
             arcs[self.ends] = -1
             self.known_arcs = arcs.data
         return self.known_arcs
+
+
+def by_steps(matrix: Any, source: int, of_steps: Floats) -> Floats:
+    """Speed trick: what `dijkstra` would give, from a breadth-first search."""
+    order, parents = breadth_first_order(matrix, source)
+    order = order.astype(np.intp)
+    # Those within n + 1 steps are the source, and the children of those within n.
+    children = np.bincount(parents[order[1:]], minlength=len(parents))[order].cumsum().data
+    sizes, within = [1], 1
+    while size := 1 + children[within - 1] - within:
+        sizes.append(size)
+        within += size
+    cost = np.full(len(parents), inf)
+    cost[order] = of_steps[: len(sizes)].repeat(sizes)
+    return cost
 
 
 class Trees:
@@ -78,7 +100,7 @@ class Trees:
         costs: Costs | None = self.recall(key)
         if costs is None:
             costs = weigh(self.graph, *key)
-            self.keep(key, costs, 24 * len(costs.of_arc) + KEY_BYTES * len(closed))
+            self.keep(key, costs, 28 * len(costs.of_arc) + KEY_BYTES * len(closed))
         return costs
 
     def to(
@@ -122,4 +144,8 @@ def weigh(graph: Graph, speed: float, closed: frozenset[int], shut: Sequence[int
     pairs = graph.head[arcs] * len(graph.names) + graph.tail[arcs]
     arcs = arcs[np.diff(pairs, prepend=-1) != 0]
     size = len(graph.names)
-    return Costs(cost, csr_matrix((cost[arcs], (graph.head[arcs], graph.tail[arcs])), (size, size)))
+    matrix = csr_matrix((cost[arcs], (graph.head[arcs], graph.tail[arcs])), (size, size))
+    if not len(arcs) or np.ptp(matrix.data):
+        return Costs(cost, matrix, None)
+    # Added up one by one, so that they round as the sums of `dijkstra` do.
+    return Costs(cost, matrix, np.append(0.0, matrix.data[:size].cumsum()))

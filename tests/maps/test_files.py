@@ -190,3 +190,15 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(9_000_000)
     with pytest.raises(ValueError, match="limit is 8,000,000"):
         sim.read_map(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "pixels"),
+    [
+        (ROS.replace("0.196", "0.25"), [[254, 205]]),
+        (ROS, [[(254,) * 3 + (255,), (205,) * 3 + (255,)]]),
+    ],
+)
+def test_unknown_space_that_ros_would_take_for_free_is_warned_of(read, text, pixels):
+    with pytest.warns(RuntimeWarning, match="unknown space counts as free"):
+        assert len(read("a.yaml", text, pixels).nodes) == 2

@@ -241,3 +241,82 @@ def test_a_grid_is_logged_as_runs_and_a_path_by_its_corners():
     assert sorted(outline[1:]) == [[1, 1], [1, 5], [5, 1], [5, 5]]
     [path] = [record["path"] for record in log.where(event="motion") if "path" in record]
     assert path == [[4, 0, 0], [10, 6, 0], [14, 6, 4]]
+
+
+# A lift between two floors that are drawn over each other, and a bridge with no junction.
+LIFT = sim.Map(
+    {"ground": (0, 0), "upper": (0, 0), "ward": (10, 0), "door": (0, 10)},
+    [sim.Lane("ground", "upper", length=30), ("upper", "ward"), ("ground", "door")],
+)
+BRIDGE = sim.Map(
+    {"w": (-5, 0), "e": (5, 0), "s": (0, -5), "n": (0, 5)},
+    [("w", "e"), ("s", "n"), sim.Lane("e", "n", length=100)],
+)
+
+
+@in_a_run
+async def test_an_actor_stays_on_its_own_of_two_nodes_at_one_point():
+    robot = Robot(position=(0, 10))
+    assert await go(robot, "upper", LIFT) == 10 + 30
+    assert LIFT.nearest(robot) == "upper"
+    assert robot.rehearse(go, "door", LIFT).elapsed == 30 + 10
+    traffic = sim.Traffic(LIFT)
+    traffic.add(robot)
+    assert await go(robot, "ward", traffic) == 50
+    assert await go(robot, "upper", traffic) == 60
+    traffic.remove(robot)
+    assert await go(robot, "door", LIFT) == 100
+
+
+@in_a_run
+@pytest.mark.parametrize("in_traffic", [False, True])
+@pytest.mark.parametrize(
+    ("floor", "start", "goal", "stop", "then", "left"),
+    [(BRIDGE, "w", "e", 5, "n", 5 + 100), (LIFT, "door", "ward", 22, "door", 12 + 10)],
+)
+async def test_an_actor_that_stops_stays_on_its_own_lane(
+    floor, start, goal, stop, then, left, in_traffic
+):
+    async def later(robot):
+        await sim.sleep(3)
+        await floor.go(robot, then, speed=1)
+
+    robot, way = Robot(position=floor.nodes[start]), sim.Traffic(floor) if in_traffic else floor
+    if in_traffic:
+        way.add(robot)
+    trip = robot.start(go, goal, way)
+    await sim.sleep(stop)
+    assert robot.rehearse(go, then, way).elapsed == approx(left)
+    if not in_traffic:
+        assert robot.rehearse(later).elapsed == approx(3 + left)
+    trip.cancel()
+    await sim.sleep(1)
+    if in_traffic:
+        way.remove(robot)
+    assert floor.route(robot, then).length == approx(left)
+    assert await go(robot, then, floor) == approx(stop + 1 + left)
+
+
+@in_a_run
+async def test_an_actor_that_is_moved_by_other_means_joins_the_map_anew():
+    robot = Robot(position=(-5, 0))
+    await go(robot, (-1, 0), BRIDGE)
+    robot.position = (0, 1)
+    assert await go(robot, "n", BRIDGE) == approx(4 + 4)
+
+
+@in_a_run
+async def test_rounding_does_not_carry_an_actor_into_a_one_way_lane():
+    nodes = {"a": (0, 0), "b": (0.3, 0), "c": (1, 0)}
+    floor = sim.Map(nodes, [("a", "b"), sim.Lane("b", "c", one_way=True)])
+    robot = Robot(position=(0, 0))
+    with pytest.raises(TimeoutError):
+        await go(robot, "c", floor, timeout=0.1 + 0.2)
+    assert await go(robot, "a", floor) == approx(0.6)
+
+
+@in_a_run
+async def test_closing_a_line_of_sight_warns_that_it_blocks_nothing_else():
+    floor = sim.Map.from_walls([[(5, 2), (5, 5)]], {"a": (0, 0), "b": (10, 0)})
+    with pytest.warns(RuntimeWarning, match="blocks no door"):
+        floor.close("a", "b")

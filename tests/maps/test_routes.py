@@ -259,3 +259,56 @@ def test_a_map_that_has_been_used_can_be_pickled_and_is_never_copied():
 def test_mistakes_are_explained(attempt, message):
     with pytest.raises((TypeError, ValueError), match=message):
         attempt()
+
+
+def street(crs=None, end=(10, 50.01), **edge):
+    graph = nx.Graph(crs=crs)
+    graph.add_nodes_from([(1, {"pos": (10, 50)}), (2, {"pos": end})])
+    graph.add_edge(1, 2, **edge)
+    return sim.Map.from_networkx(graph).route(1, 2).length
+
+
+def test_degrees_are_known_however_the_crs_is_written():
+    degrees = ["WGS 84", 4326, "OGC:CRS84", "EPSG:4269", {"init": "epsg:4326"}, 'GEOGCRS["a"]']
+    degrees += ["+init=epsg:4326 +no_defs", "+proj=longlat", "urn:ogc:def:crs:EPSG::4258"]
+    # At 50 degrees north, a degree of latitude is 111.23 km.
+    assert list(map(street, degrees)) == approx([1112.3] * len(degrees), abs=0.1)
+    metres = [None, 32633, "+proj=utm +datum=WGS84", "WGS 84 / UTM zone 33N", "PROJCS[GEOGCS[]]"]
+    assert list(map(street, metres)) == approx([0.01] * len(metres))
+    with pytest.raises(ValueError, match="no latitude"):
+        street(4326, end=(10, 90.5))
+
+
+def test_a_geometry_is_used_or_refused_but_never_dropped():
+    assert street(end=(13, 54), geometry="LINESTRING (10 50, 13 50, 13 54)") == 3 + 4
+    assert street(end=(13, 54), geometry=float("nan")) == 5
+    for geometry in ("a bend", [(10, 50), (13, 50), (13, 54)]):
+        with pytest.raises(TypeError, match="must be a shapely LineString"):
+            street(geometry=geometry)
+
+
+def test_text_is_not_taken_for_true():
+    with pytest.raises(TypeError, match="True or False, not 'False'"):
+        sim.Lane("a", "b", one_way="False")
+    with pytest.raises(TypeError, match="True or False, not 'no'"):
+        sim.Map.from_grid([".."], diagonal="no")
+
+
+def test_a_grid_may_be_the_lines_of_a_file():
+    floor = sim.Map.from_grid(["\ufeff..\r\n", "#.\r\n", "\r\n"])
+    assert list(floor.nodes) == [(0, 0), (1, 0), (1, 1)]
+
+
+def test_lengths_on_a_grid_equal_those_of_networkx():
+    for seed in range(10):
+        chance = np.random.default_rng(seed)
+        floor = sim.Map.from_grid(chance.random((7, 9)) < 0.3, cell=2)
+        cells = [(x // 2, y // 2) for x, y in floor.nodes]
+        steps = nx.shortest_path_length(nx.grid_2d_graph(9, 7).subgraph(cells), cells[-1])
+        goal = list(floor.nodes)[-1]
+        for cell, node in zip(cells, floor.nodes, strict=True):
+            if cell in steps:
+                assert floor.route(node, goal).length == 2 * steps[cell]
+            else:
+                with pytest.raises(sim.NoRoute):
+                    floor.route(node, goal)

@@ -81,7 +81,7 @@ def test_a_booking_is_the_earliest_that_the_others_leave():
             alone = schedule.copy()
             alone.bookings.release(who)
             expected = earliest_by_ticks(alone, node, goal, ticks)
-            least = schedule.least_time(who, goal, 1 / ticks, 0)
+            _, least = schedule.best_start(who, goal, 1 / ticks, 0)
             schedule.go(who, goal, 1 / ticks, 0)
             if who in schedule.waiting:
                 assert expected is None

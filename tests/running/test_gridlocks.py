@@ -248,3 +248,28 @@ def test_the_command_gives_them_as_data():
     [gridlock] = json.loads(done.stdout)["gridlocks"]
     assert gridlock["blocked"][0]["waiting_for"] == "aisle.go(a, (2, 0)), with b in the way"
     assert "gridlock" in done.stderr
+
+
+@pytest.mark.parametrize(("is_rescued", "expected"), [(False, [(2, ["a", "b"])]), (True, [])])
+def test_an_old_monitor_does_not_hide_a_gridlock_of_a_later_job(is_rescued, expected):
+    async def model():
+        traffic, charger = sim.Traffic(CORRIDOR), sim.Resource()
+        a, b = sim.Actor(name="a", position=(0, 0)), sim.Actor(name="b", position=(2, 0))
+        traffic.add(a)
+        traffic.add(b)
+
+        async def monitor(robot):
+            await sim.sleep(1000)
+
+        async def charge(robot):
+            async with charger.hold():
+                await traffic.go(robot, (4, 0), speed=1)
+
+        b.start(monitor)
+        await b.start(charge)
+        a.start(charge)
+        b.start(charge)
+        if is_rescued:
+            b.start(monitor)
+
+    assert outcome(model) == expected

@@ -6,9 +6,12 @@ from bisect import bisect_right
 from typing import Any
 
 from actorsim.core.actors import fields
-from actorsim.core.actors.state import is_actor, live_state
+from actorsim.core.actors.state import is_actor, live_state, state_of
 from actorsim.core.space import motion
 from actorsim.core.space.courses import Point, timed_path
+
+# Among an actor's values: what its last pilot knew of where it is, beyond its point.
+NOTE = "its pilot's note"
 
 
 class Pilot:
@@ -37,6 +40,20 @@ class Pilot:
         if keeper is not None and self.state.stopped:
             raise RuntimeError(f"{self.state.name} has stopped, and is out of the run")
         self.state.put(motion.KEEPER, keeper)
+
+    def leave_note(self, note: object) -> None:
+        self.state.put(NOTE, note)
+
+    @staticmethod
+    def note_on(actor: Any) -> tuple[Any, list[float]]:
+        """The last note, and the times that it may tell of: a clone stops as a rehearsal begins."""
+        state = state_of(actor)
+        if NOTE not in state.values:
+            return None, []
+        times, clock = [state.time()], state.clock.parent
+        while clock is not None:
+            times, clock = [clock.now, *times], clock.parent
+        return state.raw(NOTE), times
 
     def follow(self, points: list[Point], times: list[float]) -> None:
         """Be at each point at its time. Those of the past only say where it is now."""

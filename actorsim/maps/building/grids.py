@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from actorsim.maps.checks import flag
 from actorsim.maps.graph import Floats, Graph, Ints, Mask, Point, check_size
 from actorsim.maps.layout import Grid, Layout
 from actorsim.maps.walls import Geometries, Walls
@@ -49,7 +50,11 @@ def kinds_from(rows: Any, free: str) -> Ints:
     rows = rows.split() if isinstance(rows, str) else list(rows)
     if all(isinstance(row, str) for row in rows):
         legend = dict.fromkeys("#@", WALL) | dict.fromkeys(free, GROUND)
-        return kinds_of([row.rstrip("\r\n") for row in rows], legend, "row {}".format)
+        lines = [row.removeprefix("\ufeff").rstrip("\r\n") for row in rows]
+        # Editors leave blank lines at the end of a file.
+        while lines and not lines[-1]:
+            lines.pop()
+        return kinds_of(lines, legend, "row {}".format)
     try:
         cells = np.array(rows, dtype=float)
         height, width = cells.shape
@@ -123,7 +128,7 @@ def grid_layout(
     across = free[:, :-1] & free[:, 1:] & (kinds[:, :-1] == kinds[:, 1:])
     down = free[:-1] & free[1:] & (kinds[:-1] == kinds[1:])
     # A diagonal needs all four cells of its square, so it cuts no corner.
-    square = across[:-1] & across[1:] & down[:, :-1] & bool(diagonal)
+    square = across[:-1] & across[1:] & down[:, :-1] & flag(diagonal, "diagonal")
     straight = np.concatenate(
         [
             np.stack([numbers[:, :-1][across], numbers[:, 1:][across]], axis=1),

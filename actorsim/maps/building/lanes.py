@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from actorsim.core import finite, not_negative
-from actorsim.maps.checks import flat_point, positive
+from actorsim.maps.checks import flag, flat_point, positive
 from actorsim.maps.graph import Graph, check_size
 from actorsim_clock.kernel import suggestion
 
@@ -34,6 +34,7 @@ class Lane:
         what = f"the lane from {self.start!r} to {self.end!r}"
         if self.start == self.end:
             raise ValueError(f"{what} leads nowhere: give it two different nodes")
+        flag(self.one_way, f"one_way, for {what},")
         if self.speed_limit not in (None, inf):
             positive(self.speed_limit, f"the speed limit of {what}")
         if self.length is not None:

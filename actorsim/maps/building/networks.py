@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from math import cos, dist, isnan, radians, sin, sqrt
 from typing import Any
+
+import shapely
 
 from actorsim.maps.building.lanes import Lane
 from actorsim.maps.checks import flat_point
@@ -14,6 +17,10 @@ from actorsim.maps.graph import Point, check_size
 RADIUS, ECCENTRICITY = 6_378_137.0, 6.694_379_990_14e-3
 # At this distance from its middle, a flat map is out by a thousandth.
 MAX_REACH = 280_000
+# The ways to write a system in degrees. EPSG numbers nearly all of them from 4000 to 4999.
+DEGREES = re.compile(
+    r"^\W*((init\W+)?epsg\W+)?4\d{3}\b|epsg[:/]+(0/)?4\d{3}$|^wgs\W?84$|crs:?84|=longlat|=latlong|^geog"
+)
 
 
 def nodes_and_lanes(graph: Any) -> tuple[dict[Hashable, Point], list[Lane]]:
@@ -21,13 +28,13 @@ def nodes_and_lanes(graph: Any) -> tuple[dict[Hashable, Point], list[Lane]]:
         raise TypeError(f"from_networkx() needs a networkx graph, not a {type(graph).__name__}")
     check_size(len(graph))
     nodes = {node: point_of(node, data) for node, data in graph.nodes(data=True)}
-    in_degrees = "epsg:4326" in str(graph.graph.get("crs")).lower()
-    project = flattening(list(nodes.values())) if in_degrees else tuple
+    points = list(nodes.values())
+    project = flattening(points) if in_degrees(graph.graph.get("crs"), points) else tuple
     lanes = []
     for start, end, data in graph.edges(data=True):
         if start == end:
             continue  # A loop is on no shortest way.
-        shape = list(data["geometry"].coords) if hasattr(data.get("geometry"), "coords") else []
+        shape = shape_of(data.get("geometry"), f"the geometry of the edge {start!r} - {end!r}")
         if shape and dist(shape[0][:2], nodes[start]) > dist(shape[-1][:2], nodes[start]):
             shape.reverse()
         limit = data.get("speed_limit")
@@ -44,6 +51,27 @@ def nodes_and_lanes(graph: Any) -> tuple[dict[Hashable, Point], list[Lane]]:
             )
         )
     return {node: project(point) for node, point in nodes.items()}, lanes
+
+
+def in_degrees(crs: Any, points: list[Point]) -> bool:
+    if not getattr(crs, "is_geographic", DEGREES.search(str(crs).strip().lower())):
+        return False
+    if any(abs(y) > 90 for _, y in points):
+        raise ValueError(
+            f"the graph's crs is {crs}, in degrees, but a node's y is no latitude. Give longitude "
+            'as x and latitude as y; or, if they are lengths, delete graph.graph["crs"].'
+        )
+    return True
+
+
+def shape_of(geometry: Any, what: str) -> list[Point]:
+    """GraphML keeps a line as text, and a table has NaN for none."""
+    if geometry is None or (isinstance(geometry, float) and isnan(geometry)):
+        return []
+    line = shapely.from_wkt(geometry, "ignore") if isinstance(geometry, str) else geometry
+    if not isinstance(line, shapely.LineString):
+        raise TypeError(f"{what} must be a shapely LineString, or its WKT, not {geometry!r:.80}")
+    return list(line.coords)
 
 
 def point_of(node: Hashable, data: dict[str, Any]) -> Point:

@@ -16,6 +16,8 @@ from actorsim.maps.formats.documents import Entry
 from actorsim.maps.graph import Floats, Mask
 from actorsim.maps.layout import Layout
 
+UNKNOWN_GREY = 205
+
 
 def read(
     document: Entry,
@@ -59,10 +61,21 @@ def free_pixels(document: Entry, folder: Path) -> Mask:
     shade, opacity = read_image(document["image"], folder)
     if mode == "raw":
         return np.round(shade * 255) == 0  # type: ignore[no-any-return]
+    is_grey = np.round(shade * 255) == UNKNOWN_GREY
     if mode == "trinary" and opacity is not None:
         shade = (3 * shade + opacity) / 4
     is_free = (shade if document["negate"].flag() else 1 - shade) < free
-    return is_free & (opacity == 1) if mode == "scale" and opacity is not None else is_free
+    if mode == "scale" and opacity is not None:
+        is_free &= opacity == 1
+    if mode == "trinary" and not document["negate"].flag() and (is_free & is_grey).any():
+        warnings.warn(
+            f"in {document['image'].text()!r}, the grey that ROS saves for unknown space counts as "
+            "free, as it would in ROS, so routes can lead through it. To make it a wall, set "
+            "free_thresh to 0.196, and save the image with no alpha channel.",
+            RuntimeWarning,
+            stacklevel=5,
+        )
+    return is_free
 
 
 def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:

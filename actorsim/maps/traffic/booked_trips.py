@@ -10,11 +10,9 @@ from actorsim.core import NoRoute
 from actorsim.maps import records, routes
 from actorsim.maps.joining import End
 from actorsim.maps.traffic.state import Holder, TrafficState
+from actorsim.maps.trails import ROUNDING
 from actorsim.maps.trips import Trip
 from actorsim_clock import kernel
-
-# A delay that is less than this share of the clock's time is only rounding.
-ROUNDING = 1e-12
 
 
 class BookedTrip(Trip):
@@ -32,9 +30,9 @@ class BookedTrip(Trip):
             raise RuntimeError(
                 f"{self.actor.name} is in go() already. Await, interrupt or cancel that first."
             )
-        if not schedule.has_route(who, self.node, now):
+        _, self.least_time = schedule.best_start(who, self.node, self.speed, now)
+        if self.least_time == inf and not schedule.has_route(who, self.node, 1.0, now):
             raise self.no_route()
-        self.least_time = schedule.least_time(who, self.node, self.speed, now)
         self.set_out(self.least_time, traffic.name)
         traffic.waits[who], traffic.drivers[who] = self, self.task
         schedule.go(who, self.node, self.speed, now)
@@ -51,7 +49,7 @@ class BookedTrip(Trip):
         self.failure = None
         if self.who not in schedule.waiting:
             self.call_off_standstill()
-        elif schedule.has_route(self.who, self.node, self.clock.now):
+        elif schedule.has_route(self.who, self.node, self.speed, self.clock.now):
             self.expect_standstill(ends, schedule.plans[self.who].node)
             ends = inf
         else:

@@ -130,7 +130,7 @@ class Jam:
 
     def left(self, who: int) -> Any:
         """For each node, how far the goal of `who` is on an empty map."""
-        return self.roads.trees.to(((self.goals[who], 0.0),), None, self.closed).cost
+        return self.roads.left(self.goals[who], None, self.closed)
 
     def way(self, who: int, start: int, barred: set[int]) -> list[int] | None:
         """The spots of a short way to its goal, through those who wait if need be."""

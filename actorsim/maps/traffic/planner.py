@@ -6,15 +6,19 @@ gap is never worse, as one can wait there, so each state needs only its earliest
 
 from __future__ import annotations
 
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heappushpop
 from math import nextafter
-from typing import Any
+from typing import Any, TypeAlias
 
 from actorsim.maps.traffic.bookings import Bookings, Hold, Step
 from actorsim.maps.traffic.roads import Roads
 
 NO_HOLDS: tuple[Hold, ...] = ()
 NEVER = float("inf")
+
+# A way to a state: its estimate, the cost that is left, the state and the time of arrival; then
+# the visit before it, or None, and the arc and the time of departure from there.
+Visit: TypeAlias = tuple[Any, ...]
 
 
 def earliest_way(
@@ -34,7 +38,7 @@ def earliest_way(
     at_goal = holds.get(goal, NO_HOLDS)
     cost: Any = roads.trees.costs(speed, closed).of_arc.data
     first, heads = roads.first, roads.head
-    left: Any = roads.trees.to(((goal, 0.0),), speed, closed).cost
+    left: Any = roads.left(goal, speed, closed)
     # Knowing this saves trying every way of being too early.
     soonest = at_goal[-1][1] + roads.shortest / speed if at_goal else -NEVER
     # If the goal is about to be shut off for good, this is the last estimate that can get in.
@@ -44,31 +48,34 @@ def earliest_way(
         latest = max([-NEVER] + [holds[node][-1][0] + left[node] / speed for node in pocket[1]])
 
     # A state's number is its node's, plus `roads.nodes` for each hold before its gap.
-    arrivals: dict[int, float] = {}
-    steps: dict[int, tuple[int, int, float]] = {}
-    frontier: list[tuple[float, float, int, float]] = []
+    earliest: dict[int, Visit] = {}
+    frontier: list[Visit] = []
     scale = 0.0
     for node, time in starts.items():
         if left[node] < NEVER:
             state = node + roads.nodes * sum([hold[1] <= time for hold in holds.get(node, ())])
-            arrivals[state] = time
-            heappush(frontier, (-NEVER, left[node], state, time))
+            earliest[state] = (-NEVER, left[node], state, time, None)
+            heappush(frontier, earliest[state])
             scale = max(scale, left[node] / speed)
     # Speed trick: a grid has many equal ways, which differ by rounding. Adding `coarse` makes
     # their estimates equal again, so that the search follows one of them and not all.
     coarse, negligible = scale * 2.0**20, scale * 2.0**-36
     last_state = goal + roads.nodes * len(at_goal)
 
-    while frontier:
-        estimate, _, state, time = heappop(frontier)
-        if time > arrivals[state]:
+    # Speed trick: the best visit from each state is kept out of the heap, as it is often the next.
+    best: Visit | None = None
+    best_estimate = NEVER
+    while frontier or best is not None:
+        visit = heappop(frontier) if best is None else heappushpop(frontier, best)
+        best, state, time = None, visit[2], visit[3]
+        if earliest[visit[2]] is not visit:
             continue
         if state == last_state:
-            if estimate == -NEVER:
+            if visit[0] == -NEVER:
                 # It is a start, and the other start may yet lead here sooner.
-                heappush(frontier, (time + coarse, 0.0, state, time))
+                best = earliest[state] = (time + coarse, 0.0, state, time, None)
                 continue
-            return traced(roads, state, steps, arrivals)
+            return traced(roads, visit)
         node, gap = state % roads.nodes, state // roads.nodes
         here = holds.get(node, NO_HOLDS)
         deadline = here[gap][0] if gap < len(here) else NEVER
@@ -93,11 +100,18 @@ def earliest_way(
                 reached = head + roads.nodes * gap
                 if arrival >= closes or (arrival + rest / speed > latest and head not in inside):
                     continue
-                if arrival + negligible < arrivals.get(reached, NEVER):
-                    arrivals[reached] = arrival
-                    steps[reached] = (state, arc, departure)
-                    estimate = max(arrival + rest / speed, soonest) + coarse
-                    heappush(frontier, (estimate, rest, reached, arrival))
+                known = earliest.get(reached)
+                if known is not None and arrival + negligible >= known[3]:
+                    continue
+                estimate = max(arrival + rest / speed, soonest) + coarse
+                onward = (estimate, rest, reached, arrival, visit, arc, departure)
+                earliest[onward[2]] = onward
+                if best is not None and best_estimate <= estimate:
+                    heappush(frontier, onward)
+                    continue
+                if best is not None:
+                    heappush(frontier, best)
+                best, best_estimate = onward, estimate
     return None
 
 
@@ -121,13 +135,10 @@ def first_clear(
     return departure
 
 
-def traced(
-    roads: Roads, state: int, steps: dict[int, tuple[int, int, float]], arrivals: dict[int, float]
-) -> tuple[int, list[Step]]:
+def traced(roads: Roads, visit: Visit) -> tuple[int, list[Step]]:
     way = []
-    while state in steps:
-        previous, arc, departure = steps[state]
-        way.append((arc, departure, arrivals[state]))
-        state = previous
+    while visit[4] is not None:
+        way.append((visit[5], visit[6], visit[3]))
+        visit = visit[4]
     way.reverse()
-    return state % roads.nodes, way
+    return visit[2] % roads.nodes, way

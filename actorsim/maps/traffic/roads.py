@@ -29,6 +29,10 @@ class Roads:
         self.has_crossings = self.grid is None or self.grid.squares > 0
         self.known = layout.crossed
 
+    def left(self, goal: int, speed: float | None, closed: frozenset[int]) -> Any:
+        """For each node, the cost from it to `goal` on an empty map."""
+        return self.trees.to(((goal, 0.0),), speed, closed).cost
+
     def crossed(self, arc: int) -> tuple[int, ...]:
         """The spots that an arc needs besides its ends: crossings, and nodes that it runs over."""
         if not self.has_crossings:

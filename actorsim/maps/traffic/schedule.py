@@ -61,16 +61,16 @@ class Schedule:
                     return who
         return None
 
-    def has_route(self, who: int, goal: int, now: float) -> bool:
-        """Whether it could get to `goal` on an empty map."""
-        left = self.roads.trees.to(((goal, 0.0),), None, self.closed).cost
-        return any(left[plan.node] < inf for plan in self.starts(who, 1.0, now))
-
-    def least_time(self, who: int, goal: int, speed: float, now: float) -> float:
-        """What the trip would take on an empty map, from where its plan ends."""
-        left = self.roads.trees.to(((goal, 0.0),), speed, self.closed).cost
+    def best_start(self, who: int, goal: int, speed: float, now: float) -> tuple[Plan, float]:
+        """On an empty map: which of its `starts` is best, and the time that the trip takes."""
+        left = self.roads.left(goal, speed, self.closed)
         starts = self.starts(who, speed, now)
-        return float(min(plan.ends(now) - now + left[plan.node] / speed for plan in starts))
+        times = [plan.ends(now) - now + left[plan.node] / speed for plan in starts]
+        return starts[times.index(min(times))], min(times)
+
+    def has_route(self, who: int, goal: int, speed: float, now: float) -> bool:
+        left = self.roads.left(goal, speed, self.closed)
+        return any(left[plan.node] < inf for plan in self.starts(who, speed, now))
 
     def add(self, who: int, node: int, now: float) -> None:
         """`node` must have no `holder`."""
@@ -176,10 +176,8 @@ class Schedule:
     def begin_waiting(self, who: int, now: float) -> None:
         """It waits on a node, where it is least in the way and can be asked to move."""
         goal, speed, _ = self.trips[who]
-        left = self.roads.trees.to(((goal, 0.0),), speed, self.closed).cost
-        starts = self.starts(who, speed, now)
         self.waiting[who] = frozenset()
-        self.impose(who, min(starts, key=lambda p: p.ends(now) + left[p.node] / speed), now)
+        self.impose(who, self.best_start(who, goal, speed, now)[0], now)
 
     def make_way(self, who: int, now: float) -> None:
         keeper = self.bookings.keeper(self.trips[who].goal)

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim.core import Actor, Pilot, Tally, rehearsed_actor
 from actorsim.maps.closures import Closures
+from actorsim.maps.joining import End
 from actorsim.maps.layout import Layout
 from actorsim.maps.traffic.paths import timetable_of
 from actorsim.maps.traffic.roads import Roads
 from actorsim.maps.traffic.schedule import Schedule
+from actorsim.maps.trails import standing
 from actorsim_clock import kernel
 
 if TYPE_CHECKING:
@@ -85,6 +87,7 @@ class TrafficState(kernel.State):
                 f"{self.actors[other].name} holds it. Give each actor a node of its own."
             )
         pilot.reserve(self)
+        pilot.leave_note(None)
         self.actors[pilot.number] = actor
         self.schedule.add(pilot.number, node, now)
         self.carry_out()
@@ -93,6 +96,9 @@ class TrafficState(kernel.State):
         who, pilot = self.number_of(actor), Pilot(actor)
         pilot.stand()
         pilot.reserve(None)
+        node, steps, share = self.schedule.plans[who].halted(self.schedule.roads, self.clock.now)
+        end = End(actor.position, None, steps[0][0], share) if steps else End(actor.position, node)
+        pilot.leave_note(standing(self.layout.graph, end))
         del self.actors[who]
         self.drivers.pop(who, None)
         if (wait := self.waits.pop(who, None)) is not None:
@@ -111,8 +117,16 @@ class TrafficState(kernel.State):
                 self.waits[who].replanned(plan.ends(now))
 
     def holders(self, who: int) -> list[Holder]:
-        """A behaviour that drives its own actor is taken to be the only one that would."""
+        """A behaviour that drives its own actor is taken to be the only one that would.
+
+        Once it has ended, those that began after it are: the next job, and not an old monitor.
+        """
         actor, driver = self.actors[who], self.drivers.get(who)
+        if driver is not None and driver.done() and driver.actor is actor:
+            own = [task for task in self.clock.tasks.values() if task.actor is actor]
+            # Tasks hash by the order of their creation.
+            later = [task for task in own if hash(task) > hash(driver) and not task.is_branch]
+            return [Holder(task, actor) for task in later or [driver]]
         if driver is not None and (who in self.waits or driver.actor is actor):
             return [Holder(driver, actor)]
         return [Holder(driver, actor), Holder(None, actor)]

@@ -1,0 +1,54 @@
+"""Where on a map an actor is. Its point alone cannot say, on a bridge or in a lift."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from math import dist
+from typing import Self
+
+from actorsim.core import Actor, Pilot
+from actorsim.maps.graph import Graph, point_along
+from actorsim.maps.joining import NO_LANE, End, Leg
+
+# Times that differ by less than this share differ only by rounding.
+ROUNDING = 1e-12
+
+
+class Trail:
+    """The legs that an actor was last sent along. Leg n lasts from times[n] to times[n + 1]."""
+
+    def __init__(self, graph: Graph, legs: list[Leg], times: list[float]) -> None:
+        self.graph = graph
+        self.legs = legs
+        self.times = times
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def at(self, time: float) -> End:
+        times, slack = self.times, ROUNDING * time
+        done = max(0, bisect_right(times, time + slack) - 1)
+        if done == len(self.legs) or (done and time - times[done] <= slack):
+            leg = self.legs[done - 1]
+            return End(leg.shape[-1], leg.node, leg.arc, leg.end)
+        leg, part = self.legs[done], max(0, time - times[done]) / (times[done + 1] - times[done])
+        share = leg.start + (leg.end - leg.start) * part
+        return End(point_along(leg.shape, part), None, leg.arc, share)
+
+
+def standing(graph: Graph, end: End) -> Trail:
+    leg = Leg([end.point], 0.0, end.node, arc=end.arc, start=end.share, end=end.share)
+    return Trail(graph, [leg], [0.0, 0.0])
+
+
+def last_seen(graph: Graph, actor: Actor) -> End | None:
+    """The node or lane that a trip has brought it to, unless something else has moved it since."""
+    trail, times = Pilot.note_on(actor)
+    if trail is None or trail.graph is not graph or len(point := actor.position) != 2:
+        return None
+    for end in map(trail.at, times):
+        if dist(end.point, point) <= graph.tolerance:
+            if end.node is not None:
+                return End(graph.points[end.node], end.node)
+            return None if end.arc == NO_LANE else end._replace(point=point)
+    return None
