@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core import as_point, finite
+from actorsim.core import as_point, finite, not_negative
 from actorsim.maps.graph import Point
 
 
@@ -12,6 +12,10 @@ def positive(value: Any, what: str) -> float:
     if finite(value, what) <= 0:
         raise ValueError(f"{what} must be above zero, not {value!r}")
     return float(value)
+
+
+def zero_or_more(value: Any, what: str) -> float:
+    return finite(not_negative(value, what), what)
 
 
 def flag(value: Any, what: str) -> bool:

@@ -126,7 +126,7 @@ def arcs_under(graph: Graph, end: End) -> dict[int, float]:
 
 def part(graph: Graph, arc: int, start: float, end: float, node: int | None) -> Leg:
     length = graph.length.item(arc) * (end - start)
-    shape = part_of(graph.shape(arc), start, end)
+    shape = graph.shape(arc) if end - start == 1 else part_of(graph.shape(arc), start, end)
     return Leg(shape, length, node, graph.lane.item(arc), graph.limit.item(arc), arc, start, end)
 
 

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from shapely import Geometry
 
-from actorsim.core import Actor, Navigator, NoRoute, finite, not_negative
+from actorsim.core import Actor, Navigator, NoRoute
 from actorsim.maps import places as place_names
 from actorsim.maps.building import grids, networks, open_floors
 from actorsim.maps.building.lanes import Lane, graph_of
-from actorsim.maps.checks import positive
+from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.closures import Closures, closed_lanes
 from actorsim.maps.graph import Point, written
 from actorsim.maps.joining import nearest_in_sight
@@ -63,7 +63,7 @@ class Map(Navigator, Isolated):
         clearance: float = 0,
     ) -> Self:
         """An open floor, on which routes keep `clearance` from every wall."""
-        clearance = finite(not_negative(clearance, "clearance"), "clearance")
+        clearance = zero_or_more(clearance, "clearance")
         return cls._of(open_floors.open_floor(walls_from(walls), places or {}, clearance))
 
     @classmethod

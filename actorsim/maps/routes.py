@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from actorsim.core import NoRoute
 from actorsim.maps.graph import Graph, Point, written
-from actorsim.maps.joining import End, Leg, direct, joins
+from actorsim.maps.joining import End, Leg, direct, joins, part
 from actorsim.maps.layout import Layout
 
 
@@ -99,10 +99,7 @@ def route_of(graph: Graph, way: Way) -> Route:
 
 def legs_of(graph: Graph, way: Way) -> list[Leg]:
     """Each with the node that it ends at."""
-    legs = [way.first]
-    for arc in way.arcs:
-        details = graph.head.item(arc), graph.lane.item(arc), graph.limit.item(arc)
-        legs.append(Leg(graph.shape(arc), graph.length.item(arc), *details, arc))
+    legs = [way.first, *(part(graph, arc, 0, 1, graph.head.item(arc)) for arc in way.arcs)]
     if way.last is not None and len(way.last.shape) > 1:
         legs.append(way.last._replace(node=None))
     return legs

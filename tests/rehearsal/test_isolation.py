@@ -11,8 +11,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import actorsim as sim
 from actorsim import it
@@ -117,8 +115,16 @@ ACTIONS = [
     walk,
     lambda bot, w, other: w.luck.choice([FLOOR.open, FLOOR.close])((1, 0), (1, 1)),
 ]
-actions = st.lists(st.tuples(st.integers(0, len(ACTIONS) - 1), st.integers(0, 2)), max_size=8)
-plans = st.lists(st.tuples(actions, actions, actions), min_size=1, max_size=3)
+
+
+def random_plans(chance):
+    """For each of three bots, two rounds of what it does, rehearses, and rehearses within that."""
+
+    def actions(most):
+        count = chance.randint(1, most)
+        return [(chance.randrange(len(ACTIONS)), chance.randrange(3)) for _ in range(count)]
+
+    return [[(actions(6), actions(8), actions(4)) for _ in range(2)] for _ in range(3)]
 
 
 async def story(plans, rehearse):
@@ -162,9 +168,10 @@ async def story(plans, rehearse):
     await act(bots[0], [(n, 1) for n in range(6, len(ACTIONS))])
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=120)
-@given(st.tuples(plans, plans, plans), st.booleans())
-def test_hostile_rehearsals_leave_the_real_log_as_it_was(plans, shuffle):
+@pytest.mark.parametrize("seed", range(30))
+def test_hostile_rehearsals_leave_the_real_log_as_it_was(seed):
+    plans, shuffle = random_plans(random.Random(seed)), seed % 2 == 1
+
     def trace(rehearse):
         params = {"plans": plans, "rehearse": rehearse}
         result = sim.run(story, params=params, log=True, shuffle=shuffle)

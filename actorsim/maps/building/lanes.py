@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from actorsim.core import finite, not_negative
-from actorsim.maps.checks import flag, flat_point, positive
+from actorsim.maps.checks import flag, flat_point, positive, zero_or_more
 from actorsim.maps.graph import Graph, check_size
 from actorsim_clock.kernel import suggestion
 
@@ -38,7 +37,7 @@ class Lane:
         if self.speed_limit not in (None, inf):
             positive(self.speed_limit, f"the speed limit of {what}")
         if self.length is not None:
-            finite(not_negative(self.length, f"the length of {what}"), f"the length of {what}")
+            zero_or_more(self.length, f"the length of {what}")
         via = tuple(flat_point(point, f"a point of {what}") for point in self.via)
         object.__setattr__(self, "via", via)
 

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from actorsim.core import finite, not_negative
 from actorsim.maps.building import grids
 from actorsim.maps.building.grids import GROUND, WALL, CellWalls, Frame
-from actorsim.maps.checks import positive
+from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.formats.documents import Entry
 from actorsim.maps.graph import Floats, Mask
 from actorsim.maps.layout import Layout
@@ -32,7 +31,7 @@ def read(
         raise document["resolution"].fault("must be above zero")
     x, y, angle = (entry.number() for entry in document["origin"].items(3)[:3])
     cell = resolution if cell is None else positive(cell, "cell")
-    clearance = finite(not_negative(clearance, "clearance"), "clearance")
+    clearance = zero_or_more(clearance, "clearance")
     # The origin is the outer corner of the image's bottom left pixel.
     blocked = ~free_pixels(document, folder)[::-1]
 

@@ -31,7 +31,7 @@ class BookedTrip(Trip):
                 f"{self.actor.name} is in go() already. Await, interrupt or cancel that first."
             )
         _, self.least_time = schedule.best_start(who, self.node, self.speed, now)
-        if self.least_time == inf and not schedule.has_route(who, self.node, 1.0, now):
+        if self.least_time == inf and not schedule.has_route(who, self.node, now):
             raise self.no_route()
         self.set_out(self.least_time, traffic.name)
         traffic.waits[who], traffic.drivers[who] = self, self.task
@@ -49,7 +49,7 @@ class BookedTrip(Trip):
         self.failure = None
         if self.who not in schedule.waiting:
             self.call_off_standstill()
-        elif schedule.has_route(self.who, self.node, self.speed, self.clock.now):
+        elif schedule.has_route(self.who, self.node, self.clock.now):
             self.expect_standstill(ends, schedule.plans[self.who].node)
             ends = inf
         else:

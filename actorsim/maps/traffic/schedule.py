@@ -68,9 +68,8 @@ class Schedule:
         times = [plan.ends(now) - now + left[plan.node] / speed for plan in starts]
         return starts[times.index(min(times))], min(times)
 
-    def has_route(self, who: int, goal: int, speed: float, now: float) -> bool:
-        left = self.roads.left(goal, speed, self.closed)
-        return any(left[plan.node] < inf for plan in self.starts(who, speed, now))
+    def has_route(self, who: int, goal: int, now: float) -> bool:
+        return self.best_start(who, goal, 1.0, now)[1] < inf
 
     def add(self, who: int, node: int, now: float) -> None:
         """`node` must have no `holder`."""
