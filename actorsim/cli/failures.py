@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -17,11 +19,30 @@ LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts"}
 INTERRUPTED = 130
 
 
+def interrupt(*_: object) -> None:
+    # It may land between the making of a coroutine and its start, which is no fault of the model.
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited")
+    raise KeyboardInterrupt
+
+
+@contextmanager
+def interrupted_by(*names: str) -> Iterator[None]:
+    """In the block, each of these signals acts as Ctrl-C."""
+    with ExitStack() as restoring:
+        for name in names:
+            number = getattr(signal, name, None)
+            # One that is ignored, as under nohup, must stay so.
+            if number and signal.getsignal(number) != signal.SIG_IGN:
+                restoring.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """Turn what goes wrong in the block into its message and exit status."""
     try:
-        yield
+        with interrupted_by("SIGINT"):
+            yield
     except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
         raise
     except sim.ModelError as error:
@@ -49,6 +70,10 @@ def describe(error: Exception) -> str:
 
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    # Python's own lines are of interest only beneath the user's.
+    packages = {frame.f_globals.get("__name__", "actorsim").partition(".")[0] for frame in frames}
+    if packages <= LIBRARIES | sys.stdlib_module_names:
+        return []
     return [
         summary
         for frame, summary in zip(frames, traceback.extract_tb(error.__traceback__), strict=True)

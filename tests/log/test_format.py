@@ -40,6 +40,18 @@ async def fail(robot):
     raise ValueError("flat")
 
 
+async def meet(ann, bob):
+    with Robot.where().within(1, of=ann).watch() as watch:
+        chase = bob.start(lambda me: sim.chase(me, ann, speed=1))
+        await watch.get()
+        await chase
+    with sim.attached(bob, to=ann):
+        await sim.until_within(bob, 1, of=ann)
+    bob.start(sim.until_beyond, 1, ann)
+    await sim.sleep(1)
+    bob.position = (1, 1)
+
+
 async def meet_on_a_map():
     sim.Traffic(sim.Map.from_grid([".."]))
     floor = sim.Map({"a": (0, 0), "b": (1, 0), "c": (2, 0)}, [("a", "b"), ("b", "c")])
@@ -52,11 +64,27 @@ async def meet_on_a_map():
     floor.close("a", "b")
 
 
+async def lock_up(robot):
+    async def take(robot, first, second):
+        async with first.hold():
+            await sim.sleep(1)
+            async with second.hold():
+                pass
+
+    doors = sim.Resource(), sim.Resource()
+    robot.start(take, *doors)
+    robot.start(take, *doors[::-1])
+    await sim.sleep(2)
+
+
 async def every_event(script):
+    sim.space(sim.Torus(50, 50))
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
+    sim.gauge("fuel", lambda: ann.fuel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
+    await meet(ann, bob)
 
     dock = sim.Resource(name="dock", record=True)
     await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
@@ -73,6 +101,8 @@ async def every_event(script):
     with suppress(ValueError, asyncio.CancelledError):
         await bob.start(fail)
     bob.stop()
+    await sim.choose([1, 2], cost=sim.now, horizon=0)
+    await lock_up(ann)
     raise RuntimeError("the end")
 
 
@@ -80,7 +110,7 @@ def run_every_event(folder):
     script = folder / "round.script"
     script.write_text("Emit Ready\nGo nowhere\nGo home\n")
     with pytest.raises(RuntimeError, match="the end"):
-        sim.run(every_event, params={"script": str(script)}, log=folder / "run.jsonl")
+        sim.run(every_event, params={"script": str(script)}, every=5, log=folder / "run.jsonl")
     return sim.read_log(folder / "run.jsonl")
 
 

@@ -8,6 +8,8 @@ from msgspec import Struct, UnsetType
 
 FORMAT = "actorsim-log"
 FORMAT_VERSION = 1
+# These use up no number, so that the rest are numbered alike with them and without.
+ASIDES = frozenset({"rehearsal", "foresight", "resource", "sample"})
 
 
 class Event(Struct, gc=False):
@@ -40,6 +42,7 @@ class End(Event):
     start: int
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType
 
 
 class Attribute(Event):
@@ -55,6 +58,63 @@ class Motion(Event):
     position: tuple[float, ...]
     velocity: tuple[float, ...] | UnsetType
     path: list[tuple[float, ...]] | UnsetType
+
+
+class Space(Event):
+    NAME = "space"
+    space: dict[str, Any]
+
+
+class Attach(Event):
+    NAME = "attach"
+    carrier: str
+    offset: tuple[float, ...]
+
+
+class Detach(Event):
+    NAME = "detach"
+    carrier: str
+
+
+class Chase(Event):
+    NAME = "chase"
+    target: str
+    speed: float
+    within: float
+
+
+class ChaseEnd(Event):
+    NAME = "chase_end"
+    start: int
+    outcome: str
+
+
+class Watch(Event):
+    NAME = "watch"
+    pattern: str
+    areas: list[dict[str, Any]]
+    until: str | UnsetType
+
+
+class Enter(Event):
+    NAME = "enter"
+    watch: int
+    reason: str
+
+
+class Exit(Enter):
+    NAME = "exit"
+
+
+class WatchWait(Event):
+    NAME = "watch_wait"
+    watch: int
+
+
+class WatchEnd(Event):
+    NAME = "watch_end"
+    watch: int
+    outcome: str
 
 
 class Send(Event):
@@ -115,6 +175,16 @@ class Capacity(AtFacility):
     capacity: Any
 
 
+class Resource(AtFacility):
+    NAME = "resource"
+    capacity: Any
+
+
+class Sample(Event):
+    NAME = "sample"
+    values: dict[str, Any]
+
+
 class Measure(Event):
     NAME = "measure"
     name: str
@@ -127,6 +197,20 @@ class Rehearsed(Event):
     outcome: str
     ended: float
     motion: list[dict[str, Any]]
+    arguments: list[Any]
+    value: Any
+    attributes: dict[str, Any]
+
+
+class Foresight(Event):
+    NAME = "foresight"
+    measure: str
+    horizon: Any
+    samples: int
+    clairvoyant: bool
+    options: list[dict[str, Any]]
+    default: int | UnsetType
+    chosen: int | UnsetType
 
 
 class Places(Event):
@@ -138,3 +222,5 @@ class Finish(Event):
     NAME = "finish"
     outcome: str
     error: str | UnsetType
+    errors: list[dict[str, Any]] | UnsetType
+    gridlocks: list[dict[str, Any]] | UnsetType

@@ -18,7 +18,10 @@ class Readings(State):
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.series: dict[str, Series] = {}
         self.before_end: list[Callable[[], None]] = []
+        self.at_samples: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
+        # For each measured attribute, those of its latest metrics that are shares of time.
+        self.shares: dict[str, list[str]] = {}
 
     def fork(self, clock: Clock) -> Readings:
         """A rehearsal reports no metrics, so it never calls a real gauge."""
@@ -46,9 +49,18 @@ class Readings(State):
             self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
 
     def sample(self) -> None:
-        for name, read in self.gauges.items():
-            # Not logged, so that `every` leaves the log as it is.
-            self.series_of(name).add(self.clock.now, read())
+        for action in self.at_samples:
+            action()
+        clock = self.clock
+        values = {name: read() for name, read in self.gauges.items()}
+        for name, value in values.items():
+            self.series_of(name).add(clock.now, value)
+        if values and clock.observer is not None:
+            # Whatever happened last did not lead to this.
+            cause = clock.cause
+            clock.set_cause(-1)
+            clock.observer.aside(records.Sample, None, (plain(values),))
+            clock.set_cause(cause)
 
     def metrics(self) -> dict[str, float]:
         metrics: dict[str, float] = {}
@@ -66,17 +78,3 @@ def gauge(name: str, read: Callable[[], float]) -> None:
     readings.register(name, lambda: {name: read()})
     readings.gauges[name] = read
     readings.series_of(name)
-
-
-def milestone(name: str, holds: Callable[[], object]) -> None:
-    """Try `holds()` after each instant with events, for "<name>.reached" and "<name>.time"."""
-    clock = running("milestone()")
-    readings: Readings = part(clock, Readings)
-    found = {f"{name}.reached": 0.0}
-
-    def check() -> None:
-        if len(found) == 1 and holds():
-            found.update({f"{name}.reached": 1.0, f"{name}.time": clock.now})
-
-    readings.register(name, lambda: found)
-    clock.check_after_instants(check)

@@ -15,7 +15,9 @@ from actorsim.core.checks import finite
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.tables import Tables
 from actorsim.core.messaging.sending import count_messages
+from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import Model, check_model, check_parameters, name_of
 from actorsim.core.running.pacing import Pacer, check_pace
@@ -89,6 +91,8 @@ class Simulation(Generic[T]):
             except BaseException as error:
                 self._close(error)
                 raise
+            if until is None:
+                kernel.part(clock, Ending).task = self._main
         self._is_open = True
 
     def __enter__(self) -> Self:
@@ -328,6 +332,8 @@ class Simulation(Generic[T]):
             "blocked": kernel.blocked_tasks(clock),
             "gridlocks": gridlocks,
             "messages": count_messages(clock),
+            "_tables": kernel.part(clock, Tables).take(),
+            "_shares": readings.shares,
             "_series": series,
             "_every": self._every,
         }
