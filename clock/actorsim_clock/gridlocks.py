@@ -90,13 +90,22 @@ def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
     for shortage, holders in shortages.items():
         others: Counter[Any] = Counter()
         for holder in holders:
-            if holder.task is not None and not holder.task.done():
-                others[holder.task] += holder.wanted
-            else:
-                for other in [UNKNOWN] if holder.owner is None else by_actor[holder.owner]:
-                    others[other] += holder.wanted
+            for other in able_to_let_go(holder, by_actor):
+                others[other] += holder.wanted
         needs[shortage] = Needs(others, shortage.amount)
     return needs
+
+
+def able_to_let_go(holder: Any, by_actor: dict[Any, list[Task]]) -> list[Any]:
+    if holder.task is not None and not holder.task.done():
+        return [holder.task]
+    if holder.owner is None:
+        return [UNKNOWN]
+    behaviours = by_actor[holder.owner]
+    if getattr(holder, "has_heirs", False):
+        # Tasks hash by the order of their creation.
+        return [task for task in behaviours if hash(task) > hash(holder.task)] or behaviours
+    return behaviours
 
 
 def under_deadlines(clock: Clock) -> Iterator[Task]:

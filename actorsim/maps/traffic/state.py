@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 
 
 class Holder(NamedTuple):
-    """For finding gridlocks: who could move an actor that is in the way."""
+    """For finding gridlocks: who could move an actor that is in the way.
+
+    With `has_heirs`, once the task has ended that is the behaviours that began after it: the next
+    job, and not an old monitor.
+    """
 
     task: kernel.Task | None
     owner: Actor
     wanted: int = 1
+    has_heirs: bool = False
 
 
 class TrafficState(kernel.State):
@@ -117,18 +122,10 @@ class TrafficState(kernel.State):
                 self.waits[who].replanned(plan.ends(now))
 
     def holders(self, who: int) -> list[Holder]:
-        """A behaviour that drives its own actor is taken to be the only one that would.
-
-        Once it has ended, those that began after it are: the next job, and not an old monitor.
-        """
+        """A behaviour that drives its own actor is taken to be the only one that would."""
         actor, driver = self.actors[who], self.drivers.get(who)
-        if driver is not None and driver.done() and driver.actor is actor:
-            own = [task for task in self.clock.tasks.values() if task.actor is actor]
-            # Tasks hash by the order of their creation.
-            later = [task for task in own if hash(task) > hash(driver) and not task.is_branch]
-            return [Holder(task, actor) for task in later or [driver]]
         if driver is not None and (who in self.waits or driver.actor is actor):
-            return [Holder(driver, actor)]
+            return [Holder(driver, actor, has_heirs=True)]
         return [Holder(driver, actor), Holder(None, actor)]
 
 
