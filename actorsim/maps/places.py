@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from itertools import islice
 from typing import Any
 
-from actorsim.core import Actor, stage
+from actorsim.core import Actor, check_flat, stage
 from actorsim.maps.checks import flat_point
 from actorsim.maps.graph import Graph
 from actorsim.maps.joining import End
@@ -20,6 +20,7 @@ MAX_SUGGESTED = 10_000
 
 def end_of(graph: Graph, place: Any) -> End:
     if isinstance(place, Actor):
+        check_flat(place)
         what = f"the position of {place.name}"
         return last_seen(graph, place) or end_at(graph, place.position, what)
     if is_key(place):

@@ -158,6 +158,17 @@ def test_a_hopeless_chase_heads_for_the_target_until_its_timeout():
     assert sim.run(model).value == approx((1000, 0))
 
 
+@pytest.mark.parametrize("speed", [1, 1.001, 2, 1e6])
+def test_a_hopeless_chase_with_no_timeout_is_an_error(speed):
+    async def model():
+        hound, hare = Craft(position=(0, 0)), Craft(position=(10, 0))
+        with hare.moving((speed, 0)):
+            await sim.chase(hound, hare, speed=1)
+
+    with pytest.raises(RuntimeError, match="can never catch"):
+        sim.run(model)
+
+
 def test_two_that_chase_each_other_meet_in_the_middle():
     async def hunt(me, other):
         await sim.chase(me, other, speed=1, within=2)
@@ -189,3 +200,41 @@ def test_on_a_torus_a_faster_target_is_met_as_it_comes_round():
         return sim.now(), hound.position
 
     assert sim.run(model).value == (approx(10), approx((90, 0)))
+
+
+@pytest.mark.parametrize("end", [sim.crash, Craft.stop])
+def test_a_rider_or_a_chaser_that_crashes_or_stops_stays_where_it_is(end):
+    async def ride(crate, ship):
+        with sim.attached(crate, to=ship):
+            await sim.sleep(100)
+
+    async def follow(gull, ship):
+        await sim.chase(gull, ship, speed=0.5)
+
+    async def model():
+        ship, crate, gull = (Craft(position=(x, 0)) for x in (0, 1, -5))
+        ship.start(go, (50, 0))
+        crate.start(ride, ship)
+        gull.start(follow, ship)
+        await sim.sleep(4)
+        end(crate)
+        end(gull)
+        await sim.idle()
+        return crate.position, gull.position
+
+    assert sim.run(model).value == (approx((5, 0)), approx((-3, 0)))
+
+
+@pytest.mark.parametrize("end", [sim.crash, Craft.stop])
+def test_a_carrier_that_crashes_or_stops_halts_its_rider_and_is_caught(end):
+    async def model():
+        ship, crate, gull = (Craft(position=(x, 0)) for x in (0, 1, -5))
+        ship.start(go, (50, 0))
+        chase = gull.start(lambda gull: sim.chase(gull, ship, speed=0.5))
+        with sim.attached(crate, to=ship):
+            await sim.sleep(4)
+            end(ship)
+            await chase
+        return crate.position, sim.now()
+
+    assert sim.run(model).value == (approx((5, 0)), approx(18))
