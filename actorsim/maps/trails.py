@@ -10,8 +10,8 @@ from actorsim.core import Actor, Pilot
 from actorsim.maps.graph import Graph, point_along
 from actorsim.maps.joining import NO_LANE, End, Leg
 
-# Times that differ by less than this share differ only by rounding.
-ROUNDING = 1e-12
+# Within this share of a leg from its end, an actor is off it only by rounding.
+ROUNDING = 1e-9
 
 
 class Trail:
@@ -26,12 +26,17 @@ class Trail:
         return self
 
     def at(self, time: float) -> End:
-        times, slack = self.times, ROUNDING * time
-        done = max(0, bisect_right(times, time + slack) - 1)
-        if done == len(self.legs) or (done and time - times[done] <= slack):
-            leg = self.legs[done - 1]
+        legs, times = self.legs, self.times
+        time = max(time, times[0])
+        done, part = bisect_right(times, time) - 1, 0.0
+        if done < len(legs):
+            part = (time - times[done]) / (times[done + 1] - times[done])
+        if part > 1 - ROUNDING:
+            done, part = done + 1, 0.0
+        if done and part < ROUNDING:
+            leg = legs[done - 1]
             return End(leg.shape[-1], leg.node, leg.arc, leg.end)
-        leg, part = self.legs[done], max(0, time - times[done]) / (times[done + 1] - times[done])
+        leg = legs[done]
         share = leg.start + (leg.end - leg.start) * part
         return End(point_along(leg.shape, part), None, leg.arc, share)
 

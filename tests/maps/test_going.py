@@ -1,7 +1,9 @@
 """Going along a map in a run: speed limits, closures, rehearsals, scripts and the log."""
 
 import asyncio
+from random import Random
 
+import networkx as nx
 import pytest
 from pytest import approx
 
@@ -320,3 +322,42 @@ async def test_closing_a_line_of_sight_warns_that_it_blocks_nothing_else():
     floor = sim.Map.from_walls([[(5, 2), (5, 5)]], {"a": (0, 0), "b": (10, 0)})
     with pytest.warns(RuntimeWarning, match="blocks no door"):
         floor.close("a", "b")
+
+
+@in_a_run
+async def test_a_clock_that_counts_from_1970_loses_no_distance():
+    await sim.sleep(start := 1.7e12)
+    robot = Robot(position=(0, 0))
+    with pytest.raises(TimeoutError):
+        await go(robot, "c", timeout=3.5)
+    assert await go(robot, "c") == start + 7
+
+
+def test_a_clock_that_counts_from_1970_loses_no_delay():
+    async def model():
+        await sim.sleep(1.7e12)
+        traffic = sim.Traffic(sim.Map.from_grid(["...."]), name="aisle")
+        ahead, behind = Robot(position=(1, 0)), Robot(position=(0, 0))
+        traffic.add(ahead)
+        traffic.add(behind)
+        await sim.all_of(go(ahead, (3, 0), traffic), go(behind, (2, 0), traffic))
+
+    assert sim.run(model).metrics["aisle.delay.max"] == 1
+
+
+@in_a_run
+async def test_among_nodes_that_share_points_each_trip_takes_what_networkx_says():
+    chance, trips = Random(0), 0
+    for _ in range(20):
+        graph = nx.gnm_random_graph(8, 14, seed=chance)
+        for a, b in graph.edges:
+            graph.edges[a, b]["length"] = chance.uniform(1, 9)
+        for node in graph:
+            graph.nodes[node]["pos"] = chance.randrange(2), chance.randrange(2)
+        floor = sim.Map.from_networkx(graph)
+        robot, here = Robot(position=floor.nodes[0]), 0
+        for goal in chance.choices(sorted(nx.node_connected_component(graph, 0)), k=5):
+            due = sim.now() + nx.shortest_path_length(graph, here, goal, "length")
+            assert await go(robot, goal, floor) == approx(due)
+            here, trips = goal, trips + (here != goal)
+    assert trips > 50

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf
+from math import inf, ulp
 
 from msgspec import UNSET
 
@@ -10,7 +10,6 @@ from actorsim.core import NoRoute
 from actorsim.maps import records, routes
 from actorsim.maps.joining import End
 from actorsim.maps.traffic.state import Holder, TrafficState
-from actorsim.maps.trails import ROUNDING
 from actorsim.maps.trips import Trip
 from actorsim_clock import kernel
 
@@ -22,6 +21,8 @@ class BookedTrip(Trip):
     standstill: kernel.Timer | None = None
     rests_at: int | None = None
     rests_from = 0.0
+    # The most that its plan has had. The time of each can be out by one step of the clock.
+    steps = 0
 
     def begin(self) -> None:
         traffic, schedule, now = self.traffic, self.traffic.schedule, self.clock.now
@@ -47,6 +48,7 @@ class BookedTrip(Trip):
     def replanned(self, ends: float) -> None:
         schedule = self.traffic.schedule
         self.failure = None
+        self.steps = max(self.steps, len(schedule.plans[self.who].steps))
         if self.who not in schedule.waiting:
             self.call_off_standstill()
         elif schedule.has_route(self.who, self.node, self.clock.now):
@@ -93,7 +95,7 @@ class BookedTrip(Trip):
             traffic.schedule.finish(self.who)
             self.pilot.stand()
         delay = now - self.began - self.least_time
-        delay = delay if delay > ROUNDING * now else 0.0
+        delay = delay if delay > 2 * self.steps * ulp(now) else 0.0
         if traffic.delays is not None and self.failure is None:
             traffic.delays.add(delay)
         self.finish(delay if self.failure is None else UNSET)

@@ -14,7 +14,7 @@ cdef double NEVER
     state=Py_ssize_t, reached=Py_ssize_t, last_state=Py_ssize_t,
     time=double, departure=double, arrival=double, duration=double, rest=double, closes=double,
     deadline=double, estimate=double, soonest=double, latest=double, scale=double, coarse=double,
-    negligible=double, best_estimate=double,
+    negligible=double, best_estimate=double, reopens=double, to_beat=double,
 )
 cpdef earliest_way(Roads roads, Bookings bookings, closed, dict starts, goal, double speed)
 @cython.locals(arrival=double)

@@ -78,18 +78,20 @@ def earliest_way(
             return traced(roads, visit)
         node, gap = state % roads.nodes, state // roads.nodes
         here = holds.get(node, NO_HOLDS)
-        deadline = here[gap][0] if gap < len(here) else NEVER
+        deadline = NEVER
+        if gap < len(here):
+            deadline = here[gap][0]
         for arc in range(first[node], first[node + 1]):
             head = heads[arc]
             duration, rest = cost[arc] / speed, left[head]
             if duration + rest == NEVER:
                 continue
             there = holds.get(head, NO_HOLDS)
-            departure = time
+            departure = reopens = time
             for gap in range(len(there) + 1):
-                if gap:
-                    departure = max(departure, there[gap - 1][1])
-                closes = there[gap][0] if gap < len(there) else NEVER
+                departure, closes = max(departure, reopens), NEVER
+                if gap < len(there):
+                    closes, reopens, _ = there[gap]
                 if closes <= departure:
                     continue
                 if roads.has_crossings:
@@ -100,9 +102,10 @@ def earliest_way(
                 reached = head + roads.nodes * gap
                 if arrival >= closes or (arrival + rest / speed > latest and head not in inside):
                     continue
-                known = earliest.get(reached)
-                if known is not None and arrival + negligible >= known[3]:
-                    continue
+                if (known := earliest.get(reached)) is not None:
+                    to_beat = known[3]
+                    if arrival + negligible >= to_beat:
+                        continue
                 estimate = max(arrival + rest / speed, soonest) + coarse
                 onward = (estimate, rest, reached, arrival, visit, arc, departure)
                 earliest[onward[2]] = onward
