@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from actorsim.core import finite, not_negative
 from actorsim.maps.building import grids
 from actorsim.maps.building.grids import GROUND, WALL, CellWalls, Frame
-from actorsim.maps.checks import positive
+from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.formats.documents import Entry
 from actorsim.maps.graph import Floats, Mask
 from actorsim.maps.layout import Layout
+
+UNKNOWN_GREY = 205
 
 
 def read(
@@ -30,7 +31,7 @@ def read(
         raise document["resolution"].fault("must be above zero")
     x, y, angle = (entry.number() for entry in document["origin"].items(3)[:3])
     cell = resolution if cell is None else positive(cell, "cell")
-    clearance = finite(not_negative(clearance, "clearance"), "clearance")
+    clearance = zero_or_more(clearance, "clearance")
     # The origin is the outer corner of the image's bottom left pixel.
     blocked = ~free_pixels(document, folder)[::-1]
 
@@ -59,10 +60,21 @@ def free_pixels(document: Entry, folder: Path) -> Mask:
     shade, opacity = read_image(document["image"], folder)
     if mode == "raw":
         return np.round(shade * 255) == 0  # type: ignore[no-any-return]
+    is_grey = np.round(shade * 255) == UNKNOWN_GREY
     if mode == "trinary" and opacity is not None:
         shade = (3 * shade + opacity) / 4
     is_free = (shade if document["negate"].flag() else 1 - shade) < free
-    return is_free & (opacity == 1) if mode == "scale" and opacity is not None else is_free
+    if mode == "scale" and opacity is not None:
+        is_free &= opacity == 1
+    if mode == "trinary" and not document["negate"].flag() and (is_free & is_grey).any():
+        warnings.warn(
+            f"in {document['image'].text()!r}, the grey that ROS saves for unknown space counts as "
+            "free, as it would in ROS, so routes can lead through it. To make it a wall, set "
+            "free_thresh to 0.196, and save the image with no alpha channel.",
+            RuntimeWarning,
+            stacklevel=5,
+        )
+    return is_free
 
 
 def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim.core import Actor, Pilot, Tally, rehearsed_actor
 from actorsim.maps.closures import Closures
+from actorsim.maps.joining import End
 from actorsim.maps.layout import Layout
 from actorsim.maps.traffic.paths import timetable_of
 from actorsim.maps.traffic.roads import Roads
 from actorsim.maps.traffic.schedule import Schedule
+from actorsim.maps.trails import standing
 from actorsim_clock import kernel
 
 if TYPE_CHECKING:
@@ -17,11 +19,16 @@ if TYPE_CHECKING:
 
 
 class Holder(NamedTuple):
-    """For finding gridlocks: who could move an actor that is in the way."""
+    """For finding gridlocks: who could move an actor that is in the way.
+
+    With `has_heirs`, once the task has ended that is the behaviours that began after it: the next
+    job, and not an old monitor.
+    """
 
     task: kernel.Task | None
     owner: Actor
     wanted: int = 1
+    has_heirs: bool = False
 
 
 class TrafficState(kernel.State):
@@ -85,6 +92,7 @@ class TrafficState(kernel.State):
                 f"{self.actors[other].name} holds it. Give each actor a node of its own."
             )
         pilot.reserve(self)
+        pilot.leave_note(None)
         self.actors[pilot.number] = actor
         self.schedule.add(pilot.number, node, now)
         self.carry_out()
@@ -93,6 +101,9 @@ class TrafficState(kernel.State):
         who, pilot = self.number_of(actor), Pilot(actor)
         pilot.stand()
         pilot.reserve(None)
+        node, steps, share = self.schedule.plans[who].halted(self.schedule.roads, self.clock.now)
+        end = End(actor.position, None, steps[0][0], share) if steps else End(actor.position, node)
+        pilot.leave_note(standing(self.layout.graph, end))
         del self.actors[who]
         self.drivers.pop(who, None)
         if (wait := self.waits.pop(who, None)) is not None:
@@ -114,7 +125,7 @@ class TrafficState(kernel.State):
         """A behaviour that drives its own actor is taken to be the only one that would."""
         actor, driver = self.actors[who], self.drivers.get(who)
         if driver is not None and (who in self.waits or driver.actor is actor):
-            return [Holder(driver, actor)]
+            return [Holder(driver, actor, has_heirs=True)]
         return [Holder(driver, actor), Holder(None, actor)]
 
 
