@@ -27,13 +27,19 @@ def read_scenarios(model: Any, path: Path) -> tuple[Texts, dict[str, dict[str, A
     values: dict[str, dict[str, Any]] = {}
     line = 1
     try:
-        delimiter, rows = rows_of(path)
+        text = text_of(path)
+        delimiter, rows = rows_of(text)
+        quotes_pair = text.count('"') % 2 == 0
         if len(rows) < 2:
             raise ValueError("it needs a row of headings, and a row for each scenario")
         line, headings = rows[0]
         names_at, columns = columns_of(model, headings)
         for line, row in rows[1:]:  # noqa: B007 (for the message)
             cells = {at: cell for at, cell in enumerate(row) if cell}
+            # A spreadsheet closes the quotes of a note that has several lines.
+            for at, cell in cells.items():
+                if re.search("[\r\n]", cell) and (columns.get(at) != "" or not quotes_pair):
+                    raise ValueError("a cell has several lines, or a quote that is not closed")
             name = cells.pop(names_at, "")
             if not name or name in texts:
                 raise ValueError(f"each scenario needs a name of its own, not {name!r}")
@@ -48,23 +54,24 @@ def read_scenarios(model: Any, path: Path) -> tuple[Texts, dict[str, dict[str, A
     return texts, values
 
 
-def rows_of(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
-    """The delimiter, and each row that is not blank, with its line."""
+def text_of(path: Path) -> str:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise ValueError(f"the file is over the limit of {MAX_BYTES:,} bytes")
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError("the file is not UTF-8 text: save it as CSV UTF-8") from None
+
+
+def rows_of(text: str) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The delimiter, and each row that is not blank, with its line."""
     # No heading has one of these in it, so the first that appears is the delimiter.
     delimiter = found[0] if (found := re.search("[,;\t]", text)) else ","
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    if any(re.search("[\r\n]", cell) for _, row in rows for cell in row):
-        raise ValueError("a cell runs over several lines: look for a quote that is not closed")
     return delimiter, [(line, row) for line, row in rows if any(row)]
 
 

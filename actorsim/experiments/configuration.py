@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import locale
 import logging
 import os
@@ -174,3 +175,19 @@ def apply(setting: Setting, value: Any, restoring: ExitStack) -> None:
     module = import_module(setting.module)
     restoring.callback(setting.set, module, setting.get(module))
     setting.set(module, value)
+
+
+def attributes_set(lines: list[str]) -> Iterator[tuple[str, str]]:
+    """Each `a.b.c` that a file assigns to outside its functions, after its first name."""
+    pending: list[ast.AST] = []
+    # The file may have been edited since it was imported.
+    with suppress(SyntaxError):
+        pending.append(ast.parse("".join(lines)))
+    for node in pending:
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            target = ast.unparse(node)
+            # The result of a call, such as `decimal.getcontext()`, is no part of its package.
+            if target.replace(".", "").isidentifier():
+                yield target.partition(".")[0], target
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            pending += ast.iter_child_nodes(node)

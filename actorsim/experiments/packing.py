@@ -8,6 +8,7 @@ import marshal
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import replace
@@ -22,11 +23,12 @@ import cloudpickle
 from actorsim.core import ModelError, name_of
 from actorsim.experiments.anatomy import Anatomy, Difference, globals_read, instructions_of
 from actorsim.experiments.classes import Hooks, install_hooks, reduce_class, reduce_member
-from actorsim.experiments.configuration import Configuration
+from actorsim.experiments.configuration import Configuration, attributes_set
 from actorsim.experiments.generators import global_generator, global_generators, is_generator
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.standard import (
+    can_be_pickled,
     reduce_standard,
     with_current_value,
     with_readable_annotations,
@@ -129,6 +131,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.dump([self.extras.pop()])
         reached = self.memo.copy()
         modules = {name: blank for name, blank in self.blanks.items() if id(blank) in reached}
+        self.note_patches(modules, reached)
         shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
         generators = [(self.name_of_generator(each), each) for each in self.generators]
         self.dump((modules, shared, generators, Call(install_hooks, self.hooks)))
@@ -153,6 +156,11 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         """What the user calls the value at which pickling stopped."""
         for name, value in self.own_globals():
             if value is self.latest and value is not None:
+                return repr(name)
+        begun = self.memo.copy()
+        for name, value in self.own_globals():
+            is_data = not (callable(value) or isinstance(value, ModuleType))
+            if is_data and id(value) in begun and not can_be_pickled(value):
                 return repr(name)
         return "one of them"
 
@@ -229,6 +237,22 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
                     self.warnings.append(
                         f"{module} lists your classes in {name!r}, and each replication adds its "
                         "copies to that list. If the model reads it, keep a list of your own."
+                    )
+
+    def note_patches(self, modules: Iterable[str], reached: Container[int]) -> None:
+        """A worker imports a package afresh, without what the user's files did to it."""
+        for module in modules:
+            names = vars(sys.modules[module])
+            for root, target in attributes_set(linecache.getlines(names.get("__file__") or "")):
+                value = names.get(root)
+                if isinstance(value, ModuleType):
+                    is_installed = value.__name__ not in self.blanks
+                else:
+                    is_installed = isinstance(value, type) and not self.is_by_value(value)
+                if is_installed and id(value) in reached:
+                    self.warnings.append(
+                        f"{target} is set outside the model, in an installed package, so a worker "
+                        "process does not have that value. Set it inside the model."
                     )
 
     def note_import(self, module: str) -> None:

@@ -216,6 +216,23 @@ def test_what_pickle_would_change_is_refused_by_name(model_of, top, name):
         sim.experiment(model_of(top, "return len(X)"), workers=1)
 
 
+def test_a_global_is_named_for_a_part_that_cannot_be_copied(model_of):
+    top = "import threading\nX = {'doors': [threading.Lock()]}"
+    with pytest.raises(sim.ModelError, match="'X' cannot be copied"):
+        sim.experiment(model_of(top, "return len(X)"), workers=1)
+
+
+def test_a_change_to_an_installed_package_gets_a_warning_if_the_model_uses_it(
+    model_of, monkeypatch
+):
+    monkeypatch.setattr("string.digits", "0123456789")
+    top = "import string\nstring.digits = '01'\nclass Own: ...\nOwn.size = 1"
+    options = {"workers": 1, "replications": 1}
+    with pytest.warns(RuntimeWarning, match="string.digits is set outside the model"):
+        sim.experiment(model_of(top, "return len(string.digits)"), **options)
+    assert sim.experiment(model_of(top, "return Own.size"), **options).warnings == {}
+
+
 def test_a_class_that_chooses_to_leave_something_out_gets_a_warning(model_of):
     top = "class Map:\n def __getstate__(self): return {}\nX = Map(); X.cache = 1"
     with pytest.warns(RuntimeWarning, match="'Map.cache' is not the same"):

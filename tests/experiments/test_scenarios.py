@@ -75,6 +75,7 @@ def command(folder, monkeypatch):
         CLEAN.replace("more,3", '"more","3"').replace("true", "TRUE"),
         CLEAN.replace("scenario,tills,rate,open_late", "Name,Tills,RATE,Open late"),
         'scenario,Notes,tills,rate,open_late\nbase,as now\nmore,,3,1.5\nlate,"why, not",,,on',
+        'scenario,notes,tills,rate,open_late\nbase,"as\nnow"\nmore,,3,1.5\nlate,,,,on',
         "tills,rate,open_late,scenario\n,,,base\n3,1.5,,more\n,,yes,late",
     ],
 )
@@ -98,6 +99,7 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same(command, text):
         ("scenario;rate\na;1,5\n", "not '1,5'"),
         ("scenario;rate\na;1.500\n", "may mean 1500"),
         ('scenario,word\na,"x\nb,y\n', "quote that is not closed"),
+        ('scenario,notes\na,"x\nb,y\n', "line 3: a cell has several lines"),
         (CLEAN.encode("utf-16"), "save it as CSV UTF-8"),
     ],
 )
