@@ -41,6 +41,11 @@ class Socket:
             raise OSError(errno.ENOTCONN, "the socket is not connected")
         return self.peer
 
+    def shutdown(self, how: int) -> None:
+        raise NotImplementedError(
+            "a simulated socket has no shutdown(): call write_eof() or close() on its transport"
+        )
+
     def gettimeout(self) -> float:
         return 0.0
 
@@ -100,7 +105,7 @@ class Endpoint(Resident, asyncio.BaseTransport):
         self.protocol = protocol
 
     def is_closing(self) -> bool:
-        return self.closing or self.clock.loop.is_closed()
+        return self.closing or self.clock.finished
 
     def get_write_buffer_limits(self) -> tuple[int, int]:
         return self.low_water, self.high_water
