@@ -47,7 +47,7 @@ class Order(NamedTuple):
 
 
 class Robot(sim.Actor):
-    battery: float = sim.linear(default=100, rate=-DRAIN, minimum=0, maximum=100)
+    battery: float = sim.linear(default=100, rate=-DRAIN, minimum=0, maximum=100, record=True)
 
     async def work(self) -> None:
         stage = sim.stage()

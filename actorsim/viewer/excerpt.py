@@ -61,7 +61,13 @@ class Situation:
         # Who is in a watch matters only while the watch lasts.
         owner = record["watch"] if event in ("enter", "exit") else actor
         own = self.by_owner[owner]
-        if event in CLOSERS:
+        if event == "line_end" and record["outcome"] == "failed":
+            # Its error is logged when the handler has chosen, and names the line only by number.
+            own["failure", record["start"]] = record
+        elif event == "line_error":
+            own.pop(("failure", record["start"]), None)
+            own.pop(record["start"], None)
+        elif event in CLOSERS:
             own.pop(record.get(CLOSERS[event]), None)
         if event in UNDOERS:
             own.pop(subject(UNDOERS[event], record), None)

@@ -102,3 +102,18 @@ def test_the_options_of_choose_have_their_costs_and_the_one_chosen(viewer):
     picture = viewer.picture()
     assert picture.shows(8, 8, PINK, reach=12)
     assert not picture.shows(0, 0, PINK, reach=12)
+
+
+def test_an_option_that_is_a_place_is_lit(viewer):
+    async def main():
+        sim.stage().places = {"ward": (0, 0), "lab": (9, 0)}
+        Rover(position=(4, 4))
+        await sim.choose(["ward", "lab", (9, 9)], cost=sim.now, horizon=1, workers=1)
+        await Rover(position=(0, 9)).start(fetch, (9, 9))
+
+    viewer.open(main)
+    points = [(0, 0), (9, 0), (9, 9)]
+    for row, point in enumerate(points, 1):
+        viewer.page.locator(ROWS).nth(row).hover()
+        picture = viewer.picture()
+        assert [one for one in points if picture.shows(*one, PINK, reach=12)] == [point]

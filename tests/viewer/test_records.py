@@ -69,6 +69,42 @@ def test_a_scripts_error_quotes_its_line_at_the_time_that_it_failed(viewer, tmp_
     assert viewer.texts("#detail h3")[0].endswith("ann line at t = 1")
 
 
+@pytest.mark.parametrize("since", [None, 5])
+def test_an_error_whose_handler_takes_time_opens_when_the_line_failed(viewer, tmp_path, since):
+    (tmp_path / "round.script").write_text("Wait 10\nWait 1\n")
+
+    async def ponder(error, actor):
+        await sim.sleep(3)
+        return sim.Recovery.SKIP
+
+    async def main():
+        robot = sim.Actor(name="ann")
+        script = sim.Script.from_file(tmp_path / "round.script", error_handlers={"Jammed": ponder})
+        task = robot.start(script.run)
+        await sim.sleep(4)
+        sim.emit_error(robot, "Jammed")
+        await task
+
+    viewer.open(main, since=since)
+    viewer.search("event=line_error")
+    viewer.page.click("#records .event")
+    assert viewer.time == (since or 4)
+    fields = viewer.texts("#detail pre")[0].split("\n")
+    assert fields[:3] == ["line: 1", 'text: "Wait 10"', "script: round.script"]
+    assert "failed_at: 4" in fields
+
+
+def test_a_broken_always_leads_to_its_violation(viewer, tmp_path):
+    async def main():
+        sim.always(lambda: sim.now() < 2, "early")
+        await sim.sleep(3)
+        await sim.sleep(3)
+
+    viewer.open(log_of_failure(main, tmp_path, AssertionError))
+    viewer.page.click("#problems button")
+    assert viewer.texts("#detail h3")[0].endswith("violation at t = 3")
+
+
 async def visit(member, desk):
     async with desk.hold():
         await sim.sleep(1)

@@ -1,6 +1,6 @@
 // Which part of the flat picture of the space the map shows. Both axes have one scale.
 
-const MARGIN = 34;
+const MARGIN = 40;
 
 export class Camera {
   width = 0;

@@ -92,10 +92,9 @@ class Figure {
     const chosen = lines.find(({ actor }) => actor && actor === this.focus.selected);
     const mean = hasMean ? [(this.mean ??= meanLine(lines))] : [];
     if (isCrowd) {
-      const style = { alpha: 0.25 };
       this.faint ??= faintSample(lines);
       this.lines = [
-        ...this.faint.map(({ track }) => ({ track, colour: theme.muted, style })),
+        ...this.faint.map((line) => ({ ...line, colour: theme.muted })),
         ...mean.map((line) => ({ ...line, colour: hue(0) })),
         ...(chosen ? [{ ...chosen, colour: hue(1) }] : []),
       ];
@@ -129,7 +128,7 @@ function meanLine(lines) {
   return { label: "mean of all", track: meanTrack(members), members, style: { width: 2 } };
 }
 
-/** Lines from all through the crowd, and those that go highest and lowest. */
+/** Lines from all through the crowd, and, less faint, those that go highest and lowest. */
 function faintSample(lines) {
   const stride = Math.ceil(lines.length / FAINT_LINES);
   const furthest = (sign) => {
@@ -142,5 +141,7 @@ function faintSample(lines) {
     return holder;
   };
   const spread = lines.filter((_, index) => index % stride === 0);
-  return [...new Set([...spread, furthest(1), furthest(-1)])];
+  const extremes = [furthest(1), furthest(-1)];
+  return [...new Set([...spread, ...extremes])].map((line) =>
+    ({ track: line.track, style: { width: 1, alpha: extremes.includes(line) ? 0.7 : 0.25 } }));
 }

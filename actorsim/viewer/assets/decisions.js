@@ -63,8 +63,10 @@ function optionRows({ options }, focus) {
   const headings = [...new Set(options.flatMap(({ cells }) => [...cells.keys()]))]
     .filter((heading) => options.some(({ cells }) => cells.get(heading) !== undefined));
   const listed = options.filter(({ isChosen }, index) => isChosen || index < OPTIONS_LISTED);
-  const largest = headings.map((heading) =>
-    Math.max(...listed.map(({ cells }) => cells.get(heading)).filter(Number.isFinite)));
+  const largest = headings.map((heading) => {
+    const numbers = listed.map(({ cells }) => cells.get(heading)).filter(Number.isFinite);
+    return numbers.length > 1 ? Math.max(...numbers) : Infinity;
+  });
   const rows = listed.map((option) => {
     const { record, label, cells, notes = [] } = option;
     const who = record.event === "rehearsal" ? [element("span", "muted", `${record.actor} `)] : [];
@@ -88,7 +90,7 @@ function optionRows({ options }, focus) {
   return [element("tr", "", ...head), ...rows];
 }
 
-/** A positive number has a bar, which compares it with the largest in its column. */
+/** A positive number has a bar, which compares it with the largest of several in its column. */
 function valueCell(value, largest) {
   const cell = element("td", "", value === undefined ? "" : clipped(brief(value), 60));
   const share = Number.isFinite(value) && value > 0 ? value / largest : 0;

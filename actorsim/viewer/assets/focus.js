@@ -1,5 +1,7 @@
 // What all the panels share: the time cursor, the selected actor, and when to draw.
 
+import { momentOf } from "./records.js";
+
 // In seconds of playback, so that what takes no simulated time can still be seen.
 const AFTERGLOW = 0.7;
 
@@ -12,6 +14,7 @@ export class Focus {
   speed = 1;
   // Rises when all that was drawn is out of date, as after a change of theme.
   edition = 0;
+  #openedAt = null;
   #painters = [];
   #isPending = false;
 
@@ -36,7 +39,13 @@ export class Focus {
 
   open(record) {
     this.opened = record ?? null;
-    this.seek(record?.t ?? this.time);
+    this.seek(record ? momentOf(record) : this.time);
+    this.#openedAt = record && this.time;
+  }
+
+  /** Whether the cursor is still where the opened record put it. */
+  get isAtOpened() {
+    return this.#openedAt === this.time;
   }
 
   light(option) {

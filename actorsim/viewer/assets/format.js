@@ -1,6 +1,8 @@
 // Values and records as text.
 
 const HEAD = new Set(["t", "seq", "event", "actor", "cause"]);
+// A row is cut short, so what says most comes first, and what is long and says little comes last.
+const RANKS = new Map([["line", -1], ["text", -1], ["script", -1], ["motion", 1], ["error", 1]]);
 const WORD = /^[\p{L}_][\p{L}\p{N}_.:/#-]*$/u;
 
 export function rounded(value, digits = 6) {
@@ -26,7 +28,8 @@ export function brief(value, number = rounded) {
 }
 
 export function ownFields(record) {
-  return Object.keys(record).filter((key) => !HEAD.has(key));
+  const rank = (key) => RANKS.get(key) ?? 0;
+  return Object.keys(record).filter((key) => !HEAD.has(key)).sort((a, b) => rank(a) - rank(b));
 }
 
 export function details(record) {

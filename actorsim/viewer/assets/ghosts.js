@@ -3,6 +3,7 @@
 import { drawRing, fillDisc, strokeLines } from "./canvas.js";
 import { COLOURS, theme } from "./palette.js";
 import { countUpTo } from "./track.js";
+import { namedPoints } from "./world.js";
 
 const GHOSTS_DRAWN = 12;
 
@@ -33,14 +34,15 @@ export function drawGhosts(scene, actor) {
   });
 }
 
-/** The option that is pointed at: the whole way of its ghost, or the actor or point that it is. */
+/** The option that is pointed at: the whole way of its ghost, or the actor or place that it is. */
 export function drawLit(scene) {
-  const { pen, camera, labels, focus: { lit, time } } = scene;
+  const { pen, camera, labels, replay, focus: { lit, time } } = scene;
   if (!lit) return;
-  const { ghost, actor, point, label } = lit;
+  const { ghost, actor, point, name, label } = lit;
   const way = ghost ? scene.route(ghost.track, ghost.t, ghost.ended) : [];
   camera.clipped(pen, () => strokeLines(pen, way, COLOURS.decision, { width: 3.5 }));
-  const position = ghost?.track.at(ghost.ended) ?? actor?.positionAt(time) ?? point;
+  const place = point || namedPoints(replay).findLast(([other]) => other === name)?.[1];
+  const position = ghost?.track.at(ghost.ended) ?? actor?.positionAt(time) ?? place;
   if (!position) return;
   drawRing(pen, camera.toScreen(position), 12, COLOURS.decision, 3);
   if (ghost) labels.add(label, camera.toScreen(position), theme.ink, { isBold: true });

@@ -2,6 +2,7 @@
 
 import { button, element, fact, find } from "./dom.js";
 import { brief, clipped, counted, rounded } from "./format.js";
+import { engineEvent } from "./records.js";
 
 export function showHeading(replay, focus) {
   const { header, finish, actors, start, end } = replay;
@@ -27,11 +28,13 @@ export function showHeading(replay, focus) {
     facts.append(element("span", "fact bad", text));
   }
   const problem = (text, action) => button("reference bad", action, text);
+  // A broken `always` ends no behaviour, and has a record of its own.
+  const violation = replay.records.findLast((record) => engineEvent(record) === "violation");
   const errors = (finish?.errors ?? []).map(({ error, actor, file, line, end: seq }) => {
     const place = [actor, file && `${file}, line ${line}`].filter(Boolean).join(", in ");
     return problem(`${place && `${place}: `}${error}`, () => {
       focus.select(null);
-      focus.open(replay.numbered(seq) ?? finish);
+      focus.open(replay.numbered(seq) ?? (violation?.t === finish.t ? violation : finish));
     });
   });
   const gridlocks = (finish?.gridlocks ?? []).map(({ since, blocked }) => {

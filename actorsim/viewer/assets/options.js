@@ -25,12 +25,13 @@ export const DECISION_READERS = {
     decision.options.push({ record, actor, ghost, label: call, cells });
   },
   foresight(replay, actor, record) {
-    const { t, options, chosen, samples, horizon } = record;
+    const { t, options, chosen, samples, horizon, clairvoyant } = record;
     if (chosen === undefined) return;
-    const title = `${counted(samples, "future")} each, ${brief(horizon)} ahead`;
+    const title = `${counted(samples, clairvoyant ? "clairvoyant future" : "future")} each, ${brief(horizon)} ahead`;
     const describe = ({ option, mean, spread }, index) => ({
       record,
       actor: replay.named.get(option),
+      name: option,
       point: Array.isArray(option) && option.every(Number.isFinite) && option.length > 1 && option,
       label: brief(option),
       isChosen: index === chosen,

@@ -26,10 +26,12 @@ export function drawPlot(canvas, lines, axis) {
     writeText(pen, tickLabel(value), axis.left - 6, y(value), theme.muted, "right");
   }
   lines.forEach(({ colour, style, isFilled }, index) => {
-    const isDense = isFilled && slices[index].length > (axis.right - axis.left) / 2;
+    // At full width, a line that turns every pixel or two would be a solid block.
+    const isDense = slices[index].length > (axis.right - axis.left) / 2;
+    const stroke = { ...style, width: (style?.width ?? 1.6) / (isDense ? 2 : 1) };
     for (const piece of pieces(slices[index], (time) => axis.x(time), y)) {
       if (piece.length === 0) continue;
-      strokeLines(pen, [thinned(piece)], colour, style ?? { width: isDense ? 0.8 : 1.6 });
+      strokeLines(pen, [thinned(piece)], colour, stroke);
       if (!isFilled) continue;
       for (const [x] of [piece.at(-1), piece[0]]) pen.lineTo(x, Math.min(y(0), bottom));
       pen.fillStyle = `${colour}30`;

@@ -21,6 +21,11 @@ export function isNumbered(record) {
   return !ASIDES.has(engineEvent(record));
 }
 
+/** When what a record tells of happened. */
+export function momentOf(record) {
+  return (engineEvent(record) === "line_error" ? record.failed_at : null) ?? record.t;
+}
+
 export function isReference(record, field) {
   return engineEvent(record) !== null && REFERENCES.has(field);
 }

@@ -207,7 +207,12 @@ const READERS = new Map(Object.entries({
     actor.enter(String(record.state), record);
   },
   line: (replay, actor, record) => replay.open(actor, "line", record.text, record),
-  line_error: (replay, actor, record) => quoteLine(replay, record),
+  line_error(replay, actor, record) {
+    quoteLine(replay, record);
+    // It is logged once its handler has chosen, which may be long after the line failed.
+    const failed = replay.spans.get(record.start)?.end;
+    if (failed < record.t) record.failed_at = failed;
+  },
   line_end(replay, actor, record) {
     replay.close(record.start, record, record.outcome);
     if (isTrouble(record)) quoteLine(replay, record);

@@ -37,10 +37,13 @@ export function showTable(replay, focus) {
     spacer.style.height = `${rows.length * RECORD_HEIGHT}px`;
   }
 
+  function openedIndex() {
+    return focus.isAtOpened ? rows.indexOf(focus.opened) : -1;
+  }
+
   /** Scroll to the cursor: to the opened record if it is there, or else to the latest. */
   function follow(past) {
-    const { opened } = focus;
-    const index = opened?.t === focus.time ? rows.lastIndexOf(opened, past) : -1;
+    const index = openedIndex();
     const offset = (index + 0.5) * RECORD_HEIGHT - scroller.scrollTop;
     if (index >= 0 && offset > 0 && offset < scroller.clientHeight) return;
     const depth = (index < 0 ? past : index) * RECORD_HEIGHT - scroller.clientHeight * 0.6;
@@ -73,7 +76,7 @@ export function showTable(replay, focus) {
 
   addListKeys([scroller, search], (step) => {
     filter();
-    const index = focus.opened?.t === focus.time ? rows.indexOf(focus.opened) : -1;
+    const index = openedIndex();
     const latest = Math.max(countUpTo(rows, focus.time) - 1, 0);
     focus.open(rows[index < 0 ? latest : index + step] ?? focus.opened);
   });

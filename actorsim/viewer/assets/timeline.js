@@ -155,7 +155,7 @@ export function showTimeline(replay, focus, colours) {
     axis.follow();
     const view = [axis.from, axis.length, focus.selected, filter.value, clientHeight];
     if (needsStacking(...view)) stack();
-    if (needsRevealing(focus.selected, axis.from)) revealSelected();
+    if (needsRevealing(focus.selected, axis.from, filter.value)) revealSelected();
     if (hasMoved(focus.time) && !focus.selected) revealPresent();
     if (isStale(...view, clientWidth, scroller.scrollTop, focus.edition)) draw();
     axis.placeCursor(find(".cursor", panel));

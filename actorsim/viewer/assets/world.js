@@ -81,11 +81,15 @@ export function closeBlockage(actor, { t }) {
   actor.blockage = null;
 }
 
+/** The name and the point of each named node, and then of each of the stage's places. */
+export function namedPoints({ floors, places }) {
+  return [...floors.flatMap((floor) => floor.named), ...places];
+}
+
 /** Call each goal by its name, if it has one. The stage's places come at the end of the log. */
-export function nameGoals({ actors, floors, places }) {
-  const named = [...floors.flatMap((floor) => floor.named), ...places];
-  const names = new Map(named.map(([name, point]) => [String(point), name]));
-  for (const trip of actors.flatMap(({ trips }) => trips)) {
+export function nameGoals(replay) {
+  const names = new Map(namedPoints(replay).map(([name, point]) => [String(point), name]));
+  for (const trip of replay.actors.flatMap(({ trips }) => trips)) {
     const name = names.get(String(trip.record.goal));
     if (name !== undefined) trip.label = `go to ${name}`;
   }
