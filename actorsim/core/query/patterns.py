@@ -9,11 +9,12 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from actorsim.core.actors.state import ActorState, is_actor, state_of
 from actorsim.core.checks import not_async
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import planner, selection
+from actorsim.core.query import planner, selection, watches
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
-from actorsim.core.query.terms import IsA, Within
-from actorsim.core.space import geometry, motion
+from actorsim.core.query.terms import Inside, IsA, Within
+from actorsim.core.query.watches import Watch
+from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
 
@@ -65,6 +66,10 @@ class Pattern(Generic[A]):
     def within(self, radius: float, of: Place) -> Pattern[A]:
         """Those at most `radius` from a point or an actor, that actor itself left out."""
         return Pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
+
+    def inside(self, polygon: Any) -> Pattern[A]:
+        """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
+        return Pattern(self._kind, (*self._terms, Inside(polygon)), self._kinds)
 
     def __and__(self, other: Pattern[Any]) -> Pattern[A]:
         check_pattern(other, "&")
@@ -133,13 +138,26 @@ class Pattern(Generic[A]):
     def nearest(self, to: Place) -> A | None:
         """The closest match, other than `to` itself; the oldest of equals; None if none."""
         around = Within(float("inf"), to)
-        centre = around.centre()
+        clock = kernel.running("a pattern")
+        centre, separation = around.circle(clock)[0], spaces.space_of(clock).separation
         closest = min(
             around.select(select(self)),
-            key=lambda state: geometry.separation(motion.whereabouts(state), centre),
+            key=lambda state: separation(motion.whereabouts(state), centre),
             default=None,
         )
         return None if closest is None else closest.actor
+
+    def watch(self) -> Watch[A]:
+        """An entry for each present match, and then every entry and exit, at its exact time."""
+        return Watch(subject_of(self, "watch()"))
+
+    def until_any(self, *, timeout: float | None = None) -> kernel.Waiting[A]:
+        """Wait until there is a match, and give it: the oldest, if there are several."""
+        return watches.until_match(subject_of(self, "until_any()"), True, "any of {}", timeout)
+
+    def until_none(self, *, timeout: float | None = None) -> kernel.Waiting[None]:
+        """Wait until nothing matches."""
+        return watches.until_match(subject_of(self, "until_none()"), False, "none of {}", timeout)
 
     def explain(self) -> str:
         """Which index would serve this query now, and which terms are left to filter."""
@@ -150,6 +168,14 @@ class Pattern(Generic[A]):
             f"{plan.size} of {len(population.family(self._kind).members)} candidates from {plan}\n"
             f"left to filter: {', '.join(map(repr, left)) or 'nothing'}"
         )
+
+
+def subject_of(pattern: Pattern[Any], caller: str) -> watches.Subject:
+    subject = watches.Subject(pattern, pattern._kind, pattern._condition())
+    # The conditions in a complement are those of its own classes.
+    kinds = [node.kind for node in subject.condition.walk() if isinstance(node, IsA)]
+    watches.check_subject(subject, tuple(dict.fromkeys(kinds)), caller)
+    return subject
 
 
 def total(values: list[Any]) -> Any:
