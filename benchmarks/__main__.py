@@ -51,9 +51,9 @@ def speed_row(row: Speed, options: argparse.Namespace) -> list[str]:
         pairs["compiled"].append((compiled, base))
         for ours in (pure, compiled):
             check_agreement(row.name, ours["answer"], base["answer"])
-    cells = [row.name, row.peer]
+    cells, timed = [row.name, row.peer], "whole" if row.with_set_up else "cpu"
     for build, target in zip(BUILDS, (row.pure, row.compiled), strict=True):
-        ratio = median(base["cpu"] / ours["cpu"] for ours, base in pairs[build])
+        ratio = median(base[timed] / ours[timed] for ours, base in pairs[build])
         cells.append(verdict(ratio, target, ratio >= (target or 0)))
     whole = median(base["whole"] / ours["whole"] for ours, base in pairs["compiled"])
     megabytes = f"{compiled['memory'] / 1e6:.0f} / {base['memory'] / 1e6:.0f}"

@@ -20,6 +20,20 @@ SWARM_TIME = 1.0
 REHEARSALS = 10_000
 WAYPOINTS = [(100, 50), (100, 75)]
 
+# The clinic. Times are in minutes.
+CLINIC_DAYS = 200
+OPENING_TIME = 19 * 60
+ARRIVAL_RATE = 0.2
+ROOMS = {"triage": 1, "desk": 2, "exam": 4, "trauma": 3, "cubicle": 3, "theatre": 2}
+CHANCES = ("arrivals", "injury", "referral", *ROOMS)
+INJURED, REFERRED = 0.12, 0.6
+
+# For Mesa's examples. A town, a meadow and a sky are areas.
+SEED = 1
+TOWN, TOWNS, HOMOPHILY, MOST_MOVES = 50**2, 5, 0.4, 50
+MEADOW, SHEEP, WOLVES, SEASON = 50**2, 600, 100, 100
+SKY, BOIDS, FLIGHT = 450**2, 2_000, 10
+
 laps: list[float] = []
 
 
@@ -27,9 +41,13 @@ def sized(count: int, scale: float) -> int:
     return max(2, round(count * scale))
 
 
-def draws(name: str = "") -> Random:
-    """The same numbers as `sim.rng(name)` gives with seed 0."""
-    return Random(f"0/stream/{name}")
+def side_of(area: int, scale: float) -> int:
+    return max(5, round(math.sqrt(area * scale)))
+
+
+def draws(name: str = "", seed: int = 0) -> Random:
+    """The same numbers as `sim.rng(name)` gives."""
+    return Random(f"{seed}/stream/{name}")
 
 
 def swarm_side(count: int) -> float:

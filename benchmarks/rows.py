@@ -12,6 +12,8 @@ class Speed(NamedTuple):
     baseline: str
     pure: float | None = None
     compiled: float | None = None
+    # Whether the whole workload counts, even if it has a stopwatch.
+    with_set_up: bool = False
 
 
 class Cost(NamedTuple):
@@ -25,12 +27,43 @@ class Cost(NamedTuple):
 
 
 OURS, SIMPY, OTHERS = "with_actorsim", "with_simpy", "with_others"
+MESA, LIKE_MESA = "with_mesa", "like_mesa"
 SLEEPERS = 1_000_000
 
 SPEEDS = [
-    Speed("hold", f"{OURS}.hold()", "SimPy", f"{SIMPY}.hold()", 0.8, 2.5),
+    Speed("clinic", f"{OURS}.clinic()", "SimPy", f"{SIMPY}.clinic()", None, 2.5),
+    Speed("segregation", f"{LIKE_MESA}.segregation()", "Mesa", f"{MESA}.segregation()", None, 1.5),
+    Speed("predation", f"{LIKE_MESA}.predation()", "Mesa", f"{MESA}.predation()", None, 1.2),
+    Speed("flock", f"{LIKE_MESA}.flock()", "Mesa", f"{MESA}.flock()", None, 8),
+    Speed(
+        "broadcast, with set-up",
+        f"{OURS}.broadcast()",
+        "SimPy, a kept dict",
+        f"{SIMPY}.broadcast(True)",
+        None,
+        1.5,
+        with_set_up=True,
+    ),
+    Speed(
+        "swarm, with set-up",
+        f"{OURS}.swarm()",
+        "SimPy, a kept grid",
+        f"{SIMPY}.swarm(True)",
+        None,
+        2,
+        with_set_up=True,
+    ),
+    Speed(
+        "slam-chain",
+        "slam.chain_in_slam()",
+        "actorsim in Python",
+        "slam.chain_in_python()",
+        None,
+        0.8,
+    ),
+    Speed("hold", f"{OURS}.hold()", "SimPy", f"{SIMPY}.hold()", 0.8, 3),
     Speed("hold-large", f"{OURS}.hold(100_000)", "SimPy", f"{SIMPY}.hold(100_000)", 0.8, 3),
-    Speed("queue", f"{OURS}.queue()", "SimPy", f"{SIMPY}.queue()", 0.8, 2.5),
+    Speed("queue", f"{OURS}.queue()", "SimPy", f"{SIMPY}.queue()", 0.8, 3),
     Speed("ping-pong", f"{OURS}.ping_pong()", "SimPy", f"{SIMPY}.ping_pong()", 0.8, 2.5),
     Speed("asyncio", f"{OURS}.plain_asyncio()", "async-solipsism", f"{OTHERS}.solipsism()", 2.5, 5),
     Speed("asyncio", f"{OURS}.plain_asyncio()", "looptime", f"{OTHERS}.looptime()", 2.5, 5),

@@ -1,4 +1,4 @@
-"""One swarm, in SLAM and in Python. Each gives the pings heard in all, and the most by one bot."""
+"""A swarm and a chain of births and deaths, each in SLAM and in Python."""
 
 import math
 from pathlib import Path
@@ -10,6 +10,7 @@ BOTS = 10_000
 UNTIL = 2.0
 RANGE = math.sqrt(10 / math.pi)
 SPEED = 0.2
+CHAIN_TIME = 20_000
 
 
 class Ping(sim.Message):
@@ -47,6 +48,7 @@ async def swarm(bots: int) -> None:
 
 
 def answer(model: Any, scale: float) -> tuple[float, float]:
+    """The pings heard in all, and the most by one bot."""
     metrics = sim.run(model, params={"bots": max(2, round(BOTS * scale))}, until=UNTIL).metrics
     return metrics["heard"], metrics["busiest"]
 
@@ -57,3 +59,30 @@ def in_slam(scale: float) -> tuple[float, float]:
 
 def in_python(scale: float) -> tuple[float, float]:
     return answer(swarm, scale)
+
+
+class Colony(sim.Actor):
+    size: int = 0
+
+    async def live(self) -> None:
+        chance = self.rng
+        while True:
+            rate = 10.0 + self.size
+            await sim.sleep(chance.expovariate(rate))
+            self.size += 1 if not self.size or chance.random() * rate < 10.0 else -1
+
+
+async def chain(crowded: int = 1000) -> None:
+    colony = Colony()
+    colony.start(colony.live)
+    sim.gauge("size", lambda: colony.size)
+    sim.milestone("overcrowded", lambda: colony.size >= crowded)
+
+
+def chain_in_slam(scale: float) -> dict[str, float]:
+    model = sim.load_slam(Path(__file__).with_name("chain.slam"))
+    return sim.run(model, until=CHAIN_TIME * scale).metrics
+
+
+def chain_in_python(scale: float) -> dict[str, float]:
+    return sim.run(chain, until=CHAIN_TIME * scale).metrics

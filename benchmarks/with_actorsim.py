@@ -45,6 +45,47 @@ def queue(scale: float) -> float:
     return sum(waits) / len(waits)
 
 
+async def clinic_day():
+    rooms = {name: sim.Resource(size, name=name) for name, size in common.ROOMS.items()}
+    chance = {name: sim.rng(name) for name in common.CHANCES}
+    stays = {name: sim.Tally(name) for name in ("injured", "treated", "examined")}
+
+    async def patient():
+        arrived = sim.now()
+        async with rooms["triage"].hold():
+            await sim.sleep(chance["triage"].expovariate(1 / 3))
+        if chance["injury"].random() < common.INJURED:
+            async with rooms["trauma"].hold():
+                await sim.sleep(chance["trauma"].expovariate(1 / 90))
+            async with rooms["theatre"].hold():
+                await sim.sleep(chance["theatre"].lognormvariate(3.4, 0.07))
+            stays["injured"].add(sim.now() - arrived)
+            return
+        async with rooms["desk"].hold():
+            await sim.sleep(chance["desk"].lognormvariate(1.6, 0.28))
+        async with rooms["exam"].hold():
+            await sim.sleep(chance["exam"].normalvariate(16, 1.7))
+        if chance["referral"].random() < common.REFERRED:
+            async with rooms["cubicle"].hold():
+                await sim.sleep(chance["cubicle"].lognormvariate(2.6, 0.1))
+            stays["treated"].add(sim.now() - arrived)
+        else:
+            stays["examined"].add(sim.now() - arrived)
+
+    while True:
+        await sim.sleep(chance["arrivals"].expovariate(common.ARRIVAL_RATE))
+        sim.spawn(patient)
+
+
+def clinic(scale: float) -> float:
+    total = 0.0
+    for seed in range(sized(common.CLINIC_DAYS, scale)):
+        metrics = sim.run(clinic_day, seed=seed, until=common.OPENING_TIME).metrics
+        total += sum(metrics[f"{name}.wait.mean"] for name in common.ROOMS)
+        total += sum(metrics[f"{name}.mean"] for name in ("injured", "treated", "examined"))
+    return total
+
+
 class Ball(sim.Message):
     hits: int
 

@@ -44,6 +44,64 @@ def queue(scale: float) -> float:
     return sum(waits) / len(waits)
 
 
+def clinic_day(seed: int) -> float:
+    env = simpy.Environment()
+    rooms = {name: simpy.Resource(env, size) for name, size in common.ROOMS.items()}
+    chance = {name: draws(name, seed) for name in common.CHANCES}
+    times = defaultdict(list)
+
+    def patient():
+        arrived = env.now
+        with rooms["triage"].request() as request:
+            yield request
+            times["triage"].append(env.now - arrived)
+            yield env.timeout(chance["triage"].expovariate(1 / 3))
+        asked = env.now
+        if chance["injury"].random() < common.INJURED:
+            with rooms["trauma"].request() as request:
+                yield request
+                times["trauma"].append(env.now - asked)
+                yield env.timeout(chance["trauma"].expovariate(1 / 90))
+            asked = env.now
+            with rooms["theatre"].request() as request:
+                yield request
+                times["theatre"].append(env.now - asked)
+                yield env.timeout(chance["theatre"].lognormvariate(3.4, 0.07))
+            times["injured"].append(env.now - arrived)
+            return
+        with rooms["desk"].request() as request:
+            yield request
+            times["desk"].append(env.now - asked)
+            yield env.timeout(chance["desk"].lognormvariate(1.6, 0.28))
+        asked = env.now
+        with rooms["exam"].request() as request:
+            yield request
+            times["exam"].append(env.now - asked)
+            yield env.timeout(chance["exam"].normalvariate(16, 1.7))
+        if chance["referral"].random() < common.REFERRED:
+            asked = env.now
+            with rooms["cubicle"].request() as request:
+                yield request
+                times["cubicle"].append(env.now - asked)
+                yield env.timeout(chance["cubicle"].lognormvariate(2.6, 0.1))
+            times["treated"].append(env.now - arrived)
+        else:
+            times["examined"].append(env.now - arrived)
+
+    def arrivals():
+        while True:
+            yield env.timeout(chance["arrivals"].expovariate(common.ARRIVAL_RATE))
+            env.process(patient())
+
+    env.process(arrivals())
+    env.run(common.OPENING_TIME)
+    return sum(sum(each) / len(each) for each in times.values())
+
+
+def clinic(scale: float) -> float:
+    return sum(map(clinic_day, range(sized(common.CLINIC_DAYS, scale))))
+
+
 def ping_pong(scale: float) -> float:
     env, chance = simpy.Environment(), draws()
     rallies = common.MESSAGES // common.PAIRS
