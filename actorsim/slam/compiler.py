@@ -23,6 +23,7 @@ from actorsim.slam.motion import Motion
 from actorsim.slam.program import Agent, Message, Program, System, Variable
 from actorsim.slam.steadiness import Steadiness
 from actorsim.slam.translation import Translator, name_of
+from actorsim_clock import kernel
 
 FILE = "<SLAM>"
 START = Spot(1, 1)
@@ -105,9 +106,15 @@ class Compiled:
     def measure(self, measure: Variable, function: Any, session: runtime.Session) -> None:
         explaining = partial(self.explaining, f"the {measure.role} {measure.name}")
 
+        running = kernel.running("a SLAM model")
+
         def read() -> Any:
-            with explaining():
-                return function(clock.now())
+            try:
+                return function(running.now)
+            except Exception:
+                # Only now, as entering the block would cost more than most readings do.
+                with explaining():
+                    raise
 
         if measure.role == "measure":
             core.gauge(measure.name, read)
@@ -115,7 +122,7 @@ class Compiled:
             core.Solved(measure.name, function, explaining)
         else:
             # To the core, the arrival of mail that matches nothing is an event too.
-            core.milestone(measure.name, lambda: session.last_event == clock.now() and read())
+            core.milestone(measure.name, lambda: session.last_event == running.now and read())
 
     @contextmanager
     def explaining(self, who: str | None) -> Iterator[None]:

@@ -104,7 +104,7 @@ FUNCTIONS = {
 # Each takes a random stream first.
 DRAWS = {
     "rnd": Function(lambda rng: rng.random(), ()),
-    "U": Function(Random.uniform, ("low", "high")),
+    "U": Function(lambda rng, low, high: rng.uniform(low, high), ("low", "high")),
     "N": Function(normal, ("mean", "sigma")),
     "Exp": Function(exponential, ("rate",)),
 }

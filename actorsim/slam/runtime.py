@@ -14,9 +14,9 @@ from typing import Any, TypeAlias
 from actorsim import core
 from actorsim.slam import functions
 from actorsim.slam.totals import TimedTotal, Total
-from actorsim_clock import Interrupted
-from actorsim_clock.kernel import running
+from actorsim_clock import Interrupted, kernel
 
+NEVER = math.inf
 Entered: TypeAlias = "tuple[State, float] | None"
 
 
@@ -64,39 +64,71 @@ class Agent(core.Actor):
     async def behaviour(
         self, enter: Callable[..., Entered], session: Session, totals: list[Total]
     ) -> None:
-        """The timeout is a timer of its own, which mail that matches nothing leaves untouched."""
-        clock, call_at = running("a SLAM agent"), asyncio.get_running_loop().call_at
-        task: Any = asyncio.current_task()
         receive: Any = self.receive
-        me = self.record
-        assert me is not None
-        timer, deadline, now = None, math.inf, clock.now
+        machine = Machine(self, session, totals)
         with session.explaining(self.name):
-            entered = enter(me, now, True)
+            machine.go_to(enter(machine.me, machine.clock.now, True))
             while True:
-                if entered is not None:
-                    state, due = entered
-                    session.last_event = now
-                    for total in totals:
-                        total.stale[me] = None
-                    if clock.observer is not None and state.name:
-                        clock.observer.record("state", self, {"state": state.name})
-                    if due != deadline:
-                        if timer is not None:
-                            timer.cancel()
-                        deadline = due
-                        timer = None if due == math.inf else call_at(float(due), task.interrupt)
                 try:
                     mail = await receive()
                 except Interrupted:
-                    mail = None
-                now = clock.now
-                if mail is None:
-                    timer, deadline = None, math.inf
-                    entered = state.time_out(me, now)
+                    machine.time_out()
                 else:
-                    handle = state.handlers.get(type(mail.message))
-                    entered = None if handle is None else handle(me, now, mail)
+                    machine.take(mail)
+
+
+class Machine:
+    """The state that an agent is in, and its timeout.
+
+    That is a timer of its own, which mail that matches nothing leaves untouched.
+    """
+
+    state: State
+
+    def __init__(self, agent: Agent, session: Session, totals: list[Total]) -> None:
+        assert agent.record is not None
+        self.me, self.session, self.totals = agent.record, session, totals
+        self.clock = kernel.running("a SLAM agent")
+        self.task: Any = asyncio.current_task()
+        self.timer: asyncio.TimerHandle | None = None
+        self.deadline = NEVER
+
+    def go_to(self, entered: Entered) -> None:
+        if entered is None:
+            return
+        clock = self.clock
+        self.state, due = entered
+        self.session.last_event = clock.now
+        for total in self.totals:
+            total.stale[self.me] = None
+        if clock.observer is not None and self.state.name:
+            clock.observer.record("state", self.me.actor, {"state": self.state.name})
+        if due != self.deadline:
+            if self.timer is not None:
+                self.timer.cancel()
+            # A loop that takes no time goes through the task, so that a livelock names the agent.
+            ring = self.ring if due > clock.now else self.task.interrupt
+            self.deadline = due
+            self.timer = None if due == NEVER else clock.loop.call_at(due, ring)
+
+    def take(self, mail: Any) -> None:
+        handle = self.state.handlers.get(type(mail.message))
+        if handle is not None:
+            self.go_to(handle(self.me, self.clock.now, mail))
+
+    def time_out(self) -> None:
+        self.timer, self.deadline = None, NEVER
+        self.go_to(self.state.time_out(self.me, self.clock.now))
+
+    def ring(self) -> None:
+        if self.clock.is_due() or self.task.done():
+            self.task.interrupt()
+            return
+        # Speed trick: the task would be the very next to run, so its step is taken for it.
+        try:
+            self.time_out()
+        except Exception as error:
+            self.task.inject(error)
 
 
 def duration(value: float) -> float:
@@ -106,16 +138,27 @@ def duration(value: float) -> float:
 
 
 def weight(value: float) -> float:
-    if not 0 <= value < math.inf:
+    if not 0 <= value < NEVER:
         raise ValueError(f"a weight must be finite, and zero or more, not {value:g}")
     return value
 
 
 def choose(agent: Agent, weights: list[float]) -> int | None:
-    enabled = [place for place, value in enumerate(weights) if value]
-    if len(enabled) < 2:
-        return enabled[0] if enabled else None
-    return agent.rng.choices(enabled, [weights[place] for place in enabled])[0]
+    """The place of a case, drawn as by `Random.choices`. One that is alone takes no draw."""
+    total, enabled, last = 0.0, 0, 0
+    for place in range(len(weights)):
+        if weights[place]:
+            total, enabled, last = total + weights[place], enabled + 1, place
+    if enabled < 2:
+        return last if enabled else None
+    if total == NEVER:
+        raise ValueError("the weights of a select add up to more than a real can hold")
+    drawn, total = agent.rng.random() * total, 0.0
+    for place in range(last):
+        total += weights[place]
+        if drawn < total:
+            return place
+    return last
 
 
 def within(pattern: core.Pattern[Any], radius: float, centre: Any) -> core.Pattern[Any]:

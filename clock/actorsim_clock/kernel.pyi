@@ -45,6 +45,8 @@ class Clock:
         """Call `action` with the clock showing an earlier time, for a fork that catches up."""
     def next_time(self) -> float:
         """When the next entry is due; infinite if there is none."""
+    def is_due(self) -> bool:
+        """Whether anything is yet to run in this instant."""
     def has_work(self) -> bool:
         """Whether anything is scheduled, apart from timers that nothing needs."""
     def spend(self) -> bool:
@@ -56,10 +58,20 @@ class Clock:
     def run_checks(self) -> None:
         """Call them now, for a run that ends in the middle of an instant."""
 
+class Collector:
+    """Within `with collector:`, the larger the run, the less often is garbage collected."""
+
+    def allow_for(self, kind: str, count: int) -> None:
+        """The run now has so many things of this kind."""
+    def __enter__(self) -> None: ...
+    def __exit__(self, *failure: object) -> None: ...
+
 class VirtualLoop(asyncio.BaseEventLoop):
     """Its clock can advance, and its objects can be changed, only inside `with loop:`."""
 
     clock: Final[Clock]
+    collector: Final[Collector]
+    """`with loop:` enters it too. The loop of a rehearsal has none."""
 
     def __init__(
         self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
