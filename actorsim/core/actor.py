@@ -24,6 +24,7 @@ from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import REQUIRED, Field, NameField, attribute, linear
 from actorsim.core.messaging import mailbox, sending
 from actorsim.core.messaging.messages import Mail, Message
+from actorsim.core.query import patterns
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula, Pattern
 from actorsim.core.query.until import Until
@@ -193,8 +194,7 @@ class Actor(Declared):
     @classmethod
     def where(cls, *conditions: Formula[Self]) -> Pattern[Self]:
         """The actors of this class and its subclasses that meet every condition."""
-        everyone: Pattern[Self] = Pattern(cls, (), (cls,))
-        return everyone.where(*conditions)
+        return patterns.narrowed(cls, (), (cls,), conditions)
 
     def send(
         self,

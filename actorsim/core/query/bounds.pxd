@@ -9,6 +9,8 @@ cdef class Bound:
     cdef readonly object name, symbol, value, kind
     cpdef verdict(self, ActorState state)
 
+@cython.locals(bound=Bound)
+cpdef Bound new_bound(name, symbol, value, kind)
 cpdef Bound comparing(name, symbol, constant)
 cpdef stored(ActorState state, name)
 cpdef bint is_key(value) except -1

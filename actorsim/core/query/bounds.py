@@ -19,19 +19,21 @@ DEEPEST_KEY = 20
 
 
 class Bound:
-    """`it.name symbol value`, for values of one ordered `kind`; or `it.name in value`."""
+    """`it.name symbol value`, for values of one ordered `kind`; or `it.name in value`.
+
+    Made by `new_bound`.
+    """
 
     __slots__ = ("kind", "name", "symbol", "value")
 
-    def __init__(self, name: str, symbol: str, value: Any, kind: type | None) -> None:
-        self.name = name
-        self.symbol = symbol
-        self.value = value
-        self.kind = kind
+    name: str
+    symbol: str
+    value: Any
+    kind: type | None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An experiment sends a module's expressions to its workers.
-        return Bound, (self.name, self.symbol, self.value, self.kind)
+        return new_bound, (self.name, self.symbol, self.value, self.kind)
 
     def verdict(self, state: ActorState) -> bool | None:
         """Whether it holds; None for a value that no index can file."""
@@ -43,12 +45,19 @@ class Bound:
         return False if value is None else None
 
 
+def new_bound(name: str, symbol: str, value: Any, kind: type | None) -> Bound:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    bound = Bound.__new__(Bound)
+    bound.name, bound.symbol, bound.value, bound.kind = name, symbol, value, kind
+    return bound
+
+
 def comparing(name: str, symbol: str, constant: Any) -> Bound | None:
     if symbol == "==":
         # A lookup would find NaN, though it equals nothing.
-        return Bound(name, "in", (constant,) if constant == constant else (), None)
+        return new_bound(name, "in", (constant,) if constant == constant else (), None)
     kind = ordered_kind(constant)
-    return None if kind is None or symbol == "!=" else Bound(name, symbol, constant, kind)
+    return None if kind is None or symbol == "!=" else new_bound(name, symbol, constant, kind)
 
 
 def stored(state: ActorState, name: str) -> Any:
@@ -59,13 +68,15 @@ def stored(state: ActorState, name: str) -> Any:
 
 def is_key(value: Any) -> bool:
     """Whether `value` keeps its hash for ever, and equals only values with the same hash."""
-    return type(value) in ATOMS or is_key_within(value, DEEPEST_KEY)
+    return type(value) is int or type(value) in ATOMS or is_key_within(value, DEEPEST_KEY)
 
 
 def is_key_within(value: Any, depth: int) -> bool:
     if isinstance(value, (tuple, frozenset)):
         for item in value:
-            if type(item) not in ATOMS and not (depth and is_key_within(item, depth - 1)):
+            if type(item) is int or type(item) in ATOMS:
+                continue
+            if not (depth and is_key_within(item, depth - 1)):
                 return False
         return True
     is_simple = isinstance(value, (str, float, kernel.Handle, Enum, Integral))
@@ -74,6 +85,10 @@ def is_key_within(value: Any, depth: int) -> bool:
 
 def ordered_kind(value: Any) -> type | None:
     """`float` for a number and `str` for text: the values that have one total order."""
+    if type(value) is float:
+        return float if value == value else None
+    if type(value) is int:
+        return float
     if isinstance(value, (float, int, Integral)):
         return float if -inf <= value <= inf else None  # type: ignore[operator]
     return str if isinstance(value, str) else None

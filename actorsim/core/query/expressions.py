@@ -29,18 +29,6 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def comparing(symbol: str) -> Callable[[Expression, Any], Expression]:
-    return lambda left, right: Comparison(symbol, left, right)
-
-
-def combining(symbol: str) -> Callable[[Expression, Any], Expression]:
-    return lambda left, right: Arithmetic(symbol, left, right)
-
-
-def combining_reversed(symbol: str) -> Callable[[Expression, Any], Expression]:
-    return lambda right, left: Arithmetic(symbol, left, right)
-
-
 class Expression:
     """A value or a condition, to be worked out for an actor. Build one from `it`."""
 
@@ -71,17 +59,65 @@ class Expression:
         is_collection = isinstance(only, Iterable) and not isinstance(only, str | bytes)
         return Membership(self, tuple(choices[0]) if is_collection else choices)
 
-    __eq__ = comparing("==")  # type: ignore[assignment]
-    __ne__ = comparing("!=")  # type: ignore[assignment]
-    __lt__, __le__ = comparing("<"), comparing("<=")
-    __gt__, __ge__ = comparing(">"), comparing(">=")
-    __add__, __radd__ = combining("+"), combining_reversed("+")
-    __sub__, __rsub__ = combining("-"), combining_reversed("-")
-    __mul__, __rmul__ = combining("*"), combining_reversed("*")
-    __truediv__, __rtruediv__ = combining("/"), combining_reversed("/")
-    __floordiv__, __rfloordiv__ = combining("//"), combining_reversed("//")
-    __mod__, __rmod__ = combining("%"), combining_reversed("%")
-    __pow__, __rpow__ = combining("**"), combining_reversed("**")
+    def __eq__(self, other: Any) -> Expression:  # type: ignore[override]
+        return comparison("==", self, other)
+
+    def __ne__(self, other: Any) -> Expression:  # type: ignore[override]
+        return comparison("!=", self, other)
+
+    def __lt__(self, other: Any) -> Expression:
+        return comparison("<", self, other)
+
+    def __le__(self, other: Any) -> Expression:
+        return comparison("<=", self, other)
+
+    def __gt__(self, other: Any) -> Expression:
+        return comparison(">", self, other)
+
+    def __ge__(self, other: Any) -> Expression:
+        return comparison(">=", self, other)
+
+    def __add__(self, other: Any) -> Expression:
+        return Arithmetic("+", self, other)
+
+    def __radd__(self, other: Any) -> Expression:
+        return Arithmetic("+", other, self)
+
+    def __sub__(self, other: Any) -> Expression:
+        return Arithmetic("-", self, other)
+
+    def __rsub__(self, other: Any) -> Expression:
+        return Arithmetic("-", other, self)
+
+    def __mul__(self, other: Any) -> Expression:
+        return Arithmetic("*", self, other)
+
+    def __rmul__(self, other: Any) -> Expression:
+        return Arithmetic("*", other, self)
+
+    def __truediv__(self, other: Any) -> Expression:
+        return Arithmetic("/", self, other)
+
+    def __rtruediv__(self, other: Any) -> Expression:
+        return Arithmetic("/", other, self)
+
+    def __floordiv__(self, other: Any) -> Expression:
+        return Arithmetic("//", self, other)
+
+    def __rfloordiv__(self, other: Any) -> Expression:
+        return Arithmetic("//", other, self)
+
+    def __mod__(self, other: Any) -> Expression:
+        return Arithmetic("%", self, other)
+
+    def __rmod__(self, other: Any) -> Expression:
+        return Arithmetic("%", other, self)
+
+    def __pow__(self, other: Any) -> Expression:
+        return Arithmetic("**", self, other)
+
+    def __rpow__(self, other: Any) -> Expression:
+        return Arithmetic("**", other, self)
 
     def __neg__(self) -> Expression:
         return Arithmetic("*", -1, self)
@@ -115,10 +151,15 @@ class Expression:
             "(1 < it.x) & (it.x < 2) for `1 < it.x < 2`, and it.x.is_in(xs) for `it.x in xs`."
         )
 
-    def __contains__(self, item: object = None) -> NoReturn:
-        raise TypeError(f"to look inside {self!r}, use a function: where(lambda actor: ...)")
+    def __contains__(self, item: object) -> NoReturn:
+        raise no_looking_inside(self)
 
-    __iter__ = __contains__
+    def __iter__(self) -> NoReturn:
+        raise no_looking_inside(self)
+
+
+def no_looking_inside(expression: Expression) -> TypeError:
+    return TypeError(f"to look inside {expression!r}, use a function: where(lambda actor: ...)")
 
 
 def junct(value: Any, symbol: str) -> Expression:
@@ -138,12 +179,21 @@ def junct(value: Any, symbol: str) -> Expression:
 def operand(value: Any) -> Expression:
     if isinstance(value, Expression):
         return value
-    return Constant(value) if bounds.is_key(value) else MutableConstant(value)
+    if not bounds.is_key(value):
+        return MutableConstant(value)
+    # Speed trick: once compiled, this costs less than a call of the class.
+    constant = Constant.__new__(Constant)
+    constant.value = value
+    return constant
 
 
 class Constant(Expression):
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    """Made by `operand`."""
+
+    value: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operand, (self.value,)
 
     def evaluate(self, state: ActorState) -> Any:
         return self.value
@@ -168,6 +218,9 @@ class Attribute(Expression):
 
     def __init__(self, attribute: str) -> None:
         self.attribute = attribute
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Attribute, (self.attribute,)
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(
@@ -258,8 +311,6 @@ class Applied(Compound):
 
 
 class Binary(Compound):
-    symbol: str
-
     def __init__(self, symbol: str, left: Any, right: Any) -> None:
         left, right = self.operands = (operand(left), operand(right))
         self.symbol = symbol
@@ -278,19 +329,33 @@ class Arithmetic(Binary):
 
 
 class Comparison(Binary):
-    def __init__(self, symbol: str, left: Any, right: Any) -> None:
-        Binary.__init__(self, symbol, left, right)
-        left, right = self.operands
-        if type(left) is Constant:
-            left, symbol, right = right, MIRRORED[symbol], left
-        if type(left) is Attribute and type(right) is Constant:
-            self.as_bound = bounds.comparing(left.attribute, symbol, right.value)
+    """Made by `comparison`."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return comparison, (self.symbol, *self.operands)
 
     def apply(self, values: list[Any]) -> Any:
         a, b = values
         if (a is None or b is None) and self.symbol in ORDERINGS:
             return False
         return COMPARISONS[self.symbol](a, b)
+
+
+def comparison(symbol: str, left: Any, other: Any) -> Comparison:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    made = Comparison.__new__(Comparison)
+    right: Any = operand(other)
+    made.symbol, made.operands = symbol, (left, right)
+    if type(left) is Constant:
+        left, symbol, right = right, MIRRORED[symbol], left
+    if type(left) is Attribute and type(right) is Constant:
+        attribute: Attribute = left
+        constant: Constant = right
+        made.nesting = 1
+        made.as_bound = bounds.comparing(attribute.attribute, symbol, constant.value)
+    else:
+        made.nesting = 1 + max(left.nesting, right.nesting)
+    return made
 
 
 class Membership(Compound):
@@ -300,7 +365,7 @@ class Membership(Compound):
         are_keys = [bounds.is_key(choice) for choice in choices]
         self.keys = frozenset(choices) if all(are_keys) else None
         if type(member) is Attribute and self.keys is not None:
-            self.as_bound = Bound(member.attribute, "in", self.keys, None)
+            self.as_bound = bounds.new_bound(member.attribute, "in", self.keys, None)
 
     def apply(self, values: list[Any]) -> Any:
         if self.keys is not None and bounds.is_key(values[0]):
@@ -368,7 +433,7 @@ class Not(Compound):
 
 
 def conjuncts(condition: Expression) -> tuple[Expression, ...]:
-    return condition.operands if isinstance(condition, Both) else (condition,)
+    return condition.operands if type(condition) is Both else (condition,)
 
 
 class It:
@@ -377,7 +442,9 @@ class It:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return Attribute(name)
+        # Kept, so that the next look finds it without coming here.
+        attribute = self.__dict__[name] = Attribute(name)
+        return attribute
 
     def __eq__(self, other: object) -> NoReturn:
         raise TypeError("compare an attribute of `it`, as in it.name != actor.name")
@@ -389,16 +456,29 @@ class It:
 it = It()
 
 
+def bound_of(term: Any) -> Bound | None:
+    """Speed trick: `term.as_bound`, which compiled code reads from a comparison at once."""
+    if type(term) is Comparison:
+        compared: Comparison = term
+        return compared.as_bound
+    return term.as_bound  # type: ignore[no-any-return]
+
+
+def names_in(expression: Expression) -> list[str]:
+    """The attributes that it reads."""
+    bound = bound_of(expression)
+    if bound is not None:
+        return [bound.name]
+    if type(expression) is Attribute:
+        return [expression.attribute]
+    return [node.attribute for node in expression.walk() if type(node) is Attribute]
+
+
 def check_names(expression: Expression, kinds: tuple[type, ...]) -> None:
     """Refuse an attribute that one of `kinds` lacks."""
-    for node in expression.walk():
-        if isinstance(node, Attribute):
-            for kind in kinds:
-                if not hasattr(kind, node.attribute):
-                    known = [name for name in dir(kind) if hasattr(getattr(kind, name), "__set__")]
-                    hint = kernel.suggestion(
-                        node.attribute, [name for name in known if name[0] != "_"]
-                    )
-                    raise AttributeError(
-                        f"{kind.__name__} has no attribute {node.attribute!r}. {hint}"
-                    )
+    for name in names_in(expression):
+        for kind in kinds:
+            if not hasattr(kind, name):
+                known = [each for each in dir(kind) if hasattr(getattr(kind, each), "__set__")]
+                hint = kernel.suggestion(name, [each for each in known if each[0] != "_"])
+                raise AttributeError(f"{kind.__name__} has no attribute {name!r}. {hint}")

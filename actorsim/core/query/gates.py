@@ -103,7 +103,7 @@ class Gates(Generic[T]):
         if gates is None:
             self.ungated[item] = None
         for term in gates or ():
-            gate = term.as_bound or Bound(term.attribute, "true", None, None)
+            gate = term.as_bound or bounds.new_bound(term.attribute, "true", None, None)
             form, ticket = (gate.name, gate.symbol, gate.kind), next(self.tickets)
             if form not in self.shelves:
                 self.shelves[form] = Shelf(gate)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from heapq import heapify, heappop, heappush
-from itertools import product
 from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
 from actorsim.core import varying
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query.bounds import ABSENT
-from actorsim.core.query.indexes import Buckets, Index
+from actorsim.core.query.indexes import Buckets, Group, Index
 from actorsim.core.space import spaces
 from actorsim.core.space.courses import Course, Point
 from actorsim_clock import kernel
@@ -19,12 +17,18 @@ from actorsim_clock import kernel
 # Farther cells are merged, so that no coordinate overflows.
 LAST_CELL = 2.0**52
 ROUNDING = 1e-9
+KEYS = 2**30 - 1
 PLANE = spaces.PLANE
 
 
 def cell_size(radius: float) -> float:
     """A power of two, so that radii of about one size share a grid."""
     return ldexp(1.0, max(frexp(radius)[1] - 1, -100))
+
+
+def key_of(column: int, row: int, layer: int) -> int:
+    """Speed trick: a small int costs less than a tuple. Cells that share one are far apart."""
+    return ((column & KEYS) * 40_503 + (row & KEYS) + (layer & KEYS) * 663_608_941) & KEYS
 
 
 class Grid(Index):
@@ -59,13 +63,14 @@ class Grid(Index):
         now = self.clock.now
         point = value
         if isinstance(value, Course):
-            point = value.at(now)
-            if now < value.ends:
-                if 4 * value.sway > self.slack:
+            course: Course = value
+            point = course.at(now)
+            if now < course.ends:
+                if 4 * course.sway > self.slack:
                     self.others[state.number] = state
                     return
-                self.speeds.add(2 * cell_size(value.speed) if value.speed < 1e300 else inf, state)
-                due = now + (self.slack - 2 * value.sway) / value.speed
+                self.speeds.add(2 * cell_size(course.speed) if course.speed < 1e300 else inf, state)
+                due = now + (self.slack - 2 * course.sway) / course.speed
                 entry = (nextafter(due, -inf), state.number, state)
                 self.due[state.number] = entry
                 heappush(self.agenda, entry)
@@ -75,7 +80,7 @@ class Grid(Index):
         if len(point) == 3:
             layer = self.cell(point[2])
             self.lowest, self.highest = min(self.lowest, layer), max(self.highest, layer)
-        self.cells.add((self.cell(point[0]), self.cell(point[1]), layer), state)
+        self.cells.add(key_of(self.cell(point[0]), self.cell(point[1]), layer), state)
 
     def unfile(self, number: int) -> None:
         self.cells.discard(number)
@@ -95,29 +100,27 @@ class Grid(Index):
 
     def around(
         self, centre: Point, radius: float, time: float, has_height: bool
-    ) -> list[Collection[ActorState]] | None:
+    ) -> list[Group] | None:
         """Those who may be in range at `time`, which a rehearsal puts ahead of the real clock.
 
         None if a scan would be quicker.
         """
         self.refresh()
-        if self.due:
+        if self.due and varying.NOTICED:
             varying.notice(self.clock)
         reach = radius + self.slack if self.due else radius
-        groups: list[Collection[ActorState]] = [self.others.values()] if self.others else []
+        groups: list[Group] = [self.others] if self.others else []
         if self.due and time > self.clock.now:
             speed = self.speed_to_cover(reach, time - self.clock.now)
             reach += speed * (time - self.clock.now)
             groups += self.speeds.holding([each for each in self.speeds.by_key if each > speed])
-        for image in [centre] if self.space is PLANE else self.space.images(centre, 1.001 * reach):
+        for image in (centre,) if self.space is PLANE else self.space.images(centre, 1.001 * reach):
             if (found := self.cells_around(image, reach, has_height)) is None:
                 return None
             groups += found
         return groups
 
-    def cells_around(
-        self, centre: Point, reach: float, has_height: bool
-    ) -> list[Collection[ActorState]] | None:
+    def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Group] | None:
         x, y = centre[0], centre[1]
         z = centre[2] if len(centre) == 3 else 0.0
         reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))
@@ -132,8 +135,14 @@ class Grid(Index):
         count = (east - west + 1.0) * (north - south + 1.0) * (high - low + 1.0)
         if count > 4 * len(self.cells.keys) + 256:
             return None
-        cells = product(range(west, east + 1), range(south, north + 1), range(low, high + 1))
-        return self.cells.holding(cells)
+        groups, cells = [], self.cells.by_key
+        for column in range(west, east + 1):
+            for row in range(south, north + 1):
+                for layer in range(low, high + 1):
+                    group = cells.get(key_of(column, row, layer))
+                    if group is not None:
+                        groups.append(group)
+        return groups
 
     def speed_to_cover(self, reach: float, ahead: float) -> float:
         """The speed up to which to widen a search. It is cheaper to try all who go faster."""

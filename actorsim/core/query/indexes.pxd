@@ -21,5 +21,6 @@ cdef class Buckets:
 
 cdef class HashIndex(Index):
     cdef Buckets buckets
+    cpdef list equal_to(self, keys)
     cpdef file(self, ActorState state, value)
     cpdef unfile(self, number)

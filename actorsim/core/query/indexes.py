@@ -6,12 +6,15 @@ A change only marks an actor `stale`; it is refiled when the index is next used.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query import bounds
+
+# Some actors: a dict of them by number, or a `SortedRange`.
+Group: TypeAlias = Any
 
 
 class Index:
@@ -64,8 +67,13 @@ class Buckets:
             if not bucket:
                 del self.by_key[key]
 
-    def holding(self, keys: Iterable[Any]) -> list[Collection[ActorState]]:
-        return [bucket.values() for bucket in map(self.by_key.get, keys) if bucket is not None]
+    def holding(self, keys: Iterable[Any]) -> list[Group]:
+        groups = []
+        for key in keys:
+            bucket = self.by_key.get(key)
+            if bucket is not None:
+                groups.append(bucket)
+        return groups
 
 
 class HashIndex(Index):
@@ -82,9 +90,12 @@ class HashIndex(Index):
     def unfile(self, number: int) -> None:
         self.buckets.discard(number)
 
-    def equal_to(self, keys: Iterable[Any]) -> list[Collection[ActorState]]:
+    def equal_to(self, keys: Iterable[Any]) -> list[Group]:
         self.refresh()
-        return [*self.buckets.holding(keys), self.others.values()]
+        groups = self.buckets.holding(keys)
+        if self.others:
+            groups.append(self.others)
+        return groups
 
 
 class SortedIndex(Index):
@@ -114,7 +125,7 @@ class SortedIndex(Index):
         self.refresh()
         start = 0 if low is None else self.sorted.bisect_left(low)
         stop = len(self.sorted) if high is None else self.sorted.bisect_left(high)
-        return [SortedRange(self.sorted, start, max(start, stop)), self.others.values()]
+        return [SortedRange(self.sorted, start, max(start, stop)), self.others]
 
 
 class SortedRange:
@@ -128,5 +139,5 @@ class SortedRange:
     def __len__(self) -> int:
         return self.stop - self.start
 
-    def __iter__(self) -> Any:
+    def values(self) -> Iterator[ActorState]:
         return map(itemgetter(2), self.entries.islice(self.start, self.stop))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from math import fsum, nan
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from actorsim.core.actors.state import ActorState, is_actor, state_of
+from actorsim.core.actors import state as states
+from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import not_async
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection, watches
@@ -22,6 +23,8 @@ A = TypeVar("A", covariant=True)
 B = TypeVar("B")
 Formula: TypeAlias = Expression | Callable[[B], Any]
 
+blank: Any = object.__new__
+
 
 class Union(ex.Either):
     """Of patterns: each side tests the class for itself."""
@@ -34,22 +37,12 @@ class Pattern(Generic[A]):
     other actor, of any class.
     """
 
-    def __init__(self, kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...]) -> None:
-        self._kind = kind
-        self._terms = terms
-        # Every match is one of these, so an attribute is valid if they all have it.
-        self._kinds = kinds
+    __slots__ = ("_kind", "_kinds", "_terms")
 
-    def _formula(self, given: Any) -> Expression:
-        if isinstance(given, Expression):
-            ex.check_names(given, self._kinds)
-            return given
-        if callable(given) and not isinstance(given, type):
-            return ex.Function(not_async(given, "a condition"))
-        raise TypeError(
-            f"expected an expression of sim.it, such as it.battery > 20, or a function of an "
-            f"actor, not {given!r}"
-        )
+    _kind: type
+    _terms: tuple[Expression, ...]
+    # Every match is one of these, so an attribute is valid if they all have it.
+    _kinds: tuple[type, ...]
 
     def _condition(self) -> Expression:
         if len(self._terms) == 1 and type(self._terms[0]) is Union:
@@ -58,42 +51,39 @@ class Pattern(Generic[A]):
 
     def where(self, *conditions: Formula[A]) -> Pattern[A]:
         """Those of these that also meet every one of `conditions`, tried in order."""
-        terms = self._terms
-        for condition in conditions:
-            terms += ex.conjuncts(self._formula(condition))
-        return Pattern(self._kind, terms, self._kinds)
+        return narrowed(self._kind, self._terms, self._kinds, conditions)
 
     def within(self, radius: float, of: Place) -> Pattern[A]:
         """Those at most `radius` from a point or an actor, that actor itself left out."""
-        return Pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
+        return new_pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
 
     def inside(self, polygon: Any) -> Pattern[A]:
         """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
-        return Pattern(self._kind, (*self._terms, Inside(polygon)), self._kinds)
+        return new_pattern(self._kind, (*self._terms, Inside(polygon)), self._kinds)
 
     def __and__(self, other: Pattern[Any]) -> Pattern[A]:
         check_pattern(other, "&")
         if issubclass(other._kind, self._kind):
             kinds = self._kinds if other._kinds == (self._kind,) else other._kinds
-            return Pattern(other._kind, self._terms + other._terms, kinds)
-        return Pattern(self._kind, (IsA(other._kind), *self._terms, *other._terms), self._kinds)
+            return new_pattern(other._kind, self._terms + other._terms, kinds)
+        return new_pattern(self._kind, (IsA(other._kind), *self._terms, *other._terms), self._kinds)
 
     def __or__(self, other: Pattern[B]) -> Pattern[A | B]:
         check_pattern(other, "|")
         either = Union(self._condition(), other._condition())
         kinds = tuple(dict.fromkeys(self._kinds + other._kinds))
-        return Pattern(common_actor_class(self._kind, other._kind), (either,), kinds)
+        return new_pattern(common_actor_class(self._kind, other._kind), (either,), kinds)
 
     def __invert__(self) -> Pattern[Any]:
         everyone = actor_classes(self._kind)[-1]
-        return Pattern(everyone, (ex.Not(self._condition()),), (everyone,))
+        return new_pattern(everyone, (ex.Not(self._condition()),), (everyone,))
 
     def __iter__(self) -> Iterator[A]:
         # The body of a loop may stop an actor that is yet to come.
-        return filter(is_alive, [state.actor for state in select(self)])
+        return filter(is_alive, actors_of(select(self)))
 
     def __contains__(self, actor: object) -> bool:
-        return is_actor(actor) and is_alive(actor) and matches(self, state_of(actor))
+        return states.is_actor(actor) and is_alive(actor) and matches(self, states.state_of(actor))
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -112,11 +102,11 @@ class Pattern(Generic[A]):
 
     def all(self, condition: Formula[A]) -> bool:
         """Whether every match meets `condition`; true if there is none."""
-        formula = self._formula(condition)
+        formula = as_formula(condition, self._kinds)
         return all(formula.evaluate(state) for state in select(self) if not state.stopped)
 
     def _values(self, given: Any) -> list[Any]:
-        formula = self._formula(given)
+        formula = as_formula(given, self._kinds)
         return [formula.evaluate(state) for state in select(self) if not state.stopped]
 
     def sum(self, expression: Formula[A]) -> Any:
@@ -170,6 +160,33 @@ class Pattern(Generic[A]):
         )
 
 
+def new_pattern(kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...]) -> Pattern[Any]:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    pattern: Pattern[Any] = blank(Pattern)
+    pattern._kind, pattern._terms, pattern._kinds = kind, terms, kinds
+    return pattern
+
+
+def narrowed(
+    kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...], conditions: tuple[Any, ...]
+) -> Pattern[Any]:
+    for condition in conditions:
+        terms += ex.conjuncts(as_formula(condition, kinds))
+    return new_pattern(kind, terms, kinds)
+
+
+def as_formula(given: Any, kinds: tuple[type, ...]) -> Expression:
+    if isinstance(given, Expression):
+        ex.check_names(given, kinds)
+        return given
+    if callable(given) and not isinstance(given, type):
+        return ex.Function(not_async(given, "a condition"))
+    raise TypeError(
+        f"expected an expression of sim.it, such as it.battery > 20, or a function of an "
+        f"actor, not {given!r}"
+    )
+
+
 def subject_of(pattern: Pattern[Any], caller: str) -> watches.Subject:
     subject = watches.Subject(pattern, pattern._kind, pattern._condition())
     # The conditions in a complement are those of its own classes.
@@ -203,8 +220,12 @@ def common_actor_class(one: type, other: type) -> type:
     return next(base for base in actor_classes(one) if issubclass(other, base))
 
 
+def actors_of(found: list[ActorState]) -> list[Any]:
+    return [state.actor for state in found]
+
+
 def is_alive(actor: Any) -> bool:
-    return not state_of(actor).stopped
+    return not states.state_of(actor).stopped
 
 
 def matches(pattern: Pattern[Any], state: ActorState) -> bool:

@@ -1,24 +1,33 @@
 cimport cython
+from actorsim.core.query cimport expressions as ex
+from actorsim.core.query cimport grid as grids
 from actorsim.core.query.bounds cimport Bound
 from actorsim.core.query.grid cimport Grid
+from actorsim.core.query.indexes cimport HashIndex
 from actorsim.core.query.population cimport Family, Population
+from actorsim.core.query.terms cimport Area
 from actorsim.core.space cimport spaces
 
 cdef Py_ssize_t FEW
 
 @cython.final
+@cython.freelist(4)
 cdef class Plan:
     cdef object how
-    cdef readonly list terms, groups
+    cdef readonly tuple terms
+    cdef readonly list groups
     cdef readonly Py_ssize_t size
     cdef list parts
-    cdef public bint is_exact
+    cdef readonly bint is_exact
 
-@cython.locals(family=Family, best=Plan, plan=Plan)
+@cython.locals(plan=Plan)
+cdef Plan new_plan(how, tuple terms, list groups, bint is_exact)
+@cython.locals(family=Family, best=Plan, plan=Plan, bound=Bound, has_range=bint)
 cpdef Plan best_plan(Population population, kind, tuple terms)
+cdef Plan smaller(Plan best, Plan plan)
 cdef bint is_stored(Family family, name) except -1
-@cython.locals(bound=Bound)
-cdef Plan by_equality(Family family, term)
+@cython.locals(index=HashIndex)
+cdef Plan by_equality(Family family, term, Bound bound)
 @cython.locals(grid=Grid)
 cdef Plan by_nearness(Population population, Family family, term)
 @cython.locals(plan=Plan, part=Plan)

@@ -7,10 +7,11 @@ from math import inf
 from typing import Any
 
 from actorsim.core.query import expressions as ex
+from actorsim.core.query import grid as grids
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.grid import Grid, cell_size
-from actorsim.core.query.indexes import HashIndex, SortedIndex
+from actorsim.core.query.grid import Grid
+from actorsim.core.query.indexes import Group, HashIndex, SortedIndex
 from actorsim.core.query.population import Family, Population
 from actorsim.core.query.terms import Area, IsA
 from actorsim.core.space import spaces
@@ -20,16 +21,16 @@ FEW = 24
 
 
 class Plan:
-    """Groups of actors that hold every match, and which `terms` chose them."""
+    """Groups of actors that hold every match, and which `terms` chose them. Made by `new_plan`."""
 
-    def __init__(self, how: str, terms: list[Expression], groups: list[Any]) -> None:
-        self.how = how
-        self.terms = terms
-        self.groups = groups
-        self.size = sum(map(len, groups))
-        self.parts: list[Plan] = []
-        # Whether all in the groups meet its terms, and none comes twice.
-        self.is_exact = False
+    __slots__ = ("groups", "how", "is_exact", "parts", "size", "terms")
+
+    how: str
+    terms: tuple[Expression, ...]
+    groups: list[Group]
+    size: int
+    parts: list[Plan] | None
+    is_exact: bool  # Whether all in the groups meet its terms, and none comes twice.
 
     def __str__(self) -> str:
         if self.parts:
@@ -37,65 +38,81 @@ class Plan:
         return self.how + (f" for {', '.join(map(repr, self.terms))}" if self.terms else "")
 
 
+def new_plan(how: str, terms: tuple[Expression, ...], groups: list[Group], is_exact: bool) -> Plan:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    plan = Plan.__new__(Plan)
+    plan.how, plan.terms, plan.groups, plan.is_exact = how, terms, groups, is_exact
+    plan.parts, plan.size = None, 0
+    for group in groups:
+        plan.size += len(group)
+    return plan
+
+
 def best_plan(population: Population, kind: type, terms: tuple[Expression, ...]) -> Plan:
+    """The indexes that are cheapest to keep are asked first."""
     for term in terms:
-        if isinstance(term, IsA) and issubclass(term.kind, kind):
+        if type(term) is IsA and issubclass(term.kind, kind):
             kind = term.kind
     family = population.family(kind)
-    best = None
-    for plan in indexed_plans(population, family, terms):
-        if best is None or plan.size < best.size:
-            best = plan
+    best, has_range = None, False
+    for term in terms:
+        bound = ex.bound_of(term)
+        if bound is None or not is_stored(family, bound.name):
+            continue
+        if bound.kind is not None:
+            has_range = True
+            continue
+        best = smaller(best, by_equality(family, term, bound))
         if best.size <= FEW:
-            break
-    return best or Plan(f"a scan of every {kind.__name__}", [], [family.members.values()])
-
-
-def indexed_plans(
-    population: Population, family: Family, terms: tuple[Expression, ...]
-) -> Iterator[Plan]:
-    """Lazily, and the indexes that are cheapest to keep come first."""
+            return best
     for term in terms:
-        if plan := by_equality(family, term):
-            yield plan
-    for term in terms:
-        if isinstance(term, Area) and (plan := by_nearness(population, family, term)):
-            yield plan
+        if isinstance(term, Area):
+            plan = by_nearness(population, family, term)
         elif isinstance(term, ex.Either) and term.nesting <= ex.SHALLOW:
-            yield by_union(population, family, term)
-    yield from by_ranges(family, terms)
+            plan = by_union(population, family, term)
+        else:
+            continue
+        if plan is not None and (best := smaller(best, plan)).size <= FEW:
+            return best
+    for plan in by_ranges(family, terms) if has_range else ():
+        if (best := smaller(best, plan)).size <= FEW:
+            return best
+    if best is None:
+        return new_plan(f"a scan of every {kind.__name__}", (), [family.members], False)
+    return best
+
+
+def smaller(best: Plan | None, plan: Plan) -> Plan:
+    return plan if best is None or plan.size < best.size else best
 
 
 def is_stored(family: Family, name: str) -> bool:
     return name in family.kind._fields  # type: ignore[attr-defined]
 
 
-def by_equality(family: Family, term: Expression) -> Plan | None:
-    bound: Bound | None = term.as_bound
-    if bound is None or bound.kind is not None or not is_stored(family, bound.name):
-        return None
-    name = bound.name
-    index = family.indexes.get(name) or family.keep(name, HashIndex(name, family.members))
-    plan = Plan("the hash index", [term], index.equal_to(bound.value))
-    plan.is_exact = not index.others
-    return plan
+def by_equality(family: Family, term: Expression, bound: Bound) -> Plan:
+    index: HashIndex | None = family.indexes.get(bound.name)
+    if index is None:
+        index = family.keep(bound.name, HashIndex(bound.name, family.members))
+    groups = index.equal_to(bound.value)
+    return new_plan("the hash index", (term,), groups, not index.others)
 
 
 def by_nearness(population: Population, family: Family, term: Area) -> Plan | None:
     centre, radius = term.circle(population.clock)
     if radius == inf:
         return None
-    size = cell_size(radius)
+    size = grids.cell_size(radius)
     grid = family.indexes.get(size)
     if grid is None or grid.space is not spaces.space_of(population.clock):
         grid = family.keep(size, Grid(family.members, population.indexed.clock, size))
     groups = grid.around(centre, radius, population.clock.now, term.has_height)
-    return None if groups is None else Plan("the grid", [term], groups)
+    return None if groups is None else new_plan("the grid", (term,), groups, False)
 
 
 def by_union(population: Population, family: Family, term: ex.Either) -> Plan:
     parts = [best_plan(population, family.kind, ex.conjuncts(side)) for side in term.operands]
-    plan = Plan("a union", [], [group for part in parts for group in part.groups])
+    plan = new_plan("a union", (), [group for part in parts for group in part.groups], False)
     plan.parts = parts
     return plan
 
@@ -114,6 +131,5 @@ def by_ranges(family: Family, terms: tuple[Expression, ...]) -> Iterator[Plan]:
             key, SortedIndex(key[0], family.members, key[1])
         )
         groups = index.between(max(lows, default=None), min(highs, default=None))
-        plan = Plan("the sorted index", [each[0] for each in bounds], groups)
-        plan.is_exact = not index.others
-        yield plan
+        served = tuple([each[0] for each in bounds])
+        yield new_plan("the sorted index", served, groups, not index.others)

@@ -1,5 +1,6 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState, ChangeListener
+from actorsim.core.names cimport Names
 from actorsim.core.query.indexes cimport Index
 from actorsim_clock cimport kernel
 
@@ -35,6 +36,8 @@ cdef class Population(kernel.State):
     cdef readonly long long created
     cdef dict classes_under, families, streams_by_name
     cpdef bint is_taken(self, name) except -1
+    @cython.locals(names=Names)
+    cpdef free_name(self, kind)
     @cython.locals(memberships=Memberships)
     cpdef add(self, ActorState state)
     cpdef remove(self, ActorState state)

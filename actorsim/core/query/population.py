@@ -153,6 +153,8 @@ class Population(kernel.State):
         if self.parent is None:
             state.listener = memberships = self.memberships_of(type(state.actor))
             memberships.add(state)
+            if self.created % 1024 == 0:
+                self.clock.loop.collector.allow_for("actors", len(self.by_name))
         else:
             state.listener = self.changes
             self.changes.add(state)

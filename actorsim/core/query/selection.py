@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from actorsim.core.actors.state import ActorState
@@ -25,6 +26,7 @@ Terms: TypeAlias = tuple[Expression, ...]
 
 # How many candidates `exists` takes at first. It takes twice as many each time after.
 BATCH = 16
+NUMBER = attrgetter("number")
 
 
 def current_population() -> Population:
@@ -37,7 +39,10 @@ def select(kind: type, terms: Terms) -> list[ActorState]:
     """The matches in creation order, as the running clock sees them."""
     population = current_population()
     plan = planner.best_plan(population, kind, terms)
-    return matching(population, candidates(population, kind, plan), terms)
+    states, left = sift(
+        population, candidates(population, kind, plan), unmet(population, plan, terms)
+    )
+    return matching(states, left)
 
 
 def count(kind: type, terms: Terms) -> int:
@@ -45,9 +50,11 @@ def count(kind: type, terms: Terms) -> int:
     if not terms:
         return population.count(kind)
     plan = planner.best_plan(population, kind, terms)
-    if plan.is_exact and len(plan.terms) == len(terms) and population.indexed is population:
+    terms = unmet(population, plan, terms)
+    if not terms:
         return plan.size
-    return len(matching(population, candidates(population, kind, plan), terms))
+    states, left = sift(population, candidates(population, kind, plan), terms)
+    return len(matching(states, left) if left else {state.number for state in states})
 
 
 def exists(kind: type, terms: Terms) -> bool:
@@ -55,16 +62,35 @@ def exists(kind: type, terms: Terms) -> bool:
     if not terms:
         return population.count(kind) > 0
     plan = planner.best_plan(population, kind, terms)
+    rest = unmet(population, plan, terms)
+    if not rest or not (plan.size or population.parent):
+        return plan.size > 0
     batches = [candidates(population, kind, plan)] if plan.size <= BATCH else None
-    if all([is_plain(term, kind) for term in terms]):  # noqa: C419 (for Cython)
+    if are_plain(rest, kind):
         # Nobody can tell in which order these are tried.
-        return any_in_any_order(population, batches or in_batches(population, kind, plan), terms)
+        return any_in_any_order(population, batches or in_batches(population, kind, plan), rest)
     for batch in batches or in_creation_order(population, kind, terms, plan.size):
         states, left = sift(population, batch, terms)
-        for state in states:
+        for state in in_order(states):
             if not state.stopped and meets(state, left):
                 return True
     return False
+
+
+def unmet(population: Population, plan: Plan, terms: Terms) -> Terms:
+    """The terms that the plan's candidates are not sure to meet."""
+    if not plan.is_exact or population.indexed is not population:
+        return terms
+    if len(plan.terms) == len(terms):
+        return ()
+    rest = []
+    for term in terms:
+        for served in plan.terms:
+            if term is served:
+                break
+        else:
+            rest.append(term)
+    return tuple(rest)
 
 
 def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool:
@@ -81,20 +107,22 @@ def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool
     return bool(failed) and meets(failed[min(failed)], terms)
 
 
-def is_plain(term: Expression, kind: Any) -> bool:
-    """Whether it reads declared attributes and calls nothing of the user's."""
-    if term.as_bound is not None:
-        return term.as_bound.name in kind._fields
-    for node in term.walk():
-        if type(node) is ex.Function:
-            return False
-        if type(node) is ex.Attribute and node.attribute not in kind._fields:
-            return False
+def are_plain(terms: Terms, kind: Any) -> bool:
+    """Whether they read declared attributes and call nothing of the user's."""
+    fields = kind._fields
+    for term in terms:
+        for name in ex.names_in(term):
+            if name not in fields:
+                return False
+        if not isinstance(term, (ex.Attribute, Area)) and ex.bound_of(term) is None:
+            for node in term.walk():
+                if type(node) is ex.Function:
+                    return False
     return True
 
 
 def in_batches(population: Population, kind: type, plan: Plan) -> Iterator[list[ActorState]]:
-    states, size = chain(*plan.groups), BATCH
+    states, size = chain(*[group.values() for group in plan.groups]), BATCH
     while batch := list(islice(states, size)):
         yield batch
         size *= 2
@@ -121,14 +149,20 @@ def in_creation_order(
 def candidates(population: Population, kind: type, plan: Plan) -> list[ActorState]:
     states: list[ActorState] = []
     for group in plan.groups:
-        states += group
+        if type(group) is dict:
+            # Speed trick: once compiled, this needs no view and no iterator.
+            by_number: dict[int, ActorState] = group
+            for state in by_number.values():
+                states.append(state)
+        else:
+            states += group.values()
     if population.indexed is not population:
         states += population.unindexed(kind)
     return states
 
 
-def matching(population: Population, states: list[ActorState], terms: Terms) -> list[ActorState]:
-    states, left = sift(population, states, terms)
+def matching(states: list[ActorState], left: list[Expression]) -> list[ActorState]:
+    states = in_order(states)
     for term in left:
         # A function may stop an actor, whether before its turn or after.
         states = [state for state in states if not state.stopped and term.evaluate(state)]
@@ -145,7 +179,7 @@ def meets(state: ActorState, terms: Any) -> bool:
 def sift(
     population: Population, states: list[ActorState], terms: Terms
 ) -> tuple[list[ActorState], list[Expression]]:
-    """Those that no index could rule out, in creation order; and the terms that are left to try."""
+    """Those that no index could rule out, and the terms that are left to try."""
     offered = len(states)
     if population.parent is not None:
         states = [state.for_read() for state in states]
@@ -154,8 +188,8 @@ def sift(
     for term in terms:
         if isinstance(term, Area):
             continue
-        bound: Bound | None = term.as_bound
-        if bound is None and not isinstance(term, (IsA, ex.Either)):
+        bound: Bound | None = ex.bound_of(term)
+        if bound is None and (type(term) is ex.Attribute or not isinstance(term, (IsA, ex.Either))):
             left.append(term)
             continue
         kept, is_settled = [], True
@@ -171,8 +205,27 @@ def sift(
         if isinstance(term, Area):
             states = term.select(states)
     population.overhead += offered - len(states)
-    by_number = {state.number: state for state in states}
-    return [by_number[number] for number in sorted(by_number)], left
+    return states, left
+
+
+def in_order(states: list[ActorState]) -> list[ActorState]:
+    """In creation order, and each once."""
+    last = 0
+    for state in states:
+        number = state.number
+        if number <= last:
+            break
+        last = number
+    else:
+        return states
+    ordered: list[ActorState] = []
+    last = 0
+    for state in sorted(states, key=NUMBER):
+        number = state.number
+        if number != last:
+            ordered.append(state)
+            last = number
+    return ordered
 
 
 def verdict(term: Expression, state: ActorState) -> bool | None:

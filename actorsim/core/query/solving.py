@@ -63,10 +63,6 @@ def changes(condition: Expression, state: ActorState, truth: bool) -> Iterator[t
     return curves.changes(lambda moment: evaluate(Ahead(state, moment)), state.clock.now, truth)
 
 
-def names_in(condition: Expression) -> dict[str, None]:
-    return {node.attribute: None for node in condition.walk() if type(node) is ex.Attribute}
-
-
 def check_solvable(condition: Expression, fields: Any, caller: str) -> None:
     """Refuse a condition that is no polynomial in the attributes that can have a rate."""
     varying: set[int] = set()

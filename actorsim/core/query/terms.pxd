@@ -1,8 +1,21 @@
 cimport cython
+from actorsim.core.actors cimport state as actors
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.space cimport motion, spaces
+from actorsim.core.query.expressions cimport Expression
+from actorsim.core.space cimport geometry, motion, spaces
 from actorsim.core.space.courses cimport Drift
+from actorsim_clock cimport kernel
 
-@cython.locals(state=ActorState, drift=Drift, elapsed=double, well_outside=double,
-               x=double, y=double, dx=double, dy=double)
+cdef object PLANE
+cdef dict NOTICED
+
+cdef class Area(Expression):
+    pass
+
+cdef class Within(Area):
+    cdef readonly object actor, point, radius
+
+@cython.locals(state=ActorState, drift=Drift, elapsed=double, well_inside=double,
+               well_outside=double, square=double, x=double, y=double, dx=double, dy=double,
+               is_flat=bint)
 cdef list in_range(list states, tuple centre, double radius, itself, space)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from actorsim.core import varying
-from actorsim.core.actors.state import ActorState, is_actor, state_of
+from actorsim.core.actors import state as actors
+from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import not_negative
 from actorsim.core.curves import Moment
 from actorsim.core.log.values import plain
@@ -30,7 +31,7 @@ class Area(Expression):
 
     def course(self, clock: kernel.Clock) -> Any:
         """Of the centre: a point, or a course. A snapshot stays where it was."""
-        if self.actor is None or (centre := state_of(self.actor)).frozen_at is not None:
+        if self.actor is None or (centre := actors.state_of(self.actor)).frozen_at is not None:
             return self.circle(clock)[0]
         return centre.values["position"]
 
@@ -53,15 +54,23 @@ class Area(Expression):
 
 class Within(Area):
     def __init__(self, radius: float, of: Any, caller: str = "within()") -> None:
-        self.radius = float(not_negative(radius, f"the radius of {caller}"))
+        if not (type(radius) is float and radius >= 0.0):
+            radius = float(not_negative(radius, f"the radius of {caller}"))
+        self.radius = radius
+        if actors.is_actor(of):
+            self.actor, self.point = of, of.position
+            return
         self.point = geometry.locate(of, f"of= in {caller}")
-        if is_actor(of):
-            self.actor = of
-        elif (clock := kernel.innermost()) is not None:
+        if (clock := kernel.innermost()) is not None:
             self.circle(clock)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Within, (self.radius, self.point if self.actor is None else self.actor)
+
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
-        point = self.point if self.actor is None else motion.whereabouts(state_of(self.actor))
+        point = (
+            self.point if self.actor is None else motion.whereabouts(actors.state_of(self.actor))
+        )
         space = spaces.space_of(clock)
         return point if space is PLANE else space.checked(
             point, "the centre of within()"
@@ -71,11 +80,11 @@ class Within(Area):
         if not states:
             return states
         clock = states[0].clock
-        itself = None if self.actor is None else state_of(self.actor).actor
+        itself = None if self.actor is None else actors.state_of(self.actor).actor
         return in_range(states, self.circle(clock)[0], self.radius, itself, spaces.space_of(clock))
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
-        if self.actor is not None and state_of(self.actor).actor is state.actor:
+        if self.actor is not None and actors.state_of(self.actor).actor is state.actor:
             return False
         space, centre = spaces.space_of(state.clock), self.course(state.clock)
         return crossings.beyond(space, moment, state.values["position"], centre, self.radius) <= 0
@@ -94,19 +103,29 @@ def in_range(
     states: list[ActorState], centre: Point, radius: float, itself: Any, space: Space
 ) -> list[ActorState]:
     found = []
-    x, y = centre[0], centre[1]
-    well_outside = 1.001 * radius * radius + 1e-300
+    x, y, is_flat = centre[0], centre[1], space is PLANE and len(centre) == 2
+    well_inside, well_outside = 0.999 * radius * radius - 1e-300, 1.001 * radius * radius + 1e-300
     for state in states:
-        point = state.values.get("position")
-        if isinstance(point, Drift):
-            # Speed trick: most candidates are well outside, and need no point worked out.
+        # Speed trick: most candidates are well outside or well inside, and need no exact distance.
+        point, square = state.values.get("position"), well_outside
+        if type(point) is tuple and is_flat and len(point) == 2:
+            dx, dy = point
+            square = (dx - x) * (dx - x) + (dy - y) * (dy - y)
+        elif isinstance(point, Drift):
             drift: Drift = point
             if NOTICED:
                 varying.notice(state.clock)
             elapsed = state.time() - drift.since
             dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
-            if dx * dx + dy * dy > well_outside:
-                continue
+            square = dx * dx + dy * dy
+            if not (is_flat and len(drift.start) == 2):
+                square = max(square, well_outside)
+        if square > well_outside:
+            continue
+        if square < well_inside:
+            if state.actor is not itself:
+                found.append(state)
+            continue
         if state.actor is itself or (point := motion.whereabouts(state)) is None:
             continue
         if space is PLANE:

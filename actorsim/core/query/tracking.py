@@ -17,6 +17,7 @@ from typing import Any
 from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.curves import LOOKAHEAD
+from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection, solving
 from actorsim.core.query.balls import Ball, Balls
 from actorsim.core.query.expressions import Expression
@@ -44,7 +45,7 @@ class Watcher(kernel.State):
         kernel.State.__init__(self, clock)
         self.kind, self.condition, self.subject = kind, condition, subject
         self.areas = [node for node in condition.walk() if isinstance(node, Area)]
-        self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
+        self.names = dict.fromkeys(ex.names_in(condition) + ["position"] * bool(self.areas))
         self.gates = None if subject is not None else gates_of(condition)
         self.balls: dict[Ball, Area] = {}
         self.pairs: dict[int, Pair] = {}

@@ -24,7 +24,7 @@ class Until(Wait):
                 f"{condition!r}. It must know which attributes to watch."
             )
         ex.check_names(condition, (type(state.actor),))
-        self.names = solving.names_in(condition)
+        self.names = dict.fromkeys(ex.names_in(condition))
         for name in self.names:
             if name not in state.fields or name == "position":
                 raise TypeError(

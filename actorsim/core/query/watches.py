@@ -54,7 +54,7 @@ def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None
             node.circle(clock)
             if node.actor is not None:
                 motion.own_position(state_of(node.actor))
-    names = solving.names_in(subject.condition)
+    names = dict.fromkeys(ex.names_in(subject.condition))
     for kind in kinds:
         for name in names:
             if name not in kind._fields and hasattr(kind, name):

@@ -3,7 +3,7 @@ from actorsim.core.actors cimport state as states
 from actorsim.core.actors.changing cimport Change
 from actorsim.core.actors.fields cimport Field
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.space cimport spaces
+from actorsim.core.space cimport geometry, spaces
 from actorsim.core.space.courses cimport Course, Path
 from actorsim_clock cimport kernel
 
@@ -27,3 +27,4 @@ cpdef whereabouts(ActorState state)
 cpdef own_position(ActorState state)
 cpdef refuse_if_steered(ActorState state, action)
 cpdef refuse_if_on_path(ActorState state)
+cpdef check_dimensions(ActorState state, position, other, what)

@@ -1,0 +1,2 @@
+cpdef tuple as_point(value, what)
+cpdef locate(place, what)
