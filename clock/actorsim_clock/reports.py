@@ -45,6 +45,8 @@ def waiting_for(task: Task) -> str:
 
 def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
     """Whether `task` waits with no time set for it to go on. `known` keeps the answers."""
+    if not awaited_tasks(task):
+        return blocked_given(task, known)
     stack = [(task, False)]
     while stack:
         top, others_are_known = stack.pop()

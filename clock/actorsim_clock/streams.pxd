@@ -3,12 +3,18 @@ from actorsim_clock cimport core, isolation
 from actorsim_clock.core cimport Clock
 from actorsim_clock.isolation cimport State
 
-cdef bint IS_COMPILED, any_reseeded
+cdef extern from "math.h":
+    double log(double)
+
+cdef bint any_reseeded
+cdef double NORMAL_WIDTH
 cdef object draw_float, draw_bits
 
 cdef class Streams(State):
     cdef dict by_name
 
+@cython.locals(clock=Clock)
+cpdef double draw(stream) except -1
 @cython.locals(clock=Clock)
 cdef for_draw(stream)
 cpdef reseed(Clock clock, seed)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from random import Random
 from typing import Any, TypeVar
@@ -9,16 +10,24 @@ from typing import Any, TypeVar
 from actorsim_clock import core, isolation
 from actorsim_clock.core import Clock
 from actorsim_clock.isolation import State
-from actorsim_clock.timeline import COMPILED
 
 T = TypeVar("T")
 
-# Speed trick: compiled, a call is quicker than a look at the clock; pure, it is slower.
-IS_COMPILED = COMPILED
+# Not a plain assignment, as the .pxd binds this name to the C function behind `math.log`.
+log: Callable[[float], float]
+globals()["log"] = math.log
+NORMAL_WIDTH = 4 * math.exp(-0.5) / math.sqrt(2.0)
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
 # Speed trick: only after `reseed` does a draw check whether its stream is out of date.
 any_reseeded = False
+
+
+def draw(stream: Stream) -> float:
+    clock = stream.clock
+    if any_reseeded or clock.child is not None:
+        stream = for_draw(stream)
+    return draw_float(stream)  # type: ignore[no-any-return]
 
 
 class Stream(Random):
@@ -47,10 +56,27 @@ class Stream(Random):
     def __deepcopy__(self, memo: Any) -> Stream:
         return self
 
-    def random(self) -> float:
-        if IS_COMPILED or any_reseeded or self.clock.child:
-            return draw_float(for_draw(self))  # type: ignore[no-any-return]
-        return draw_float(self)  # type: ignore[no-any-return]
+    random = draw
+
+    # Speed trick: the commonest distributions, so that they are compiled. They give the very
+    # numbers that `Random` does.
+
+    def uniform(self, a: float, b: float) -> float:
+        return a + (b - a) * draw(self)
+
+    def expovariate(self, lambd: float = 1.0) -> float:
+        return -log(1.0 - draw(self)) / lambd  # noqa: F821
+
+    def normalvariate(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        # Kinderman and Monahan's ratio of uniforms.
+        while True:
+            across, up = draw(self) - 0.5, 1.0 - draw(self)
+            ratio = NORMAL_WIDTH * across / up
+            if ratio * ratio / 4.0 <= -log(up):  # noqa: F821
+                return mu + ratio * sigma
+
+    def lognormvariate(self, mu: float, sigma: float) -> float:
+        return math.exp(self.normalvariate(mu, sigma))
 
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import nan
 
-from actorsim.core.checks import finite
+from actorsim.core import checks
 from actorsim.core.handles import CheckedHandle
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
@@ -23,7 +23,7 @@ class Tally(CheckedHandle):
         part(clock, Readings).register(name, self._state.report)
 
     def add(self, x: float) -> None:
-        self._state.for_write().add(finite(x, "an observation"))
+        self._state.for_write().add(checks.finite(x, "an observation"))
 
     @property
     def count(self) -> int:
@@ -49,13 +49,13 @@ class Level(CheckedHandle):
         quantiles: Iterable[float] = (),
     ) -> None:
         clock = running("Level()")
-        start = finite(initial, "the initial value of a Level")
+        start = checks.finite(initial, "the initial value of a Level")
         Handle.__init__(self, Occupancy(clock, name, checked_quantiles(quantiles)))
         part(clock, Readings).register(name, self._state.report)
         self._state.start(start, record)
 
     def set(self, x: float) -> None:
-        self._state.for_write().set(finite(x, "the value of a Level"))
+        self._state.for_write().set(checks.finite(x, "the value of a Level"))
 
     @property
     def value(self) -> float:

@@ -9,7 +9,7 @@ from math import inf, nan, sqrt
 from typing import Any, Self
 
 from actorsim.core.measures.readings import Readings
-from actorsim_clock.kernel import Clock, Freezing, State, part
+from actorsim_clock import kernel
 
 
 def checked_quantiles(quantiles: Any) -> tuple[float, ...]:
@@ -23,14 +23,14 @@ def checked_quantiles(quantiles: Any) -> tuple[float, ...]:
     return shares
 
 
-class Moments(State):
+class Moments(kernel.State):
     """A weighted mean and variance by Welford's update, which loses no digits to a large mean."""
 
-    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
-        State.__init__(self, clock)
+    def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
+        kernel.State.__init__(self, clock)
         self.name = name
         self.quantiles = quantiles
-        self.warmup: float = part(clock, Readings).warmup
+        self.warmup: float = kernel.part(clock, Readings).warmup
         self.count = 0
         self.weight = self.mean = self.squares = 0.0
         self.low, self.high = inf, -inf
@@ -38,7 +38,7 @@ class Moments(State):
     def describe(self) -> str:
         return f"the measure {self.name!r}"
 
-    def fork(self, clock: Clock) -> Self:
+    def fork(self, clock: kernel.Clock) -> Self:
         """It keeps no history, so that a long run makes no rehearsal slower."""
         twin = type(self)(clock, self.name, ())
         twin.warmup, twin.count, twin.weight = self.warmup, self.count, self.weight
@@ -46,7 +46,7 @@ class Moments(State):
         twin.handle = self.handle
         return twin
 
-    def frozen(self, freezing: Freezing) -> Self:
+    def frozen(self, freezing: kernel.Freezing) -> Self:
         return self.fork(self.clock)
 
     def include(self, value: float, weight: float) -> None:
@@ -79,9 +79,9 @@ class Moments(State):
 
 
 class Observations(Moments):
-    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
+    def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
         Moments.__init__(self, clock, name, quantiles)
-        self.kept: Any = array("d")
+        self.kept: Any = array("d") if quantiles else ()
 
     def add(self, value: float) -> None:
         if self.clock.now >= self.warmup:
@@ -98,14 +98,15 @@ class Observations(Moments):
         return float(below + (above - below) * (place - int(place)))
 
     def report(self) -> dict[str, float]:
-        self.kept = array("d", sorted(self.kept))
+        if self.quantiles:
+            self.kept = array("d", sorted(self.kept))
         return self.summary(self.count - 1)
 
 
 class Occupancy(Moments):
     """A value that holds until it is next set, weighted by how long."""
 
-    def __init__(self, clock: Clock, name: str, quantiles: tuple[float, ...]) -> None:
+    def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
         Moments.__init__(self, clock, name, quantiles)
         self.value = 0.0
         self.since = clock.now
@@ -113,13 +114,13 @@ class Occupancy(Moments):
         self.recorded: Readings | None = None
 
     def start(self, value: float, record: bool) -> Self:
-        self.value = value
+        self.value = float(value)
         if record:
-            self.recorded = readings = part(self.clock, Readings)
+            self.recorded = readings = kernel.part(self.clock, Readings)
             readings.record(self.name, value)
         return self
 
-    def fork(self, clock: Clock) -> Self:
+    def fork(self, clock: kernel.Clock) -> Self:
         twin = Moments.fork(self, clock)
         twin.value, twin.since = self.value, self.since
         return twin
@@ -128,7 +129,7 @@ class Occupancy(Moments):
         now = self.clock.now
         held = now - max(self.since, self.warmup)
         if held > 0:
-            self.include(float(self.value), held)
+            self.include(self.value, held)
             if self.quantiles:
                 self.time_at[self.value] = self.time_at.get(self.value, 0.0) + held
         if held > 0 or self.since >= self.warmup:
@@ -136,18 +137,19 @@ class Occupancy(Moments):
         self.since = now
 
     def set(self, value: float) -> None:
-        if value == self.value:
+        number = float(value)
+        if number == self.value:
             return
         self.count_time()
-        self.value = value
+        self.value = number
         self.count += self.clock.now >= self.warmup
         if self.recorded is not None:
             self.recorded.record(self.name, value)
 
     def up_to_now(self) -> Self:
         """A copy, since splitting a stretch of time in two would change how the result rounds."""
-        twin = type(self)(self.clock, self.name, self.quantiles)
-        vars(twin).update(vars(self), time_at=dict(self.time_at))
+        twin = self.fork(self.clock)
+        twin.quantiles, twin.time_at = self.quantiles, dict(self.time_at)
         twin.count_time()
         return twin
 

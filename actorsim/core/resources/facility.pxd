@@ -1,11 +1,13 @@
 cimport cython
+from actorsim.core.measures.statistics cimport Observations, Occupancy
 from actorsim.core.resources.line cimport Line, Link
 from actorsim_clock cimport kernel
 
 cdef class Request
 
 cdef class FacilityState(kernel.State):
-    cdef public object name, capacity, level
+    cdef public object name, capacity
+    cdef public Occupancy level
     cdef readonly Line takers, givers
     cdef readonly dict granted
     cdef long long timeouts
@@ -14,12 +16,14 @@ cdef class FacilityState(kernel.State):
     cpdef bint reserve(self, Request request) except -1
     cpdef take(self, Request request)
     cpdef restore(self, Request request)
+    cpdef amount(self)
     cpdef admit(self, Request request)
     cpdef grant(self, Request request)
     @cython.locals(request=Request)
     cpdef serve_line(self, Line line)
     cpdef serve(self)
     cpdef settle(self)
+    cpdef measure(self)
 
 cdef class Request(kernel.Wait):
     cdef readonly FacilityState facility

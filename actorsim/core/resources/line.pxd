@@ -1,4 +1,5 @@
 cimport cython
+from actorsim.core.measures.statistics cimport Observations, Occupancy
 
 @cython.final
 @cython.trashcan(True)
@@ -12,7 +13,8 @@ cdef class Line:
     cdef readonly Py_ssize_t size
     cdef dict rings
     cdef list priorities
-    cdef public object length, waits
+    cdef public Occupancy length
+    cdef public Observations waits
 
     @cython.locals(ring=Link, link=Link)
     cpdef Link join(self, member, priority, bint at_front)

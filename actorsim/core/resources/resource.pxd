@@ -1,5 +1,6 @@
 cimport cython
 from actorsim.core cimport waiting
+from actorsim.core.measures.statistics cimport Occupancy
 from actorsim.core.resources cimport facility
 from actorsim.core.resources.facility cimport FacilityState, Request
 from actorsim.core.resources.line cimport Line
@@ -8,7 +9,8 @@ from actorsim_clock cimport kernel
 cdef object FINISHED, RESUMED
 
 cdef class ResourceState(FacilityState):
-    cdef public object room, in_use, planning_hold, largest_capacity, shifts, shift_timer
+    cdef public Occupancy room
+    cdef public object in_use, planning_hold, largest_capacity, shifts, shift_timer
     cdef readonly object next_shift
     cdef double next_shift_time
     cdef readonly dict holders
@@ -22,6 +24,8 @@ cdef class ResourceState(FacilityState):
     cpdef restore(self, Request request)
     @cython.locals(clock=kernel.Clock)
     cpdef release(self, Request request)
+    cpdef amount(self)
+    cpdef measure(self)
 
 @cython.final
 cdef class Hold:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 from actorsim_clock.kernel import suggestion
@@ -40,16 +40,20 @@ def check_model(model: Any) -> None:
 
 def parameters_of(model: Any) -> dict[str, inspect.Parameter]:
     """Those that can be set by name."""
+    return by_name(inspect.signature(model).parameters.values())
+
+
+def by_name(parameters: Iterable[inspect.Parameter]) -> dict[str, inspect.Parameter]:
     return {
-        name: parameter
-        for name, parameter in inspect.signature(model).parameters.items()
+        parameter.name: parameter
+        for parameter in parameters
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
 
 
 def check_parameters(model: Any, params: Mapping[str, Any]) -> None:
-    known = parameters_of(model)
     signature = inspect.signature(model).parameters.values()
+    known = by_name(signature)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature):
         for name in params:
             if name not in known:

@@ -1,0 +1,2 @@
+cpdef finite(value, what)
+cpdef not_negative(value, what)

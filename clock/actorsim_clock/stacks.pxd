@@ -1,0 +1,2 @@
+cpdef package(frame)
+cpdef location(coroutine)
