@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from actorsim import core
 
@@ -50,7 +50,7 @@ def run(
     Measures begin at `warmup`, and `every` samples the series. `shuffle` breaks ties by the seed.
     `pace` slows it to so much simulated time in each second.
     """
-    with Simulation(
+    simulation = Simulation(
         model,
         params=params,
         seed=seed,
@@ -61,6 +61,5 @@ def run(
         shuffle=shuffle,
         livelock_limit=livelock_limit,
         pace=pace,
-    ) as simulation:
-        simulation.advance()
-        return simulation.finish()
+    )
+    return cast("Run[T]", simulation._run_to_end())

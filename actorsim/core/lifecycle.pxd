@@ -7,7 +7,10 @@ from actorsim_clock cimport kernel
 
 @cython.locals(clock=kernel.Clock, population=Population, state=ActorState, field=Field, fields=dict)
 cpdef create(actor, tuple positional, dict keywords)
+@cython.locals(field=Field, found=dict)
+cdef dict initial_values(cls, dict fields, name, dict keywords)
 @cython.locals(field=Field, fields=dict)
 cpdef assign(actor, name, value)
+cpdef stream_of(ActorState state)
 @cython.locals(field=Field)
 cpdef stop(ActorState state)

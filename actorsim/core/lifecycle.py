@@ -7,7 +7,7 @@ from typing import Any
 
 from actorsim.core.actors import declaring
 from actorsim.core.actors import state as states
-from actorsim.core.actors.fields import Field
+from actorsim.core.actors.fields import REQUIRED, Field
 from actorsim.core.actors.state import ActorState
 from actorsim.core.handles import not_set_up
 from actorsim.core.log import records, values
@@ -34,7 +34,7 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
         raise TypeError(f"an actor's name must be some text, not {name!r}. Try name=str(...).")
     state = ActorState(clock, actor, fields, name, 0)
     state.name_is_given = given is not None
-    state.values = declaring.initial_values(kind, fields, name, keywords)
+    state.values = initial_values(kind, fields, name, keywords)
     if knowledge is not None:
         state.values["knowledge"] = dict(knowledge)
     population.add(state)
@@ -47,6 +47,31 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
             field.begin(state)
     if kind.__post_init__ is not None:
         actor.__post_init__()
+
+
+def initial_values(
+    cls: type, fields: dict[str, Field], name: str, keywords: dict[str, Any]
+) -> dict[Any, Any]:
+    for keyword in keywords:
+        if keyword not in fields:
+            raise TypeError(declaring.no_such_attribute(cls, fields, keyword))
+    found = {"name": name}
+    for key, field in fields.items():
+        if key in keywords:
+            value = keywords[key]
+        elif field.factory is not None:
+            value = field.factory()
+        elif field.default_value is not REQUIRED:
+            value = field.default_value
+        elif key in ("name", "position"):
+            continue
+        else:
+            raise TypeError(
+                f"{cls.__name__} needs a value for {key!r}: write {cls.__name__}({key}=...), "
+                "or give the attribute a default"
+            )
+        found[key] = field.initial(value, name)
+    return found
 
 
 def abandon(actor: Any) -> None:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from actorsim_clock.kernel import Clock, State
+from actorsim_clock import kernel
 
 
-class Names(State):
+class Names(kernel.State):
     """Counts each kind of thing by itself."""
 
-    def __init__(self, clock: Clock) -> None:
-        super().__init__(clock)
+    def __init__(self, clock: kernel.Clock) -> None:
+        kernel.State.__init__(self, clock)
         self.counts: dict[str, int] = {}
+
+    def fork(self, clock: kernel.Clock) -> Names:
+        twin = Names(clock)
+        twin.counts = dict(self.counts)
+        return twin
 
     def generate(self, kind: str) -> str:
         count = self.counts[kind] = self.counts.get(kind, 0) + 1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from heapq import heappop, heappush
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +57,8 @@ class Clock:
         self.now: float = 0.0 if parent is None else parent.now
         # The time that `skip_to` last moved to: an instant whose checks are done, or not due.
         self.skipped_to = -NEVER
-        self.timeline = PackedTimeline() if COMPILED else Timeline()
+        # Speed trick: the packed one costs more to set up than a short rehearsal would gain.
+        self.timeline = PackedTimeline() if COMPILED and parent is None else Timeline()
         # How many entries of the timeline do not keep the run going: the discarded, and `timers`.
         self.dead = 0
         self.timers: dict[Timer, None] = {}
@@ -138,7 +138,7 @@ class Clock:
         if batch is None or batch.head != self.head:
             batch = self.cancellations = Cancellations(self.head)
         entry.live = True
-        heappush(batch.entries, (number, len(batch.entries), entry))
+        batch.entries.append((number, len(batch.entries), entry))
         self.schedule(batch)
 
     def discard(self, entry: Entry) -> None:
@@ -344,7 +344,11 @@ class Cancellations(Entry):
         self.entries: list[tuple[int, int, Entry]] = []
 
     def fire(self) -> None:
-        entry = heappop(self.entries)[2]
+        if self.head >= 0:
+            # None can join now, as the clock has moved past `head`.
+            self.entries.sort(reverse=True)
+            self.head = -1
+        entry = self.entries.pop()[2]
         if entry.live:
             entry.fire()
 

@@ -5,6 +5,7 @@ It is not public: users extend actorsim through `actorsim.lowlevel`.
 
 # ruff: noqa: F401
 from actorsim_clock.attributes import can_store_attributes
+from actorsim_clock.collector import Collector
 from actorsim_clock.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.core import Clock, innermost, running
 from actorsim_clock.driving import Stop, advance, raise_failures

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from actorsim_clock.callbacks import Callback, Scheduling
+from actorsim_clock.collector import Collector
 from actorsim_clock.core import Clock, innermost, make_innermost
 from actorsim_clock.driving import Stop, advance, advance_without_raising, raise_failures
 from actorsim_clock.ending import drain, end_stock_tasks
@@ -67,6 +68,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
     ) -> None:
         self.set_up(str(seed), None, Progress(livelock_limit))
+        self.collector = Collector()
         if shuffle:
             self.clock.shuffler = Random(f"{seed}/shuffle")
 
@@ -93,6 +95,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             outer_clock.active = False
         if clock.parent is not None:
             clock.parent.child = clock
+        else:
+            self.collector.__enter__()
         make_innermost(clock)
         clock.active = True
         current.set_running_loop(self)
@@ -111,6 +115,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         if self.clock.parent is not None:
             self.clock.parent.child = None
             self.clock.copies.restore_attributes()
+        else:
+            self.collector.__exit__()
         if outer_clock is not None:
             outer_clock.active = True
         current.step_back(outer_task)

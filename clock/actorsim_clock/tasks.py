@@ -110,6 +110,9 @@ class Task(Outcome):
         self.cancel_requests = 0
         self.interrupts: list[BaseException] | None = None
         clock.tasks[self.number] = self
+        # Now and then. It is a prime, as futures take numbers too.
+        if self.number % 1021 == 0 and clock.parent is None:
+            clock.loop.collector.allow_for("tasks", len(clock.tasks))
 
     def __repr__(self) -> str:
         state = "cancelled" if self.cancelled() else "done" if self.finished else "pending"

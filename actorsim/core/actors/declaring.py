@@ -1,4 +1,4 @@
-"""From the body of an actor's class to its fields, and from keywords to their values."""
+"""From the body of an actor's class to its fields."""
 
 from __future__ import annotations
 
@@ -93,31 +93,6 @@ def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Fiel
             f"{name!r}. Write {name} = sim.attribute(factory={type(field.default_value).__name__})."
         )
     return field
-
-
-def initial_values(
-    cls: type, fields: dict[str, Field], name: str, keywords: dict[str, Any]
-) -> dict[Any, Any]:
-    for keyword in keywords:
-        if keyword not in fields:
-            raise TypeError(no_such_attribute(cls, fields, keyword))
-    values = {"name": name}
-    for key, field in fields.items():
-        if key in keywords:
-            value = keywords[key]
-        elif field.factory is not None:
-            value = field.factory()
-        elif field.default_value is not REQUIRED:
-            value = field.default_value
-        elif key in ("name", "position"):
-            continue
-        else:
-            raise TypeError(
-                f"{cls.__name__} needs a value for {key!r}: write {cls.__name__}({key}=...), "
-                "or give the attribute a default"
-            )
-        values[key] = field.initial(value, name)
-    return values
 
 
 def no_such_attribute(cls: type, known: Any, name: str) -> str:

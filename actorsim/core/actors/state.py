@@ -170,6 +170,9 @@ class Rehearser(kernel.State):
         kernel.State.__init__(self, clock)
         self.actor: Any = None
 
+    def fork(self, clock: kernel.Clock) -> Rehearser:
+        return Rehearser(clock)
+
 
 def state_of(actor: Any) -> ActorState:
     """The state to read."""

@@ -6,6 +6,8 @@ from actorsim_clock cimport kernel
 
 cdef object MESSAGE, ANY_MESSAGE
 
+cdef Py_ssize_t FEW_LETTERS
+
 cdef class Receive
 
 @cython.final
@@ -26,6 +28,8 @@ cdef class Mailbox:
     cdef list all_receives(self)
     @cython.locals(letter=Letter)
     cdef Letter new_letter(self, mail, kernel.Clock clock)
+    @cython.locals(receive=Receive)
+    cpdef Py_ssize_t unread(self) except -1
     @cython.locals(receive=Receive)
     cdef copy_from(self, Mailbox source)
     @cython.locals(receive=Receive)

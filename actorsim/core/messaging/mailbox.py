@@ -20,6 +20,8 @@ from actorsim_clock import kernel
 
 MESSAGE = Message
 ANY_MESSAGE = (Message,)
+# Up to this many letters of a type are kept in a list, as even an empty deque takes 600 bytes.
+FEW_LETTERS = 32
 ARRIVAL = attrgetter("arrival")
 
 
@@ -41,10 +43,10 @@ class Mailbox:
     def __init__(self, owner: ActorState) -> None:
         kind = type(owner.actor)
         self.network: Network = kernel.part(owner.clock, Network)
-        self.accepts = kind.accepts
+        self.accepts = None if kind.accepts == ANY_MESSAGE else kind.accepts
         capacity = kind.mailbox_capacity
         self.capacity = float("inf") if capacity is None else capacity
-        self.by_type: dict[type, deque[Letter]] = {}
+        self.by_type: dict[type, list[Letter] | deque[Letter]] = {}
         self.size = self.arrivals = 0
         # The oldest few receives. Any more are in the crowd.
         self.receives: list[Receive] = []
@@ -76,7 +78,10 @@ class Mailbox:
         return letter
 
     def unread(self) -> int:
-        return self.size + sum([receive.letter is not None for receive in self.all_receives()])
+        count = self.size
+        for receive in self.all_receives():
+            count += receive.letter is not None
+        return count
 
     def copy_from(self, source: Mailbox) -> None:
         self.by_type = {kind: letters.copy() for kind, letters in source.by_type.items()}
@@ -111,7 +116,9 @@ class Mailbox:
         kind = type(letter.value.message)
         letters = self.by_type.get(kind)
         if letters is None:
-            letters = self.by_type[kind] = deque()
+            letters = self.by_type[kind] = []
+        elif type(letters) is list and len(letters) == FEW_LETTERS:
+            letters = self.by_type[kind] = deque(letters)
         last: Letter = letters[-1] if letters else letter
         if letter.arrival < last.arrival:
             insort(letters, letter, key=ARRIVAL)
@@ -232,7 +239,7 @@ class Receive(kernel.Wait):
 def new_receive(owner: ActorState, types: tuple[Any, ...], sender: Any, when: Any) -> Receive:
     """Speed trick: once compiled, this costs less than a call of the class."""
     for kind in types:
-        if not isinstance(kind, type) or not issubclass(kind, MESSAGE):
+        if not isinstance(kind, type) or MESSAGE not in kind.__mro__:
             raise TypeError(
                 f"receive() takes subclasses of sim.Message, as in receive(Ping, Pong), not "
                 f"{kind!r}. Give sender=, when= and timeout= by keyword."

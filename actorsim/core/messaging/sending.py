@@ -68,7 +68,7 @@ class Delivery(kernel.Entry):
         if recipient.stopped:
             return self.drop(recipient, "stopped")
         mailbox: Mailbox = mailboxes.mailbox_of(recipient)
-        if not isinstance(self.mail.message, mailbox.accepts):
+        if mailbox.accepts is not None and not isinstance(self.mail.message, mailbox.accepts):
             return self.drop(recipient, "not accepted")
         letter = mailbox.new_letter(self.mail, clock)
         taker = mailbox.taker(letter)
@@ -137,7 +137,8 @@ def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> in
 def recipients_of(sender: ActorState, to: Any) -> list[ActorState]:
     if states.is_actor(to):
         return [states.live_state(states.state_of(to).actor)]
-    to = mailboxes.as_pattern(to)
+    if type(to) is not Pattern:
+        to = mailboxes.as_pattern(to)
     if isinstance(to, Pattern):
         return [state for state in patterns.select(to) if state is not sender]
     actors = list(to) if isinstance(to, Iterable) and not isinstance(to, Expression) else [to]

@@ -200,6 +200,12 @@ class Simulation(Generic[T]):
         self._run = self._run_class(log=log, **results)
         return self._run
 
+    def _run_to_end(self) -> Run[T]:
+        # Else the collector would walk the whole model between the two.
+        with self._loop.collector, self:
+            self.advance()
+            return self.finish()
+
     def _checked_time(self, time: float) -> float:
         if time == inf:
             raise ValueError("advance() needs a finite time. To run to the end, give it none.")
