@@ -59,7 +59,7 @@ class Pool:
         self.numbers.extend_range(first)
         self.numbers.extend_range(last)
         if duration:
-            self.numbers.include((first + last) / 2, duration)
+            self.numbers.weigh_in((first + last) / 2, duration)
             self.numbers.squares += duration * (last - first) ** 2 / 12
 
     def report(self) -> dict[str, float]:

@@ -7,7 +7,7 @@ cdef class Moments(kernel.State):
     cdef public long long count
     cdef public double warmup, weight, mean, squares, low, high
     @cython.locals(step=double)
-    cpdef include(self, double value, double weight)
+    cpdef weigh_in(self, double value, double weight)
     cpdef extend_range(self, double value)
 
 cdef class Observations(Moments):

@@ -49,7 +49,7 @@ class Moments(kernel.State):
     def frozen(self, freezing: kernel.Freezing) -> Self:
         return self.fork(self.clock)
 
-    def include(self, value: float, weight: float) -> None:
+    def weigh_in(self, value: float, weight: float) -> None:
         self.weight += weight
         step = value - self.mean
         self.mean += step * (weight / self.weight)
@@ -86,7 +86,7 @@ class Observations(Moments):
     def add(self, value: float) -> None:
         if self.clock.now >= self.warmup:
             self.count += 1
-            self.include(value, 1.0)
+            self.weigh_in(value, 1.0)
             self.extend_range(value)
             if self.quantiles:
                 self.kept.append(value)
@@ -129,7 +129,7 @@ class Occupancy(Moments):
         now = self.clock.now
         held = now - max(self.since, self.warmup)
         if held > 0:
-            self.include(self.value, held)
+            self.weigh_in(self.value, held)
             if self.quantiles:
                 self.time_at[self.value] = self.time_at.get(self.value, 0.0) + held
         if held > 0 or self.since >= self.warmup:
