@@ -68,13 +68,11 @@ class Within(Area):
         return Within, (self.radius, self.point if self.actor is None else self.actor)
 
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
-        point = (
-            self.point if self.actor is None else motion.whereabouts(actors.state_of(self.actor))
-        )
-        space = spaces.space_of(clock)
-        return point if space is PLANE else space.checked(
-            point, "the centre of within()"
-        ), self.radius
+        actor = self.actor
+        point = self.point if actor is None else motion.whereabouts(actors.state_of(actor))
+        if (space := spaces.space_of(clock)) is not PLANE:
+            point = space.checked(point, "the centre of within()")
+        return point, self.radius
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
         if not states:
