@@ -4,11 +4,13 @@ what is not here cannot be used, and what is `Final` or a property cannot be ass
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextvars import Context
 from enum import Enum
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
 from actorsim_clock.errors import Blocked
+from actorsim_clock.gridlocks import Gridlock
 from actorsim_clock.observing import Observer as Observer
 
 _T = TypeVar("_T")
@@ -28,6 +30,8 @@ class Clock:
     now: Final[float]
     active: Final[bool]
     """Whether it is the innermost clock that is running."""
+    ending: Final[bool]
+    """Whether its results are in, and its tasks are being ended."""
     current: Final[Task | None]
     """None in a callback, and in a stock `asyncio.Task`."""
     observer: Final[Observer | None]
@@ -35,6 +39,15 @@ class Clock:
     cause: Final[int]
     """The number of the record that led to this step, or -1. What is scheduled inherits it."""
 
+    child: Final[Clock | None]
+    """The rehearsal that it is suspended for."""
+    era: Final[int]
+    """How many crashes there have been."""
+
+    def is_ghost(self, actor: object) -> bool:
+        """Whether `actor`, as `acting` gave it, is the stand-in of one that crashed."""
+    def refuse_leak(self, attempt: str) -> None:
+        """Raise `RehearsalLeak`: a rehearsal tried to `attempt` of the real run."""
     def observe(self, observer: Observer | None) -> None: ...
     def set_cause(self, record: int) -> None: ...
     def schedule_at(self, when: float, entry: Entry) -> None:
@@ -80,8 +93,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def __exit__(self, *failure: object) -> None: ...
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """The loop of a rehearsal, which starts at this one's time."""
+    def callback_for(self, actor: Any, context: Context, fn: Any, *args: Any) -> Entry:
+        """An entry that calls `fn` on behalf of `actor`, each time that it is fired."""
     def shut_down(self) -> None:
         """From inside `with loop:`, end every task and generator, and close the loop."""
+
+def provide_network(network_of: Callable[[Clock], object]) -> None:
+    """Have every loop pass `create_connection` and its kin to `network_of(clock)`."""
 
 def running(what: str) -> Clock:
     """The clock in progress. Outside a run, an error says that `what` needs one."""
@@ -103,6 +121,7 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
     """With `run_is_over`, even those that a task might still have retrieved."""
 
 def blocked_tasks(clock: Clock) -> list[Blocked]: ...
+def gridlocks(clock: Clock) -> list[Gridlock]: ...
 def unbegun_tasks(clock: Clock) -> list[str]: ...
 
 # Tasks and waits
@@ -114,6 +133,8 @@ class Entry:
     """Whether it is due in this instant."""
 
     def fire(self) -> None: ...
+    def lane(self) -> int | None:
+        """For what arrives from somewhere: a shuffle may swap it with an entry of another lane."""
 
 class Timer:
     """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
@@ -150,7 +171,10 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
     """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
 
 def acting(clock: Clock) -> Any:
-    """The actor for which the running task works, if any."""
+    """The actor for which the running task or callback works, if any."""
+
+def crash(clock: Clock, actor: Any, ghost: Any, then: Callable[[], object]) -> None:
+    """End the tasks and timers of `actor`. Their clean-up, and `then`, work for `ghost`."""
 
 class Wait(Entry):
     """One wait by one task. `begin` is followed by exactly one of `commit` and `withdraw`.
@@ -182,6 +206,17 @@ class Wait(Entry):
         """Whether no time is set at which it will end."""
     def time_out(self) -> BaseException:
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
+    def held_by(self) -> Iterable[Any] | None:
+        """If it waits for something that others hold: the holders.
+
+        Each holds the amount `wanted`, and has the `task` that would let go, or else an `owner`,
+        any of whose tasks might. Waits for the same thing should give the same object, which is
+        then read only once.
+        """
+    def shortfall(self) -> int:
+        """How much those holders must let go."""
+    def held_up_since(self) -> float:
+        """When it came to wait for those holders, if that was after it began."""
 
 def duration(value: Any, what: str) -> float:
     """`value` as a length of time, or an error that calls it `what`."""
@@ -283,6 +318,9 @@ ALWAYS_SHARED: Final[dict[int, object]]
 
 def warn(message: str) -> None:
     """Give a `RuntimeWarning` at the nearest line of the user's own."""
+
+def add_note(error: BaseException, note: str) -> None:
+    """As `error.add_note`, which an exception that is a frozen dataclass refuses."""
 
 def listing(items: Sequence[object]) -> str: ...
 def suggestion(name: str, known: Iterable[str]) -> str: ...

@@ -19,6 +19,8 @@ cdef class Path(Course):
     cpdef at(self, double time)
     cpdef tuple leg_at(self, double time)
 
+@cython.locals(path=Path)
+cpdef Path timed_path(list points, list times)
 @cython.locals(x=double, y=double)
 cpdef tuple shifted(tuple point, tuple direction, double factor)
 @cython.locals(course=Course)
