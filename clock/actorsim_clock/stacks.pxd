@@ -1,2 +1,3 @@
+cpdef list frames(coroutine)
 cpdef package(frame)
 cpdef location(coroutine)

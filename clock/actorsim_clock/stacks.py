@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
+from typing import Any
 
 OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
 LIBRARIES = OWN_PACKAGES | {"anyio", "asyncio", "contextlib"}
-PREFIXES: dict[type, str] = {CoroutineType: "cr", AsyncGeneratorType: "ag", GeneratorType: "gi"}
 # What Python awaits in place of a coroutine or a generator. They do not show what they wrap.
 WRAPPERS = {
     "async_generator_asend",
@@ -18,18 +17,25 @@ WRAPPERS = {
 }
 
 
-def frames(coroutine: object) -> Iterator[FrameType]:
+def frames(coroutine: Any) -> list[FrameType]:
     """Outermost first."""
+    found = []
     while coroutine is not None:
-        if type(coroutine).__name__ in WRAPPERS:
-            coroutine = next(iter(gc.get_referents(coroutine)), None)
-            continue
-        prefix = PREFIXES.get(type(coroutine), "cr")
-        if frame := getattr(coroutine, f"{prefix}_frame", None):
-            yield frame
-        coroutine = getattr(
-            coroutine, "gi_yieldfrom" if prefix == "gi" else f"{prefix}_await", None
-        )
+        kind = type(coroutine)
+        if kind is CoroutineType:
+            frame, coroutine = coroutine.cr_frame, coroutine.cr_await
+        elif kind is GeneratorType:
+            frame, coroutine = coroutine.gi_frame, coroutine.gi_yieldfrom
+        elif kind is AsyncGeneratorType:
+            frame, coroutine = coroutine.ag_frame, coroutine.ag_await
+        elif kind.__name__ in WRAPPERS:
+            frame, coroutine = None, next(iter(gc.get_referents(coroutine)), None)
+        else:
+            # A compiled coroutine would make up a frame, which says nothing.
+            frame, coroutine = None, getattr(coroutine, "cr_await", None)
+        if frame is not None:
+            found.append(frame)
+    return found
 
 
 def package(frame: FrameType) -> str:
@@ -39,8 +45,7 @@ def package(frame: FrameType) -> str:
 
 def location(coroutine: object) -> str | None:
     """The innermost line of the user's code that it has reached."""
-    own = None
-    for frame in frames(coroutine):
+    for frame in reversed(frames(coroutine)):
         if package(frame) not in LIBRARIES:
-            own = frame
-    return None if own is None else f"{own.f_code.co_filename}:{own.f_lineno}"
+            return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    return None
