@@ -55,7 +55,7 @@ def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
         elif top not in known:
             known[top] = True  # which stands if it is part of a circle
             stack.append((top, True))
-            stack.extend((other, False) for other in awaited_tasks(top))
+            stack += [(other, False) for other in awaited_tasks(top)]
     return known[task]
 
 

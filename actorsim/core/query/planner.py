@@ -72,10 +72,13 @@ def best_plan(population: Population, kind: type, terms: tuple[Expression, ...])
             plan = by_union(population, family, term)
         else:
             continue
-        if plan is not None and (best := smaller(best, plan)).size <= FEW:
-            return best
+        if plan is not None:
+            best = smaller(best, plan)
+            if best.size <= FEW:
+                return best
     for plan in by_ranges(family, terms) if has_range else ():
-        if (best := smaller(best, plan)).size <= FEW:
+        best = smaller(best, plan)
+        if best.size <= FEW:
             return best
     if best is None:
         return new_plan(f"a scan of every {kind.__name__}", (), [family.members], False)

@@ -31,7 +31,8 @@ class Area(Expression):
 
     def course(self, clock: kernel.Clock) -> Any:
         """Of the centre: a point, or a course. A snapshot stays where it was."""
-        if self.actor is None or (centre := actors.state_of(self.actor)).frozen_at is not None:
+        centre = None if self.actor is None else actors.state_of(self.actor)
+        if centre is None or centre.frozen_at is not None:
             return self.circle(clock)[0]
         return centre.values["position"]
 
