@@ -50,6 +50,8 @@ class Shortage(NamedTuple):
 
 
 def gridlocks(clock: Clock) -> list[Gridlock]:
+    if not any(task.wait and task.wait.held_by() for task in clock.tasks.values()):
+        return []
     found = []
     rank = {task: number for number, task in enumerate(clock.tasks.values())}
     if not (needs := needs_of(list(rank))):
