@@ -45,6 +45,8 @@ def waiting_for(task: Task) -> str:
 
 def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
     """Whether `task` waits with no time set for it to go on. `known` keeps the answers."""
+    if not awaited_tasks(task):
+        return blocked_given(task, known)
     stack = [(task, False)]
     while stack:
         top, others_are_known = stack.pop()
@@ -53,7 +55,7 @@ def is_blocked(task: Task, known: dict[Task, bool]) -> bool:
         elif top not in known:
             known[top] = True  # which stands if it is part of a circle
             stack.append((top, True))
-            stack.extend((other, False) for other in awaited_tasks(top))
+            stack += [(other, False) for other in awaited_tasks(top)]
     return known[task]
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
+from typing import Any
 
 OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
 ASYNC_LIBRARIES = frozenset({"aiohttp", "anyio", "asyncio", "websockets"})
 LIBRARIES = OWN_PACKAGES | ASYNC_LIBRARIES | {"contextlib"}
-PREFIXES: dict[type, str] = {CoroutineType: "cr", AsyncGeneratorType: "ag", GeneratorType: "gi"}
 # What Python awaits in place of a coroutine or a generator. They do not show what they wrap.
 WRAPPERS = {
     "async_generator_asend",
@@ -19,18 +18,25 @@ WRAPPERS = {
 }
 
 
-def frames(coroutine: object) -> Iterator[FrameType]:
+def frames(coroutine: Any) -> list[FrameType]:
     """Outermost first."""
+    found = []
     while coroutine is not None:
-        if type(coroutine).__name__ in WRAPPERS:
-            coroutine = next(iter(gc.get_referents(coroutine)), None)
-            continue
-        prefix = PREFIXES.get(type(coroutine), "cr")
-        if frame := getattr(coroutine, f"{prefix}_frame", None):
-            yield frame
-        coroutine = getattr(
-            coroutine, "gi_yieldfrom" if prefix == "gi" else f"{prefix}_await", None
-        )
+        kind = type(coroutine)
+        if kind is CoroutineType:
+            frame, coroutine = coroutine.cr_frame, coroutine.cr_await
+        elif kind is GeneratorType:
+            frame, coroutine = coroutine.gi_frame, coroutine.gi_yieldfrom
+        elif kind is AsyncGeneratorType:
+            frame, coroutine = coroutine.ag_frame, coroutine.ag_await
+        elif kind.__name__ in WRAPPERS:
+            frame, coroutine = None, next(iter(gc.get_referents(coroutine)), None)
+        else:
+            frame = getattr(coroutine, "cr_frame", None)  # a compiled coroutine has one too
+            coroutine = getattr(coroutine, "cr_await", None)
+        if frame is not None:
+            found.append(frame)
+    return found
 
 
 def package(frame: FrameType) -> str:
@@ -43,5 +49,7 @@ def package(frame: FrameType) -> str:
 
 def location(coroutine: object) -> str | None:
     """The innermost line of the user's code that it has reached."""
-    own = [frame for frame in frames(coroutine) if package(frame) not in LIBRARIES]
-    return f"{own[-1].f_code.co_filename}:{own[-1].f_lineno}" if own else None
+    for frame in reversed(frames(coroutine)):
+        if package(frame) not in LIBRARIES:
+            return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    return None

@@ -175,6 +175,9 @@ class Rehearser(kernel.State):
         kernel.State.__init__(self, clock)
         self.actor: Any = None
 
+    def fork(self, clock: kernel.Clock) -> Rehearser:
+        return Rehearser(clock)
+
 
 def rehearsed_actor(clock: kernel.Clock) -> Any:
     return kernel.part(clock, Rehearser).actor

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.query import solving
+from actorsim.core.query import expressions as ex
 from actorsim.core.query.balls import Ball
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.gates import gates_of
@@ -26,7 +26,7 @@ class Watcher(kernel.State):
         kernel.State.__init__(self, clock)
         self.kind, self.condition, self.subject = kind, condition, subject
         self.areas = [node for node in condition.walk() if isinstance(node, Area)]
-        self.names = solving.names_in(condition) | ({"position": None} if self.areas else {})
+        self.names = dict.fromkeys(ex.names_in(condition) + (["position"] if self.areas else []))
         self.gates = None if subject is not None else gates_of(condition)
         # Whether only an actor that is near one of its balls can match.
         self.is_local = bool(self.gates) and all(isinstance(g, Area) for g in self.gates or ())
