@@ -1,7 +1,6 @@
 """The core's interface: all that the layers above may use of it.
 
-The first group of names is public, as `actorsim.<name>`. Scripts and samplers load on first use, so
-they are imported from their own modules.
+Scripts and samplers load on first use, so they are imported from their own modules.
 """
 
 from actorsim.core.actor import Actor
@@ -66,25 +65,16 @@ from actorsim.core.space.spaces import space as use_space
 from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [
-    "Actor", "Container", "Event", "Expression", "Facility", "Level", "Log", "LogError", "Mail",
-    "Message", "ModelError", "Pattern", "Preempted", "Rehearsal", "Resource", "Run", "Simulation",
-    "Step", "Store", "Tally", "TaskNetwork", "arrivals", "attribute", "distance", "gauge",
-    "hold_any", "it", "linear", "links", "milestone", "read_log", "stage",
+    "Actor", "Change", "Columns", "Container", "Curve", "Earth", "Ending", "Event", "Expression",
+    "Facility", "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
+    "Names", "Navigator", "NoRoute", "Pattern", "Pilot", "Preempted", "Record", "Rehearsal",
+    "Resource", "Run", "RunLog", "Simulation", "Solved", "Step", "Store", "Table", "Tally",
+    "TaskNetwork", "Torus", "Unsolvable", "Watch", "arrivals", "as_frame", "as_point", "attached",
+    "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",
+    "check_settings", "check_writable", "crash", "displacement", "distance", "engine_event",
+    "finite", "gauge", "hold_any", "identity", "import_extra", "is_stream", "it", "linear",
+    "link_delays", "links", "main_metrics", "matching", "milestone", "name_of", "not_negative",
+    "parameters_of", "plain", "position_of_at", "read_log", "records", "rehearsed_actor",
+    "replacing", "sample_times", "shares_in", "source_file", "stage", "text", "until_beyond",
+    "until_within", "use_space", "velocity", "watching", "when_actor_ends",
 ]  # fmt: skip
-__all__ += ["Columns", "Table", "as_frame", "main_metrics", "matching", "shares_in"]
-__all__ += [
-    "Model", "Record", "check_model", "check_pace", "check_parameters", "check_settings",
-    "check_writable", "engine_event", "identity", "import_extra", "is_stream", "name_of",
-    "parameters_of", "plain", "replacing", "sample_times", "source_file", "text", "watching",
-]  # fmt: skip
-__all__ += [
-    "Change", "Earth", "Torus", "Watch", "attached", "chase", "displacement", "until_beyond",
-    "until_within", "use_space", "velocity",
-]  # fmt: skip
-__all__ += ["Curve", "Forecast", "Solved", "Unsolvable", "check_flat", "position_of_at"]
-__all__ += [
-    "Names", "Navigator", "NoRoute", "Pilot", "as_point", "finite", "not_negative", "records",
-    "rehearsed_actor",
-]  # fmt: skip
-__all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]
-__all__ += ["Ending"]

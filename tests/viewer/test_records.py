@@ -96,7 +96,7 @@ def test_an_error_whose_handler_takes_time_opens_when_the_line_failed(viewer, tm
 
 def test_a_broken_always_leads_to_its_violation(viewer, tmp_path):
     async def main():
-        sim.always(lambda: sim.now() < 2, "early")
+        sim.always("early", lambda: sim.now() < 2)
         await sim.sleep(3)
         await sim.sleep(3)
 

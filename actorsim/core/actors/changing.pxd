@@ -3,7 +3,7 @@ from actorsim.core.actors.fields cimport Field, LinearField
 from actorsim.core.actors.rates cimport Rates
 from actorsim.core.actors.state cimport ActorState
 
-cdef class Change:
+cdef class RateChange:
     cdef object actor
     cdef dict rates
     cdef public list states

@@ -12,7 +12,7 @@ from actorsim.core.checks import finite
 from actorsim_clock import kernel
 
 
-class Change:
+class RateChange:
     """Adds `rates`, by attribute, to an actor's while its block lasts."""
 
     __slots__ = ("actor", "rates", "states")
@@ -42,10 +42,10 @@ class Change:
                 self.apply(state, False)
                 return
 
-    def __deepcopy__(self, memo: Any) -> Change:
+    def __deepcopy__(self, memo: Any) -> RateChange:
         return self.__copy__()
 
-    def __copy__(self) -> Change:
+    def __copy__(self) -> RateChange:
         twin = type(self)(self.actor, self.rates)
         twin.states = []
         return twin
@@ -72,7 +72,7 @@ class Change:
             field.assign(state, state.read(name))
 
 
-def changing(state: ActorState, rates: dict[str, Any]) -> Change:
+def changing(state: ActorState, rates: dict[str, Any]) -> RateChange:
     checked = {}
     for name, rate in rates.items():
         field = state.fields.get(name)
@@ -85,4 +85,4 @@ def changing(state: ActorState, rates: dict[str, Any]) -> Change:
                 fix = "Use moving(velocity)."
             raise TypeError(f"{type(state.actor).__name__} has no linear attribute {name!r}. {fix}")
         checked[name] = finite(rate, f"the rate of {name}")
-    return Change(state.actor, checked)
+    return RateChange(state.actor, checked)

@@ -1,6 +1,6 @@
 from actorsim.core.actors cimport fields
 from actorsim.core.actors cimport state as states
-from actorsim.core.actors.changing cimport Change
+from actorsim.core.actors.changing cimport RateChange
 from actorsim.core.actors.fields cimport Field
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.space cimport geometry, spaces
@@ -13,7 +13,7 @@ cdef class PositionField(Field):
     cpdef store(self, ActorState state, value)
     cpdef report(self, ActorState state, value)
 
-cdef class Moving(Change):
+cdef class Moving(RateChange):
     cpdef check(self, ActorState state)
 
 cdef class Move(kernel.Wait):

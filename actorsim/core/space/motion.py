@@ -10,7 +10,7 @@ from msgspec import UNSET
 from actorsim.core import varying
 from actorsim.core.actors import fields
 from actorsim.core.actors import state as states
-from actorsim.core.actors.changing import Change
+from actorsim.core.actors.changing import RateChange
 from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
 from actorsim.core.checks import finite
@@ -107,7 +107,7 @@ def carrier_of(state: ActorState) -> ActorState | None:
     return None if carrier is None else states.live_state(carrier)
 
 
-class Moving(Change):
+class Moving(RateChange):
     """Adds a velocity to an actor's while its block lasts."""
 
     __slots__ = ()
