@@ -13,11 +13,12 @@ from statistics import median
 from benchmarks.rows import COSTS, SLEEPERS, SPEEDS, Cost, Speed
 
 ROOT = Path(__file__).parent.parent
+SOURCES = [str(ROOT), str(ROOT / "clock")]
 BUILDS = ("pure", "compiled")
 
 
 def measure(call: str, build: str, options: argparse.Namespace) -> dict:
-    path = [str(options.compiled.resolve())] * (build == "compiled") + [str(ROOT)]
+    path = [str(options.compiled.resolve())] * (build == "compiled") + SOURCES
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(path), "PYTHONSAFEPATH": "1"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     command = [sys.executable, "-m", "benchmarks.measure", call, str(options.scale)]
