@@ -251,7 +251,7 @@ class AgentWriter:
             if case.weight:
                 weight = f"{mark(case.weight.at)}weight({translate(case.weight)})"
             weights.append(f"{weight} if {translate(case.guard)} else 0" if case.guard else weight)
-        self.add(f"chosen = choose(me.actor, [{', '.join(weights)}])")
+        self.add(f"chosen = choose(me, [{', '.join(weights)}])")
         for place, case in enumerate(cases):
             with self.block(f"if chosen == {place}"):
                 self.transition(case, state)

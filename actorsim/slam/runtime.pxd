@@ -1,19 +1,21 @@
 cimport cython
+from actorsim.slam.totals cimport Total
 from actorsim_clock cimport kernel
 
 cdef double NEVER
 
-@cython.final
-cdef class Machine:
+cdef class Machine(kernel.Entry):
     cdef readonly object me
     cdef readonly kernel.Clock clock
-    cdef object session, task, timer, state
+    cdef object session, task, at_once, state
     cdef list totals
     cdef double deadline
-    @cython.locals(clock=kernel.Clock, due=double)
+    @cython.locals(clock=kernel.Clock, total=Total, due=double)
     cpdef go_to(self, entered)
     cpdef take(self, mail)
     cpdef time_out(self)
+    cpdef fire(self)
 
-@cython.locals(total=double, drawn=double, enabled=Py_ssize_t, last=Py_ssize_t, place=Py_ssize_t)
-cpdef choose(agent, list weights)
+cpdef weight(value)
+@cython.locals(total=double, share=double, drawn=double, enabled=Py_ssize_t, last=Py_ssize_t, place=Py_ssize_t)
+cpdef choose(me, list weights)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import reduce
+from random import Random
 from typing import Any, TypeAlias
 
 from actorsim import core
@@ -42,12 +43,17 @@ class Record:
     copy of only what an index or a `from` must see.
     """
 
-    __slots__ = ("actor", "leg", "velocity")
+    __slots__ = ("actor", "leg", "rng", "velocity")
 
     def __init__(self, actor: Agent) -> None:
         self.actor = actor
         self.velocity = (0.0, 0.0)
         self.leg: AbstractContextManager[None] | None = None
+        self.rng: Random | None = None
+
+    def open_stream(self) -> Random:
+        self.rng = self.actor.rng
+        return self.rng
 
     def steer(self, velocity: tuple[float, float]) -> None:
         if velocity != self.velocity:
@@ -77,21 +83,25 @@ class Agent(core.Actor):
                     machine.take(mail)
 
 
-class Machine:
+class Machine(kernel.Entry):
     """The state that an agent is in, and its timeout.
 
-    That is a timer of its own, which mail that matches nothing leaves untouched.
+    For that it is its own entry in the clock, which mail that matches nothing leaves untouched.
     """
 
     state: State
 
     def __init__(self, agent: Agent, session: Session, totals: list[Total]) -> None:
+        kernel.Entry.__init__(self)
         assert agent.record is not None
         self.me, self.session, self.totals = agent.record, session, totals
         self.clock = kernel.running("a SLAM agent")
         self.task: Any = asyncio.current_task()
-        self.timer: asyncio.TimerHandle | None = None
+        self.at_once: asyncio.TimerHandle | None = None
         self.deadline = NEVER
+
+    def __repr__(self) -> str:
+        return f"the timeout of {self.me.actor.name}"
 
     def go_to(self, entered: Entered) -> None:
         if entered is None:
@@ -104,12 +114,16 @@ class Machine:
         if clock.observer is not None and self.state.name:
             clock.observer.record("state", self.me.actor, {"state": self.state.name})
         if due != self.deadline:
-            if self.timer is not None:
-                self.timer.cancel()
-            # A loop that takes no time goes through the task, so that a livelock names the agent.
-            ring = self.ring if due > clock.now else self.task.interrupt
             self.deadline = due
-            self.timer = None if due == NEVER else clock.loop.call_at(due, ring)
+            clock.discard(self)
+            if self.at_once is not None:
+                self.at_once.cancel()
+                self.at_once = None
+            if due > clock.now:
+                clock.schedule_at(due, self)
+            else:
+                # Through the task, so that a livelock names the agent.
+                self.at_once = clock.loop.call_at(due, self.task.interrupt)
 
     def take(self, mail: Any) -> None:
         handle = self.state.handlers.get(type(mail.message))
@@ -117,10 +131,11 @@ class Machine:
             self.go_to(handle(self.me, self.clock.now, mail))
 
     def time_out(self) -> None:
-        self.timer, self.deadline = None, NEVER
+        self.at_once, self.deadline = None, NEVER
         self.go_to(self.state.time_out(self.me, self.clock.now))
 
-    def ring(self) -> None:
+    def fire(self) -> None:
+        self.clock.discard(self)
         if self.clock.is_due() or self.task.done():
             self.task.interrupt()
             return
@@ -143,19 +158,20 @@ def weight(value: float) -> float:
     return value
 
 
-def choose(agent: Agent, weights: list[float]) -> int | None:
+def choose(me: Record, weights: list[float]) -> int | None:
     """The place of a case, drawn as by `Random.choices`. One that is alone takes no draw."""
     total, enabled, last = 0.0, 0, 0
     for place in range(len(weights)):
-        if weights[place]:
-            total, enabled, last = total + weights[place], enabled + 1, place
+        if share := weights[place]:
+            total, enabled, last = total + share, enabled + 1, place
     if enabled < 2:
         return last if enabled else None
     if total == NEVER:
         raise ValueError("the weights of a select add up to more than a real can hold")
-    drawn, total = agent.rng.random() * total, 0.0
+    drawn, total = (me.rng or me.open_stream()).random() * total, 0.0
     for place in range(last):
-        total += weights[place]
+        share = weights[place]
+        total += share
         if drawn < total:
             return place
     return last

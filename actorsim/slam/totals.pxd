@@ -1,5 +1,7 @@
 cdef class Total:
-    cdef readonly object name, shares, sum, ordered
+    cdef readonly str name
+    cdef readonly dict shares
+    cdef readonly object sum, ordered
     cdef readonly bint is_real
     cdef readonly dict stale, counted
     cpdef share_of(self, record)

@@ -37,8 +37,12 @@ class Total:
         """`scan` works it out from all the agents, and decides what NaN or a failure means."""
         try:
             while self.stale:
-                self.recount(next(reversed(self.stale)))
-                self.stale.popitem()
+                record = self.stale.popitem()[0]
+                try:
+                    self.recount(record)
+                except BaseException:
+                    self.stale[record] = None
+                    raise
             return self.value()
         except (ArithmeticError, ValueError, Unsolvable):
             return scan()

@@ -38,7 +38,7 @@ class Translator:
     their_record: str = "it.record"
     # A sender is seen as it was, through the attributes that it left in `as_sent`.
     other_is_sender: bool = False
-    rng: str = "me.actor.rng"
+    rng: str = "(me.rng or me.open_stream())"
     # The attributes that are in local variables.
     local: Collection[Variable] = ()
     views_are_held: bool = False

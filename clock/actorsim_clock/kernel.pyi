@@ -155,6 +155,7 @@ class Entry:
     live: Final[bool]
     """Whether it is due in this instant."""
 
+    def __init__(self) -> None: ...
     def fire(self) -> None: ...
     def lane(self) -> int | None:
         """For what arrives from somewhere: a shuffle may swap it with an entry of another lane."""
