@@ -9,9 +9,10 @@ from actorsim_clock import kernel, rehearsing
 
 def state_for(state: Any, planning_time: Any) -> Any:
     """The state to wait on. A planned wait only checks its arguments, so it needs no fork."""
-    if planning_time is not None and rehearsing() and isinstance(state, kernel.State):
-        return kernel.latest(state)
-    return state.for_write()
+    if not isinstance(state, kernel.State):
+        return state.for_write()
+    own: kernel.State = state
+    return kernel.latest(own) if planning_time is not None and rehearsing() else own.for_write()
 
 
 def waiting(

@@ -10,8 +10,8 @@ from __future__ import annotations
 import gc
 import threading
 
-# A task or an actor is made of about five objects that the collector counts.
-ALLOCATIONS_FOR_EACH = 8
+# A waiting task or an actor is made of about ten objects that the collector counts.
+ALLOCATIONS_FOR_EACH = 16
 # With rounds so far apart, the older generations must not wait for ten of them.
 OLDER_THRESHOLDS = (1, 1)
 # The thresholds belong to the process, so one run at a time has them.

@@ -1,3 +1,3 @@
-cpdef list frames(coroutine)
+cpdef list frames(coroutine, bint with_waits=*)
 cpdef package(frame)
 cpdef location(coroutine)

@@ -16,10 +16,12 @@ WRAPPERS = {
     "coroutine_wrapper",
     "anext_awaitable",
 }
+# What a wait of ours awaits. See `waits.Park`.
+PARKING = type(iter(()))
 
 
-def frames(coroutine: Any) -> list[FrameType]:
-    """Outermost first."""
+def frames(coroutine: Any, with_waits: bool = True) -> list[FrameType]:
+    """Outermost first. The frames of our compiled waits are costly to make, and can be left out."""
     found = []
     while coroutine is not None:
         kind = type(coroutine)
@@ -29,6 +31,8 @@ def frames(coroutine: Any) -> list[FrameType]:
             frame, coroutine = coroutine.gi_frame, coroutine.gi_yieldfrom
         elif kind is AsyncGeneratorType:
             frame, coroutine = coroutine.ag_frame, coroutine.ag_await
+        elif not with_waits and type(getattr(coroutine, "cr_await", None)) is PARKING:
+            break
         elif kind.__name__ in WRAPPERS:
             frame, coroutine = None, next(iter(gc.get_referents(coroutine)), None)
         else:
@@ -40,8 +44,8 @@ def frames(coroutine: Any) -> list[FrameType]:
 
 
 def package(frame: FrameType) -> str:
-    if "__name__" in frame.f_globals:
-        return str(frame.f_globals["__name__"]).partition(".")[0]
+    if (module := frame.f_globals.get("__name__")) is not None:
+        return str(module).partition(".")[0]
     # The frame of a compiled coroutine has no globals, and a path from where it was built.
     folder = frame.f_code.co_filename.replace("\\", "/").partition("/")[0]
     return folder if folder in ASYNC_LIBRARIES else "actorsim"
@@ -49,7 +53,7 @@ def package(frame: FrameType) -> str:
 
 def location(coroutine: object) -> str | None:
     """The innermost line of the user's code that it has reached."""
-    for frame in reversed(frames(coroutine)):
+    for frame in reversed(frames(coroutine, False)):
         if package(frame) not in LIBRARIES:
             return f"{frame.f_code.co_filename}:{frame.f_lineno}"
     return None

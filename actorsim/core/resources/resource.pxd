@@ -6,7 +6,7 @@ from actorsim.core.resources.facility cimport FacilityState, Request
 from actorsim.core.resources.line cimport Line
 from actorsim_clock cimport kernel
 
-cdef object FINISHED, RESUMED
+cdef object FINISHED, NOTHING, RESUMED
 
 cdef class ResourceState(FacilityState):
     cdef public Occupancy room
@@ -27,7 +27,11 @@ cdef class ResourceState(FacilityState):
     cpdef amount(self)
     cpdef measure(self)
 
+cdef class Finished:
+    pass
+
 @cython.final
+@cython.freelist(4)
 cdef class Hold:
     cdef ResourceState resource
     cdef public bint is_resumed
@@ -35,6 +39,10 @@ cdef class Hold:
     cdef readonly object timeout
     cdef object priority, amount, planning_time, planning_value
     cdef readonly Request request
+    @cython.locals(state=ResourceState, last=Request)
+    cdef Request new_request(self)
+    @cython.locals(state=ResourceState, request=Request)
+    cdef release(self)
 
 @cython.locals(hold=Hold)
 cdef Hold new_hold(ResourceState resource, priority, amount, timeout, planning_time, planning_value)

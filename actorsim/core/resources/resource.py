@@ -168,7 +168,7 @@ class ResourceState(FacilityState):
             self.at(self.clock.now, partial(self.queue_again, victim))
 
     def release(self, request: Request) -> None:
-        if isinstance(request.reserved, Interrupted):
+        if type(request.reserved) is Interrupted:
             # The block ended before the interrupt was raised, so it must not strike later.
             task: Any = request.task
             task.retract(request.reserved)
@@ -304,9 +304,11 @@ class ResourceState(FacilityState):
 class Finished:
     """An awaitable that is over at once."""
 
-    __await__ = ().__iter__
+    def __await__(self) -> Any:
+        return NOTHING
 
 
+NOTHING = iter(())
 FINISHED: Any = Finished()
 NOT_A_BLOCK = "write `async with resource.hold():`, which waits for it and always releases it"
 
@@ -333,6 +335,9 @@ class Hold:
         if self.planning_time is not None and rehearsing():
             clock = kernel.running("hold()")
             return kernel.planned(clock, self.planning_time, self.planning_value, self.timeout)  # type: ignore[return-value]
+        return self.new_request().wait(self.timeout)
+
+    def new_request(self) -> Request:
         state: ResourceState = self.resource.for_write()
         last = self.request
         if last is not None and (last.link or last in last.facility.holders):  # type: ignore[attr-defined]
@@ -345,15 +350,18 @@ class Hold:
         self.request.work = self.work
         if self.is_resumed:
             self.request.reserved = RESUMED
-        return self.request.wait(self.timeout)
+        return self.request
 
     def __aexit__(self, kind: object, error: object, traceback: object) -> kernel.Waiting[None]:
+        self.release()
+        return FINISHED  # type: ignore[no-any-return]
+
+    def release(self) -> None:
         request = self.request
         if request is not None and request.clock.active:
             self.request = None
             state: ResourceState = request.facility  # type: ignore[assignment]
             state.release(request)
-        return FINISHED  # type: ignore[no-any-return]
 
     def __deepcopy__(self, memo: Any) -> Hold:
         return self.__copy__()
@@ -456,11 +464,12 @@ class Resource(FacilityHandle):
 
         `timeout` covers only the wait.
         """
-        waiting.state_for(self._state, planning_time)
+        state = self._state
+        waiting.state_for(state, planning_time)
         is_plain = type(priority) is int and type(amount) is int and amount == 1
         if not is_plain or timeout is not None or planning_time is not None:
             amount, timeout = check_hold(priority, amount, timeout, planning_time)
-        return new_hold(self._state, priority, amount, timeout, planning_time, planning_value)
+        return new_hold(state, priority, amount, timeout, planning_time, planning_value)
 
     def use(
         self,
