@@ -3,6 +3,7 @@
 import math
 import operator
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -198,5 +199,41 @@ def test_a_crowd_of_movers_is_found_at_every_moment_and_in_rehearsal():
         for bot in bots:
             bot.start(wander)
         await bots[0].start(look, bots, 40)
+
+    sim.run(model)
+
+
+@pytest.mark.parametrize("side", [None, 7, 1e15])
+def test_the_grid_finds_what_distances_do_on_its_very_edge(side):
+    """On a lattice many are exactly at the radius, and a small torus is seen from both sides."""
+
+    class Peg(sim.Actor):
+        pass
+
+    async def drift(peg, velocity):
+        with peg.moving(velocity):
+            await sim.sleep(4)
+
+    async def model():
+        if side is not None:
+            sim.space(sim.Torus(side, side))
+        chance, pegs, found = sim.rng(), [], 0
+
+        def point():
+            return (chance.randrange(-9, 9), chance.randrange(-9, 9))
+
+        for _ in range(40):
+            pegs += [Peg(position=point()) for _ in range(5)]
+            pegs.pop(chance.randrange(len(pegs))).stop()
+            chance.choice(pegs).position = point()
+            chance.choice(pegs).start(drift, (chance.choice([-1, 0.5]), 0))
+            await sim.sleep(1)
+            for radius in (0, 1, 1.5, 2, 5):
+                centre = chance.choice(pegs)
+                near = [p for p in pegs if p is not centre and sim.distance(p, centre) <= radius]
+                pattern = Peg.where().within(radius, of=centre)
+                assert (list(pattern), pattern.count()) == (near, len(near))
+                found += len(near)
+        assert found > 500
 
     sim.run(model)

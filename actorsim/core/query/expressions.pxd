@@ -1,4 +1,5 @@
 cimport cython
+from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport bounds
 from actorsim.core.query.bounds cimport Bound
 from actorsim_clock cimport kernel
@@ -31,6 +32,8 @@ cpdef Comparison comparison(symbol, left, other)
 cpdef tuple conjuncts(condition)
 @cython.locals(compared=Comparison)
 cpdef Bound bound_of(term)
-@cython.locals(bound=Bound)
+@cython.locals(attribute=Attribute)
+cpdef value_for(term, ActorState state)
+@cython.locals(bound=Bound, attribute=Attribute)
 cpdef list names_in(expression)
 cpdef check_names(expression, tuple kinds)

@@ -464,13 +464,23 @@ def bound_of(term: Any) -> Bound | None:
     return term.as_bound  # type: ignore[no-any-return]
 
 
+def value_for(term: Any, state: ActorState) -> Any:
+    """Speed trick: `term.evaluate(state)`, with no call for a declared attribute."""
+    if type(term) is Attribute:
+        attribute: Attribute = term
+        if attribute.attribute in state.values:
+            return state.read(attribute.attribute)
+    return term.evaluate(state)
+
+
 def names_in(expression: Expression) -> list[str]:
     """The attributes that it reads."""
     bound = bound_of(expression)
     if bound is not None:
         return [bound.name]
     if type(expression) is Attribute:
-        return [expression.attribute]
+        attribute: Attribute = expression
+        return [attribute.attribute]
     return [node.attribute for node in expression.walk() if type(node) is Attribute]
 
 

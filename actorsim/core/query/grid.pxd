@@ -1,22 +1,25 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
+from actorsim.core.query cimport cells, terms
+from actorsim.core.query.cells cimport Cell, Cells, Spot
 from actorsim.core.query.indexes cimport Buckets, Index
 from actorsim.core.space cimport spaces
 from actorsim.core.space.courses cimport Course
 from actorsim_clock cimport kernel
 
 cdef double LAST_CELL, ROUNDING
-cdef long long KEYS
+cdef Py_ssize_t MANY
 cdef object PLANE
 
-cpdef cell_size(radius)
-cdef long long key_of(long long column, long long row, long long layer) noexcept
+cdef power_below(number)
 
 cdef class Grid(Index):
     cdef kernel.Clock clock
     cdef readonly object space
     cdef double size, slack
-    cdef Buckets cells, speeds
+    cdef bint is_curved
+    cdef Cells cells
+    cdef Buckets speeds
     cdef long long lowest, highest
     cdef dict due
     cdef list agenda
@@ -26,8 +29,14 @@ cdef class Grid(Index):
     @cython.locals(now=double, course=Course, layer=cython.longlong)
     cpdef file(self, ActorState state, value)
     cpdef unfile(self, number)
+    cdef cancel_refiling(self, number)
     cpdef refresh(self)
-    @cython.locals(x=double, y=double, z=double, count=double, cells=dict, west=cython.longlong,
+    @cython.locals(now=double, reach=double, x=double, y=double, centre_x=double, centre_y=double,
+                   error=double, inner=double, outer=double, well_inside=double,
+                   well_outside=double, square=double, dx=double, dy=double, tried=Py_ssize_t,
+                   near=list, cell=Cell, spot=Spot)
+    cdef list within(self, tuple centre, double radius, itself)
+    @cython.locals(x=double, y=double, z=double, count=double, west=cython.longlong,
                    east=cython.longlong, south=cython.longlong, north=cython.longlong,
                    low=cython.longlong, high=cython.longlong, column=cython.longlong,
                    row=cython.longlong, layer=cython.longlong)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
 from actorsim.core import varying
 from actorsim.core.actors.state import ActorState
+from actorsim.core.query import cells, terms
 from actorsim.core.query.bounds import ABSENT
+from actorsim.core.query.cells import Cell, Cells
 from actorsim.core.query.indexes import Buckets, Group, Index
 from actorsim.core.space import spaces
 from actorsim.core.space.courses import Course, Point
@@ -17,18 +20,19 @@ from actorsim_clock import kernel
 # Farther cells are merged, so that no coordinate overflows.
 LAST_CELL = 2.0**52
 ROUNDING = 1e-9
-KEYS = 2**30 - 1
+# With more candidates than this, a query may do better than to try them all.
+MANY = 256
 PLANE = spaces.PLANE
 
 
+def power_below(number: float) -> float:
+    return ldexp(1.0, max(frexp(number)[1] - 1, -100))
+
+
+@lru_cache(maxsize=64)
 def cell_size(radius: float) -> float:
-    """A power of two, so that radii of about one size share a grid."""
-    return ldexp(1.0, max(frexp(radius)[1] - 1, -100))
-
-
-def key_of(column: int, row: int, layer: int) -> int:
-    """Speed trick: a small int costs less than a tuple. Cells that share one are far apart."""
-    return ((column & KEYS) * 40_503 + (row & KEYS) + (layer & KEYS) * 663_608_941) & KEYS
+    """The nearest power of two, so that radii of about one size share a grid."""
+    return power_below(1.4 * min(radius, 1e300))
 
 
 class Grid(Index):
@@ -38,9 +42,10 @@ class Grid(Index):
         Index.__init__(self, "position", members)
         self.clock = clock
         self.space = spaces.space_of(clock)
+        self.is_curved = bool(self.space.curvature)
         self.size = size
         self.slack = size / 2
-        self.cells = Buckets()
+        self.cells = Cells()
         self.lowest = self.highest = 0
         # The movers, by the power of two that is just above their speed.
         self.speeds = Buckets()
@@ -55,7 +60,10 @@ class Grid(Index):
         return int(place // 1.0)
 
     def file(self, state: ActorState, value: Any) -> None:
+        if self.due:
+            self.cancel_refiling(state.number)
         if value is ABSENT:
+            self.cells.discard(state.number)
             if "position" not in state.fields:
                 # Its class has a property in place of the attribute.
                 self.others[state.number] = state
@@ -67,10 +75,12 @@ class Grid(Index):
             point = course.at(now)
             if now < course.ends:
                 if 4 * course.sway > self.slack:
+                    self.cells.discard(state.number)
                     self.others[state.number] = state
                     return
-                self.speeds.add(2 * cell_size(course.speed) if course.speed < 1e300 else inf, state)
-                due = now + (self.slack - 2 * course.sway) / course.speed
+                speed = course.speed
+                self.speeds.add(2 * power_below(speed) if speed < 1e300 else inf, state)
+                due = now + (self.slack - 2 * course.sway) / speed
                 entry = (nextafter(due, -inf), state.number, state)
                 self.due[state.number] = entry
                 heappush(self.agenda, entry)
@@ -80,10 +90,13 @@ class Grid(Index):
         if len(point) == 3:
             layer = self.cell(point[2])
             self.lowest, self.highest = min(self.lowest, layer), max(self.highest, layer)
-        self.cells.add(key_of(self.cell(point[0]), self.cell(point[1]), layer), state)
+        self.cells.put(state, value, cells.key_of(self.cell(point[0]), self.cell(point[1]), layer))
 
     def unfile(self, number: int) -> None:
         self.cells.discard(number)
+        self.cancel_refiling(number)
+
+    def cancel_refiling(self, number: int) -> None:
         if self.due.pop(number, None) is not None:
             self.speeds.discard(number)
 
@@ -94,6 +107,8 @@ class Grid(Index):
             if self.due.get(entry[1]) is entry:
                 self.stale[entry[1]] = entry[2]
         Index.refresh(self)
+        if self.due and varying.NOTICED:
+            varying.notice(self.clock)
         if len(agenda) > 2 * len(self.due) + 64:
             self.agenda = list(self.due.values())
             heapify(self.agenda)
@@ -106,8 +121,6 @@ class Grid(Index):
         None if a scan would be quicker.
         """
         self.refresh()
-        if self.due and varying.NOTICED:
-            varying.notice(self.clock)
         reach = radius + self.slack if self.due else radius
         groups: list[Group] = [self.others] if self.others else []
         if self.due and time > self.clock.now:
@@ -120,33 +133,68 @@ class Grid(Index):
             groups += found
         return groups
 
-    def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Group] | None:
+    def within(self, centre: Point, radius: float, itself: Any) -> list[ActorState] | None:
+        """Just those in range now, perhaps twice; or None, if `around` must be asked instead."""
+        self.refresh()
+        if self.others or len(centre) != 2 or self.is_curved:
+            return None
+        now, reach = self.clock.now, radius + self.slack if self.due else radius
+        found, doubtful, tried = [], [], 0
+        centre_x, centre_y = centre
+        for image in (centre,) if self.space is PLANE else self.space.images(centre, 1.001 * reach):
+            if (near := self.cells_around(image, reach, True)) is None:
+                return None
+            x, y = image
+            error = ROUNDING * (reach + abs(x) + abs(y) + abs(centre_x) + abs(centre_y))
+            inner, outer = max(radius - error, 0.0), radius + error
+            well_inside, well_outside = inner * inner - 1e-300, outer * outer + 1e-300
+            for cell in near:
+                tried += len(cell.spots)
+                if tried > MANY:
+                    return None
+                for spot in cell.spots:
+                    square = well_outside
+                    if spot.is_straight:
+                        dx = spot.x + spot.vx * (now - spot.since) - x
+                        dy = spot.y + spot.vy * (now - spot.since) - y
+                        square = dx * dx + dy * dy
+                    if square > well_outside or spot.state.actor is itself:
+                        continue
+                    if square < well_inside:
+                        found.append(spot.state)
+                    else:
+                        doubtful.append(spot.state)
+        if doubtful:
+            found += terms.in_range(doubtful, centre, radius, itself, self.space)
+        return found
+
+    def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Cell] | None:
         x, y = centre[0], centre[1]
         z = centre[2] if len(centre) == 3 else 0.0
         reach += ROUNDING * (reach + abs(x) + abs(y) + abs(z))
         west, east = self.cell(x - reach), self.cell(x + reach)
         south, north = self.cell(y - reach), self.cell(y + reach)
         low, high = max(self.cell(z - reach), self.lowest), min(self.cell(z + reach), self.highest)
-        if not (has_height or self.space.curvature):
+        if not (has_height or self.is_curved):
             low, high = self.lowest, self.highest
         if low > high:
             return []
         # In floats, which cannot overflow.
         count = (east - west + 1.0) * (north - south + 1.0) * (high - low + 1.0)
-        if count > 4 * len(self.cells.keys) + 256:
+        if count > 4 * len(self.cells.spots) + 256:
             return None
-        groups, cells = [], self.cells.by_key
+        groups = []
         for column in range(west, east + 1):
             for row in range(south, north + 1):
                 for layer in range(low, high + 1):
-                    group = cells.get(key_of(column, row, layer))
+                    group = self.cells.get(cells.key_of(column, row, layer))
                     if group is not None:
                         groups.append(group)
         return groups
 
     def speed_to_cover(self, reach: float, ahead: float) -> float:
         """The speed up to which to widen a search. It is cheaper to try all who go faster."""
-        per_cell = 1 + len(self.cells.keys) / len(self.cells.by_key)
+        per_cell = 1 + len(self.cells.spots) / self.cells.occupied
         faster, costs = 0, []
         for speed in [*sorted(self.speeds.by_key, reverse=True), 0.0]:
             across = 2 * (reach + speed * ahead) / self.size + 1

@@ -24,3 +24,7 @@ cdef class HashIndex(Index):
     cpdef list equal_to(self, keys)
     cpdef file(self, ActorState state, value)
     cpdef unfile(self, number)
+
+cpdef members_of(group)
+@cython.locals(state=ActorState, last=cython.longlong, number=cython.longlong)
+cpdef list in_order(list states)

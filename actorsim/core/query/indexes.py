@@ -7,14 +7,15 @@ A change only marks an actor `stale`; it is refiled when the index is next used.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, TypeAlias
 
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query import bounds
 
-# Some actors: a dict of them by number, or a `SortedRange`.
+# Some actors: a list, a dict of them by number, a grid's `Cell` or a `SortedRange`.
 Group: TypeAlias = Any
+NUMBER = attrgetter("number")
 
 
 class Index:
@@ -25,6 +26,7 @@ class Index:
         self.others: dict[int, ActorState] = {}
 
     def file(self, state: ActorState, value: Any) -> None:
+        """File it under `value`, in place of wherever it was."""
         raise NotImplementedError
 
     def unfile(self, number: int) -> None:
@@ -35,7 +37,6 @@ class Index:
             for number, state in self.stale.items():
                 if self.others:
                     self.others.pop(number, None)
-                self.unfile(number)
                 self.file(state, bounds.stored(state, self.name))
             self.stale = {}
 
@@ -60,8 +61,8 @@ class Buckets:
         bucket[state.number] = state
 
     def discard(self, number: int) -> None:
-        if number in self.keys:
-            key = self.keys.pop(number)
+        key = self.keys.pop(number, self)
+        if key is not self:
             bucket = self.by_key[key]
             del bucket[number]
             if not bucket:
@@ -82,6 +83,7 @@ class HashIndex(Index):
         self.buckets = Buckets()
 
     def file(self, state: ActorState, value: Any) -> None:
+        self.unfile(state.number)
         if bounds.is_key(value):
             self.buckets.add(value, state)
         else:
@@ -110,6 +112,7 @@ class SortedIndex(Index):
         self.entries: dict[int, tuple[Any, int, ActorState]] = {}
 
     def file(self, state: ActorState, value: Any) -> None:
+        self.unfile(state.number)
         if bounds.ordered_kind(value) is self.kind:
             entry = self.entries[state.number] = (value, state.number, state)
             self.sorted.add(entry)
@@ -141,3 +144,27 @@ class SortedRange:
 
     def values(self) -> Iterator[ActorState]:
         return map(itemgetter(2), self.entries.islice(self.start, self.stop))
+
+
+def members_of(group: Group) -> Iterable[ActorState]:
+    return group if type(group) is list else group.values()
+
+
+def in_order(states: list[ActorState]) -> list[ActorState]:
+    """In creation order, and each once."""
+    last = 0
+    for state in states:
+        number = state.number
+        if number <= last:
+            break
+        last = number
+    else:
+        return states
+    ordered: list[ActorState] = []
+    last = 0
+    for state in sorted(states, key=NUMBER):
+        number = state.number
+        if number != last:
+            ordered.append(state)
+            last = number
+    return ordered

@@ -4,13 +4,23 @@ from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport expressions as ex
 from actorsim.core.query cimport selection
 from actorsim.core.query.expressions cimport Expression
+from actorsim.core.query.terms cimport Within
 
-cdef object blank
+cdef class Query:
+    cdef readonly object _kind
+    cdef readonly tuple _terms, _kinds
 
-cdef new_pattern(kind, tuple terms, tuple kinds)
+@cython.final
+cdef class Living:
+    cdef list found
+    cdef Py_ssize_t place
+    @cython.locals(state=ActorState)
+    cdef take(self)
+
+@cython.locals(made=type, pattern=Query)
+cpdef new_pattern(kind, tuple terms, tuple kinds)
+cdef with_term(Query query, term)
 cpdef narrowed(kind, tuple terms, tuple kinds, tuple conditions)
 cdef as_formula(given, tuple kinds)
-@cython.locals(state=ActorState)
-cdef list actors_of(list found)
-cpdef bint matches(pattern, ActorState state) except -1
-cpdef list select(pattern)
+cpdef bint matches(Query pattern, ActorState state) except -1
+cpdef list select(Query pattern)

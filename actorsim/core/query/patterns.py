@@ -23,19 +23,13 @@ A = TypeVar("A", covariant=True)
 B = TypeVar("B")
 Formula: TypeAlias = Expression | Callable[[B], Any]
 
-blank: Any = object.__new__
-
 
 class Union(ex.Either):
     """Of patterns: each side tests the class for itself."""
 
 
-class Pattern(Generic[A]):
-    """The living actors that meet some conditions. Each use looks afresh.
-
-    Make one with `SomeActor.where(...)`. Join patterns with `&` and `|`; `~pattern` is every
-    other actor, of any class.
-    """
+class Query:
+    """The compiled part of `Pattern`: a compiled class cannot be generic."""
 
     __slots__ = ("_kind", "_kinds", "_terms")
 
@@ -43,6 +37,19 @@ class Pattern(Generic[A]):
     _terms: tuple[Expression, ...]
     # Every match is one of these, so an attribute is valid if they all have it.
     _kinds: tuple[type, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return new_pattern, (self._kind, self._terms, self._kinds)
+
+
+class Pattern(Query, Generic[A]):
+    """The living actors that meet some conditions. Each use looks afresh.
+
+    Make one with `SomeActor.where(...)`. Join patterns with `&` and `|`; `~pattern` is every
+    other actor, of any class.
+    """
+
+    __slots__ = ()
 
     def _condition(self) -> Expression:
         if len(self._terms) == 1 and type(self._terms[0]) is Union:
@@ -55,11 +62,11 @@ class Pattern(Generic[A]):
 
     def within(self, radius: float, of: Place) -> Pattern[A]:
         """Those at most `radius` from a point or an actor, that actor itself left out."""
-        return new_pattern(self._kind, (*self._terms, Within(radius, of)), self._kinds)
+        return with_term(self, Within(radius, of))
 
     def inside(self, polygon: Any) -> Pattern[A]:
         """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
-        return new_pattern(self._kind, (*self._terms, Inside(polygon)), self._kinds)
+        return with_term(self, Inside(polygon))
 
     def __and__(self, other: Pattern[Any]) -> Pattern[A]:
         check_pattern(other, "&")
@@ -79,8 +86,7 @@ class Pattern(Generic[A]):
         return new_pattern(everyone, (ex.Not(self._condition()),), (everyone,))
 
     def __iter__(self) -> Iterator[A]:
-        # The body of a loop may stop an actor that is yet to come.
-        return filter(is_alive, actors_of(select(self)))
+        return Living(select(self))
 
     def __contains__(self, actor: object) -> bool:
         return states.is_actor(actor) and is_alive(actor) and matches(self, states.state_of(actor))
@@ -107,7 +113,7 @@ class Pattern(Generic[A]):
 
     def _values(self, given: Any) -> list[Any]:
         formula = as_formula(given, self._kinds)
-        return [formula.evaluate(state) for state in select(self) if not state.stopped]
+        return [ex.value_for(formula, state) for state in select(self) if not state.stopped]
 
     def sum(self, expression: Formula[A]) -> Any:
         values = self._values(expression)
@@ -162,9 +168,14 @@ class Pattern(Generic[A]):
 
 def new_pattern(kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...]) -> Pattern[Any]:
     """Speed trick: once compiled, this costs less than a call of the class."""
-    pattern: Pattern[Any] = blank(Pattern)
+    made: Any = Pattern
+    pattern = made.__new__(made)
     pattern._kind, pattern._terms, pattern._kinds = kind, terms, kinds
-    return pattern
+    return pattern  # type: ignore[no-any-return]
+
+
+def with_term(query: Query, term: Expression) -> Pattern[Any]:
+    return new_pattern(query._kind, query._terms + (term,), query._kinds)  # noqa: RUF005
 
 
 def narrowed(
@@ -220,15 +231,40 @@ def common_actor_class(one: type, other: type) -> type:
     return next(base for base in actor_classes(one) if issubclass(other, base))
 
 
-def actors_of(found: list[ActorState]) -> list[Any]:
-    return [state.actor for state in found]
+class Living:
+    """Goes through some actors. The body of a loop may stop one that is yet to come."""
+
+    __slots__ = ("found", "place")
+
+    def __init__(self, found: list[ActorState]) -> None:
+        self.found = found
+        self.place = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Living, (self.found[self.place :],)
+
+    def __iter__(self) -> Living:
+        return self
+
+    def __next__(self) -> Any:
+        while self.place < len(self.found):
+            actor = self.take()
+            if actor is not None:
+                return actor
+        raise StopIteration
+
+    def take(self) -> Any:
+        state = self.found[self.place]
+        self.place += 1
+        is_there = not state.stopped if state.clock.active else is_alive(state.actor)
+        return state.actor if is_there else None
 
 
 def is_alive(actor: Any) -> bool:
     return not states.state_of(actor).stopped
 
 
-def matches(pattern: Pattern[Any], state: ActorState) -> bool:
+def matches(pattern: Query, state: ActorState) -> bool:
     if not isinstance(state.actor, pattern._kind):
         return False
     for term in pattern._terms:  # noqa: SIM110 (a generator would be slower)
@@ -237,5 +273,5 @@ def matches(pattern: Pattern[Any], state: ActorState) -> bool:
     return True
 
 
-def select(pattern: Pattern[Any]) -> list[ActorState]:
+def select(pattern: Query) -> list[ActorState]:
     return selection.select(pattern._kind, pattern._terms)

@@ -1,11 +1,11 @@
 cimport cython
 from actorsim.core.query cimport expressions as ex
-from actorsim.core.query cimport grid as grids
+from actorsim.core.query cimport indexes
 from actorsim.core.query.bounds cimport Bound
 from actorsim.core.query.grid cimport Grid
 from actorsim.core.query.indexes cimport HashIndex
 from actorsim.core.query.population cimport Family, Population
-from actorsim.core.query.terms cimport Area
+from actorsim.core.query.terms cimport Area, Within
 from actorsim.core.space cimport spaces
 
 cdef Py_ssize_t FEW
@@ -28,7 +28,7 @@ cdef Plan smaller(Plan best, Plan plan)
 cdef bint is_stored(Family family, name) except -1
 @cython.locals(index=HashIndex)
 cdef Plan by_equality(Family family, term, Bound bound)
-@cython.locals(grid=Grid)
+@cython.locals(grid=Grid, within=Within, found=list)
 cdef Plan by_nearness(Population population, Family family, term)
 @cython.locals(plan=Plan, part=Plan)
 cdef Plan by_union(Population population, Family family, term)

@@ -7,13 +7,13 @@ from math import inf
 from typing import Any
 
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import grid as grids
+from actorsim.core.query import indexes
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.grid import Grid
+from actorsim.core.query.grid import Grid, cell_size
 from actorsim.core.query.indexes import Group, HashIndex, SortedIndex
 from actorsim.core.query.population import Family, Population
-from actorsim.core.query.terms import Area, IsA
+from actorsim.core.query.terms import Area, IsA, Within
 from actorsim.core.space import spaces
 
 # With so few candidates, keeping another index fresh would cost more than it could save.
@@ -105,10 +105,14 @@ def by_nearness(population: Population, family: Family, term: Area) -> Plan | No
     centre, radius = term.circle(population.clock)
     if radius == inf:
         return None
-    size = grids.cell_size(radius)
+    size = cell_size(radius)
     grid = family.indexes.get(size)
     if grid is None or grid.space is not spaces.space_of(population.clock):
         grid = family.keep(size, Grid(family.members, population.indexed.clock, size))
+    if type(term) is Within and population.parent is None:
+        within: Within = term
+        if (found := grid.within(centre, radius, within.left_out())) is not None:
+            return new_plan("the grid", (term,), [indexes.in_order(found)], True)
     groups = grid.around(centre, radius, population.clock.now, term.has_height)
     return None if groups is None else new_plan("the grid", (term,), groups, False)
 

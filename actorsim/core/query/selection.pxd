@@ -1,7 +1,7 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport expressions as ex
-from actorsim.core.query cimport planner
+from actorsim.core.query cimport indexes, planner
 from actorsim.core.query.bounds cimport Bound
 from actorsim.core.query.planner cimport Plan
 from actorsim.core.query.population cimport Population
@@ -12,7 +12,7 @@ cdef Py_ssize_t BATCH
 
 @cython.locals(population=Population)
 cdef Population current_population()
-@cython.locals(population=Population, plan=Plan)
+@cython.locals(population=Population, plan=Plan, states=list)
 cpdef list select(kind, tuple terms)
 @cython.locals(population=Population, plan=Plan, state=ActorState)
 cpdef count(kind, tuple terms)
@@ -30,5 +30,3 @@ cdef list matching(list states, list left)
 cdef bint meets(ActorState state, terms) except -1
 @cython.locals(state=ActorState, bound=Bound, kept=list, is_settled=bint)
 cdef tuple sift(Population population, list states, tuple terms)
-@cython.locals(state=ActorState, last=cython.longlong, number=cython.longlong)
-cdef list in_order(list states)

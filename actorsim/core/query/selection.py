@@ -9,12 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from operator import attrgetter
 from typing import Any, TypeAlias
 
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import planner
+from actorsim.core.query import indexes, planner
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.planner import Plan
@@ -26,7 +25,6 @@ Terms: TypeAlias = tuple[Expression, ...]
 
 # How many candidates `exists` takes at first. It takes twice as many each time after.
 BATCH = 16
-NUMBER = attrgetter("number")
 
 
 def current_population() -> Population:
@@ -39,9 +37,10 @@ def select(kind: type, terms: Terms) -> list[ActorState]:
     """The matches in creation order, as the running clock sees them."""
     population = current_population()
     plan = planner.best_plan(population, kind, terms)
-    states, left = sift(
-        population, candidates(population, kind, plan), unmet(population, plan, terms)
-    )
+    states, terms = candidates(population, kind, plan), unmet(population, plan, terms)
+    if not terms and population.parent is None:
+        return indexes.in_order(states)
+    states, left = sift(population, states, terms)
     return matching(states, left)
 
 
@@ -71,7 +70,7 @@ def exists(kind: type, terms: Terms) -> bool:
         return any_in_any_order(population, batches or in_batches(population, kind, plan), rest)
     for batch in batches or in_creation_order(population, kind, terms, plan.size):
         states, left = sift(population, batch, terms)
-        for state in in_order(states):
+        for state in indexes.in_order(states):
             if not state.stopped and meets(state, left):
                 return True
     return False
@@ -122,7 +121,7 @@ def are_plain(terms: Terms, kind: Any) -> bool:
 
 
 def in_batches(population: Population, kind: type, plan: Plan) -> Iterator[list[ActorState]]:
-    states, size = chain(*[group.values() for group in plan.groups]), BATCH
+    states, size = chain(*[indexes.members_of(group) for group in plan.groups]), BATCH
     while batch := list(islice(states, size)):
         yield batch
         size *= 2
@@ -155,23 +154,23 @@ def candidates(population: Population, kind: type, plan: Plan) -> list[ActorStat
             for state in by_number.values():
                 states.append(state)
         else:
-            states += group.values()
+            states += indexes.members_of(group)
     if population.indexed is not population:
         states += population.unindexed(kind)
     return states
 
 
 def matching(states: list[ActorState], left: list[Expression]) -> list[ActorState]:
-    states = in_order(states)
+    states = indexes.in_order(states)
     for term in left:
         # A function may stop an actor, whether before its turn or after.
-        states = [state for state in states if not state.stopped and term.evaluate(state)]
+        states = [state for state in states if not state.stopped and ex.value_for(term, state)]
     return [state for state in states if not state.stopped] if left else states
 
 
 def meets(state: ActorState, terms: Any) -> bool:
     for term in terms:  # noqa: SIM110 (a generator would be slower)
-        if not term.evaluate(state):
+        if not ex.value_for(term, state):
             return False
     return True
 
@@ -206,26 +205,6 @@ def sift(
             states = term.select(states)
     population.overhead += offered - len(states)
     return states, left
-
-
-def in_order(states: list[ActorState]) -> list[ActorState]:
-    """In creation order, and each once."""
-    last = 0
-    for state in states:
-        number = state.number
-        if number <= last:
-            break
-        last = number
-    else:
-        return states
-    ordered: list[ActorState] = []
-    last = 0
-    for state in sorted(states, key=NUMBER):
-        number = state.number
-        if number != last:
-            ordered.append(state)
-            last = number
-    return ordered
 
 
 def verdict(term: Expression, state: ActorState) -> bool | None:

@@ -12,8 +12,11 @@ cdef dict NOTICED
 cdef class Area(Expression):
     pass
 
+@cython.final
 cdef class Within(Area):
     cdef readonly object actor, point, radius
+    cpdef tuple circle(self, kernel.Clock clock)
+    cdef left_out(self)
 
 @cython.locals(state=ActorState, drift=Drift, elapsed=double, well_inside=double,
                well_outside=double, square=double, x=double, y=double, dx=double, dy=double,

@@ -55,9 +55,9 @@ class Area(Expression):
 
 class Within(Area):
     def __init__(self, radius: float, of: Any, caller: str = "within()") -> None:
-        if not (type(radius) is float and radius >= 0.0):
-            radius = float(not_negative(radius, f"the radius of {caller}"))
-        self.radius = radius
+        if not ((type(radius) is float or type(radius) is int) and radius >= 0):
+            not_negative(radius, f"the radius of {caller}")
+        self.radius = float(radius)
         if actors.is_actor(of):
             self.actor, self.point = of, of.position
             return
@@ -79,8 +79,11 @@ class Within(Area):
         if not states:
             return states
         clock = states[0].clock
-        itself = None if self.actor is None else actors.state_of(self.actor).actor
-        return in_range(states, self.circle(clock)[0], self.radius, itself, spaces.space_of(clock))
+        centre, space = self.circle(clock)[0], spaces.space_of(clock)
+        return in_range(states, centre, self.radius, self.left_out(), space)
+
+    def left_out(self) -> Any:
+        return None if self.actor is None else actors.state_of(self.actor).actor
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
         if self.actor is not None and actors.state_of(self.actor).actor is state.actor:

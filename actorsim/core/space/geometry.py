@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any, Protocol, TypeAlias
 
-from actorsim.core.actors.state import is_actor, state_of
+from actorsim.core.actors import state as states
+from actorsim.core.space import spaces
 from actorsim.core.space.courses import Point, motion_at
-from actorsim.core.space.spaces import PLANE, Space, flat_separation, space_of
-from actorsim_clock.kernel import Handle, innermost
+from actorsim.core.space.spaces import PLANE, Space
+from actorsim_clock import kernel
 
 NUMBERS = (float, int)
 NOT_POINTS = (str, bytes, dict, set)
@@ -28,6 +29,8 @@ def as_point(value: Any, what: str) -> Point:
     if type(value) is tuple and len(value) == 2:
         x, y = value
         # Speed trick: the common case.
+        if type(x) is float and type(y) is float and isfinite(x + y):
+            return value
         if type(x) in NUMBERS and type(y) in NUMBERS and isfinite(x + y):
             return float(x), float(y)
     try:
@@ -44,17 +47,18 @@ def as_point(value: Any, what: str) -> Point:
 
 def locate(place: Any, what: str) -> Point:
     """Where `place`, a point or an actor, is now."""
-    if isinstance(place, Handle) and hasattr(type(place), "position"):
+    if isinstance(place, kernel.HandleBase) and hasattr(type(place), "position"):
         return place.position  # type: ignore[attr-defined,no-any-return]
     return as_point(place, what)
 
 
 def space_for(a: Any, b: Any) -> Space:
     """That of the run in progress; outside any, that of an actor's run."""
-    clock = innermost()
+    clock = kernel.innermost()
     if clock is None:
-        clock = next((state_of(place).clock for place in (a, b) if is_actor(place)), None)
-    return space_of(clock)
+        actor = a if states.is_actor(a) else b
+        clock = states.state_of(actor).clock if states.is_actor(actor) else None
+    return spaces.space_of(clock)
 
 
 def ends_of(a: Place, b: Place, space: Space, what: str) -> tuple[Point, Point]:
@@ -65,21 +69,22 @@ def distance(a: Place, b: Place) -> float:
     """The shortest distance between two points or actors. A missing z counts as 0."""
     space, what = space_for(a, b), "an end of distance()"
     if space is PLANE:
-        return flat_separation(locate(a, what), locate(b, what))
+        return spaces.flat_separation(locate(a, what), locate(b, what))
     return space.separation(*ends_of(a, b, space, what))
 
 
 def displacement(a: Place, b: Place) -> Point:
     """The shortest way from `a` to `b`, as a vector. On the Earth, metres north and east."""
     space = space_for(a, b)
-    return space.displacement(*ends_of(a, b, space, "an end of displacement()"))
+    start, end = ends_of(a, b, space, "an end of displacement()")
+    return space.displacement(start, end)
 
 
 def velocity(actor: Placed) -> Point:
     """How fast the actor is moving along each axis. On the Earth, metres north and east."""
-    if not is_actor(actor):
+    if not states.is_actor(actor):
         raise TypeError(f"velocity() takes an actor, not {actor!r}")
-    state = state_of(actor)
+    state = states.state_of(actor)
     if "position" not in state.values:
         raise AttributeError(
             f"{state.name} has no velocity, as it has no position of its own: create it with "

@@ -6,6 +6,9 @@ cdef class Setting(kernel.State):
     cdef public object space
     cdef public bint is_in_use
 
+@cython.locals(x=double, y=double)
+cdef tuple wrapped(tuple point, double width, double depth)
+cdef list around(double coordinate, double reach, double size)
 cpdef double height(point) except? -1
 cpdef tuple difference(a, b)
 cpdef flat_separation(a, b)

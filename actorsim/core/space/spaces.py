@@ -96,9 +96,7 @@ class Torus(Space):
         return {"kind": "torus", "width": self.width, "height": self.height}
 
     def checked(self, point: Point, what: str) -> Point:
-        # Twice, as a tiny negative number wraps to the size itself.
-        x, y = point[0] % self.width % self.width, point[1] % self.height % self.height
-        return (x, y) if len(point) == 2 else (x, y, point[2])
+        return wrapped(point, self.width, self.height)
 
     def separation(self, a: Point, b: Point) -> float:
         step = self.displacement(a, b)
@@ -142,6 +140,8 @@ class Torus(Space):
 
     def images(self, point: Point, reach: float) -> list[Point]:
         xs, ys = around(point[0], reach, self.width), around(point[1], reach, self.height)
+        if len(xs) == len(ys) == 1:
+            return [point]
         return [(x, y, *point[2:]) for x in xs for y in ys]
 
     def path(self, since: float, points: list[Point], speed: float) -> courses.Path:
@@ -149,6 +149,14 @@ class Torus(Space):
 
     def drift(self, since: float, start: Point, velocity: Point) -> Course:
         return courses.Carried(courses.Drift(since, start, velocity), (0.0,) * len(start), self)
+
+
+def wrapped(point: Point, width: float, depth: float) -> Point:
+    x, y = point[0], point[1]
+    # Twice, as a tiny negative number wraps to the size itself.
+    if not (0 < x < width and 0 < y < depth):
+        return (x % width % width, y % depth % depth, *point[2:])
+    return point
 
 
 def around(coordinate: float, reach: float, size: float) -> list[float]:
