@@ -11,13 +11,19 @@ from actorsim.experiments import layout, report
 from actorsim.experiments.record import Record
 
 SERIES_SHOWN = 6
+# Beyond this, a series that was not asked for has its scenarios side by side.
+MOST_SERIES_ROWS = 40
 
 
 def print_summary(record: Record, names: Sequence[str], along: str | None) -> None:
     series = selected(record.series_names, names)
     limit = len(names) or SERIES_SHOWN
-    parts: list[layout.Table | str] = [report.series_table(record, name) for name in series[:limit]]
-    if more := len(series) - len(parts):
+    parts: list[layout.Table | str] = []
+    for name in series[:limit]:
+        table = report.series_table(record, name)
+        is_long = len(table.rows) > MOST_SERIES_ROWS and len(record.plan.scenarios) > 1
+        parts += report.series_overview(record, name) if is_long and not names else [table]
+    if more := len(series[limit:]):
         parts.append(f"There are {more} more series: name them with --metric, or use --json.")
     say(layout.as_text([*parts, *report.summary(record, names, along)]))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import hashlib
+import operator
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Set
@@ -35,16 +36,23 @@ INCIDENTAL = frozenset({
     "__module__", "__package__", "__path__", "__slotnames__", "__spec__", "__warningregistry__",
 })  # fmt: skip
 PICKLING_METHODS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
+CHOSEN = "because of its class's own way of being pickled"
+PARTED = (
+    "as the memory that it shares with {} becomes two. If the model changes either, make both "
+    "inside it; if not, make one a copy"
+)
+# Comparing every pair of a long list of rows would take too long.
+OVERLAPS_TRIED = 32
 
 # Each part has the user's name for it, or else "".
 Parts = list[tuple[str, Any]]
 
 
 class Difference(NamedTuple):
-    """`is_chosen` says that a class of the user's has its own way of being pickled."""
+    """With an `excuse` the model may well work, so it is not refused."""
 
     name: str
-    is_chosen: bool
+    excuse: str = ""
 
 
 def instructions_of(code: CodeType) -> Iterator[dis.Instruction]:
@@ -65,6 +73,35 @@ def unnamed(*values: Any) -> Parts:
 
 def named(values: Mapping[str, Any], prefix: str = "") -> Parts:
     return [(prefix + name, values[name]) for name in sorted(values.keys() - INCIDENTAL, key=str)]
+
+
+def attributes_of(value: Any) -> Any:
+    return vars(value) if type(value).__dictoffset__ else None
+
+
+class Sharing:
+    """Finds what pickle parts: arrays over one memory, and a `__dict__` that is held twice."""
+
+    def __init__(self) -> None:
+        self.array = getattr(sys.modules.get("numpy"), "ndarray", ())
+        self.met: defaultdict[int, list[tuple[Any, Any, str]]] = defaultdict(list)
+
+    def parted_from(self, original: Any, copy: Any, name: str) -> str | None:
+        """The name of one met earlier that shares with `original`, and not with its copy."""
+        if isinstance(original, dict):
+            home, shares = original, operator.is_
+        elif isinstance(original, self.array) and original.flags.writeable:
+            home = original if original.base is None else original.base
+            shares = sys.modules["numpy"].shares_memory
+        else:
+            return None
+        earlier = self.met[id(home)]
+        for other, other_copy, other_name in earlier:
+            if shares(original, other) and not shares(copy, other_copy):
+                return other_name
+        if len(earlier) < OVERLAPS_TRIED:
+            earlier.append((original, copy, name))
+        return None
 
 
 class Anatomy:
@@ -157,9 +194,10 @@ class Anatomy:
         return self.is_own(kind) or is_library(package) or package in sys.stdlib_module_names
 
     def differences(self, original: Any, copy: Any) -> Iterator[Difference]:
-        pending = [(original, copy, Difference("a parameter", False))]
+        pending = [(original, copy, Difference("a parameter"))]
         # The values keep the ids in use.
         seen: dict[tuple[int, int], object] = {}
+        sharing = Sharing()
         while pending:
             a, b, place = pending.pop()
             if a is b or (id(a), id(b)) in seen:
@@ -169,7 +207,12 @@ class Anatomy:
                 self.is_own(kind) and not vars(kind).keys().isdisjoint(PICKLING_METHODS)
                 for kind in type(a).__mro__
             ):
-                place = place._replace(is_chosen=True)
+                place = place._replace(excuse=CHOSEN)
+            has_attributes = self.is_own(type(a)) and not isinstance(a, type)
+            for pair in (a, b), *[(attributes_of(a), attributes_of(b))] * has_attributes:
+                if partner := sharing.parted_from(*pair, place.name):
+                    whom = "another part of itself" if partner == place.name else repr(partner)
+                    yield place._replace(excuse=PARTED.format(whom))
             (text, parts), (other_text, other_parts) = self.parts(a), self.parts(b)
             names, other_names = [name for name, _ in parts], [name for name, _ in other_parts]
             if (text, names) != (other_text, other_names):

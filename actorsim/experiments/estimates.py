@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, replace
-from math import floor, fsum, hypot, inf, isfinite, isnan, log10, nan, sqrt
+from math import floor, fsum, hypot, inf, isfinite, isnan, log10, nan, sqrt, ulp
 from statistics import NormalDist
 
 from actorsim.experiments.plan import CONFIDENCE
 
 # An interval that is narrower than this share of its mean comes of rounding.
 ROUNDING = 1e-12
+# Two results that are within this many floats of each other are the same.
+SAME_ULPS = 16
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def estimate_of(values: Sequence[float], confidence: float) -> Estimate:
 
 def difference_of(pairs: Sequence[tuple[float, float]], confidence: float) -> Estimate:
     """Tango's interval if both sides say yes or no, and otherwise Student's."""
-    steps = [float(a - b) for a, b in pairs]
+    steps = [0.0 if abs(a - b) < SAME_ULPS * ulp(a) else float(a - b) for a, b in pairs]
     estimate = estimate_of(steps, confidence)
     sides = [side for pair in pairs if not isnan(pair[0] - pair[1]) for side in pair]
     if estimate.n < 2 or not are_flags(sides):
@@ -120,6 +122,13 @@ def margin(estimate: Estimate) -> float:
 def has_no_spread(estimate: Estimate) -> bool:
     """Its replications agreed, which says nothing of the size of a rarer outcome."""
     return margin(estimate) <= ROUNDING * abs(estimate.mean)
+
+
+def is_clear(change: Estimate, confidence: float) -> bool:
+    """Whether a difference is more than luck. With no spread, only the sign test can tell."""
+    if has_no_spread(change) and 0.5 ** (change.n - 1) > 1 - confidence:
+        return False
+    return change.low > 0 or change.high < 0
 
 
 def relative_width(estimate: Estimate) -> float:

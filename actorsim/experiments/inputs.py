@@ -7,10 +7,13 @@ import os
 import sys
 import sysconfig
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.util import source_from_cache
 from typing import Any
+
+from actorsim.experiments.neighbours import LIBRARIES
 
 INSTALLED = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 NOT_DATA = tuple(os.path.join(folder, "") for folder in ("/dev", "/proc", "/sys", *INSTALLED))
@@ -29,12 +32,14 @@ def files_opened() -> Iterator[dict[str, bool]]:
         del OPENED[threading.get_ident()]
 
 
-def data_files(opened: dict[str, bool]) -> tuple[str, ...]:
-    """Those that were read and not written, leaving out code and installed files."""
+def data_files(opened: dict[str, bool], packed: Container[str]) -> tuple[str, ...]:
+    """Those that were read and not written, leaving out installed files and `packed` code."""
+    ours = [sys.modules[name].__path__[0] for name in LIBRARIES & sys.modules.keys()]
+    left_out = (*NOT_DATA, *(os.path.join(folder, "") for folder in ours))
     return tuple(
         file
         for file, only_read in opened.items()
-        if only_read and not file.endswith((".py", ".pyc")) and not file.startswith(NOT_DATA)
+        if only_read and file not in packed and not file.startswith(left_out)
     )
 
 
@@ -48,6 +53,9 @@ def notice(event: str, arguments: tuple[Any, ...]) -> None:
         file, _, flags = arguments
         if not isinstance(file, int):
             name = os.fsdecode(file)
+            if name.endswith(".pyc"):
+                with suppress(ValueError):
+                    name = source_from_cache(name)
             opened[name] = opened.get(name, True) and not flags & WRITING
 
 

@@ -38,6 +38,7 @@ from actorsim_clock.kernel import ALWAYS_SHARED
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
 READ_ANY_GLOBAL = {"globals", "eval", "exec"}
+IMPORT_ANY_MODULE = ("import_module", "__import__")
 # Their metaclasses only fill in attributes, which are copied.
 PLAIN_METACLASSES = ("enum", "typing")
 # By the package that a model uses, whose global generator it may draw from.
@@ -61,11 +62,11 @@ def pack(model: object, *more: object) -> Parcel:
                 f"the globals that it uses, and {packer.culprit()} cannot be copied ({error}). "
                 "Create open files, locks, connections and generators inside the model."
             ) from error
-    for name, is_chosen in differences:
+    for name, excuse in differences:
         problem = f"each replication gets a copy of the model, in which {name!r} is not the same"
-        if not is_chosen:
+        if not excuse:
             raise ModelError(f"{problem}: pickle loses it. Set it inside the model.")
-        packer.warnings.append(f"{problem}, because of its class's own way of being pickled")
+        packer.warnings.append(f"{problem}, {excuse}")
     return replace(parcel, warnings=tuple(dict.fromkeys(packer.warnings)))
 
 
@@ -265,6 +266,12 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.sources[code.co_filename] = lines
         for instruction in instructions_of(code):
             self.asks_for_subclasses |= instruction.argval == "__subclasses__"
+            if instruction.argval in IMPORT_ANY_MODULE:
+                self.warnings.append(
+                    f"the model uses {instruction.argval}(). A module of yours that only this "
+                    "reaches is not copied, so its state carries over between replications. "
+                    "Import each with a statement, and choose among them with a dict."
+                )
             if instruction.opname != "IMPORT_NAME":
                 continue
             self.note_import(instruction.argval)

@@ -16,6 +16,9 @@ from actorsim.experiments.plan import Plan
 from actorsim.experiments.replication import REACHED, Outcome, gist
 from actorsim_clock.kernel import suggestion
 
+# A spread that is worked out from fewer values is too often low by luck.
+LEAST_FOR_PRECISION = 10
+
 
 class UnknownName(KeyError):
     """No replication gave a metric or series of that name."""
@@ -134,6 +137,11 @@ class Record:
             hint = f"Every replication failed, the first with:\n{self.failed[0].traceback}"
         raise UnknownName(f"there is no {kind} {name!r}. {hint}")
 
+    def check_series(self, name: str) -> None:
+        if self.plan.every is None:
+            raise UnknownName(f"{name!r} is sampled only if the experiment is given every=")
+        self.check(name, self.series_names, "series")
+
     def values(self, metric: str, scenario: int) -> dict[int, float]:
         """By replication."""
         outcomes = self.by_scenario[scenario]
@@ -149,7 +157,9 @@ class Record:
 
     def widest(self, metric: str) -> float:
         """The relative width of its interval, in the scenario where that is greatest."""
-        return max(relative_width(self.estimate(metric, at)) for at in self.plan.scenarios)
+        least = min(self.plan.replications, LEAST_FOR_PRECISION)
+        estimates = (self.estimate(metric, at) for at in self.plan.scenarios)
+        return max(relative_width(each) if each.n >= least else inf for each in estimates)
 
     def series(self, name: str, scenario: int) -> tuple[list[float], list[Estimate]]:
         outcomes = self.by_scenario[scenario]

@@ -102,7 +102,7 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
                 tables={name: result.columns(name) for name in result.table_names},
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
-                inputs=data_files(inputs),
+                inputs=data_files(inputs, parcel.sources),
                 gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:

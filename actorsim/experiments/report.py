@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from math import floor, inf, isfinite, log10
 
-from actorsim.experiments.estimates import Estimate, figures, has_no_spread, margin, percent
+from actorsim.experiments.estimates import (
+    Estimate,
+    figures,
+    has_no_spread,
+    is_clear,
+    margin,
+    percent,
+)
 from actorsim.experiments.layout import Table
 from actorsim.experiments.record import Record
 
@@ -52,38 +59,43 @@ def baseline_title(record: Record, along: str | None) -> str:
     return f"{plan.title_for({along: plan.labels[along][0]})} at the same {', '.join(others)}"
 
 
-def mark(change: Estimate) -> str:
-    return "*" if change.low > 0 or change.high < 0 else ""
+def mark(record: Record, change: Estimate) -> str:
+    return "*" if is_clear(change, record.plan.confidence) else ""
 
 
 def overview(record: Record, metrics: Sequence[str], along: str | None) -> list[Table | str]:
-    """Metrics by scenario, with the more numerous down the page, in tables that fit across it."""
+    """Metrics by scenario, with the more numerous down the page."""
     plan = record.plan
 
     def cell(metric: str, scenario: int) -> str:
         change = record.difference(metric, scenario, plan.baseline_of(scenario, along))
-        return brief(record.estimate(metric, scenario)) + (mark(change) or " ")
+        return brief(record.estimate(metric, scenario)) + (mark(record, change) or " ")
 
     grid = [["metric", *map(plan.title_of, plan.scenarios)]]
     grid += [[metric, *(cell(metric, each) for each in plan.scenarios)] for metric in metrics]
     if len(plan.scenarios) > len(metrics):
         grid[0][0] = "scenario"
         grid = [list(column) for column in zip(*grid, strict=True)]
+    return [
+        *across_the_page(heading(record), grid),
+        f"* The paired difference from {baseline_title(record, along)} excludes 0. "
+        "Name one metric to see its differences.",
+    ]
+
+
+def across_the_page(title: str, grid: list[list[str]]) -> list[Table]:
+    """Tables that fit, each with the first column."""
     widths = [2 + max(map(len, column)) for column in zip(*grid, strict=True)]
     blocks: list[list[int]] = []
     for at in range(1, len(widths)):
         if not blocks or sum(widths[each] for each in [*blocks[-1], at]) > PAGE_WIDTH:
             blocks.append([0])
         blocks[-1].append(at)
-    parts: list[Table | str] = []
+    parts: list[Table] = []
     for block in blocks:
         headings, *rows = ([row[at] for at in block] for row in grid)
-        parts.append(Table("(continued)" if parts else heading(record), headings, rows, 1))
-    return [
-        *parts,
-        f"* The paired difference from {baseline_title(record, along)} excludes 0. "
-        "Name one metric to see its differences.",
-    ]
+        parts.append(Table("(continued)" if parts else title, headings, rows, 1))
+    return parts
 
 
 def brief(estimate: Estimate) -> str:
@@ -91,7 +103,11 @@ def brief(estimate: Estimate) -> str:
     text, reach = figures(estimate)[0], margin(estimate)
     if isfinite(reach) and not has_no_spread(estimate):
         style = f".{max(1 - floor(log10(reach)), 0)}f" if 1e-6 <= reach < 1e15 else ".3g"
-        text = f"{estimate.mean:z{style}} ±{reach:{style}}"
+        mean, low, high = estimate.mean, estimate.low, estimate.high
+        # That of a probability reaches further on one side.
+        is_even = abs((high - mean) - (mean - low)) < reach / 10
+        spread = f"±{reach:{style}}" if is_even else f"({low:z{style}} to {high:z{style}})"
+        text = f"{mean:z{style}} {spread}"
     return f"{text} (n={estimate.n})" if estimate.missing else text
 
 
@@ -120,7 +136,8 @@ def differences(record: Record, metrics: Sequence[str], along: str | None) -> Ta
         for scenario in plan.scenarios:
             if (baseline := plan.baseline_of(scenario, along)) != scenario:
                 change = record.difference(metric, scenario, baseline)
-                rows.append([metric, *labels(record, scenario), *cells(change), mark(change)])
+                texts = [*cells(change), mark(record, change)]
+                rows.append([metric, *labels(record, scenario), *texts])
     title = f"Paired differences from {baseline_title(record, along)} (* the interval excludes 0)"
     return Table(title, ["metric", *plan.sweep, *COLUMNS, ""], rows, 1 + len(plan.sweep))
 
@@ -133,6 +150,17 @@ def series_table(record: Record, name: str) -> Table:
         for time, estimate in zip(*record.series(name, scenario), strict=True)
     ]
     return Table(f"{name} over time", [*plan.sweep, "t", *COLUMNS], rows, len(plan.sweep))
+
+
+def series_overview(record: Record, name: str) -> list[Table]:
+    """A row for each time, and a column for each scenario."""
+    plan = record.plan
+    columns = [dict(zip(*record.series(name, each), strict=True)) for each in plan.scenarios]
+    grid = [["t", *map(plan.title_of, plan.scenarios)]]
+    for time in sorted(set().union(*columns)):
+        texts = [brief(column[time]) if time in column else "-" for column in columns]
+        grid.append([f"{time:.12g}", *texts])
+    return across_the_page(f"{name} over time", grid)
 
 
 def spread_notes(record: Record, metrics: Sequence[str], along: str | None) -> Iterator[str]:
@@ -177,7 +205,7 @@ def notes(record: Record) -> Iterator[str]:
 
 def precision_note(metric: str, share: float, widest: float, count: int) -> str:
     verdict = "reached" if widest <= share else "NOT reached"
-    found = "in a scenario it has a mean of 0, no spread or no interval"
+    found = "in a scenario it has a mean of 0, no spread or too few values"
     if widest < inf:
         found = f"it is within {100 * widest:.3g}%"
     return f"Precision of {100 * share:g}% for {metric} {verdict} in {count} replications: {found}."

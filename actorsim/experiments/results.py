@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 from actorsim.core import as_frame, import_extra, replacing
 from actorsim.experiments import layout, report, rows
 from actorsim.experiments.estimates import Estimate
-from actorsim.experiments.record import Record, UnknownName
+from actorsim.experiments.record import Record
 from actorsim.experiments.warmup import suggested_warmup
 
 if TYPE_CHECKING:
@@ -103,14 +103,13 @@ class Results:
 
     def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
         """The sample times of `every`, and the estimate at each."""
-        if self._plan.every is None:
-            raise UnknownName(f"{name!r} is sampled only if the experiment is given every=")
-        self._record.check(name, self._record.series_names, "series")
+        self._record.check_series(name)
         return self._record.series(name, self._plan.find(scenario))
 
     def suggest_warmup(self, series: str, /, **scenario: Any) -> float:
         """When the mean of `series` has settled, by MSER-5. A ValueError if it has not."""
-        return suggested_warmup(series, *self.series(series, **scenario))
+        self._record.check_series(series)
+        return suggested_warmup(self._record, series, self._plan.find(scenario))
 
     def table(self, name: str) -> pandas.DataFrame:
         """The rows of every run's `Table` of that name, with their scenario and replication."""

@@ -8,15 +8,21 @@ import gc
 import itertools
 import sys
 import typing
+from collections import OrderedDict
 from contextlib import suppress
 from contextvars import Context, ContextVar, copy_context
-from types import FunctionType
+from types import FunctionType, MappingProxyType
 from typing import Any
 
 import cloudpickle
 
 CACHED_FUNCTION = type(functools.cache(len))
 OF_DISPATCHER = {"register", "dispatch", "registry", "_clear_cache"}
+VIEWS = {
+    type(getattr(kind(), name)()): name
+    for kind in (dict, OrderedDict)
+    for name in ("keys", "values", "items")
+}
 
 Calls = list[tuple[tuple[Any, ...], dict[str, Any], Any]]
 
@@ -25,6 +31,11 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
     """`is_own` says that the user's modules define it, so a worker cannot import it."""
     if isinstance(value, functools.cached_property):
         return type(value), (value.func,), {"attrname": value.attrname}
+    # cloudpickle would give these a dict of their own, in which later changes do not show.
+    if type(value) is MappingProxyType:
+        return make_proxy, (gc.get_referents(value)[0],)
+    if type(value) in VIEWS:
+        return make_view, (gc.get_referents(value)[0], VIEWS[type(value)])
     if type(value) is itertools.count:
         # Only its repr tells how far it has got.
         return itertools.count, ast.literal_eval(f"{repr(value).removeprefix('count')[:-1]},)")
@@ -52,6 +63,15 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
         # Its value could refer to itself, or to names that only type checkers know.
         return typing.TypeAliasType, (value.__name__, Any)
     return None
+
+
+def make_proxy(mapping: Any) -> Any:
+    return MappingProxyType(mapping)
+
+
+def make_view(mapping: dict[Any, Any], name: str) -> Any:
+    # A subclass may have methods of its own under these names.
+    return getattr(OrderedDict if isinstance(mapping, OrderedDict) else dict, name)(mapping)
 
 
 def make_variable(name: str, options: dict[str, Any]) -> ContextVar[Any]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import takewhile
-from math import fsum, inf, isfinite
+from math import fsum, inf, isfinite, nan
 
-from actorsim.experiments.estimates import Estimate
+from actorsim.experiments.estimates import difference_of, is_clear
+from actorsim.experiments.record import Record
 
 BATCH = 5
 # The last few batches can agree by chance, so a cut leaves at least this many.
 LEAST_KEPT = 5
 LEAST_SAMPLES = 2 * LEAST_KEPT * BATCH
+DRIFT_CONFIDENCE = 0.99
 
 
-def suggested_warmup(name: str, times: Sequence[float], estimates: Sequence[Estimate]) -> float:
+def suggested_warmup(record: Record, name: str, scenario: int) -> float:
+    times, estimates = record.series(name, scenario)
     # A mean over fewer runs, before all have begun or after some have ended, is of another thing.
     most = max((each.n for each in estimates), default=0)
     first = next((at for at, each in enumerate(estimates) if each.n == most), 0)
@@ -28,12 +31,24 @@ def suggested_warmup(name: str, times: Sequence[float], estimates: Sequence[Esti
     ends = range(BATCH, len(means) + 1, BATCH)
     batches = [fsum(means[end - BATCH : end]) / BATCH for end in ends]
     cut = best_cut(batches)
-    if 2 * cut >= len(batches):
+    kept = times[first + cut * BATCH : first + len(batches) * BATCH]
+    if 2 * cut >= len(batches) or drifts(record, name, scenario, kept):
         raise ValueError(
             f"the run is too short: {name!r} has not settled in the first half of it. Raise until. "
-            "A queue that is overloaded never settles."
+            "A queue that is overloaded never settles. If it has a cycle, make every a whole one."
         )
-    return times[first + cut * BATCH]
+    return kept[0]
+
+
+def drifts(record: Record, name: str, scenario: int, times: Sequence[float]) -> bool:
+    """Whether the runs agree that it goes on rising or falling, which MSER can take for noise."""
+    half = len(times) // BATCH // 2 * BATCH
+    pairs = []
+    for outcome in record.by_scenario[scenario]:
+        samples = dict(zip(*outcome.series.get(name, ((), ())), strict=True))
+        values = [samples.get(time, nan) for time in times]
+        pairs.append((fsum(values[:half]), fsum(values[-half:])))
+    return is_clear(difference_of(pairs, DRIFT_CONFIDENCE), DRIFT_CONFIDENCE)
 
 
 def best_cut(batches: Sequence[float]) -> int:

@@ -65,6 +65,20 @@ FAITHFUL = {
         class Abe(Policy): ...
         def check(): return [kind.__name__ for kind in Policy.__subclasses__()] == ["Zed", "Abe"]
     """,
+    "views of a dict that the model fills": """
+        import collections, types
+        STOCK, ORDERS = {}, collections.OrderedDict(a=1, b=2)
+        LEVELS, READ_ONLY, NEXT = STOCK.values(), types.MappingProxyType(STOCK), ORDERS.items()
+        def check():
+            STOCK["nuts"] = 3
+            ORDERS.move_to_end("a")
+            return (list(LEVELS), READ_ONLY["nuts"], next(iter(NEXT))) == ([3], 3, ("b", 2))
+    """,
+    "columns of one array": """
+        import numpy
+        X, Y = numpy.eye(2).T
+        def check(): return X @ Y == 0
+    """,
     "enums": """
         import enum
         COUNT = []
@@ -231,6 +245,21 @@ def test_a_change_to_an_installed_package_gets_a_warning_if_the_model_uses_it(
     with pytest.warns(RuntimeWarning, match="string.digits is set outside the model"):
         sim.experiment(model_of(top, "return len(string.digits)"), **options)
     assert sim.experiment(model_of(top, "return Own.size"), **options).warnings == {}
+
+
+@pytest.mark.parametrize(
+    ("top", "warning"),
+    [
+        ("import numpy; X = numpy.zeros(4); Y = X[1:][:2]", "'[XY]' is not .* shares with '[XY]'"),
+        ("class Van: ...\nX = Van(); Y = vars(X)", "'[XY]' is not .* shares with '[XY]'"),
+        ("class Van: ...\nX, Y = Van(), Van(); X.__dict__ = Y.__dict__", "shares with '[XY]'"),
+        ("class Both(dict): ...\nX = Y = Both(); X.__dict__ = X", "another part of itself"),
+        ("import importlib; X = Y = lambda name: importlib.import_module(name)", "import_module"),
+    ],
+)
+def test_what_a_copy_would_part_or_leave_behind_gets_a_warning(model_of, top, warning):
+    with pytest.warns(RuntimeWarning, match=warning):
+        sim.experiment(model_of(top, "return len([X, Y])"), workers=1, replications=1)
 
 
 def test_a_class_that_chooses_to_leave_something_out_gets_a_warning(model_of):

@@ -1,5 +1,6 @@
 import json
 import os
+import py_compile
 import shutil
 import signal
 import subprocess
@@ -76,6 +77,22 @@ def test_a_precision_goes_on_from_a_journal_to_the_same_end(study):
     study(replications=7)
     options = {"replications": 4, "precision": {"u": 0.3}}
     assert study(**options)[0].to_csv() == study(**options, journal=None)[0].to_csv()
+
+
+@pytest.mark.filterwarnings("ignore:the model uses __import__")
+@pytest.mark.parametrize("load", ["exec(Path('rule.py').read_text())", "__import__('rule')"])
+def test_code_that_is_loaded_as_the_model_runs_is_one_of_its_inputs(study, folder, load):
+    text = f"from pathlib import Path\nasync def main(size): {load}; return size"
+    folder.write("LIMIT = 1", "rule.py")
+    py_compile.compile("rule.py")
+    try:
+        for _ in range(2):
+            assert study(text)[0].failures == []
+    finally:
+        sys.modules.pop("rule", None)
+    folder.write("LIMIT = 2", "rule.py")
+    with pytest.raises(ValueError, match=r"rule\.py' has changed"):
+        study(text)
 
 
 def test_comments_and_the_confidence_may_change(study):

@@ -139,6 +139,70 @@ def test_warm_up_advice_is_where_the_series_settles_or_that_the_run_is_too_short
         experiment(settling, params={"until": 1}, until=20, every=1).suggest_warmup("level")
 
 
+def test_a_slow_rise_that_mser_takes_for_noise_has_not_settled():
+    async def model(slope):
+        # By batches, the wave has a variance of 1, and the rise adds 0.03: MSER cuts nothing.
+        wave, level = (1, -1, -1, 1), sim.Level("level", record=True)
+        for time in range(100):
+            level.set(wave[time // 5 % 4] + slope * time + sim.rng().gauss(0, 0.1))
+            await sim.sleep(1)
+
+    results = experiment(model, sweep={"slope": [0, 0.006]}, until=99.5, every=1, replications=10)
+    assert results.suggest_warmup("level", slope=0) <= 5
+    with pytest.raises(ValueError, match="has not settled"):
+        results.suggest_warmup("level", slope=0.006)
+
+
+def test_a_precision_is_not_reached_on_the_few_runs_that_gave_a_value():
+    async def model():
+        return sim.rng().gauss(10, 0.01) if sim.rng().random() < 0.1 else math.nan
+
+    options = {"replications": 30, "precision": {"value": 0.05}}
+    few = experiment(model, max_replications=30, **options)
+    assert 2 <= few.estimate("value").n < 10
+    assert "NOT reached" in few.summary()
+    assert experiment(model, **options).estimate("value").n >= 10
+
+
+@pytest.mark.parametrize("count", [2, 5, 6])
+def test_a_difference_with_no_spread_is_marked_only_if_the_sign_test_agrees(count):
+    async def model(size):
+        return size
+
+    summary = experiment(model, sweep={"size": [2, 3]}, replications=count).summary()
+    assert ("0  *" in summary) == (stats.binomtest(count, count).pvalue < 0.05)
+
+
+def test_rounding_is_not_a_difference():
+    assert difference_of([(0.1 * 3, 0.3), (0.1 * 6, 0.6)] * 5, 0.95).high == 0
+    assert difference_of([(1e9 + 0.001, 1e9)] * 2, 0.95).mean == pytest.approx(0.001, rel=1e-3)
+    assert difference_of([(math.inf, 1.0)], 0.95).mean == math.inf
+
+
+def test_a_compact_table_gives_both_ends_of_an_uneven_interval():
+    async def model(size):
+        return {"always": True, "never": False}
+
+    summary = experiment(model, sweep={"size": range(7)}, replications=10).summary()
+    low, high = stats.binomtest(0, 10).proportion_ci(method="wilson")
+    assert summary.count(f"0.00 ({low:.2f} to {high:.2f})") == 7
+    assert summary.count(f"1.00 ({1 - high:.2f} to 1.00)") == 7
+
+
+def test_a_long_series_has_its_scenarios_side_by_side_unless_it_is_named(folder):
+    folder.write("""
+        import actorsim as sim
+        async def main(rate: int):
+            sim.gauge("made", lambda: rate * sim.now())
+            await sim.sleep(10 * rate)
+    """)
+    words = ["model.py", "--sweep", "rate=1,2,3", "--every", 1, "--replications", 2, "--workers", 1]
+    rows = [line.split() for line in folder.invoke(*words).stdout.splitlines()]
+    assert rows[1] == ["t", "rate=1", "rate=2", "rate=3"]
+    assert (rows[2 + 5], rows[2 + 30]) == (["5", "5", "10", "15"], ["30", "-", "-", "90"])
+    assert "missing" in folder.invoke(*words, "--metric", "made").stdout.splitlines()[1]
+
+
 def test_a_table_has_the_rows_of_every_run_with_their_scenario_and_replication():
     async def model(size=1):
         table = sim.Table("rows")
@@ -155,7 +219,7 @@ def test_a_table_has_the_rows_of_every_run_with_their_scenario_and_replication()
 
 
 def test_many_estimates_are_one_table_whose_marks_follow_the_comparison():
-    results = experiment(draw, sweep={"size": [1, 2, 3], "speed": [1, 2]})
+    results = experiment(draw, sweep={"size": [1, 2, 3], "speed": [1, 2]}, replications=6)
 
     def marked(**options):
         rows = results.summary("aisle?.*", **options).splitlines()[2:8]
