@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim_clock.callbacks import Callback
 from actorsim_clock.errors import Blocked, listing
-from actorsim_clock.foreign.task_owners import gathered_by, in_wait_for, timed_out_by
+from actorsim_clock.foreign.task_owners import gathered_by, in_wait, in_wait_for, timed_out_by
 from actorsim_clock.racing import Join, Race
 from actorsim_clock.reports import as_blocked, awaited_tasks, is_blocked
 from actorsim_clock.tasks import Task
@@ -79,6 +79,8 @@ def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
             needs[task] = Needs(Counter(wait.awaited_tasks()), wait.needed)
         elif awaited := awaited_tasks(task) or gathered_by(task):
             needs[task] = Needs(Counter(awaited), len(awaited))
+        elif (waited := in_wait(task))[0]:
+            needs[task] = Needs(Counter(waited[0]), waited[1])
         elif wait is not None and (holders := wait.held_by()) is not None:
             shortage = Shortage(id(holders), wait.shortfall())
             shortages[shortage] = holders

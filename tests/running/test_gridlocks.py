@@ -63,6 +63,10 @@ async def in_cancel_scope(inner):
         await inner
 
 
+async def in_wait(inner, **options):
+    await asyncio.wait([asyncio.create_task(inner), sim.spawn(sim.sleep, 1000)], **options)
+
+
 async def in_task_group(inner):
     async with asyncio.TaskGroup() as group:
         group.create_task(inner)
@@ -161,6 +165,9 @@ def test_each_circle_is_one_gridlock_however_long():
         (lambda inner: sim.first(inner, sim.sleep(1000)), 0),
         (lambda inner: sim.first(inner, sim.Event().wait()), 0),
         (lambda inner: asyncio.gather(inner, sim.sleep(1), sim.sleep(1000)), 1),
+        (in_wait, 1),
+        (lambda inner: in_wait(inner, timeout=1000), 0),
+        (lambda inner: in_wait(inner, return_when=asyncio.FIRST_COMPLETED), 0),
         (in_task_group, 1),
         (in_anyio_group, 1),
     ],

@@ -18,6 +18,16 @@ def gathered_by(task: Any) -> list[Any]:
     return [child for child in children if not child.done()]
 
 
+def in_wait(task: Any) -> tuple[list[Any], int]:
+    """What `task` awaits in `asyncio.wait`, and how many of them must end."""
+    for frame in frames(task.get_coro()):
+        if frame.f_code is asyncio.wait.__code__ and frame.f_locals["timeout"] is None:
+            waiting = [child for child in frame.f_locals["fs"] if not child.done()]
+            is_race = frame.f_locals["return_when"] != asyncio.ALL_COMPLETED
+            return waiting, 1 if is_race else len(waiting)
+    return [], 0
+
+
 def in_wait_for(task: Any) -> list[Any]:
     """In Python 3.11, `wait_for` runs its argument as another task."""
     calls = [f for f in frames(task.get_coro()) if f.f_code is asyncio.wait_for.__code__]
