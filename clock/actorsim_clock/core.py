@@ -290,6 +290,11 @@ class Clock:
                 self.dead -= 1
             else:
                 self.ready.append(tied)
+        if self.timers:
+            for timer in self.ready[self.head :]:
+                if timer in self.timers and timer.set_at == -NEVER:
+                    self.cause = timer.cause
+                    timer.fire()
 
     def take_ready(self) -> Entry:
         ready = self.ready

@@ -163,6 +163,7 @@ class Timer:
     """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
 
     set_at: float
+    """When it was made. Set it to -inf to have it fire first in its instant."""
 
     def __init__(
         self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]

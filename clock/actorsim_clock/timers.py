@@ -16,6 +16,7 @@ class Timer(Entry):
     a timer among its dead entries, and looks at `Clock.timers` before it gives up.
     """
 
+    # With -inf here, it fires before everything else in its instant, even under `shuffle`.
     set_at = 0.0
 
     def __init__(

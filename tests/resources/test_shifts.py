@@ -88,6 +88,56 @@ async def test_the_capacity_is_that_of_the_shift_from_its_very_start():
     assert seen == [2, 5, 2, 2, 5, 5, 5]
 
 
+# The change at 4 sets the timer for 8 later than the model sets its own.
+CLOSING, OPENING = [(0, 1), (4, 1), (8, 0)], [(0, 0), (4, 0), (8, 1)]
+
+
+async def no_work_starts_at_closing(desk):
+    desk.schedule(CLOSING, period=24)
+    assert list(await sim.all_of(finish(desk, 0, 8), finish(desk, 1, 1))) == [8, 25]
+
+
+async def a_rehearsal_agrees(desk):
+    class Clerk(sim.Actor): ...
+
+    desk.schedule(CLOSING, period=24)
+    Clerk().start(lambda _: desk.use(8))
+    await sim.sleep(5)
+    for delay in 0, 3, 4:
+        plan = Clerk().rehearse(lambda _, delay=delay: finish(desk, 5 + delay, 1))
+        assert plan.value == 25
+
+
+async def a_wait_that_would_end_at_opening_is_served(desk):
+    desk.schedule(OPENING, period=24)
+    assert await finish(desk, 0, 1, timeout=8) == 9
+
+
+async def a_capacity_set_at_opening_lasts(desk):
+    desk.schedule(OPENING, period=24)
+    await sim.sleep(8)
+    desk.capacity = 5
+    await sim.sleep(1)
+    assert desk.capacity == 5
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        no_work_starts_at_closing,
+        a_rehearsal_agrees,
+        a_wait_that_would_end_at_opening_is_served,
+        a_capacity_set_at_opening_lasts,
+    ],
+)
+def test_a_shift_begins_before_anything_else_in_its_instant(story):
+    async def model():
+        await story(sim.Resource())
+
+    for seed in range(6):
+        sim.run(model, seed=seed, shuffle=seed > 0)
+
+
 def test_every_change_is_logged_and_measured_up_to_until():
     async def model():
         desk = sim.Resource(name="desk")

@@ -64,8 +64,6 @@ class ResourceState(FacilityState):
         return "hold"
 
     def admit(self, request: Request) -> None:
-        if self.shifts is not None:
-            self.change_shift_if_due()
         if request.line.size or not self.reserve(request):
             # Work that was cut short goes on before other work of its priority.
             request.enqueue(request.reserved is RESUMED)
@@ -190,7 +188,6 @@ class ResourceState(FacilityState):
         return self.in_use
 
     def is_free_for(self, amount: int) -> bool:
-        self.change_shift_if_due()
         return bool(not self.takers.size and self.in_use + amount <= self.capacity)
 
     def largest_amount(self) -> Any:
@@ -224,20 +221,20 @@ class ResourceState(FacilityState):
         if change or shifts.period is not None:
             self.begin_shift(shifts, change - 1)
 
-    def plan_shift(self, change: int, set_at: float | None = None) -> None:
+    def plan_shift(self, change: int) -> None:
         assert self.shifts is not None
         if self.shift_timer is not None:
             self.shift_timer.cancel()
         self.next_shift, self.next_shift_time = change, self.shifts.time_of(change)
+        # A shift begins before anything else in its instant.
         self.shift_timer = self.at(
-            self.next_shift_time, self.change_shift_if_due, self.needs_shifts, set_at
+            self.next_shift_time, self.change_shift, self.needs_shifts, set_at=-inf
         )
 
-    def change_shift_if_due(self) -> None:
-        """Also called on arrival, so that a shift begins before anything else in its instant."""
-        while self.shifts is not None and self.clock.now >= self.next_shift_time:
-            self.plan_shift(self.next_shift + 1)
-            self.begin_shift(self.shifts, self.next_shift - 1)
+    def change_shift(self) -> None:
+        assert self.shifts is not None
+        self.plan_shift(self.next_shift + 1)
+        self.begin_shift(self.shifts, self.next_shift - 1)
 
     def begin_shift(self, shifts: Shifts, change: int) -> None:
         capacity = shifts.capacity_of(change)
@@ -267,7 +264,7 @@ class ResourceState(FacilityState):
     def start_timers(self, source: Any) -> None:
         if source.shifts is not None:
             self.shifts = source.shifts
-            self.plan_shift(source.next_shift, source.shift_timer.set_at)
+            self.plan_shift(source.next_shift)
         for holder in self.holders:
             self.plan_release(holder)
 
@@ -434,10 +431,7 @@ class Resource(FacilityHandle):
     @property
     def capacity(self) -> float:
         """It can be set, until the next shift if there is one. Lowering it evicts nobody."""
-        state = self._state.for_read()
-        if state.clock.active:
-            state.change_shift_if_due()
-        return state.capacity  # type: ignore[no-any-return]
+        return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
     def capacity(self, capacity: float) -> None:
