@@ -60,3 +60,25 @@ def test_until_wakes_when_exact_arithmetic_says(start):
         woke = sim.run(model, params={**params, "condition": condition}).value
         expected = None if first is None else pytest.approx(first // 2 * 2 * STEP, abs=1e-9)
         assert woke == expected, (condition, params)
+
+
+async def asks_later():
+    return False
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        sim.Actor,
+        asks_later,
+        lambda: sim.Actor.where().exists,
+        lambda: (actor.name == "x" for actor in sim.Actor.where()),
+    ],
+)
+def test_a_milestone_refuses_what_would_always_be_true(holds):
+    async def model():
+        sim.milestone("met", holds)
+        await sim.sleep(1)
+
+    with pytest.raises(TypeError, match="milestone"):
+        sim.run(model)

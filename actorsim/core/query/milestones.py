@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from inspect import isawaitable, iscoroutinefunction, isgenerator, isroutine
 from typing import Any
 
 from actorsim.core import curves, varying
@@ -58,12 +59,23 @@ class Tried:
             return
         varying.NOTICED[self.clock] = False
         try:
-            if self.holds():
+            if self.is_met():
                 self.time = self.clock.now
         finally:
             self.is_changing = varying.NOTICED.pop(self.clock)
         if self.is_changing and self.time is None:
             self.warn()
+
+    def is_met(self) -> bool:
+        answer = self.holds()
+        if type(answer) is not bool and (
+            isroutine(answer) or isgenerator(answer) or isawaitable(answer)
+        ):
+            raise TypeError(
+                f"the function of the milestone {self.name!r} gave a {type(answer).__name__}, "
+                "which is always true. Give a truth, as in pattern.exists() or any(...)."
+            )
+        return bool(answer)
 
     def warn(self) -> None:
         if not self.has_warned:
@@ -79,7 +91,7 @@ class Tried:
 
     def metrics(self) -> dict[str, float]:
         # Not kept, so that a look at the metrics in the middle of a run changes nothing.
-        holds_now = self.time is None and self.is_changing and self.holds()
+        holds_now = self.time is None and self.is_changing and self.is_met()
         return metrics_of(self.name, self.clock.now if holds_now else self.time)
 
 
@@ -110,7 +122,6 @@ class Solved(Tried):
             self.forecast.cancel()
             return
         try:
-            self.forecast.cancel()
             self.forecast.look_ahead(False, self.clock.next_time())
         except curves.Unsolvable as error:
             self.is_changing, self.advice = True, f"It cannot be solved for, as {error}."
@@ -133,10 +144,10 @@ def milestone(name: str, holds: Pattern[Any] | Callable[[], object]) -> None:
 
         kernel.part(clock, Readings).register(name, metrics)
         lookout.start("any")
-    elif callable(holds):
+    elif callable(holds) and not (isinstance(holds, type) or iscoroutinefunction(holds)):
         Tried(name, holds)
     else:
         raise TypeError(
-            f"milestone() takes a pattern, such as Drone.where(it.fuel < 50), or a function, "
-            f"not {holds!r}"
+            f"milestone() takes a pattern, such as Drone.where(it.fuel < 50), or a function "
+            f"that is not async, not {holds!r}"
         )
