@@ -1,5 +1,6 @@
 """The torus, against arithmetic; and the Earth, against GeographicLib."""
 
+import math
 import random
 
 import pytest
@@ -135,6 +136,135 @@ def test_a_zone_may_lie_across_the_date_line():
         assert sim.now() == approx(metres((0, 170), (0, -178)), abs=1e-2)
 
     run_in(sim.Earth(), body)
+
+
+async def changes_in(watch):
+    watch.close()
+    return [(change.time, change.entered) async for change in watch]
+
+
+@pytest.fixture
+def looks(monkeypatch):
+    """Fails a run that follows a flight in countless small steps."""
+    kind, calls = type(sim.Earth().geod), []
+    forward = kind.fwd
+
+    def counted(self, *arguments):
+        calls.append(None)
+        assert len(calls) < 30_000
+        return forward(self, *arguments)
+
+    monkeypatch.setattr(kind, "fwd", counted)
+
+
+@pytest.mark.parametrize("space", [None, sim.Torus(200, 200)])
+def test_one_who_follows_a_slanted_edge_is_inside_from_corner_to_corner(space):
+    rng = random.Random(1)
+
+    async def body():
+        x, y, dx, dy = (rng.uniform(1, 9) for _ in range(4))
+        start, one, other, end = [(x + k * dx, y + k * dy) for k in (-2, 0, 1, 3)]
+        craft = Craft(position=start)
+        watch = Craft.where().inside([one, other, (x, y + 5)]).watch()
+        await craft.move(end, speed=math.hypot(dx, dy))
+        return await changes_in(watch)
+
+    for _ in range(20):
+        assert run_in(space, body) == [(approx(2), True), (approx(3), False)]
+
+
+def test_a_corner_is_touched_on_every_lap_of_a_torus():
+    async def body():
+        craft = Craft(position=(0.1, 5))
+        watch = Craft.where().inside([(3.3, 5), (4, 2), (2, 2)]).watch()
+        with craft.moving((0.7, 0)):
+            await sim.sleep(20 * 9.1 / 0.7)
+        return [time for time, entered in await changes_in(watch) if entered]
+
+    assert run_in(sim.Torus(9.1, 9), body) == approx([(3.2 + n * 9.1) / 0.7 for n in range(20)])
+
+
+@pytest.mark.parametrize("size", [1e-3, 1])
+def test_a_patrol_of_the_border_stays_inside(size, looks):
+    corners = [(50, 10), (50 + 2 * size, 10 + 3 * size), (50 - size, 10 + 4 * size)]
+
+    async def body():
+        craft = Craft(position=corners[0])
+        watch = Craft.where().inside(corners).watch()
+        await craft.move(*corners[1:], corners[0], speed=200)
+        return await changes_in(watch)
+
+    assert run_in(sim.Earth(), body) == [(0, True)]
+
+
+@pytest.mark.parametrize("south", [1e-6, 1e-3])
+def test_a_flight_just_outside_the_border_stays_outside(south, looks):
+    async def body():
+        craft = Craft(position=(-south, 0))
+        watch = Craft.where().inside([(0, 0), (0, 20), (10, 10)]).watch()
+        await craft.move((-south, 20), speed=200)
+        return await changes_in(watch)
+
+    assert run_in(sim.Earth(), body) == []
+
+
+@pytest.mark.parametrize("is_riding", [False, True])
+def test_an_escort_at_the_very_range_stays_in_it(is_riding, looks):
+    def along(length):
+        there = WGS84.Direct(40, 10, 50, length)
+        return there["lat2"], there["lon2"]
+
+    async def body():
+        leader, escort = Craft(position=along(1000)), Craft(position=along(0))
+        # Positions are rounded to a few nanometres.
+        watch = Craft.where().within(1000 + 3e-8, of=leader).watch()
+        leader.start(lambda me: me.move(along(301_000), speed=200))
+        if is_riding:
+            with sim.attached(escort, to=leader):
+                await sim.sleep(1400)
+                return await changes_in(watch)
+        escort.start(lambda me: me.move(along(300_000), speed=200))
+        await sim.sleep(1400)
+        return await changes_in(watch)
+
+    assert run_in(sim.Earth(), body) == [(0, True)]
+
+
+@pytest.mark.parametrize("unit", [1, 100_000])
+def test_a_rider_is_followed_as_it_swings_round_the_pole(unit, looks):
+    def near_pole(x, y):
+        there = WGS84.Direct(-90, 0, math.degrees(math.atan2(x, y)), unit * math.hypot(x, y))
+        return there["lat2"], there["lon2"]
+
+    async def body():
+        carrier, rider = Craft(position=near_pole(-5, 0.1)), Craft(position=near_pole(-9, 0.1))
+        mast, times = near_pole(0, 4), [n / 100 for n in range(1000)]
+        square = [near_pole(x, y) for x, y in [(-1, 3), (1, 3), (1, 5), (-1, 5)]]
+        patterns = [Craft.where().within(unit, of=mast), Craft.where().inside(square)]
+        watches, seen = [pattern.watch() for pattern in patterns], []
+        carrier.start(lambda me: me.move(near_pole(5, 0.1), speed=unit))
+        with sim.attached(rider, to=carrier):
+            for time in times:
+                await sim.sleep_until(time)
+                seen.append([rider in pattern for pattern in patterns])
+        for watch, scan in zip(watches, zip(*seen, strict=True), strict=True):
+            (enters, _), (leaves, _) = await changes_in(watch)
+            assert any(scan) and list(scan) == [enters <= time < leaves for time in times]
+
+    run_in(sim.Earth(), body)
+
+
+def test_a_rider_nearer_the_pole_goes_slower_than_its_carrier():
+    async def body():
+        carrier, rider = Craft(position=(0, 0)), Craft(position=(60, 0))
+        carrier.start(lambda me: me.move((0, 50), speed=100))
+        with sim.attached(rider, to=carrier):
+            await sim.sleep(10)
+            return sim.velocity(rider)
+
+    # The radius of its parallel, over that of the equator.
+    share = 0.5 / math.sqrt(1 - WGS84.f * (2 - WGS84.f) * 0.75)
+    assert run_in(sim.Earth(), body) == approx((0, 100 * share), abs=1e-4)
 
 
 def test_a_chase_on_the_earth_flies_one_geodesic():

@@ -128,14 +128,18 @@ class Carried(Course):
         self.offset = offset
         self.space = space
 
-    def at(self, time: float) -> Any:
+    def offsets(self) -> list[Point]:
+        """Those of the whole chain, from the root's rider to this one."""
         offsets = []
         link: Any = self
         while link is not self.root:
             offsets.append(link.offset)
             link = link.carrier
+        return offsets[::-1]
+
+    def at(self, time: float) -> Any:
         point = self.root.at(time)
-        for offset in reversed(offsets):
+        for offset in self.offsets():
             point = self.space.displaced(point, offset)
         return point
 

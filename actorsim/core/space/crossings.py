@@ -7,11 +7,13 @@ from typing import Any
 
 from actorsim.core.curves import ROUNDING, Moment
 from actorsim.core.space import courses
-from actorsim.core.space.courses import Course, Point
+from actorsim.core.space.courses import Point
 from actorsim.core.space.spaces import Space
 
 # Two velocities that differ by less than this share are the same, but for rounding.
-SAME_VELOCITY = 1e-13
+SAME_VELOCITY, SAME_WHEN_CURVED = 1e-13, 1e-9
+# In a curved space, how deep a graze may go unseen. Less would take countless steps at an edge.
+GRAZE = 1e-3
 
 
 def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) -> float:
@@ -24,13 +26,18 @@ def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) ->
     if moment.origin is None or not speeds or radius == inf:
         return space.separation(a, b) - radius
     apart, velocity = space.relative(a, a_velocity, b, b_velocity)
-    if not space.curvature and hypot(*velocity) <= SAME_VELOCITY * speeds:
-        return space.separation(a, b) - radius
     distance = hypot(*apart)
     error = space.precision + ROUNDING * (hypot(*a) + hypot(*b) + radius + speeds * time)
     sign = gap = distance - radius
+    is_riding = rides_on(one, other) or rides_on(other, one)
+    same = SAME_WHEN_CURVED if space.curvature else SAME_VELOCITY
     arrives, leaves, miss = passage(apart, velocity, radius)
-    if abs(gap) <= error:
+    if is_riding or hypot(*velocity) <= same * speeds:
+        # Those who keep to the edge are inside, whichever way rounding takes them.
+        sign, wait = moment.level(-1.0) if abs(gap) <= error else gap, inf
+        if is_riding or not space.curvature:
+            return sign
+    elif abs(gap) <= error:
         is_entering = arrives + leaves > 0 and miss < radius - error
         sign = moment.level(-1.0 if is_entering else 1.0)
         wait = leaves if is_entering else inf
@@ -39,10 +46,15 @@ def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) ->
     else:
         wait = arrives if leaves > 0 and miss <= radius + error else inf
     if space.curvature:
-        turning = wobble(space, one, a) + wobble(space, other, b)
-        wait = safe_wait(space, apart, velocity, radius, wait, speeds, turning, error)
+        turnings, limits = zip(wobble(space, one, time), wobble(space, other, time), strict=True)
+        wait = safe_wait(space, apart, velocity, radius, wait, speeds, sum(turnings), error)
+        wait = min(wait, *limits)
     moment.note(time + min(wait, space.straight_for(apart, velocity, radius)))
     return sign
+
+
+def rides_on(rider: Any, carrier: Any) -> bool:
+    return isinstance(rider, courses.Carried) and rider.carrier is carrier
 
 
 def passage(apart: Point, velocity: Point, radius: float) -> tuple[float, float, float]:
@@ -78,9 +90,9 @@ def safe_wait(
     distance = hypot(*apart)
     room = max(abs(distance - radius), error)
     bend = 2 * (speeds * space.curvature) ** 2 * (distance + radius + room)
-    span = min(wait, sqrt(room / (4 * bend)), 0.05 / space.curvature / speeds)
+    span = min(wait, sqrt(max(room, GRAZE) / (4 * bend)), 0.05 / space.curvature / speeds)
     if turning:
-        span = min(span, max(room / (4 * turning), 1 / speeds))
+        span = min(span, max(room, GRAZE) / (4 * turning))
     margin = min(bend * span * span + turning * span, room / 2)
     if margin > error / 2 and room > error:
         is_outside = distance > radius
@@ -91,9 +103,17 @@ def safe_wait(
     return span if turning else max(span, min(wait, room / speeds))
 
 
-def wobble(space: Space, position: Any, point: Point) -> float:
-    """How far a rider's velocity may be from its carrier's, as north turns under its offset."""
-    if not isinstance(position, Course) or not position.sway:
-        return 0.0
-    from_axis = cos(radians(point[0])) / space.curvature
-    return 4 * position.speed * position.sway / max(from_axis, position.sway)
+def wobble(space: Space, position: Any, time: float) -> tuple[float, float]:
+    """How far a rider's velocity may be from its carrier's, and for how long that bound holds.
+
+    North turns under its offset, and the faster, the nearer that its carrier is to a pole.
+    """
+    if not isinstance(position, courses.Carried) or not position.sway or time >= position.ends:
+        return 0.0, inf
+    point, speed, lasts = position.root.at(time), position.speed, inf
+    for offset in position.offsets():
+        from_axis = max(cos(radians(point[0])) / space.curvature, GRAZE)
+        lasts = min(lasts, from_axis / 2 / speed)
+        speed *= 1 + 4 * hypot(offset[0], offset[1]) / from_axis
+        point = space.displaced(point, offset)
+    return speed - position.speed, lasts

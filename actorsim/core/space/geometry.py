@@ -85,4 +85,10 @@ def velocity(actor: Placed) -> Point:
             f"{state.name} has no velocity, as it has no position of its own: create it with "
             "position=(x, y), and use sim.attached() if it rides on another"
         )
-    return motion_at(state.values["position"], state.time())[1]
+    course, now = state.values["position"], state.time()
+    here, rate, corner = motion_at(course, now)
+    if any(rate) and course.sway and now < (soon := min(corner, now + 0.1 / course.speed)):
+        # On the Earth a rider's offset turns with north, so it does not go quite as its carrier.
+        step = space_of(state.clock).displacement(here, course.at(soon))
+        return tuple([part / (soon - now) for part in step])
+    return rate

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import pairwise
-from math import ceil, floor, hypot
+from math import ceil, floor, hypot, sqrt
 from typing import Any
 
 from actorsim.core import varying
@@ -17,6 +17,8 @@ from actorsim.core.space.spaces import Space, Torus
 # On the Earth, in metres: the longest piece of an edge that is taken as straight on the chart;
 # how far from its centre a zone may reach; and how near an edge a course is followed in chords.
 PIECE, WIDEST, NEAR = 1000.0, 8e6, 50.0
+# A point that is off an edge by this share of a zone's coordinates is on it, but for rounding.
+SLACK = 16 * ROUNDING
 
 
 class Outline:
@@ -82,7 +84,9 @@ class Zone:
                 )
         self.shape = self.completed(parts[0] if len(parts) == 1 else shapely.union_all(parts))
         self.edges = self.shape.boundary
-        shapely.prepare(self.shape)
+        self.corners = shapely.get_coordinates(self.edges)
+        self.slack = SLACK * float(abs(self.corners).max())
+        shapely.prepare([self.shape, self.edges])
 
     def charted(self, ring: list[Point]) -> list[Point]:
         return ring
@@ -98,7 +102,9 @@ class Zone:
 
     def covers(self, point: Point) -> bool:
         """The edge counts as inside."""
-        return bool(self.shapely.intersects_xy(self.shape, *self.chart(point)))
+        return bool(
+            self.shapely.dwithin(self.shape, self.shapely.points(self.chart(point)), self.slack)
+        )
 
     def holds(self, moment: Moment, position: Any) -> bool:
         """As `covers`, for a point or a course at a moment."""
@@ -127,18 +133,20 @@ class Zone:
         """Follow a straight line on the chart for `span`, which `is_all` that there is to cross."""
         shapely, speed = self.shapely, hypot(*velocity)
         size = hypot(*start) + self.radius + speed * (moment.time + span)
-        error = self.space.precision + ROUNDING * size
+        error = self.space.precision + self.slack + ROUNDING * size
 
         def is_on_edge(wait: float) -> bool:
             point = shapely.points(courses.shifted(start, velocity, wait))
-            return bool(shapely.distance(self.edges, point) <= error)
+            return bool(shapely.dwithin(self.edges, point, error))
 
         chord = shapely.linestrings([start, courses.shifted(start, velocity, span)])
         met = shapely.get_coordinates(shapely.intersection(self.edges, chord)).tolist()
-        waits = sorted(
-            ((x - start[0]) * velocity[0] + (y - start[1]) * velocity[1]) / speed / speed
-            for x, y in met
-        )
+        # Rounding can take a line just clear of a corner that it touches or an edge it follows.
+        xs, ys = (self.corners - start).T
+        met += self.corners[abs(xs * velocity[1] - ys * velocity[0]) <= error * speed].tolist()
+        aheads = [(x - start[0]) * velocity[0] + (y - start[1]) * velocity[1] for x, y in met]
+        limit = span + error / speed
+        waits = sorted(wait for ahead in aheads if 0 <= (wait := ahead / speed / speed) <= limit)
         is_level = is_on_edge(0.0)
         # Rounding leaves the crossing at hand a little ahead, and more so at a shallow angle.
         while is_level and waits and waits[0] * speed < 1e4 * error and is_on_edge(waits[0] / 2):
@@ -218,7 +226,13 @@ class EarthZone(Zone):
         return self.space.displacement(self.centre, point[:2])
 
     def completed(self, shape: Any) -> Any:
-        return shape
+        # So that the true edges are inside, and one who follows them does not go in and out.
+        margin = self.bend(self.radius) * PIECE**2 + 10 * self.space.precision
+        return shape.buffer(margin, join_style="mitre")
+
+    def bend(self, reach: float) -> float:
+        """Within `reach` of the centre, a geodesic is within this times length² of its chord."""
+        return 0.15 * reach * self.space.curvature**2
 
     def follow(
         self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float
@@ -227,14 +241,33 @@ class EarthZone(Zone):
         clear = hypot(*start) - self.radius
         if clear < 0.1 * WIDEST:
             # Here the chart stretches no length to twice its size.
-            clear = max(clear, self.edges.distance(self.shapely.points(start)) / 2)
-        if clear - 2 * course.sway > NEAR:
-            moment.note(moment.time + (clear - 2 * course.sway - NEAR / 2) / speed)
-            return self.covers(point)
-        span = min(4 * NEAR / speed, course.leg_at(moment.time)[1] - moment.time)
+            way = self.shapely.shortest_line(self.edges, self.shapely.points(start))
+            clear = max(clear, way.length / 2)
+        room = clear - 2 * course.sway
         # A chord is truest at its ends, so the last one to a crossing is kept short.
-        span = min(span, max(4 * clear, 1.0) / speed)
-        end = self.chart(varying.value_at(course, moment.time + span))
+        step = clear if clear > NEAR else max(4 * clear, 1.0)
+        leg = course.leg_at(moment.time)[1] - moment.time
+
+        def chord_for(span: float) -> list[Point]:
+            return [start, self.chart(varying.value_at(course, moment.time + span))]
+
+        # One who goes beside an edge would take many such steps, so longer chords are tried.
+        longest = min(self.radius, 0.05 * WIDEST, leg * speed)
+        bend = self.bend(hypot(*start) + longest)
+        length = min(longest, sqrt(max(room, 0.0) / bend))
+        while length > 2 * step:
+            line = self.shapely.linestrings(chord_for(length / speed))
+            if not self.shapely.dwithin(self.edges, line, bend * length**2 + 4 * course.sway):
+                moment.note(moment.time + length / speed)
+                return self.covers(point)
+            length /= 4
+        turning, lasts = crossings.wobble(self.space, course, moment.time)
+        if clear > NEAR:
+            safe = min(lasts, (clear - NEAR / 2) / (speed + turning))
+            moment.note(moment.time + max(safe, (room - NEAR / 2) / speed))
+            return self.covers(point)
+        span = min(step / (speed + turning), leg, lasts)
+        end = chord_for(span)[1]
         chord = ((end[0] - start[0]) / span, (end[1] - start[1]) / span)
         if not any(chord):
             moment.note(moment.time + span)
