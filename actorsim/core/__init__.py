@@ -17,7 +17,7 @@ from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import gauge
+from actorsim.core.measures.readings import end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
@@ -87,4 +87,4 @@ __all__ += [
     "rehearsed_actor",
 ]  # fmt: skip
 __all__ += ["RunLog", "crash", "link_delays", "when_actor_ends"]
-__all__ += ["Ending"]
+__all__ += ["Ending", "end_warmup"]

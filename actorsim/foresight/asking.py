@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
+from math import inf
 from typing import Any, SupportsFloat, TypeAlias, TypeVar, TypeVarTuple, overload
 
 from actorsim.foresight import costs
 from actorsim.foresight.futures import explore, foreseeing
 from actorsim.foresight.question import MAX_SECONDS, Question
+from actorsim_clock import kernel
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -96,6 +98,11 @@ async def choose(
     preferred = position(default, listed)
     means = [costs.mean(row) for row in outcome]
     best = min(range(len(listed)), key=lambda n: (means[n], n != preferred))
+    if means[best] == inf:
+        kernel.warn(
+            "choose() could not rank its options, as each had a future whose cost was None or "
+            "infinite. Lengthen the horizon, or give a finite cost for work that is left undone."
+        )
     costs.record(question, listed, outcome, preferred, best)
     return listed[best]
 
@@ -117,8 +124,9 @@ def as_list(options: Iterable[T]) -> list[T]:
 
 def position(default: object, options: Sequence[object]) -> int | None:
     for n, option in enumerate(options):
-        # Arrays have no one answer to `==`.
+        # Arrays answer `==` element by element, or not at all.
         with suppress(ValueError):
-            if option is default or option == default:
+            same: Any = option is default or option == default
+            if same.all() if hasattr(same, "all") else same:
                 return n
     return None

@@ -11,13 +11,13 @@ from contextvars import copy_context
 from inspect import isawaitable
 from typing import Any, NoReturn
 
-from actorsim.core import Ending, plain
+from actorsim.core import Ending, end_warmup, plain
 from actorsim.foresight import answers, files, paths
 from actorsim.foresight.costs import as_cost
 from actorsim.foresight.heap import Heap
 from actorsim.foresight.processes import Child, fan_out
 from actorsim.foresight.question import Question
-from actorsim_clock import kernel
+from actorsim_clock import Deadlock, kernel
 
 # The one that this process is, if any.
 FUTURES: list[Future] = []
@@ -105,8 +105,10 @@ class Future:
         self.heap = heap
         self.end = question.clock.now + question.horizon
         self.context = copy_context()
-        main = kernel.part(question.clock, Ending).task
-        self.main = None if main is None or main.done() else main
+        ending = kernel.part(question.clock, Ending)
+        self.main = None if ending.task is None or ending.task.done() else ending.task
+        # Only the caller's own: how a run is driven must not change what its model chooses.
+        self.call = ending.call if ending.call is question.task else None
         # A what-if must come before the caller's next step, and a cost must see the option taken.
         self.measures_first = question.caller == "foresee"
 
@@ -119,6 +121,9 @@ class Future:
             kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
             if seed is not None:
                 self.heap.reseed_around_generators(seed)
+            if self.question.caller == "choose":
+                # A cost that reads a tally would otherwise be the same for every option.
+                end_warmup(clock)
             if self.question.is_async and self.measures_first:
                 kernel.look_on(clock, self.watch())
         except BaseException as error:
@@ -131,14 +136,18 @@ class Future:
         try:
             if question.is_async and not self.measures_first:
                 self.context.run(kernel.look_on, clock, self.watch())
-            stop = kernel.advance(clock, self.end, self.main, stop_if_idle=True)
-            if stop is not kernel.Stop.TIME:
+            # Time passes with no events too: rates go on, and so does waiting in a jam.
+            stop = kernel.advance(clock, self.end, self.main)
+            self.raise_error_of_call()
+            if stop is not kernel.Stop.TIME or not clock.has_work():
                 kernel.raise_failures(clock, run_is_over=True)
                 if stop is kernel.Stop.GOAL and self.main is not None:
                     self.main.result()
                 if question.is_async:
                     # What ended the model may be the very thing that the measure waits for.
                     kernel.advance(clock, clock.now)
+                elif stop is kernel.Stop.IDLE and self.main is not None:
+                    raise Deadlock(clock.now, kernel.blocked_tasks(clock))
             self.answer(None if question.is_async else self.measure())
         except BaseException as error:
             self.fail(error)
@@ -154,6 +163,7 @@ class Future:
             value = await self.question.measure()
             # A task that failed earlier in this instant would be reported only at its end.
             kernel.raise_failures(self.question.clock, run_is_over=False)
+            self.raise_error_of_call()
             self.answer(value)
         except BaseException as error:
             self.fail(error)
@@ -162,6 +172,13 @@ class Future:
         if self.question.caller == "choose":
             value = as_cost(value)
         self.child.leave(answers.pack_value(value, self.heap), has_failed=False)
+
+    def raise_error_of_call(self) -> None:
+        """`Simulation.call` would raise it, but does not go on in a future."""
+        if self.call is not None and self.call.done():
+            _, error = self.call.result()
+            if error is not None:
+                raise error
 
     def fail(self, error: BaseException) -> NoReturn:
         packed = b""

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-# Python's audit events, with what each does and how many of its first arguments are paths.
+# Python's audit events, with what each does and which of its arguments are the paths it changes.
 CHANGES = {
-    "open": ("write to", 1),
-    "os.truncate": ("write to", 1),
-    "os.rename": ("rename", 2),
-    "os.remove": ("delete", 1),
-    "os.rmdir": ("delete", 1),
-    "shutil.rmtree": ("delete", 1),
+    "open": ("write to", [0]),
+    "os.truncate": ("write to", [0]),
+    "sqlite3.connect": ("open for writing", [0]),
+    "os.mkdir": ("create", [0]),
+    "os.link": ("create", [1]),
+    "os.symlink": ("create", [1]),
+    "os.chmod": ("change", [0]),
+    "os.chown": ("change", [0]),
+    "os.utime": ("change", [0]),
+    "os.rename": ("rename", [0, 1]),
+    "os.remove": ("delete", [0]),
+    "os.rmdir": ("delete", [0]),
+    "shutil.rmtree": ("delete", [0]),
 }
 MAKES_TEMPORARY = ("tempfile.mkstemp", "tempfile.mkdtemp")
+# SQLite's names for one that is temporary, in memory or read-only.
+HARMLESS_DATABASE = re.compile(r"|:memory:|file::memory:.*|file:.*[?&]mode=(ro|memory)(&.*)?")
 CALLS_SHOWN = 6
 
 
@@ -30,8 +40,8 @@ def guard(fail: Callable[[BaseException], NoReturn]) -> None:
         if event in MAKES_TEMPORARY:
             own.add(absolute(args[0]))
         elif event in CHANGES and not is_harmless(event, args):
-            verb, count = CHANGES[event]
-            for path in map(absolute, args[:count]):
+            verb, changed = CHANGES[event]
+            for path in (absolute(args[n]) for n in changed):
                 if own.isdisjoint([path, *path.parents]):
                     refuse(verb, path)
 
@@ -56,6 +66,10 @@ def is_harmless(event: str, args: tuple[Any, ...]) -> bool:
         is_read = not args[2] & (os.O_WRONLY | os.O_RDWR)
         # The null device, or the folder that `tempfile` names when it opens a file with no name.
         return is_read or (os.path.exists(path) and not os.path.isfile(path))
+    if event == "os.mkdir":
+        return os.path.isdir(path)
+    if event == "sqlite3.connect":
+        return bool(HARMLESS_DATABASE.fullmatch(os.fsdecode(path)))
     # `rmtree` names what it deletes relative to a descriptor, and was itself checked.
     return event in ("os.remove", "os.rmdir") and args[1] != -1
 

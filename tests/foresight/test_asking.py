@@ -126,12 +126,64 @@ def choice(costs, **settings):
         ([2, 1, 1], {"default": 2}, 2),
         ([1, 1], {"default": "neither"}, 0),
         ([None, 1e300], {}, 1),
-        ([None, inf], {"default": 1}, 1),
         ([np.float32(2), -inf, True], {"samples": 2}, 1),
     ],
 )
 def test_the_least_cost_wins_and_then_the_default_and_then_the_first(costs, settings, expected):
     assert choice(costs, **settings).value == expected
+
+
+def test_a_choice_among_infinite_costs_takes_the_default_and_warns():
+    with pytest.warns(RuntimeWarning, match="could not rank"):
+        assert choice([None, inf], default=1).value == 1
+
+
+def test_a_default_that_is_an_array_wins_a_tie():
+    async def main():
+        options = np.eye(3)
+        return await sim.choose(options, cost=sim.now, horizon=1, default=options[1])
+
+    assert sim.run(main).value.tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_cost_can_read_a_tally_in_the_warm_up(is_new):
+    async def main():
+        tally = None if is_new else sim.Tally("spent")
+        price = await sim.choose([5, 1], cost=lambda: tally.mean, horizon=1)
+        tally = tally or sim.Tally("spent")
+        tally.add(price)
+        await sim.sleep(30)
+        return price
+
+    result = sim.run(main, warmup=20)
+    assert (result.value, result.metrics["spent.count"]) == (1, 0)
+
+
+def test_rates_and_motion_go_on_to_the_horizon_when_no_event_is_left():
+    class Boat(sim.Actor):
+        fuel: float = sim.linear(default=100, rate=-1)
+
+    async def main():
+        boat = Boat(position=(0, 0))
+        with boat.moving((2, 0)):
+            seen.extend(await sim.foresee(lambda: (boat.fuel, boat.position), horizon=10))
+            await sim.Event().wait()
+
+    seen = []
+    sim.run(main, until=50)
+    assert seen == [(90, (20, 0))]
+
+
+def test_an_option_that_jams_the_model_does_not_win_by_ending_early():
+    async def main(horizon):
+        way = await sim.choose(["jammed", "open"], cost=sim.now, horizon=horizon)
+        await (sim.Event().wait() if way == "jammed" else sim.sleep(5))
+        return way
+
+    assert sim.run(main, params={"horizon": 10}).value == "open"
+    with pytest.raises(sim.Deadlock, match=r"in future 1 of choose.*jammed"):
+        sim.run(main, params={"horizon": inf})
 
 
 def test_a_later_choice_in_a_future_takes_its_default_and_a_later_look_is_empty():
@@ -185,6 +237,36 @@ def test_a_future_ends_where_the_run_would(how, until, expected):
     assert sim.run(main, until=until).value == [expected]
 
 
+async def time_of_rest():
+    await sim.idle()
+    return sim.now()
+
+
+@pytest.mark.parametrize("cost", [sim.now, time_of_rest])
+def test_an_option_that_fails_in_a_call_of_a_simulation_is_an_error(cost):
+    async def decide():
+        await sim.sleep(1 / await sim.choose([1, 0], cost=cost, horizon=9))
+
+    async def main():
+        pass
+
+    with sim.Simulation(main) as simulation:
+        with pytest.raises(ZeroDivisionError, match="with the option 0"):
+            simulation.call(decide)
+        assert simulation.call(sim.foresee, sim.now, horizon=9) == [9]
+
+
+def test_a_call_that_fails_is_nothing_to_the_models_own_futures():
+    async def main():
+        await sim.sleep(1)
+        return await sim.choose([1, 2], cost=lambda: 0, horizon=9, default=2)
+
+    with sim.Simulation(main, until=20) as simulation:
+        with pytest.raises(TimeoutError):
+            simulation.call(lambda: sim.Event().wait(timeout=5))
+        assert (simulation.value, simulation.now) == (2, 5)
+
+
 def test_a_simulation_can_be_asked_between_its_steps():
     async def main():
         return driving_van()
@@ -193,8 +275,10 @@ def test_a_simulation_can_be_asked_between_its_steps():
         simulation.advance(3)
         van = simulation.value
         assert simulation.call(sim.foresee, arrival, van, horizon=99) == [8]
+        assert simulation.call(sim.foresee, sim.now, horizon=99) == [102]
         # It runs out of events at 8.
-        assert simulation.call(sim.foresee, sim.now, horizon=99) == [8]
+        assert simulation.call(sim.foresee, sim.now, horizon=inf) == [8]
+        assert simulation.call(sim.foresee, time_of_rest, horizon=99) == [8]
         assert (simulation.now, van.position) == (3, (1, 0))
 
 

@@ -61,6 +61,12 @@ def check(load, at, end, shuffle):
     return sum(record["t"] > at for record in foreseen)
 
 
+def test_no_example_is_left_out():
+    parts = {"building.py", "lift.py", "tickets.py", "test_election.py"}
+    played = {path.name.partition(":")[0] for path in MODELS}
+    assert {path.name for path in EXAMPLES.rglob("*.py")} - played == parts
+
+
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.name)
 def test_every_example(path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))

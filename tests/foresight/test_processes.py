@@ -79,6 +79,12 @@ CHANGES = {
     "create": lambda path: path.with_name("new").write_text("future"),
     "truncate": lambda path: os.truncate(path, 0),
     "rename": lambda path: path.rename(path.with_name("new")),
+    "make a folder": lambda path: path.with_name("new").mkdir(),
+    "link": lambda path: path.with_name("new").hardlink_to(path),
+    "symlink": lambda path: path.with_name("new").symlink_to(path),
+    "protect": lambda path: path.chmod(0o400),
+    "touch": lambda path: os.utime(path, (0, 0)),
+    "open a database": lambda path: sqlite3.connect(path.with_name("new")),
     "delete": lambda path: path.unlink(),
     "delete the folder": lambda path: shutil.rmtree(path.parent),
 }
@@ -106,7 +112,11 @@ async def test_a_future_may_read_by_name_and_have_temporary_files(foresee, tmp_p
             tempfile.TemporaryFile(),
             open(os.devnull, "w"),
         ):
-            return Path(shutil.copy(path, folder)).read_text()
+            tmp_path.mkdir(exist_ok=True)
+            Path(folder, "inner").mkdir()
+            for name in ":memory:", Path(folder, "db"), f"file:{path}?mode=ro":
+                sqlite3.connect(name, uri=True).close()
+            return Path(shutil.copy2(path, folder)).read_text()
 
     (path := tmp_path / "in").write_text("real")
     assert await foresee(use_files) == ["real"]

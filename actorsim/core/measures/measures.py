@@ -22,7 +22,9 @@ class Tally(CheckedHandle):
         clock = running("Tally()")
         kind = RecordedObservations if record else Observations
         Handle.__init__(self, kind(clock, name, checked_quantiles(quantiles)))
-        part(clock, Readings).register(name, self._state.report)
+        readings = part(clock, Readings)
+        readings.register(name, self._state.report)
+        readings.tallies.append(self._state)
         if record:
             self._state.start()
 

@@ -16,6 +16,7 @@ class Readings(State):
         super().__init__(clock)
         self.warmup = 0.0
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
+        self.tallies: list[Any] = []
         self.series: dict[str, Series] = {}
         self.before_end: list[Callable[[], None]] = []
         self.at_samples: list[Callable[[], None]] = []
@@ -70,6 +71,14 @@ class Readings(State):
                     raise ValueError(f"two measures both give the metric {name!r}: rename one")
                 metrics[name] = float(value)
         return metrics
+
+
+def end_warmup(clock: Clock) -> None:
+    """Have tallies count from now on. They are the only measures whose figures a model can read."""
+    readings: Readings = part(clock, Readings)
+    readings.warmup = min(readings.warmup, clock.now)
+    for tally in readings.tallies:
+        tally.warmup = readings.warmup
 
 
 def gauge(name: str, read: Callable[[], float]) -> None:

@@ -248,7 +248,10 @@ class Simulation(Generic[T]):
         task: Any = self._loop.create_task(
             outcome_of(awaitable), name="simulation.call()", context=self._context.copy()
         )
+        ending = kernel.part(self._clock, Ending)
+        ending.call = task
         stop = self._drive(inf if self._until is None else self._until, task)
+        ending.call = None
         if task.done():
             value, error = task.result()
             if error is not None:
