@@ -129,7 +129,7 @@ class ResourceState(FacilityState):
             self.settle()
 
     def queue_again(self, stand_in: Request) -> None:
-        """As `work_with` does, after an eviction."""
+        """As `use` does, after an eviction."""
         now, work = self.clock.now, stand_in.work
         if is_finished(stand_in.reserved + self.time_held(stand_in), now):
             return
@@ -470,7 +470,7 @@ class Resource(FacilityHandle):
         `timeout` covers each wait in the queue.
         """
         hold = Resource.hold(self, priority, timeout, amount=amount, planning_time=planning_time)
-        work = work_with(hold, kernel.duration(duration, "the duration of use()"))
+        work = use(hold, kernel.duration(duration, "the duration of use()"))
         return waiting.called("Resource.use", work)
 
     def schedule(
@@ -487,7 +487,8 @@ class Resource(FacilityHandle):
         self._state.for_write().follow(Shifts(shifts, period, bool(preempt)))
 
 
-async def work_with(hold: Any, duration: float) -> None:
+async def use(hold: Any, duration: float) -> None:
+    """Reports call a task that runs this by its name."""
     clock, left = kernel.running("use()"), duration
     while True:
         request: Request | None = None
