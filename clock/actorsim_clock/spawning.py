@@ -44,7 +44,8 @@ def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     """Schedule a supervised, logged task. `actor` is None or has a `name`."""
     if clock.crashes is not None and clock.is_ghost(acting(clock)):
         actor = acting(clock)
-    task = Task(clock, coroutine, copy_context(), actor)
+    task = Task.__new__(Task)
+    task.set_up(clock, coroutine, copy_context(), actor)
     if name is not None:
         task.name = name
     task.supervised = True

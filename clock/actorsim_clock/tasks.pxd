@@ -1,11 +1,13 @@
 cimport cython
+from cpython.ref cimport PyObject, Py_DECREF
 from actorsim_clock.core cimport Clock
 from actorsim_clock.foreign cimport futures
 from actorsim_clock.outcomes cimport Outcome
 from actorsim_clock.timeline cimport Entry
 from actorsim_clock.waits cimport Wait
 
-cdef object PARKED_SIGNAL, swap_task, run_in
+cdef bint IS_COMPILED
+cdef object PARKED_SIGNAL, RETURNED, swap_task, run_in
 cdef dict TASK_BY_LOOP
 cdef Py_ssize_t DEEPEST_CANCELLATION
 
@@ -23,6 +25,7 @@ cdef class Task(Outcome):
     cdef int cancel_requests
     cdef list interrupts
 
+    cdef set_up(self, Clock clock, coroutine, context, actor)
     @cython.locals(path=list, task=Task, closes_circle=bint)
     cdef spread_cancellation(self)
     @cython.locals(wait=Wait, waker=Waker)
@@ -50,3 +53,25 @@ cdef class Waker(Entry):
 
 @cython.locals(task=Task, waker=Waker)
 cdef finish_cancelling(Clock clock)
+
+cdef extern from "Python.h":
+    int PyContext_Enter(object context) except -1
+    int PyContext_Exit(object context) except -1
+    int PyIter_Send(object coroutine, object value, PyObject **result) except -1
+    int PYGEN_RETURN
+
+cdef inline step(Task task, returned):
+    cdef PyObject *result
+    cdef int status
+    context, coroutine = task.variables, task.coroutine
+    PyContext_Enter(context)
+    try:
+        status = PyIter_Send(coroutine, None, &result)
+    finally:
+        PyContext_Exit(context)
+    signal = <object>result
+    Py_DECREF(signal)
+    if status != PYGEN_RETURN:
+        return signal
+    task.value = signal
+    return returned

@@ -43,12 +43,17 @@ from actorsim_clock.foreign import anyio_threads, current, futures, library_call
 from actorsim_clock.outcomes import Outcome
 from actorsim_clock.reports import title
 from actorsim_clock.stacks import OWN_PACKAGES, frames, package
-from actorsim_clock.timeline import Entry
+from actorsim_clock.timeline import COMPILED, Entry
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
 swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
 run_in: Any = Context.run
 DEEPEST_CANCELLATION = 32
+IS_COMPILED = COMPILED
+# Speed trick: the .pxd has this in C. It sends None to a task's coroutine, in the task's context.
+# In place of raising StopIteration, it sets the task's value and gives its second argument.
+step: Callable[[Task, object], Any]
+RETURNED = object()
 
 
 class Task(Outcome):
@@ -77,12 +82,16 @@ class Task(Outcome):
         "watcher",
     )
 
-    def __init__(
+    def __init__(self, clock: Clock, coroutine: Any, context: Context, actor: Any) -> None:
+        self.set_up(clock, coroutine, context, actor)
+
+    def set_up(
         self, clock: Clock, coroutine: Coroutine[Any, Any, Any], context: Context, actor: Any
     ) -> None:
+        """The initialiser, under a name that compiled code can call cheaply."""
         self.prepare(clock)
         self.coroutine = coroutine
-        self.send: Any = type(coroutine).send
+        self.send: Any = None if IS_COMPILED else type(coroutine).send
         self.variables = context
         self.actor = actor
         self.name: str | None = None
@@ -336,20 +345,24 @@ class Task(Outcome):
         else:
             swap_task(clock.loop, self)
         try:
-            if error is None:
-                signal = run_in(self.variables, self.send, self.coroutine, None)
-            else:
+            if error is not None:
                 signal = run_in(self.variables, self.coroutine.throw, error)
+            elif IS_COMPILED:
+                signal = step(self, RETURNED)  # noqa: F821
+            else:
+                signal = run_in(self.variables, self.send, self.coroutine, None)
         except StopIteration as end:
             signal, error = end.value, self.cancelled_error() if self.must_cancel else None
         except BaseException as failure:
             signal, error = None, failure
         else:
-            if signal is not PARKED_SIGNAL:
-                self.await_future(signal)
-            if self.disturbed:
-                self.break_wait()
-            return
+            if signal is not RETURNED:
+                if signal is not PARKED_SIGNAL:
+                    self.await_future(signal)
+                if self.disturbed:
+                    self.break_wait()
+                return
+            signal, error = self.value, self.cancelled_error() if self.must_cancel else None
         finally:
             clock.current = None
         # Outside the handlers, or whoever runs next would see this error as its context.

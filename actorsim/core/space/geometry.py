@@ -94,6 +94,6 @@ def velocity(actor: Placed) -> Point:
     here, rate, corner = motion_at(course, now)
     if any(rate) and course.sway and now < (soon := min(corner, now + 0.1 / course.speed)):
         # On the Earth a rider's offset turns with north, so it does not go quite as its carrier.
-        step = space_of(state.clock).displacement(here, course.at(soon))
+        step = spaces.space_of(state.clock).displacement(here, course.at(soon))
         return tuple([part / (soon - now) for part in step])
     return rate
