@@ -50,7 +50,7 @@ class Shortage(NamedTuple):
 
 
 def gridlocks(clock: Clock) -> list[Gridlock]:
-    if not any(task.wait and task.wait.held_by() for task in clock.tasks.values()):
+    if not has_blocked_holder(clock):
         return []
     found = []
     rank = {task: number for number, task in enumerate(clock.tasks.values())}
@@ -65,6 +65,15 @@ def gridlocks(clock: Clock) -> list[Gridlock]:
             shown = [as_blocked(task) for task in tasks if not isinstance(task.wait, Race)]
             found.append((since, rank[tasks[0]], Gridlock(min(since, clock.now), shown)))
     return [gridlock for _, _, gridlock in sorted(found)]
+
+
+def has_blocked_holder(clock: Clock) -> bool:
+    """Whether some task waits for a holder that may be unable to go on. Few runs end so."""
+    waits = [task.wait for task in clock.tasks.values() if task.wait is not None]
+    held = {id(holders): holders for wait in waits if (holders := wait.held_by())}
+    tasks = [holder.task for holders in held.values() for holder in holders]
+    known: dict[Task, bool] = {}
+    return any(type(task) is not Task or task.done() or is_blocked(task, known) for task in tasks)
 
 
 def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
