@@ -21,22 +21,7 @@ from actorsim.core.messaging.sending import Sent
 from actorsim.core.resources.custom import fork_alarmed
 from actorsim.core.space import attachment
 from actorsim.core.varying import Varying
-from actorsim_clock import Blocked, EndlessRehearsal
-from actorsim_clock.kernel import (
-    Clock,
-    Observer,
-    Stop,
-    Task,
-    add_note,
-    advance,
-    blocked_tasks,
-    copy_for,
-    duration,
-    freeze,
-    listing,
-    part,
-    raise_failures,
-)
+from actorsim_clock import Blocked, EndlessRehearsal, kernel
 
 A = TypeVar("A", covariant=True)
 T = TypeVar("T", covariant=True)
@@ -67,7 +52,11 @@ class Rehearsal(Generic[A, T]):
         """What the behaviour returned. It raises unless the outcome is "done"."""
         if self.outcome == "done":
             return self._value
-        why = f"was blocked:\n{listing(self.blocked)}" if self.blocked else "reached its horizon."
+        why = (
+            f"was blocked:\n{kernel.listing(self.blocked)}"
+            if self.blocked
+            else "reached its horizon."
+        )
         raise RuntimeError(f"the rehearsal has no value, as it {why}\nCheck .outcome first.")
 
     def __repr__(self) -> str:
@@ -84,7 +73,7 @@ def rehearse(
     max_steps: int | None,
 ) -> Rehearsal[Any, Any]:
     parent = real.clock
-    end = math.inf if horizon is None else parent.now + duration(horizon, "horizon")
+    end = math.inf if horizon is None else parent.now + kernel.duration(horizon, "horizon")
     if max_steps is not None and not (isinstance(max_steps, int) and max_steps > 0):
         raise ValueError(f"max_steps must be a whole number above zero, not {max_steps!r}")
     if not isinstance(seed, int | None):
@@ -97,24 +86,24 @@ def rehearse(
                 recorder = Recorder(clock, {"rehearsal": real.name}, None)
                 clock.observe(recorder)
                 task = begin(clock, real, fn, args, knowledge)
-                rehearsal = conclude(clock, real, task, advance(clock, end, goal=task))
+                rehearsal = conclude(clock, real, task, kernel.advance(clock, end, goal=task))
                 rehearsal.log = Log(bytes(recorder.buffer))
             finally:
                 clock.observe(None)
                 loop.shut_down()
-        raise_failures(clock, run_is_over=True)
+        kernel.raise_failures(clock, run_is_over=True)
     except Exception as error:
         behaviour = getattr(fn, "__name__", "a behaviour")
         note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
         if note not in getattr(error, "__notes__", ()):
-            add_note(error, note)
+            kernel.add_note(error, note)
         raise
     if parent.observer is not None:
         report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
     return rehearsal
 
 
-def check_depth(clock: Clock | None) -> None:
+def check_depth(clock: kernel.Clock | None) -> None:
     for _ in range(MAX_DEPTH):
         assert clock is not None
         clock = clock.parent
@@ -126,18 +115,20 @@ def check_depth(clock: Clock | None) -> None:
     )
 
 
-def begin(clock: Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any) -> Task:
-    part(clock, Rehearser).actor = real.actor
+def begin(
+    clock: kernel.Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any
+) -> kernel.Task:
+    kernel.part(clock, Rehearser).actor = real.actor
     clone: ActorState = real.for_read()
     clone.read_all()
     drop_rates(clone)
     attachment.set_free(clone)
     fork_alarmed(real.clock)
-    copy = partial(copy_for, clock)
+    copy = partial(kernel.copy_for, clock)
     if knowledge is not None:
         real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))
     copied = [copy(arg, f"argument {n} of rehearse()") for n, arg in enumerate(args, 1)]
-    task: Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
+    task: kernel.Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
     return task
 
 
@@ -153,28 +144,30 @@ def drop_rates(clone: ActorState) -> None:
             clone.change(name, value.at(clone.clock.now))
 
 
-def conclude(clock: Clock, real: ActorState, task: Task, stop: Stop) -> Rehearsal[Any, Any]:
+def conclude(
+    clock: kernel.Clock, real: ActorState, task: kernel.Task, stop: kernel.Stop
+) -> Rehearsal[Any, Any]:
     rehearsal: Rehearsal[Any, Any] = Rehearsal()
     rehearsal.blocked = []
     if task.done() and not task.cancelled():
         rehearsal.outcome, rehearsal._value = "done", task.result()
-    elif stop in (Stop.GOAL, Stop.HALTED):
+    elif stop in (kernel.Stop.GOAL, kernel.Stop.HALTED):
         why = "nothing: it was cancelled" if task.done() else "nothing: sim.stop() was called"
         rehearsal.outcome = "blocked"
         rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
     else:
         if not clock.has_work():
-            rehearsal.blocked = blocked_tasks(clock)
+            rehearsal.blocked = kernel.blocked_tasks(clock)
         rehearsal.outcome = "blocked" if rehearsal.blocked else "horizon"
     rehearsal.now = math.inf if rehearsal.blocked else clock.now
     rehearsal.elapsed = rehearsal.now - real.clock.now
-    rehearsal.actor = freeze(clock, real.actor)
-    rehearsal.sent = list(part(clock, Network).sent or ())
+    rehearsal.actor = kernel.freeze(clock, real.actor)
+    rehearsal.sent = list(kernel.part(clock, Network).sent or ())
     return rehearsal
 
 
 def report(
-    log: Observer,
+    log: kernel.Observer,
     real: ActorState,
     behaviour: str,
     args: tuple[Any, ...],

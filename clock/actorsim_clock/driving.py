@@ -78,7 +78,7 @@ def hand_over(clock: Clock, goal: Task | None, error: BaseException | None) -> N
 def raise_failures(clock: Clock, run_is_over: bool) -> None:
     """Raise the first failure that nobody dealt with, with the others in its notes."""
     clock.report_failures()
-    if run_is_over:
+    if run_is_over and (clock.unclaimed or clock.stock is not None):
         clock.errors.extend(
             filter(None, [task.exception() for task in [*clock.unclaimed.values()]])
         )
