@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 
 from actorsim.core import Log, LogError, Record, engine_event, records
 
@@ -29,6 +29,7 @@ LATEST = {
     "map": ("map",),
     "lane": ("map", "points"),
     "enter": ("actor",),
+    "accept": (),
     "listen": ("protocol", "port"),
     "stall": ("connection",),
 }
@@ -42,6 +43,8 @@ UNDOERS = {
     "resume": "stall",
     "disconnect": "stall",
 }
+# Events that matter only while what they belong to lasts, and the field that names it.
+BELONGS_TO = {"enter": "watch", "exit": "watch", "accept": "connection"}
 ABOUT_THE_WORLD = {"space", "map", "lane"}
 # The stage's map may be logged only as the run ends.
 ABOUT_THE_RUN = {"map", "places", "finish"}
@@ -55,11 +58,9 @@ class Situation:
         self.shared: dict[Hashable, Record] = {}
 
     def update(self, record: Record) -> None:
-        event, actor = engine_event(record), record.get("actor")
-        if event is None:
+        if (event := engine_event(record)) is None:
             return
-        # Who is in a watch matters only while the watch lasts.
-        owner = record["watch"] if event in ("enter", "exit") else actor
+        owner = record.get(BELONGS_TO.get(event, "actor"))
         own = self.by_owner[owner]
         if event == "line_end" and record["outcome"] == "failed":
             # Its error is logged when the handler has chosen, and names the line only by number.
@@ -68,7 +69,10 @@ class Situation:
             own.pop(("failure", record["start"]), None)
             own.pop(record["start"], None)
         elif event in CLOSERS:
-            own.pop(record.get(CLOSERS[event]), None)
+            began = record.get(CLOSERS[event])
+            # A server's end of a connection may close before the client's, which began it.
+            if own.pop(began, None) or event == "watch_end":
+                self.by_owner.pop(began, None)
         if event in UNDOERS:
             own.pop(subject(UNDOERS[event], record), None)
         if event in OPENERS or (event == "grant" and record.get("action") == "hold"):
@@ -88,8 +92,6 @@ class Situation:
             self.shared[record["resource"], "capacity" in record] = record
         if event == "stop" or not own:
             del self.by_owner[owner]
-        if event == "watch_end":
-            self.by_owner.pop(record["watch"], None)
 
     def records(self) -> list[Record]:
         groups = [*self.by_owner.values(), self.shared]
@@ -107,22 +109,40 @@ def subject(event: str, record: Record) -> Hashable:
     return event, *(str(record.get(field)) for field in LATEST[event])
 
 
+def selection(log: Log, actors: Collection[str]) -> Callable[[Record], bool]:
+    """A test for the records of these actors, and for those of others that explain them."""
+    if not actors:
+        return lambda record: True
+    entries = log.where(actor=list(actors), event="enter")
+    watches = {record["watch"] for record in entries if engine_event(record)}
+
+    def is_wanted(record: Record) -> bool:
+        event = engine_event(record)
+        return (
+            record.get("actor") in actors
+            or event in ABOUT_THE_WORLD
+            or (event == "watch" and record["seq"] in watches)
+            or (event == "watch_end" and record["watch"] in watches)
+            or (event == "accept" and record["peer"] in actors)
+        )
+
+    return is_wanted
+
+
 def excerpt(log: Log, actors: Collection[str], since: float, until: float) -> Iterator[Record]:
     """The records asked for, after those earlier ones without which they would mislead."""
     situation: Situation | None = Situation()
-    now = 0.0
+    now, is_wanted = 0.0, selection(log, actors)
     for record in log:
         now = record["t"]
-        event = engine_event(record)
-        is_wanted = not actors or record.get("actor") in actors or event in ABOUT_THE_WORLD
         if now < since:
-            if is_wanted and situation is not None:
+            if is_wanted(record) and situation is not None:
                 situation.update(record)
             continue
         if situation is not None:
             yield from situation.records()
             situation = None
-        if (is_wanted and now <= until) or event in ABOUT_THE_RUN:
+        if (is_wanted(record) and now <= until) or engine_event(record) in ABOUT_THE_RUN:
             yield record
     if since > now:
         raise LogError(f"the log ends at t={now:.10g}, so it has nothing since t={since:.10g}")

@@ -9,7 +9,8 @@
   pens.fillText = function (text, x, y) {
     const { actualBoundingBoxLeft: before, actualBoundingBoxRight: after } = this.measureText(text);
     const { textAlign: align, canvas } = this;
-    canvas.texts.push({ text, x, y, align, isWhole: x - before >= 0 && x + after <= canvas.width });
+    const right = x + after;
+    canvas.texts.push({ text, x, y, right, align, isWhole: x >= before && right <= canvas.width });
     fillText.call(this, text, x, y);
   };
   pens.drawImage = function (source, ...box) {

@@ -118,3 +118,15 @@ def test_the_keyboard_alone_selects_an_actor_and_opens_a_record(viewer):
     keys.press("Escape")
     expect(viewer.page.locator("#detail")).to_be_hidden()
     expect(viewer.page.locator("#deselect")).to_be_visible()
+
+
+def test_a_label_ends_within_its_span(viewer):
+    async def main():
+        async with sim.Resource(name="W" * 30 + "i" * 90).hold():
+            await sim.sleep(4)
+        await sim.sleep(6)
+
+    viewer.open(main)
+    texts = viewer.written("#timeline canvas")
+    [label] = [text for text in texts if text.text.startswith("W")]
+    assert label.right <= next(text.x for text in texts if text.text == "4")

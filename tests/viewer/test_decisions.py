@@ -1,5 +1,7 @@
 """The options of a decision, side by side and on the map."""
 
+from playwright.sync_api import expect
+
 import actorsim as sim
 
 PINK = "e6399b"
@@ -117,3 +119,17 @@ def test_an_option_that_is_a_place_is_lit(viewer):
         viewer.page.locator(ROWS).nth(row).hover()
         picture = viewer.picture()
         assert [one for one in points if picture.shows(*one, PINK, reach=12)] == [point]
+
+
+def test_a_choice_names_who_made_it_and_long_options_all_stay_in_sight(viewer):
+    async def decide(boss):
+        options = [f"{'the long way round ' * 9}{number}" for number in range(5)]
+        await sim.choose(options, cost=sim.now, horizon=1, workers=1)
+
+    async def main():
+        await Rover(name="boss", position=(0, 0)).start(decide)
+
+    viewer.open(main)
+    assert viewer.texts("#decisions .legend")[0].startswith("1 of 1, at t = 0, by boss, ")
+    expect(viewer.page.locator(ROWS).last).to_be_in_viewport(ratio=0.9)
+    expect(viewer.page.get_by_text("chosen", exact=True)).to_be_in_viewport(ratio=1)

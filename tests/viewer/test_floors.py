@@ -58,6 +58,20 @@ def test_lanes_walls_and_names_are_drawn_and_a_closure_while_it_lasts(viewer, pa
     assert not picture.has(5.9, 0, is_dark)
 
 
+def test_lanes_that_bend_are_in_sight_and_each_is_shown_closed(viewer):
+    lanes = [sim.Lane("a", "b", via=[(x, 5)]) for x in (-30, 30)]
+
+    async def main():
+        sim.Actor(position=(0, 0))
+        sim.Map(nodes={"a": (0, 0), "b": (0, 10)}, lanes=lanes).close("a", "b")
+
+    viewer.open(main)
+    picture = viewer.picture()
+    for x in -30, 30:
+        assert 0 < picture.pixel(x, 5)["x"] < picture.image.width
+        assert picture.shows(x, 5, RED, reach=6)
+
+
 async def go_after(robot, traffic, delay, goal):
     await sim.sleep(delay)
     await traffic.go(robot, goal, speed=1)
@@ -92,6 +106,16 @@ def test_traffic_shows_who_waits_where_for_whom_and_for_how_long(viewer):
     assert picture.shows(4, 0, OLIVE)
     picture.canvas.hover(position=picture.pixel(0, 0))
     assert viewer.texts("#tip") == ["[0, 0]\ntraffic has waited here for 7 in all"]
+
+
+def test_a_long_run_plays_slowly_enough_to_follow_a_trip(viewer):
+    async def main():
+        floor, robot = sim.Map.from_grid(["." * 11]), sim.Actor(position=(0, 0))
+        for goal in [(10, 0), (0, 0)] * 20:
+            await floor.go(robot, goal, speed=1)
+
+    viewer.open(main)
+    assert 10 / float(viewer.page.get_by_label("Speed").input_value()) == 5
 
 
 def test_a_gridlock_is_named_and_marked_from_its_start(viewer):

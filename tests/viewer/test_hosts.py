@@ -58,6 +58,35 @@ def test_a_connection_is_drawn_while_it_lasts_and_red_while_it_stalls(viewer, si
         assert (picture.shows(5, 3, BLUE) and not is_red, is_red) == shown
 
 
+@pytest.mark.parametrize("part", [{}, {"since": 12}, {"actors": ["drone"]}], ids=str)
+def test_a_client_is_not_connected_until_it_is_accepted(viewer, part):
+    """A trip takes 2. The first try is refused at t=5, and the second is accepted at t=11."""
+
+    async def retry(drone):
+        await sim.sleep(1)
+        with suppress(ConnectionRefusedError):
+            await asyncio.open_connection("base", 80)
+        _, writer = await asyncio.open_connection("base", 80)
+        with closing(writer):
+            await sim.sleep(10)
+
+    async def main():
+        sim.links(lambda a, b: 2)
+        base = sim.Actor(name="base")
+        task = sim.Actor(name="drone").start(retry)
+        await sim.sleep(4)
+        base.start(serve)
+        await task
+
+    viewer.open(main, **part)
+    viewer.select("drone")
+    trying, connected = ": connecting to base:80", "connected to: base:80"
+    for time, last in [(2, trying), (4.9, trying), (10.9, trying), (12, connected)]:
+        if time >= part.get("since", 0):
+            viewer.seek(time)
+            assert viewer.readings[-1] == last
+
+
 def test_hosts_with_no_positions_get_a_diagram_and_a_crash_lasts_until_the_restart(viewer):
     viewer.open(outage)
     assert viewer.texts("h2")[0] == "Network"

@@ -21,8 +21,7 @@ def position_shown(viewer):
     return tuple(map(float, shown["position"].strip("()").split(",")))
 
 
-@pytest.mark.parametrize("since", [None, 9])
-def test_a_range_moves_with_its_actor_and_has_contacts_while_they_last(viewer, since):
+async def survey():
     """The scout passes the bird at t=10, 3 away. With a range of 5 it sees it from 6 to 14."""
 
     async def look(scout):
@@ -30,16 +29,18 @@ def test_a_range_moves_with_its_actor_and_has_contacts_while_they_last(viewer, s
         with Bird.where().within(5, of=scout).watch(), Bird.where().inside(nest).watch():
             await scout.move((20, 0), speed=1)
 
-    async def main():
-        scout = sim.Actor(name="scout", position=(0, 0))
-        Bird(name="wren", position=(10, 3))
-        await scout.start(look)
-        await sim.sleep(1)
+    scout = sim.Actor(name="scout", position=(0, 0))
+    Bird(name="wren", position=(10, 3))
+    await scout.start(look)
+    await sim.sleep(1)
 
-    viewer.open(main, since=since)
+
+@pytest.mark.parametrize("since", [None, 9])
+def test_a_range_moves_with_its_actor_and_has_contacts_while_they_last(viewer, since):
+    viewer.open(survey, since=since)
     viewer.select("wren")
     viewer.seek(13.9)
-    assert viewer.readings[-1] == "in: range of scout"
+    assert viewer.readings[-1] == ": matches Bird.where(within(5, of=scout))"
     viewer.seek(14.1)
     assert viewer.readings[-1] == "position: (10, 3)"
     viewer.page.keyboard.press("Escape")
@@ -51,6 +52,54 @@ def test_a_range_moves_with_its_actor_and_has_contacts_while_they_last(viewer, s
     assert picture.shows(17, 6, TEAL), "the edge of the zone"
     viewer.seek(20.5)
     assert not viewer.picture().shows(17, 6, TEAL)
+
+
+@pytest.mark.parametrize("since", [None, 9])
+def test_a_page_of_one_actor_has_the_watches_that_it_matches_but_not_their_owners(viewer, since):
+    viewer.open(survey, since=since, actors=["wren"])
+    lanes = {text.text for text in viewer.written("#timeline canvas") if text.x == 23}
+    assert lanes == {"wren"}
+    viewer.select("wren")
+    for time, is_seen in [(13.9, True), (14.1, False)]:
+        viewer.seek(time)
+        assert ("within(5, of=scout)" in viewer.readings[-1]) == is_seen
+
+
+@pytest.mark.parametrize("space", [None, sim.Torus(24, 12), sim.Earth()], ids=repr)
+def test_a_contact_is_drawn_only_to_a_centre_that_has_it_in_range(viewer, space):
+    is_earth = isinstance(space, sim.Earth)
+    radius = 5 * (111_000 if is_earth else 1)
+
+    async def main():
+        if space:
+            sim.space(space)
+        near, far = sim.Actor(position=(6, 6)), sim.Actor(position=(18, 10))
+        Bird(position=(9, 8))
+        with (Bird.where().within(radius, of=far) | Bird.where().within(radius, of=near)).watch():
+            await sim.sleep(1)
+
+    viewer.open(main)
+    picture = viewer.picture(number=degrees)
+
+    def is_line(red, green, blue):
+        return red < 170 < min(green, blue) and blue - red > 60 and abs(blue - green) < 25
+
+    halfway = [(7.5, 7), (11.25, 8.5)]
+    found = [picture.has(*(point[::-1] if is_earth else point), is_line) for point in halfway]
+    assert found == [True, False]
+
+
+def test_a_rider_and_its_carrier_both_show_at_one_point(viewer):
+    async def main():
+        cart, box = sim.Actor(name="cart", position=(0, 0)), sim.Actor(name="box", position=(0, 0))
+        with sim.attached(box, to=cart):
+            await cart.move((10, 10), speed=1)
+
+    viewer.open(main)
+    viewer.seek(50**0.5)
+    picture = viewer.picture()
+    for colour in BLUE, "ee8a2b":
+        assert picture.has(5, 5, lambda *pixel, hue=colour: bytes(pixel).hex() == hue, reach=6)
 
 
 def test_a_rider_is_tied_to_its_carrier_and_a_chaser_to_its_target(viewer):

@@ -87,7 +87,11 @@ export function writeText(pen, text, x, y, colour, align = "left") {
 export function fitted(pen, text, room, tail = 0) {
   const { width } = pen.measureText(text);
   if (width <= room) return text;
-  const kept = Math.floor((text.length * (room - 12)) / width);
-  const end = Math.min(tail, kept >> 1);
-  return kept < 2 ? "" : `${text.slice(0, kept - end)}…${text.slice(text.length - end)}`;
+  // Letters differ in width, so the first guess may be too long.
+  for (let kept = Math.floor((text.length * (room - 8)) / width); kept >= 2; kept--) {
+    const end = Math.min(tail, kept >> 1);
+    const short = `${text.slice(0, kept - end)}…${text.slice(text.length - end)}`;
+    if (pen.measureText(short).width <= room) return short;
+  }
+  return "";
 }

@@ -44,7 +44,8 @@ export function showDecisions(replay, focus) {
     const decision = decisions[index];
     focus.light(null);
     table.replaceChildren(...(decision ? optionRows(decision, focus) : []));
-    caption.textContent = captionOf(decisions, index, selected ? ` of ${selected.name}` : "");
+    const whose = selected ? ` involving ${selected.name}` : "";
+    caption.textContent = captionOf(decisions, index, whose);
   });
 }
 
@@ -71,10 +72,12 @@ function optionRows({ options }, focus) {
     const { record, label, cells, notes = [] } = option;
     const who = record.event === "rehearsal" ? [element("span", "muted", `${record.actor} `)] : [];
     const tags = notes.map((note) => element("span", "tag", note));
+    const text = element("span", "label", clipped(label, 400));
+    text.title = text.textContent;
     const row = element(
       "tr",
       option.isChosen ? "chosen" : "",
-      element("td", "", ...who, clipped(label, 120), ...tags),
+      element("td", "", element("div", "option", ...who, text, ...tags)),
       ...headings.map((heading, column) => valueCell(cells.get(heading), largest[column])),
     );
     row.tabIndex = 0;

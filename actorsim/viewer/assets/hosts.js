@@ -8,6 +8,10 @@ function peerOf(replay, { peer }) {
   return replay.named.get(peer) ?? (peer === "localhost" ? replay.model : undefined);
 }
 
+function addressOf({ peer, port }) {
+  return `${peer}:${port}`;
+}
+
 function readPacket(replay, recipient, record) {
   const [{ t }, sender] = [record, peerOf(replay, record)];
   if (sender) replay.messages.push({ t, sent: t, sender, recipient, isDropped: isTrouble(record) });
@@ -25,8 +29,16 @@ export const HOST_READERS = {
     actor.replaceSpan(`${record.protocol} port ${record.port}`, "port", undefined, record);
   },
   connect(replay, actor, record) {
-    const span = replay.open(actor, "connection", `${record.peer}:${record.port}`, record);
-    replay.tie("connection", span, actor, peerOf(replay, record));
+    const span = replay.open(actor, "attempt", `connecting to ${addressOf(record)}`, record);
+    replay.tie("attempt", span, actor, peerOf(replay, record));
+  },
+  accept(replay, server, { t, connection }) {
+    const attempt = replay.spans.get(connection);
+    if (attempt?.end !== Infinity) return;
+    const { actor, record } = attempt;
+    closeSpan(attempt, t, "accepted");
+    const span = replay.open(actor, "connection", addressOf(record), { ...record, t });
+    replay.tie("connection", span, actor, server);
   },
   disconnect(replay, actor, record) {
     // Each end logs its own, and the span is the client's.

@@ -16,9 +16,10 @@ const SPAN_LABELS = {
   ride: "rides",
   wait: "",
   hold: "holds",
-  watch: "watches",
-  contact: "in",
+  watch: "",
+  contact: "",
   port: "listens on",
+  attempt: "",
   connection: "connected to",
 };
 

@@ -4,16 +4,18 @@ import { countLeading, countUpTo } from "./track.js";
 
 const SPAN_KINDS = [
   "behaviour", "state", "value", "line", "trip", "jam", "ride", "wait", "hold", "watch", "contact",
-  "port", "connection", "fault",
+  "port", "attempt", "connection", "fault",
 ];
+// A kind that goes on from another shares its rows.
+const FORERUNNERS = { hold: "wait", connection: "attempt" };
 
 export class Lane {
   groups = new Map();
   marks = [];
   #rows = null;
 
-  /** Begin a span in the highest free row of its group. A hold goes on from its wait. */
-  open(kind, label, record, groupName = kind === "hold" ? "wait" : kind) {
+  /** Begin a span in the highest free row of its group. */
+  open(kind, label, record, groupName = FORERUNNERS[kind] ?? kind) {
     if (!this.groups.has(groupName)) this.groups.set(groupName, { kind, rows: [], free: [] });
     const group = this.groups.get(groupName);
     const row = group.free.pop() ?? group.rows.push([]) - 1;
@@ -37,13 +39,18 @@ export class Lane {
   }
 }
 
-/** How much time to show at first: all of it, unless most spans would then be slivers. */
-export function legibleLength(lanes, end, duration) {
-  // A stop in traffic is brief beside its trip, and need not be read.
-  const spans = lanes.flatMap(({ rows }) => rows.flat()).filter(({ kind }) => kind !== "jam");
+/** Of those of `spans` that take any time. It is infinite if there are none. */
+export function medianLength(spans, end) {
   const lengths = new Float64Array(spans.map((span) => Math.min(span.end, end) - span.t));
   const lasting = lengths.filter((length) => length > 0).sort();
-  const median = lasting[lasting.length >> 1];
+  return lasting[lasting.length >> 1] ?? Infinity;
+}
+
+/** How much time to show at first: all of it, unless most spans would then be slivers. */
+export function legibleLength(lanes, end, duration) {
+  // These are brief beside their trip or their connection, and need not be read.
+  const isMain = ({ kind }) => kind !== "jam" && kind !== "attempt";
+  const median = medianLength(lanes.flatMap(({ rows }) => rows.flat()).filter(isMain), end);
   return duration > 70 * median ? 14 * median : duration;
 }
 

@@ -107,10 +107,11 @@ function mapLegend({ replay, actors, arrows: { messages } }, colours) {
 
 /** All that the map should take in at first, as lines through points of the space. */
 function linesToShow({ places, floors, watches, space, start, end }, actors) {
-  const ofFloor = ({ grid, nodes = [], walls, areas }) => {
+  const ofFloor = ({ grid, nodes = [], lanes = [], walls, areas }) => {
     const corners = (grid ? [0, grid.columns] : []).flatMap((column) =>
       [0, grid.rows.length].map((row) => cellCorner(grid, column, row)));
-    return [corners, ...nodes.map((node) => [node]), ...walls, ...areas.flat()];
+    const bends = lanes.map((lane) => lane.slice(3));
+    return [corners, ...nodes.map((node) => [node]), ...bends, ...walls, ...areas.flat()];
   };
   const zones = new Map(watches.flatMap(({ areas }) => areas).map((area) => [area.key, area]));
   return [

@@ -27,7 +27,9 @@ export const DECISION_READERS = {
   foresight(replay, actor, record) {
     const { t, options, chosen, samples, horizon, clairvoyant } = record;
     if (chosen === undefined) return;
-    const title = `${counted(samples, clairvoyant ? "clairvoyant future" : "future")} each, ${brief(horizon)} ahead`;
+    const who = record.actor === undefined ? "" : `by ${record.actor}, `;
+    const futures = counted(samples, clairvoyant ? "clairvoyant future" : "future");
+    const title = `${who}${futures} each, ${brief(horizon)} ahead`;
     const describe = ({ option, mean, spread }, index) => ({
       record,
       actor: replay.named.get(option),

@@ -9,6 +9,7 @@ const TIES_DRAWN = 1000;
 
 /** How to draw a tie between two actors, and what the legend calls it. */
 export const TIES = {
+  attempt: { label: "connecting", colour: COLOURS.connection, dash: [2, 5] },
   connection: { label: "connection", colour: COLOURS.connection, width: 1.5 },
   contact: { label: "contact", colour: COLOURS.watch, width: 1.2, ring: 3.5 },
   ride: { label: "riding", colour: COLOURS.ride, width: 3, ring: 2.5 },
@@ -80,7 +81,9 @@ export function drawTies(scene) {
     for (const tie of ties.filter((one) => one.kind === kind)) {
       const [from, to] = [tie.from.positionAt(time), tie.to.positionAt(time)];
       if (!from || !to) continue;
-      const lines = camera.lines([from, replay.space.towards(from, to)]);
+      // A pattern such as `~within(...)` is matched from out of range.
+      const isApart = tie.reach >= 0 && replay.space.distance(from, to) > tie.reach * (1 + 1e-6);
+      const lines = isApart ? [] : camera.lines([from, replay.space.towards(from, to)]);
       const heads = style.hasArrow ? lines.flatMap(arrowAlong) : [];
       const alpha = scene.emphasis(tie.from, tie.to);
       strokeLines(pen, [...lines, ...heads], style.colour, { ...style, alpha });

@@ -15,6 +15,7 @@ class Actor {
   lane = new Lane();
   states = new Track();
   isCrashed = new Track();
+  isRiding = new Track();
   gridlocked = Infinity;
   attributes = new Map();
   rehearsals = [];
@@ -116,18 +117,24 @@ export class Replay {
 
   read(record) {
     const event = engineEvent(record);
-    let actor = record.actor === undefined ? this.model : this.named.get(record.actor);
-    // A part of a run begins with each resource's latest record, whose actor may be long gone.
-    if (!actor && record.t < this.start && "resource" in record) actor = this.model;
-    if (!actor || event === "create") {
-      actor = new Actor(record.actor, record.t, this.space);
-      this.actors.push(actor);
-      this.named.set(actor.name, actor);
-    }
+    const actor = this.ownerOf(record, event === "create");
     if (event === null || MARKED.has(event) || isTrouble(record)) actor.lane.marks.push(record);
     if (event !== null && event !== "rehearsal") this.deciding = null;
     READERS.get(event)?.(this, actor, record);
     if (event !== null && "resource" in record) this.readResource(record);
+  }
+
+  ownerOf({ actor: name, t }, isNew) {
+    if (name === undefined && this.hasAllActors) return this.model;
+    if (!isNew && this.named.has(name)) return this.named.get(name);
+    const actor = new Actor(name, t, this.space);
+    // A part of a run has a few records of actors that are left out, or long gone.
+    const isAskedFor = this.hasAllActors || this.header.part[0].includes(name);
+    if (isAskedFor && (isNew || t >= this.start)) {
+      this.actors.push(actor);
+      this.named.set(name, actor);
+    }
+    return actor;
   }
 
   readResource({ t, resource: name, queue, amount, action, capacity }) {
@@ -151,9 +158,9 @@ export class Replay {
     return span;
   }
 
-  /** A page of some actors may lack the other one. */
-  tie(kind, span, from, to) {
-    if (span && to) this.ties.push({ kind, span, from, to });
+  /** A page of some actors may lack the other one. A tie may hold only within a `reach`. */
+  tie(kind, span, from, to, reach) {
+    if (span && to) this.ties.push({ kind, span, from, to, reach });
   }
 
   close(seq, record, outcome) {

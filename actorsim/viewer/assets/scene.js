@@ -12,7 +12,8 @@ import { countUpTo } from "./track.js";
 
 // With more actors than this, only the selected one gets a name, a path and ghosts.
 const CROWD = 40;
-const TRAIL_KEYS = 200;
+// How many turns and stops of a trail are drawn. Long ones for all would be a tangle.
+const [TRAIL_KEYS, SELECTED_TRAIL_KEYS] = [24, 200];
 
 export class Scene {
   markers = [];
@@ -80,9 +81,10 @@ export class Scene {
   }
 
   drawPath(actor) {
-    const { time, speed } = this.focus;
+    const { time, speed, selected } = this.focus;
     const { keys } = actor.motion;
-    const since = Math.max(keys[countUpTo(keys, time) - TRAIL_KEYS]?.t ?? 0, this.replay.start);
+    const length = actor === selected ? SELECTED_TRAIL_KEYS : TRAIL_KEYS;
+    const since = Math.max(keys[countUpTo(keys, time) - length]?.t ?? 0, this.replay.start);
     const style = { width: 2, alpha: 0.2 * this.emphasis(actor) };
     // The layers add up, so the path is strongest where it is newest.
     for (const seconds of [Infinity, 4, 2, 1]) {
@@ -103,10 +105,15 @@ export class Scene {
 
   drawMarkers() {
     const { pen, radius, isCrowd, focus: { time, selected } } = this;
-    const chosen = this.markers.filter(({ actor }) => actor === selected);
-    for (const { actor, point } of [...this.markers, ...chosen]) {
-      const size = actor === selected ? 6 : radius;
-      if (actor === selected) {
+    // A rider is smaller and on top, so that it and its carrier both show.
+    const layer = ({ actor }) => 2 * !!actor.isRiding.at(time) + (actor === selected);
+    for (const { actor, point } of this.markers.toSorted((a, b) => layer(a) - layer(b))) {
+      const isRiding = actor.isRiding.at(time);
+      const size = (actor === selected ? 6 : radius) * (isRiding ? 0.5 : 1);
+      if (isRiding) {
+        if (actor === selected) drawRing(pen, point, 9.25, theme.ink, 1.5);
+        fillDisc(pen, ...point, size + 0.7, theme.panel);
+      } else if (actor === selected) {
         fillDisc(pen, ...point, 10, theme.ink);
         fillDisc(pen, ...point, 8.5, theme.panel);
       } else if (!isCrowd) fillDisc(pen, ...point, size + 1.5, theme.panel);

@@ -43,6 +43,11 @@ class Plane {
     return to;
   }
 
+  distance(from, to) {
+    const near = this.towards(from, to);
+    return Math.hypot(...[0, 1, 2].map((axis) => (near[axis] ?? 0) - (from[axis] ?? 0)));
+  }
+
   flat(point) {
     return this.wrapped(point);
   }
@@ -127,6 +132,10 @@ class Earth extends Plane {
   leg(from, to) {
     if (this.#legs.get(to)?.from !== from) this.#legs.set(to, { from, ...geodesic(from, to) });
     return this.#legs.get(to);
+  }
+
+  distance(from, to) {
+    return Math.hypot(geodesic(from, to).length, (to[2] ?? 0) - (from[2] ?? 0));
   }
 
   centreOn(lines) {

@@ -17,10 +17,13 @@ export const SPAN_COLOURS = {
   watch: COLOURS.watch,
   contact: COLOURS.watch,
   port: COLOURS.connection,
+  attempt: COLOURS.connection,
   connection: COLOURS.connection,
   fault: COLOURS.trouble,
 };
-const BAD_ENDINGS = new Set(["failed", "timed out", "timeout", "preempted", "no_route"]);
+const BAD_ENDINGS = new Set([
+  "failed", "timed out", "timeout", "preempted", "no_route", "refused", "reset",
+]);
 const MARK_KINDS = new Map([
   ...["send", "deliver", "data", "datagram"].map((event) => [event, "message"]),
   ...["rehearsal", "foresight"].map((event) => [event, "decision"]),

@@ -21,6 +21,7 @@ const MARKS_LISTED = 5;
 // Kinds of one colour share an entry in the legend.
 const KIND_NAMES = {
   line: "script line", trouble: "problem", jam: "wait", contact: "watch", port: "connection",
+  attempt: "connection",
 };
 const MARK_SHAPES = { decision: "diamond" };
 

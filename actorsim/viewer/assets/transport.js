@@ -5,12 +5,14 @@ import { showClock } from "./clock.js";
 import { find } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { roundStep, rounded } from "./format.js";
+import { medianLength } from "./lane.js";
 import { theme } from "./palette.js";
 import { countLeading, countUpTo } from "./track.js";
 
 const SECONDS_TO_PLAY = 40;
 // Of the timeline, which must not turn its pages faster than they can be read.
 const SECONDS_PER_PAGE = 10;
+const SECONDS_PER_TRIP = 5;
 const BAR_WIDTH = 4;
 
 export function showTransport(replay, focus) {
@@ -83,8 +85,12 @@ function neighbouringTime(replay, { time, selected }, direction) {
 
 function offerSpeeds(replay, focus) {
   const menu = find("#speed");
-  const { duration, legibleLength } = replay;
-  const usual = roundStep(Math.min(duration / SECONDS_TO_PLAY, legibleLength / SECONDS_PER_PAGE));
+  const { actors, duration, end, legibleLength } = replay;
+  const usual = roundStep(Math.min(
+    duration / SECONDS_TO_PLAY,
+    legibleLength / SECONDS_PER_PAGE,
+    medianLength(actors.flatMap(({ trips }) => trips), end) / SECONDS_PER_TRIP,
+  ));
   for (let speed = usual / 100; speed < duration / 2; speed = roundStep(speed * 1.5)) {
     const isUsual = Math.abs(speed / usual - 1) < 0.01;
     menu.add(new Option(`${rounded(speed)} per second`, rounded(speed), isUsual, isUsual));

@@ -9,8 +9,12 @@ export const WORLD_READERS = {
   attach(replay, rider, record) {
     const span = rider.replaceSpan("ride", "ride", `on ${record.carrier}`, record);
     replay.tie("ride", span, rider, replay.named.get(record.carrier));
+    rider.isRiding.set(record.t, true);
   },
-  detach: (replay, rider, record) => rider.replaceSpan("ride", "ride", undefined, record),
+  detach(replay, rider, record) {
+    rider.replaceSpan("ride", "ride", undefined, record);
+    rider.isRiding.set(record.t, false);
+  },
   chase(replay, actor, record) {
     const span = replay.open(actor, "trip", `chase ${record.target}`, record);
     replay.tie("chase", span, actor, replay.named.get(record.target));
@@ -18,7 +22,7 @@ export const WORLD_READERS = {
   chase_end: (replay, actor, record) => replay.close(record.start, record, record.outcome),
 
   watch(replay, actor, record) {
-    const span = replay.open(actor, "watch", record.pattern, record);
+    const span = replay.open(actor, "watch", `watch for ${record.pattern}`, record);
     const areas = record.areas.map((area) =>
       ({ ...area, key: JSON.stringify(area), actor: replay.named.get(area.of) }));
     replay.watches.push(Object.assign(span, { areas, inside: new Map() }));
@@ -26,11 +30,11 @@ export const WORLD_READERS = {
   enter(replay, actor, record) {
     const watch = replay.spans.get(record.watch);
     if (!watch) return;
-    const centre = watch.areas.find((area) => area.actor && area.actor !== actor)?.actor;
-    const label = centre ? `range of ${centre.name}` : watch.label;
-    const span = actor.lane.open("contact", label, record);
+    const span = actor.lane.open("contact", `matches ${watch.record.pattern}`, record);
     watch.inside.set(actor, span);
-    if (watch.areas.length) replay.tie("contact", span, actor, centre ?? actor);
+    for (const area of watch.areas) {
+      replay.tie("contact", span, actor, area.actor ?? actor, area.radius);
+    }
   },
   exit(replay, actor, { t, watch, reason }) {
     closeSpan(replay.spans.get(watch)?.inside.get(actor), t, reason);
@@ -47,7 +51,7 @@ export const WORLD_READERS = {
   },
   lane(replay, actor, { t, map, points, open }) {
     // Either end may be named first.
-    const key = `${map} ${[points[0], points.at(-1)].map(String).sort()} ${points.length}`;
+    const key = `${map} ${[points, points.toReversed()].map(String).sort()}`;
     obtain(replay.closures, key, () => ({ map, points, isOpen: new Track() })).isOpen.set(t, open);
   },
   go(replay, actor, record) {
