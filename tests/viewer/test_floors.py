@@ -108,6 +108,23 @@ def test_traffic_shows_who_waits_where_for_whom_and_for_how_long(viewer):
     assert viewer.texts("#tip") == ["[0, 0]\ntraffic has waited here for 7 in all"]
 
 
+def test_a_lane_that_goes_straight_up_is_not_counted_as_a_wait(viewer):
+    nodes = {"a": (0, 0), "foot": (4, 0), "head": (4, 0), "b": (4, 4)}
+    lanes = [("a", "foot"), sim.Lane("foot", "head", length=10), ("head", "b")]
+
+    async def main():
+        traffic = sim.Traffic(sim.Map(nodes, lanes), name="stairs")
+        robot = sim.Actor(name="ann", position=(0, 0))
+        traffic.add(robot)
+        await traffic.go(robot, "b", speed=1)
+
+    viewer.open(main)
+    viewer.select("ann")
+    viewer.seek(9)
+    assert viewer.readings[-1] == ": waits, or goes up or down"
+    assert "time lost" not in viewer.texts("#map .legend > span")
+
+
 def test_a_long_run_plays_slowly_enough_to_follow_a_trip(viewer):
     async def main():
         floor, robot = sim.Map.from_grid(["." * 11]), sim.Actor(position=(0, 0))

@@ -88,6 +88,7 @@ function mapLegend({ replay, actors, arrows: { messages } }, colours) {
     [messages.length, COLOURS.message, "message", "stroke"],
     [messages.some(({ isDropped }) => isDropped), bad, "dropped", "stroke"],
     [actors.some(({ rehearsals }) => rehearsals.length), "var(--muted)", "rehearsed", "dashed"],
+    [actors.some(({ trips }) => trips.length), COLOURS.trip, "way ahead", "stroke"],
     [replay.watches.some(({ areas }) => areas.length), COLOURS.watch, "range or zone", "ring"],
     [replay.jams.length, COLOURS.wait, "waiting", "ring"],
     [replay.jams.length, COLOURS.wait, "time lost", "blot"],

@@ -105,17 +105,27 @@ export function findJams(replay) {
     const times = [Math.max(trip.t, replay.start), Math.min(trip.end, replay.end)];
     return trip.record.traffic === undefined ? [] : standstills(actor, ...times);
   }));
-  const spots = new Map();
+  const [spots, shafts] = [new Map(), shaftsOf(replay.floors)];
   for (const { actor, point, t, end } of stops.sort((a, b) => a.t - b.t)) {
+    const inShaft = shafts.has(String(point));
+    const label = inShaft ? "waits, or goes up or down" : "waits in traffic";
+    const span = actor.lane.open("jam", label, { t });
     // One that lasts to the end of the page has not ended.
-    const span = actor.lane.open("jam", "waits in traffic", { t });
     if (end < replay.end) closeSpan(span, end);
+    if (inShaft) continue;
     actor.jams.push(span);
     const spot = obtain(spots, String(point), () => ({ point, waited: new Track(), total: 0 }));
     spot.waited.set(t, spot.total);
     spot.waited.slideTo(end, (spot.total += end - t));
   }
   return [...spots.values()];
+}
+
+/** The points at which a lane has both its ends, as a lift's has. Motion on it looks like rest. */
+function shaftsOf(floors) {
+  return new Set(floors.flatMap(({ nodes, lanes = [] }) => lanes
+    .filter(([from, to, , bend]) => !bend && String(nodes[from]) === String(nodes[to]))
+    .map(([from]) => String(nodes[from]))));
 }
 
 function standstills(actor, from, to) {
