@@ -16,7 +16,7 @@ from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import gauge
+from actorsim.core.measures.readings import end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
@@ -71,10 +71,10 @@ __all__ = [
     "Resource", "Run", "RunLog", "Simulation", "Solved", "Step", "Store", "Table", "Tally",
     "TaskNetwork", "Torus", "Unsolvable", "Watch", "arrivals", "as_frame", "as_point", "attached",
     "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",
-    "check_settings", "check_writable", "crash", "displacement", "distance", "engine_event",
-    "finite", "gauge", "hold_any", "identity", "import_extra", "is_stream", "it", "linear",
-    "link_delays", "links", "main_metrics", "matching", "milestone", "name_of", "not_negative",
-    "parameters_of", "plain", "position_of_at", "read_log", "records", "rehearsed_actor",
-    "replacing", "sample_times", "shares_in", "source_file", "stage", "text", "until_beyond",
-    "until_within", "use_space", "velocity", "watching", "when_actor_ends",
+    "check_settings", "check_writable", "crash", "displacement", "distance", "end_warmup",
+    "engine_event", "finite", "gauge", "hold_any", "identity", "import_extra", "is_stream", "it",
+    "linear", "link_delays", "links", "main_metrics", "matching", "milestone", "name_of",
+    "not_negative", "parameters_of", "plain", "position_of_at", "read_log", "records",
+    "rehearsed_actor", "replacing", "sample_times", "shares_in", "source_file", "stage", "text",
+    "until_beyond", "until_within", "use_space", "velocity", "watching", "when_actor_ends",
 ]  # fmt: skip
