@@ -33,6 +33,7 @@ from actorsim.experiments.standard import (
     with_current_value,
     with_readable_annotations,
 )
+from actorsim_clock.foreign.sets import arrange, table_of
 from actorsim_clock.kernel import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
@@ -135,7 +136,12 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.note_patches(modules, reached)
         shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
         generators = [(self.name_of_generator(each), each) for each in self.generators]
-        self.dump((modules, shared, generators, Call(install_hooks, self.hooks)))
+        sets = [
+            Call(arrange, value, table_of(value))
+            for key, (_, value) in reached.items()
+            if type(value) in (set, frozenset) and key not in self.constants
+        ]
+        self.dump((modules, shared, generators, [Call(install_hooks, self.hooks), *sets]))
         return Parcel(
             self.file.getvalue(),
             frozenset(self.blanks),

@@ -194,7 +194,7 @@ def copy_tuple(value: tuple[Any, ...], memo: Memo) -> Any:
 
 
 def copy_set(value: Any, memo: Memo) -> Any:
-    from actorsim_clock.foreign.sets import copy_layout
+    from actorsim_clock.foreign.sets import arrange, table_of
 
     members = {id(member): deep_copy(member, memo) for member in value}
     if id(value) in memo:
@@ -202,7 +202,9 @@ def copy_set(value: Any, memo: Memo) -> Any:
     if type(value) in ORDERED and any(hash(one) != hash(members[id(one)]) for one in value):
         return in_order(type(value), members.values())
     copy = by_reducing(value, memo)
-    copy_layout(value, copy, members)
+    if copy is not value and isinstance(copy, set | frozenset):
+        table = table_of(value)
+        arrange(copy, table._replace(members=[members.get(id(one)) for one in table.members]))
     return copy
 
 

@@ -22,6 +22,19 @@ FAITHFUL = {
             return KINDS == [Van, Bike, Late] and [kind() for kind in KINDS] and (
                 Vehicle.where().count() == 3)
     """,
+    "the order of sets, now and after a change": """
+        def make():
+            bays = set(range(0, 400, 8))
+            for bay in range(24, 400, 8): bays.remove(bay)
+            bays.pop()
+            cells = {(x, y / 2) for x in range(30) for y in range(x)}
+            return [bays, cells, frozenset([7, 15, 23, 31]), {8, 0}, set()]
+        SETS = make()
+        def orders(sets):
+            sets[0].update([64, 3, 128])
+            return [sets[0].pop(), *map(list, sets)]
+        def check(): return orders(SETS) == orders(make())
+    """,
     "class keywords, and a count kept on the base": """
         class Part:
             made = 0

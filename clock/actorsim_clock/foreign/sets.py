@@ -1,22 +1,26 @@
 """Giving the copy of a set the hash table of the original, by CPython's layout of a set.
 
 A set's order depends on all that was ever added to it and removed, and so does the order that it
-will have after further changes. No public function copies that, and without it a rehearsal would
-visit the members of a set in another order than the real run does.
+will have after further changes. No public function copies that, and without it a rehearsal or a
+replication would visit the members of a set in another order than the real run does.
 """
 
 from __future__ import annotations
 
 import ctypes
 import sys
-from collections.abc import Mapping, Set
-from typing import Any
+from collections.abc import Set
+from typing import Any, NamedTuple
 
 from actorsim_clock.foreign import UnsupportedVersion
 
 SMALL = 8
+# The hash in a slot whose member was removed.
+REMOVED = -1
 
-allocate = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(("PyMem_Malloc", ctypes.pythonapi))
+allocate = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t)(
+    ("PyMem_Calloc", ctypes.pythonapi)
+)
 free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_Free", ctypes.pythonapi))
 
 
@@ -38,6 +42,15 @@ class Layout(ctypes.Structure):
     )
 
 
+class Table(NamedTuple):
+    """A set's members in order, and each slot that is or was in use, with its hash."""
+
+    members: list[Any]
+    mask: int
+    finger: int
+    slots: list[tuple[int, int]]
+
+
 def layout_of(members: Set[Any]) -> Layout:
     return Layout.from_address(id(members) + object.__basicsize__)
 
@@ -46,33 +59,39 @@ def entries_at(address: int, count: int) -> Any:
     return (Entry * count).from_address(address)
 
 
-def copy_layout(original: Set[Any], copy: Set[Any], copies: Mapping[int, object]) -> None:
-    """Rearrange `copy`, which holds the `copies` of the members of `original`, by id.
+def table_of(members: set[Any] | frozenset[Any]) -> Table:
+    layout = layout_of(members)
+    words = (ctypes.c_ssize_t * (2 * layout.mask + 2)).from_address(layout.table)[:]
+    slots = [(slot, words[2 * slot + 1]) for slot, key in enumerate(words[::2]) if key]
+    in_order = set.__iter__(members) if isinstance(members, set) else frozenset.__iter__(members)
+    return Table(list(in_order), layout.mask, layout.finger, slots)
+
+
+def arrange(copy: Set[Any], table: Table) -> None:
+    """Give `copy` the `table` of its original, with copies for members.
 
     It keeps the same objects, so no reference count changes. If it holds others, or they hash
     differently, it is left alone.
     """
-    is_faithful = {id(member) for member in copy} == {id(member) for member in copies.values()}
-    if not is_faithful or len(copy) != len(original) or copy is original:
+    members, hashes = table.members, [hashed for _, hashed in table.slots if hashed != REMOVED]
+    if list(map(hash, members)) != hashes or len(copy) != len(members):
         return
-    if any(hash(member) != hash(copies[id(member)]) for member in original):
+    own = {member: member for member in copy}
+    keys = [id(own[member]) for member in members if member in own]
+    if len(set(keys)) != len(copy):
         return
-    source, target = layout_of(original), layout_of(copy)
+    target = layout_of(copy)
     small_table = ctypes.addressof(target) + Layout.small_table.offset
-    new = Layout.from_buffer_copy(source)
+    new = Layout(len(table.slots), len(keys), table.mask, small_table, target.hash, table.finger)
     entries = new.small_table
-    new.table = small_table
-    if source.mask >= SMALL:
-        size = (source.mask + 1) * ctypes.sizeof(Entry)
-        new.table = allocate(size)
+    if table.mask >= SMALL:
+        new.table = allocate(table.mask + 1, ctypes.sizeof(Entry))
         if not new.table:
             raise MemoryError
-        ctypes.memmove(new.table, source.table, size)
-        entries = entries_at(new.table, source.mask + 1)
-    if any(key != id(member) for key, member in copies.items()):
-        for entry in entries:
-            if entry.key in copies:
-                entry.key = id(copies[entry.key])
+        entries = entries_at(new.table, table.mask + 1)
+    living = iter(keys)
+    for slot, hashed in table.slots:
+        entries[slot] = (DUMMY if hashed == REMOVED else next(living), hashed)
     old_table = target.table
     # In one assignment, under the GIL, so that the collector never sees half of it.
     (Layout * 1).from_address(ctypes.addressof(target))[0] = new
@@ -80,7 +99,8 @@ def copy_layout(original: Set[Any], copy: Set[Any], copies: Mapping[int, object]
         free(old_table)
 
 
-def check_layout() -> None:
+def checked_dummy() -> int:
+    """The key in a slot whose member was removed, if sets are laid out as expected."""
     for size in (3, 100):
         sample = set(range(size))
         sample.remove(1)
@@ -90,9 +110,11 @@ def check_layout() -> None:
             set.__basicsize__ - object.__basicsize__ - ctypes.sizeof(Layout) in range(9)
             and (layout.fill, layout.used) == (size, size - 1)
             and sample.__sizeof__() == set.__basicsize__ + table_size
+            and entries_at(layout.table, 3)[1].hash == REMOVED
             and entries_at(layout.table, 3)[2].key == id(2)
         ):
             raise UnsupportedVersion(f"Python ({sys.version.split()[0]})", "the layout of a set")
+    return int(entries_at(layout.table, 3)[1].key)
 
 
-check_layout()
+DUMMY = checked_dummy()
