@@ -9,7 +9,7 @@ WITH_COMPILED := PYTHONPATH=$(abspath $(COMPILED)) PYTHONSAFEPATH=1
 
 demo: $(VENV)/.product
 	mkdir -p out
-	$(BIN)/actorsim run examples/rescue.py --log out/rescue.jsonl --view out/rescue.html
+	$(BIN)/actorsim run examples/warehouse.py --set duration=300 --log out/warehouse.jsonl --view out/warehouse.html
 
 test: compile
 	$(WITH_COMPILED) $(BIN)/python -m pytest -q -n auto $(ARGS)
