@@ -107,7 +107,7 @@ def soonest(fleet: list[Drone], order: Order) -> Drone:
 
 async def least_waiting(fleet: list[Drone], order: Order) -> Drone:
     def waiting() -> float:
-        delivered = sim.stage().delivery
+        delivered: sim.Tally = sim.stage().delivery
         so_far = sum(sim.now() - each.placed for drone in fleet for each in drone.orders)
         return so_far + (delivered.count and delivered.count * delivered.mean)
 
