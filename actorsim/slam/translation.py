@@ -51,6 +51,7 @@ class Translator:
     totals: Mapping[Term, int] = field(default_factory=dict)
     # Whether `now` may be a time to come, or the curve of time.
     is_ahead: bool = False
+    uses_indexes: bool = True
 
     def __call__(self, term: Term) -> str:
         match term.form:
@@ -112,14 +113,28 @@ class Translator:
     def aggregate(self, term: Term) -> str:
         if not self.remembers and any(map(repeats_work, term.subject[1])):
             return f"(lambda known: {replace(self, remembers=True).aggregate(term)})({{}})"
-        code = self.scan(term)
         if term in self.totals:
+            # An index costs something at each assignment, and a count that is kept seldom scans.
+            code = replace(self, uses_indexes=not self.is_plain_count(term)).scan(term)
             return f"totals[{self.totals[term]}].read(lambda: {code})"
+        code = self.scan(term)
         if self.remembers and self.other is not None and not term.has("draw"):
             # It cannot see the outer `it`, so it is the same for every candidate.
             key = f"{term.at.line}, {term.at.column}, {'me' if self.agent else None}"
             return f"(known[{key}] if ({key}) in known else known.setdefault(({key}), {code}))"
         return code
+
+    def is_plain_count(self, term: Term) -> bool:
+        """Whether it only compares attributes, and so gives the same with an index or without."""
+        return not any(
+            match.value or self.split(match).rest or self.split(match).circle
+            for match in term.subject[1]
+        )
+
+    def split(self, match: Match) -> indexing.Split:
+        if not self.uses_indexes:
+            return indexing.Split(rest=[match.condition] if match.condition else [])
+        return indexing.split(match.condition, self.motions[match.agent], self.is_ahead)
 
     def scan(self, term: Term) -> str:
         name: str = term.subject[0]
@@ -145,7 +160,7 @@ class Translator:
 
     def query(self, match: Match, leaves_me_out: bool) -> str:
         """The core's pattern for `match`. `send` leaves the sender out by itself."""
-        split = indexing.split(match.condition, self.motions[match.agent], self.is_ahead)
+        split = self.split(match)
         query = f"every{match.agent.number}"
         if split.bounds:
             self.exposed.update(bound.attribute for bound in split.bounds)
