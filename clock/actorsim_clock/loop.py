@@ -24,6 +24,7 @@ from actorsim_clock.outside import NoRealWorld
 from actorsim_clock.progress import Progress, TotalProgress
 from actorsim_clock.reports import blocked_tasks
 from actorsim_clock.spawning import acting
+from actorsim_clock.streams import expect_branches
 from actorsim_clock.tasks import Task
 from actorsim_clock.threads import Threads
 from actorsim_clock.unretrieved import is_collecting, tell_handler
@@ -67,6 +68,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """A loop that starts at this one's time, and works on private copies of its objects."""
+        expect_branches()
         loop = Scheduling.__new__(VirtualLoop)
         loop.set_up(f"{self.clock.seed}/{seed}", self.clock, TotalProgress(max_steps))
         loop.clock.copies = Copies(loop.clock)

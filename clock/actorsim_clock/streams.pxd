@@ -6,14 +6,13 @@ from actorsim_clock.isolation cimport State
 cdef extern from "math.h":
     double log(double)
 
-cdef bint any_reseeded
+cdef bint may_branch
 cdef double NORMAL_WIDTH
 cdef object draw_float, draw_bits
 
 cdef class Streams(State):
     cdef dict by_name
 
-@cython.locals(clock=Clock)
 cpdef double draw(stream) except -1
 @cython.locals(clock=Clock)
 cdef for_draw(stream)

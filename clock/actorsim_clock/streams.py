@@ -19,15 +19,12 @@ globals()["log"] = math.log
 NORMAL_WIDTH = 4 * math.exp(-0.5) / math.sqrt(2.0)
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
-# Speed trick: only after `reseed` does a draw check whether its stream is out of date.
-any_reseeded = False
+# Speed trick: until a process rehearses or reseeds, a draw need not ask which stream it is for.
+may_branch = False
 
 
 def draw(stream: Stream) -> float:
-    clock = stream.clock
-    if any_reseeded or clock.child is not None:
-        stream = for_draw(stream)
-    return draw_float(stream)  # type: ignore[no-any-return]
+    return draw_float(for_draw(stream) if may_branch else stream)  # type: ignore[no-any-return]
 
 
 class Stream(Random):
@@ -81,6 +78,13 @@ class Stream(Random):
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]
 
+    def _randbelow(self, n: int) -> int:
+        """What `choice`, `shuffle` and `randrange` draw with."""
+        stream, bits = for_draw(self), n.bit_length()
+        while (drawn := draw_bits(stream, bits)) >= n > 0:
+            pass
+        return drawn  # type: ignore[no-any-return]
+
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         # It keeps every second draw on the generator.
         return Random.gauss(for_draw(self), mu, sigma)
@@ -107,18 +111,24 @@ class Streams(State):
 
 
 def for_draw(stream: Stream) -> Stream:
+    if not may_branch:
+        return stream
     clock = stream.clock
     if clock.child is None:
-        if any_reseeded and stream.origin is not clock.seed:
+        if stream.origin is not clock.seed:
             stream.restart(clock.seed)
         return stream
     return stream_of(isolation.part(clock, Streams).for_read().clock, stream.name)
 
 
+def expect_branches() -> None:
+    global may_branch
+    may_branch = True
+
+
 def reseed(clock: Clock, seed: str) -> None:
     """Give a run another seed. Each stream follows at its next draw, as there may be millions."""
-    global any_reseeded
-    any_reseeded = True
+    expect_branches()
     clock.seed = seed
 
 

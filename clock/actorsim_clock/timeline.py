@@ -134,7 +134,7 @@ class PackedTimeline(Timeline):
         self.tickets = array("q")
 
     def grow(self) -> None:
-        more = range(self.size, 2 * self.size + 8)
+        more = range(self.size, 2 * self.size + 64)
         self.times = array("d", bytes(self.times)) + array("d", more)
         self.slots = array("q", bytes(self.slots)) + array("q", more)
         self.tickets = array("q", bytes(self.tickets)) + array("q", more)

@@ -31,3 +31,13 @@ async def test_a_name_gives_one_stream_and_the_global_one_is_untouched():
     assert sim.rng("a") is sim.rng("a")
     assert await draws() != await draws()
     assert random.getstate() == before
+
+
+async def test_a_stream_picks_just_as_a_plain_generator_does():
+    def picks(chance):
+        chance.seed(5)
+        deck = list(range(70))
+        chance.shuffle(deck)
+        return deck, [chance.randrange(n) for n in (1, 2, 3, 64, 65, 2**70)], chance.sample(deck, 9)
+
+    assert picks(sim.rng()) == picks(random.Random())

@@ -60,7 +60,9 @@ class Mailbox:
             self.crowd.add(receive)
 
     def leave(self, receive: Receive) -> None:
-        if self.crowd is None or receive not in self.crowd.places:
+        if self.receives and self.receives[-1] is receive:
+            self.receives.pop()
+        elif self.crowd is None or receive not in self.crowd.places:
             self.receives.remove(receive)
         else:
             self.crowd.remove(receive)
