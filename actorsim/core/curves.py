@@ -44,7 +44,9 @@ class Moment:
 
     def note(self, time: float) -> None:
         """Something may be different from `time` on."""
-        self.next = min(self.next, max(time, self.time + ulp(self.time)))
+        if time < self.next:
+            soonest = time if time > self.time else self.time + ulp(self.time)
+            self.next = min(self.next, soonest)
 
     def note_corner(self, time: float) -> None:
         """A value follows another curve from `time` on."""

@@ -27,3 +27,5 @@ cdef class Balls:
     @cython.locals(other=Ball, cell=dict, reach=double)
     cpdef list overlapping(self, Ball ball)
     cdef cells_near(self, dict grid, double size, tuple centre, double reach)
+
+cdef span(double middle, double reach, double size)

@@ -130,10 +130,16 @@ class Balls:
         across = 2 * reach / size + 1
         if across * across * (across if self.space.curvature else 1) > len(grid):
             return grid.values()
+        if self.space is PLANE:
+            columns, rows = span(centre[0], reach, size), span(centre[1], reach, size)
+            return [cell for x in columns for y in rows if (cell := grid.get((x, y))) is not None]
         cells = {}
         for image in self.space.images(centre, reach):
-            spans = [range(floor((x - reach) / size), floor((x + reach) / size) + 1) for x in image]
-            for key in product(*spans):
+            for key in product(*[span(part, reach, size) for part in image]):
                 if key in grid:
                     cells[key] = grid[key]
         return cells.values()
+
+
+def span(middle: float, reach: float, size: float) -> range:
+    return range(floor((middle - reach) / size), floor((middle + reach) / size) + 1)
