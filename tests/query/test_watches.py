@@ -8,6 +8,8 @@ from pytest import approx
 
 import actorsim as sim
 from actorsim import it
+from actorsim.core.query.tracking import tracker_of
+from actorsim_clock import kernel
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
@@ -182,18 +184,16 @@ def test_a_condition_that_cycles_for_ever_without_holding_is_a_deadlock():
         sim.run(model, params={"angle": 5})
 
 
-def test_a_long_way_through_empty_space_takes_few_steps(monkeypatch):
-    from actorsim.core.query.tracking import Tracker
-
-    renew, calls = Tracker.renew, []
-    monkeypatch.setattr(Tracker, "renew", lambda *args: calls.append(renew(*args)))
-
+def test_a_long_way_through_empty_space_takes_few_steps():
     async def model():
         Bird(position=(-1e9, 0)).start(fly, (1e9, 0))
         await near().until_any()
+        # Each entry in the agenda takes one.
+        return next(tracker_of(kernel.innermost()).serials)
 
-    assert sim.run(model).now == approx(1e9 - 5, abs=1e-6)
-    assert 0 < len(calls) < 200
+    run = sim.run(model)
+    assert run.now == approx(1e9 - 5, abs=1e-6)
+    assert 1 < run.value < 200
 
 
 def test_a_rehearsal_says_whether_a_route_would_be_seen():

@@ -1,6 +1,7 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query.balls cimport Ball, Balls
+from actorsim.core.query.watchers cimport Watcher
 from actorsim_clock cimport kernel
 
 cdef class Proximity:
@@ -10,10 +11,11 @@ cdef class Proximity:
     cdef public tuple kinds
     cdef readonly dict balls, crowded
     cdef double usual_stride
-    @cython.locals(other=Ball, area=Ball, own=Balls, others=Balls, stride=double)
+    @cython.locals(other=Ball, area=Ball, own=Balls, others=Balls, stride=double,
+                   watcher=Watcher)
     cpdef list file(self, Ball ball)
     @cython.locals(own=Ball, ball=Ball, horizon=double)
-    cpdef double horizon(self, watcher, ActorState state) except? -1
+    cpdef double horizon(self, Watcher watcher, ActorState state) except? -1
 
 @cython.locals(limit=double)
 cdef bint is_too_long(Ball ball, Ball area) except -1

@@ -17,7 +17,7 @@ from actorsim.core.space import spaces
 from actorsim_clock import kernel
 
 # How far a mover's ball reaches along its way while an area is near, in radii of that area.
-STRIDE = 4.0
+STRIDE = 2.0
 
 
 class Proximity:

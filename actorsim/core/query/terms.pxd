@@ -2,7 +2,7 @@ cimport cython
 from actorsim.core.actors cimport state as actors
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query.expressions cimport Expression
-from actorsim.core.space cimport geometry, motion, spaces
+from actorsim.core.space cimport crossings, geometry, motion, spaces
 from actorsim.core.space.courses cimport Drift
 from actorsim_clock cimport kernel
 

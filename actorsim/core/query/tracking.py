@@ -264,9 +264,10 @@ class Tracker(kernel.State):
             return
         if holds is not pair.holds:
             self.flip(pair, reason)
-        now, inputs = self.clock.now, () if state.stopped else self.inputs(watcher, state)
-        if any(varying.is_changing(value, now) for value in inputs):
-            pair.future = solving.changes(watcher.condition, state, holds)
+        for value in () if state.stopped else self.inputs(watcher, state):
+            if varying.is_changing(value, self.clock.now):
+                pair.future = solving.changes(watcher.condition, state, holds)
+                break
         self.look_ahead(pair)
 
     def inputs(self, watcher: Watcher, state: ActorState) -> list[Any]:

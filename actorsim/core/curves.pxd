@@ -1,0 +1,14 @@
+cimport cython
+
+cdef class Moment:
+    cdef readonly double time, next, corner
+    cdef readonly object origin
+    cdef readonly bint is_after, is_level
+    cpdef note(self, double time)
+    cpdef note_corner(self, double time)
+    cpdef double level(self, double sign_after)
+
+@cython.locals(middle=double)
+cpdef double boundary(test, double low, double high) except? -1
+@cython.locals(low=double, high=double, step=double)
+cpdef double earliest(test, double root, double limit) except? -1

@@ -1,0 +1,9 @@
+from actorsim.core.actors.state cimport ActorState
+from actorsim.core.curves cimport Moment
+
+cdef class Ahead:
+    cdef readonly ActorState state
+    cdef readonly Moment moment
+    cdef readonly object actor, handle, values
+
+cpdef check_watchable(ActorState state, dict names)

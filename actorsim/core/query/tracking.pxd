@@ -1,0 +1,39 @@
+cimport cython
+from actorsim.core cimport varying
+from actorsim.core.actors.state cimport ActorState
+from actorsim.core.query cimport solving
+from actorsim.core.query.balls cimport Ball
+from actorsim.core.query.population cimport Population
+from actorsim.core.query.proximity cimport Proximity
+from actorsim.core.query.watchers cimport Pair, Watcher
+from actorsim_clock cimport kernel
+
+cdef class Tracker(kernel.State):
+    cdef Proximity near
+    cdef Population population
+    cdef dict watchers, gates, pairs, followers, deferred, causes, unsettled
+    cdef list agenda
+    cdef readonly object serials
+    cdef object timer, promise
+    cdef double timer_time
+    cdef Py_ssize_t tidy_at, pending
+
+    @cython.locals(other=Ball, watcher=Watcher, state=ActorState, pair=Pair)
+    cdef renew(self, Ball ball)
+    @cython.locals(pair=Pair)
+    cdef Pair pair(self, Watcher watcher, ActorState state)
+    cdef drop(self, Pair pair)
+    @cython.locals(pair=Pair, holds=bint)
+    cdef plan(self, Watcher watcher, ActorState state, reason)
+    cdef list inputs(self, Watcher watcher, ActorState state)
+    @cython.locals(watcher=Watcher, horizon=double)
+    cdef look_ahead(self, Pair pair)
+    cdef unschedule(self, Pair pair)
+    cdef report_if_due(self, Pair pair)
+    cdef flip(self, Pair pair, reason)
+    cdef schedule(self, item, tuple order)
+    @cython.locals(clock=kernel.Clock, agenda=list, entry=tuple)
+    cpdef update(self)
+    @cython.locals(agenda=list)
+    cdef finish(self)
+    cdef set_timer(self, double time)
