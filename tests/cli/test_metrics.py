@@ -47,6 +47,14 @@ def test_both_commands_choose_metrics_by_wildcards(command):
     ]
 
 
+def test_the_name_of_a_measure_chooses_all_of_its_metrics(command):
+    wanted = {f"picks.{figure}" for figure in ("mean", "std", "min", "max", "count")}
+    options = ["--metric", "picks", "--json"]
+    assert set(json.loads(command("run", *options).stdout)["metrics"]) == wanted
+    done = command("experiment", *options, "--replications", "1", "--workers", "1")
+    assert set(json.loads(done.stdout)["scenarios"][0]["estimates"]) == wanted
+
+
 def test_a_pattern_that_matches_nothing_costs_no_results(command):
     done = command("run", "--metric", "order", "--json")
     assert (done.exit_code, json.loads(done.stdout)["tables"]) == (

@@ -9,11 +9,15 @@ MINOR_STATISTICS = ("std", "min", "max", "count")
 
 
 def matching(pattern: str, names: Collection[str]) -> list[str]:
-    """`*` is any text and `?` any character. Brackets are themselves, as names often have them."""
+    """`*` is any text and `?` any character. Brackets are themselves, as names often have them.
+
+    The name of a measure or a resource stands for all of its metrics.
+    """
     if pattern in names:
         return [pattern]
     escaped = str(pattern).replace("[", "[[]")
-    return [name for name in names if fnmatchcase(name, escaped)]
+    found = [name for name in names if fnmatchcase(name, escaped)]
+    return found or [name for name in names if fnmatchcase(name, f"{escaped}.*")]
 
 
 def main_metrics(names: Collection[str]) -> list[str]:
