@@ -47,7 +47,10 @@ def node_of(graph: Graph, place: Any, error: type[Exception], why: str) -> int:
     if node is None:
         nearest = graph.label(int(graph.distances(point).argmin()))
         at = "" if isinstance(place, tuple | list) else f", at {point},"
-        raise error(f"{place!r}{at} is not on a node, and {why}. The nearest is {nearest}.")
+        raise error(
+            f"{place!r}{at} is not on a node, and {why}. The nearest is {nearest}, which "
+            "map.nearest() finds."
+        )
     return node
 
 

@@ -197,7 +197,7 @@ async def test_nothing_else_may_move_an_actor_in_traffic():
 @in_a_run
 async def test_mistakes_are_explained():
     traffic, a = setting(LOOP, (0, 0))
-    with pytest.raises(ValueError, match=r"not on a node.*nearest is \(1, 0\)"):
+    with pytest.raises(ValueError, match=r"not on a node.*move it to one.*nearest is \(1, 0\)"):
         traffic.add(sim.Actor(position=(1.2, 0)))
     with pytest.raises(sim.NoRoute, match=r"not on a node.*nearest is \(1, 0\)"):
         await go(a, (1.2, 0))

@@ -56,7 +56,8 @@ class Traffic(Handle, Navigator):
         if pilot.number in state.actors:
             raise ValueError(f"{actor.name} is in {state.name} already")
         pilot.check_free()
-        state.add(actor, places.node_of(state.layout.graph, actor, ValueError, ON_NODES))
+        why = f"{ON_NODES}, so first move it to one"
+        state.add(actor, places.node_of(state.layout.graph, actor, ValueError, why))
 
     def remove(self, actor: Actor) -> None:
         """It stops where it is, and frees all that it holds. A `go` in progress raises NoRoute."""
