@@ -134,7 +134,7 @@ def begin(
 
 def drop_rates(clone: ActorState) -> None:
     """The clone runs none of the real behaviours, so of its rates only the standing ones go on."""
-    given, clone.rates = clone.rates or {}, None
+    given, clone.rates, clone.imposed = clone.rates or {}, None, None
     for name, value in list(clone.values.items()):
         field = clone.fields.get(name)
         if isinstance(field, LinearField) and field.rate:

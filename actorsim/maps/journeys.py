@@ -29,6 +29,7 @@ class Journey(Trip):
         self.set_out(sum(leg.cost(self.speed) for leg in legs) / self.speed)
         self.followers = closures.followers_of(self.layout)
         self.followers[self] = None
+        self.pilot.take_control()
         self.follow(legs, self.clock.now)
 
     def legs_from(self, start: End) -> list[Leg]:
@@ -70,6 +71,7 @@ class Journey(Trip):
 
     def leave(self) -> None:
         del self.followers[self]
+        self.pilot.give_up_control()
         if self.pilot.is_following():
             self.pilot.stand()
             end = self.trail.at(self.clock.now)._replace(point=self.actor.position)

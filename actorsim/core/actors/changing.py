@@ -27,20 +27,31 @@ class RateChange:
         if self.states is None:
             self.states = []
         state = live_state(self.actor)
+        if state.imposed:
+            for name in self.rates:
+                state.take_over(name)
         self.check(state)
         if state in self.states:
             raise RuntimeError("this block is running already: call changing() or moving() again")
         self.states.append(state)
+        state.impose(self)
         self.apply(state, True)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         # A coroutine that is closed by the collector may have outlived its run.
+        state: ActorState
         for state in self.states or ():
             if state.clock.active:
                 assert self.states is not None
                 self.states.remove(state)
+                state.lift(self)
                 self.apply(state, False)
                 return
+
+    def yield_to(self, fork: ActorState, name: str) -> None:
+        if name in self.rates:
+            fork.lift(self)
+            self.apply(fork, False)
 
     def __deepcopy__(self, memo: Any) -> RateChange:
         return self.__copy__()

@@ -10,7 +10,7 @@ cdef class ChangeListener:
 
 cdef class ActorState(Namespace):
     cdef public object actor, name, number, frozen_at, mailbox, rng
-    cdef public dict fields, rates, watches
+    cdef public dict fields, imposed, rates, watches
     cdef public ChangeListener listener
     cdef public bint stopped, crashed, name_is_given
     cdef readonly ActorState source
@@ -28,6 +28,9 @@ cdef class ActorState(Namespace):
     cpdef read(self, name)
     cpdef put(self, name, value)
     cpdef change(self, name, value)
+    cpdef impose(self, effect)
+    cpdef lift(self, effect)
+    cpdef take_over(self, name)
     cpdef adopt(self, kernel.Task task)
 
 @cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint)

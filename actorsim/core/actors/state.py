@@ -34,6 +34,7 @@ class ActorState(Namespace):
         "crashed",
         "fields",
         "frozen_at",
+        "imposed",
         "listener",
         "mailbox",
         "name",
@@ -65,6 +66,8 @@ class ActorState(Namespace):
         self.behaviours: list[kernel.Task] | None = None
         self.prune_at = 8
         self.rates: dict[str, Rates] | None = None
+        # The blocks and moves by which other actors change this one: whose, and on which clock.
+        self.imposed: dict[Any, tuple[Any, kernel.Clock]] | None = None
         self.watches: dict[Any, None] | None = None
         self.mailbox: Any = None
         self.rng: Any = None
@@ -82,6 +85,7 @@ class ActorState(Namespace):
         twin.frozen_at = self.frozen_at
         twin.stopped, twin.crashed = self.stopped, self.crashed
         twin.rates = None if self.rates is None else dict(self.rates)
+        twin.imposed = dict(self.imposed) if self.imposed else None
         twin.source, twin.values = self, self.forked_values()
         return twin
 
@@ -144,6 +148,30 @@ class ActorState(Namespace):
         if key not in self.values:
             self.put(key, factory())
         return self.raw(key)
+
+    def impose(self, effect: Any) -> None:
+        """Note a block or a move, if it is another actor's. It must have `yield_to`."""
+        author = kernel.acting(self.clock)
+        if author is not None and author is not self.actor:
+            if self.imposed is None:
+                self.imposed = {}
+            self.imposed[effect] = (author, self.clock)
+
+    def lift(self, effect: Any) -> None:
+        if self.imposed:
+            self.imposed.pop(effect, None)
+
+    def take_over(self, name: str) -> None:
+        """A rehearsal that changes `name` does so in place of its actor's real behaviours.
+
+        Otherwise one that carries on with their work would count their rates twice.
+        """
+        if not self.imposed or self.source is None:
+            return
+        actor = kernel.acting(self.clock)
+        for effect, (author, clock) in list(self.imposed.items()):
+            if author is actor and clock is not self.clock and effect in self.imposed:
+                effect.yield_to(self, name)
 
     def adopt(self, task: kernel.Task) -> None:
         if self.crashed and task.actor is self.actor:

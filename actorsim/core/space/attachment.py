@@ -42,6 +42,7 @@ class Attachment:
         rider.put(CARRIER, carrier.actor)
         carrier.get_or_make(RIDERS, dict)[rider.number] = (rider.actor, offset)
         self.state = rider
+        rider.impose(self)
         if rider.clock.observer is not None:
             rider.clock.observer.add(records.Attach, rider.name, (carrier.name, offset))
         if varying.is_changing(course := carrier.values["position"], rider.clock.now):
@@ -53,6 +54,14 @@ class Attachment:
         if rider is None or not rider.clock.active:
             return
         self.state = None
+        self.end(rider)
+
+    def yield_to(self, fork: ActorState, name: str) -> None:
+        if name == "position":
+            self.end(fork)
+
+    def end(self, rider: ActorState) -> None:
+        rider.lift(self)
         carrier = detach(rider)
         if carrier is not None and rider.clock.observer is not None:
             rider.clock.observer.add(records.Detach, rider.name, (carrier.name,))

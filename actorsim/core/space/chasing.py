@@ -46,6 +46,7 @@ class Chase(kernel.Wait):
         if self.target.watches is None:
             self.target.watches = {}
         self.target.watches[self] = None
+        self.chaser.impose(self)
         self.steer()
 
     def reconsider(self, name: str) -> None:
@@ -128,11 +129,16 @@ class Chase(kernel.Wait):
     def end(self, outcome: str) -> None:
         assert self.target.watches is not None
         del self.target.watches[self]
+        self.chaser.lift(self)
         self.clock.discard(self.helm)
         if self.chaser.values["position"] is self.path:
             self.stand_at(self.chaser.read("position"))
         if self.clock.observer is not None:
             self.clock.observer.add(records.ChaseEnd, self.chaser.name, (self.record, outcome))
+
+    def yield_to(self, fork: ActorState, name: str) -> None:
+        if name == "position":
+            motion.leave_path(fork, self, self.path)
 
     def is_blocked(self, known: object) -> bool:
         return False

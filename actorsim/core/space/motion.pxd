@@ -22,6 +22,7 @@ cdef class Move(kernel.Wait):
     cdef double speed
     cdef Path path
 
+cpdef leave_path(ActorState state, effect, path)
 cpdef position_of(ActorState state)
 cpdef whereabouts(ActorState state)
 cpdef own_position(ActorState state)

@@ -148,6 +148,7 @@ class Move(kernel.Wait):
         if not isfinite(path.ends):
             raise ValueError(f"at speed {self.speed!r}, {state.name} would never arrive")
         self.path = path
+        state.impose(self)
         state.fields["position"].store(state, path)
         self.clock.schedule_at(path.ends, self)
 
@@ -155,12 +156,21 @@ class Move(kernel.Wait):
         self.withdraw()
 
     def withdraw(self) -> None:
-        state = self.mover
-        if state.values["position"] is self.path:
-            state.fields["position"].store(state, state.read("position"))
+        leave_path(self.mover, self, self.path)
+
+    def yield_to(self, fork: ActorState, name: str) -> None:
+        if name == "position":
+            leave_path(fork, self, self.path)
 
     def describe(self) -> str:
         return f"its arrival at {self.waypoints[-1]}"
+
+
+def leave_path(state: ActorState, effect: Any, path: Any) -> None:
+    """`effect` moves it no longer, so it stands still, unless it has been given another course."""
+    state.lift(effect)
+    if state.values["position"] is path:
+        state.fields["position"].store(state, state.read("position"))
 
 
 def position_of(state: ActorState) -> Any:
@@ -214,6 +224,7 @@ def refuse_if_steered(state: ActorState, action: str) -> None:
 
 
 def refuse_if_on_path(state: ActorState) -> None:
+    state.take_over("position")
     if CARRIER in state.values and (carrier := carrier_of(state)) is not None:
         raise RuntimeError(
             f"{state.name} is attached to {carrier.name}, and goes only where that goes. "
@@ -223,9 +234,11 @@ def refuse_if_on_path(state: ActorState) -> None:
         state.raw(KEEPER).refuse_motion(state.actor)
     course = state.values.get("position")
     if isinstance(course, Path) and state.clock.now < course.ends:
+        fix = "Await that behaviour first, or interrupt or cancel it."
+        if state.source is not None and state.source.values.get("position") is course:
+            fix = "Other actors keep their courses in a rehearsal, so sleep until then."
         raise RuntimeError(
-            f"{state.name} is in the middle of a move(), until t={course.ends:.10g}. "
-            "Await that behaviour first, or interrupt or cancel it."
+            f"{state.name} is in the middle of a move(), until t={course.ends:.10g}. {fix}"
         )
 
 

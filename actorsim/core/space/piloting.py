@@ -42,6 +42,17 @@ class Pilot:
         if fields.rates_of(state, "position"):
             raise RuntimeError(f"{state.name} is inside moving(): leave that block first")
 
+    def take_control(self) -> None:
+        """Until `give_up_control`, a rehearsal by the caller's actor may take over the motion."""
+        self.state.impose(self)
+
+    def give_up_control(self) -> None:
+        self.state.lift(self)
+
+    def yield_to(self, fork: Any, name: str) -> None:
+        if name == "position":
+            motion.leave_path(fork, self, self.path)
+
     def reserve(self, keeper: Any) -> None:
         """Let nothing else move it, until this is called with None.
 
