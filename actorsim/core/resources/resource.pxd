@@ -17,6 +17,7 @@ cdef class ResourceState(FacilityState):
     cdef public Line victims
 
     cpdef admit(self, Request request)
+    cpdef serve(self)
     cpdef bint reserve(self, Request request) except -1
     cdef bint make_room(self, Request request) except -1
     cdef seat(self, Request request)

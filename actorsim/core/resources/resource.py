@@ -70,6 +70,10 @@ class ResourceState(FacilityState):
         else:
             self.grant(request)
 
+    def serve(self) -> None:
+        if self.in_use < self.capacity or self.victims is not None:
+            self.serve_line(self.takers)
+
     def reserve(self, request: Request) -> bool:
         if type(request) is not Request and not request.is_eligible():
             return False
