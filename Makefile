@@ -44,7 +44,7 @@ $(VENV)/.product: pyproject.toml | $(VENV)/.created
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(VENV)/.created
-	$(BIN)/pip install -qq -e ".[frames,plot,dask,test]" --group dev
+	$(BIN)/pip install -qq -e ".[frames,geo,plot,dask,test]" --group dev
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.dev

@@ -8,6 +8,7 @@ original, and to any registry, is copied.
 from __future__ import annotations
 
 import abc
+import sys
 from enum import Enum
 from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any
@@ -19,7 +20,7 @@ STRUCT_OPTIONS = (
     "repr_omit_defaults", "forbid_unknown_fields", "tag", "tag_field",
 )  # fmt: skip
 # What Python, `abc` and msgspec make for each class begins with one of these.
-GENERATED = ("__struct_", "__msgspec_", "__annotate", "__annotations_cache", "_abc_impl")
+GENERATED = ("__struct_", "__msgspec_", "__annotate", "__annotations_", "_abc_impl")
 NEEDED_AT_BIRTH = ("__module__", "__slots__", "__orig_bases__")
 
 Hooks = list[tuple[type, Any]]
@@ -58,12 +59,26 @@ def make_class(
 
 
 def written_attributes(cls: type) -> dict[str, Any]:
-    return {
+    written = {
         name: value
         for name, value in vars(cls).items()
         if not name.startswith(GENERATED)
         and not isinstance(value, MemberDescriptorType | GetSetDescriptorType)
     }
+    annotations = annotations_of(cls)
+    return written | {"__annotations__": annotations} if annotations else written
+
+
+def annotations_of(cls: type) -> Any:
+    """From Python 3.14 they are worked out when read, which fails on a name that is not there."""
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        try:
+            return annotationlib.get_annotations(cls)
+        except NameError:
+            return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
+    return vars(cls).get("__annotations__")
 
 
 def fill_class(cls: Any, state: tuple[list[type], dict[str, Any], list[type], Hooks]) -> None:

@@ -22,7 +22,13 @@ import cloudpickle
 
 from actorsim.core import ModelError, name_of
 from actorsim.experiments.anatomy import Anatomy, Difference, globals_read, instructions_of
-from actorsim.experiments.classes import Hooks, install_hooks, reduce_class, reduce_member
+from actorsim.experiments.classes import (
+    Hooks,
+    annotations_of,
+    install_hooks,
+    reduce_class,
+    reduce_member,
+)
 from actorsim.experiments.configuration import Configuration, attributes_set
 from actorsim.experiments.generators import global_generator, global_generators, is_generator
 from actorsim.experiments.neighbours import Neighbours, is_library
@@ -291,9 +297,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def note_definition(self, definition: Any) -> None:
         """Bring the globals that a function or class names in strings."""
         module = sys.modules[definition.__module__]
-        annotations = (
-            vars(definition).get("__annotations__") if isinstance(definition, type) else {}
-        )
+        annotations = annotations_of(definition) if isinstance(definition, type) else {}
         if isinstance(definition, FunctionType):
             annotations = definition.__annotations__
             if READ_ANY_GLOBAL.intersection(globals_read(definition.__code__)):

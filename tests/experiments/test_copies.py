@@ -35,6 +35,17 @@ FAITHFUL = {
             return [sets[0].pop(), *map(list, sets)]
         def check(): return orders(SETS) == orders(make())
     """,
+    "the annotations of classes": """
+        import typing
+        class Crate:
+            width: float
+            inner: "list[Crate]"
+        class Van(sim.Actor):
+            load: Crate
+        def check():
+            return typing.get_type_hints(Crate) == {"width": float, "inner": list[Crate]} and (
+                Van.__annotations__ == {"load": Crate})
+    """,
     "class keywords, and a count kept on the base": """
         class Part:
             made = 0

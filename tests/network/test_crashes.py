@@ -189,10 +189,15 @@ async def test_what_waited_for_a_cut_link_is_lost_with_the_host():
 async def test_a_reset_that_is_lost_leaves_the_peer_half_open_unless_it_has_more_to_send(
     size, hears_at
 ):
+    # From Python 3.12, a writer that nobody keeps closes itself.
+    kept = []
+
+    def never_read(reader, writer):
+        kept.append(writer)
+        writer.transport.pause_reading()
+
     async def serve(node):
-        server = await asyncio.start_server(
-            lambda _, writer: writer.transport.pause_reading(), port=80
-        )
+        server = await asyncio.start_server(never_read, port=80)
         await server.serve_forever()
 
     node = Node(name="node")

@@ -25,6 +25,14 @@ def test_work_that_resumes_ends_when_it_does_in_ciw(seed):
         def sample(self, t=None, ind=None):
             return time_of[ind.arrival_date]
 
+    # Ciw's own Sequential cannot be copied in Python 3.14.
+    class InTurn(ciw.dists.Distribution):
+        def __init__(self, values):
+            self.left = list(values)
+
+        def sample(self, t=None, ind=None):
+            return self.left.pop(0) if self.left else 1e9
+
     time_of, jobs = {}, []
     for priority, kind in enumerate("ab"):
         arrival = 0
@@ -33,7 +41,7 @@ def test_work_that_resumes_ends_when_it_does_in_ciw(seed):
             time_of[arrival] = time
             jobs.append((arrival, time, priority))
     network = ciw.create_network(
-        arrival_distributions={k: [ciw.dists.Sequential([*gaps[k], 1e9])] for k in "ab"},
+        arrival_distributions={k: [InTurn(gaps[k])] for k in "ab"},
         service_distributions={kind: [OwnTime()] for kind in "ab"},
         number_of_servers=[1],
         priority_classes=({"a": 0, "b": 1}, ["resume"]),

@@ -53,6 +53,8 @@ def firefox(program, tmp_path, monkeypatch):
         yield driver
 
 
+# Selenium asks the driver to shut down by a URL that it lacks, and leaves the answer unclosed.
+@pytest.mark.filterwarnings("ignore:Implicitly cleaning up <HTTPError 405:ResourceWarning")
 def test_firefox_replays_a_run(firefox, tmp_path):
     def find(selector):
         return firefox.find_element(By.CSS_SELECTOR, selector)
@@ -90,7 +92,7 @@ def test_firefox_replays_a_run(firefox, tmp_path):
 
 
 @pytest.fixture
-def lab(program, tmp_path):
+def lab(tmp_path):
     """The address of a JupyterLab that serves `tmp_path`, and looks for no news or updates."""
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     settings = [
@@ -103,7 +105,7 @@ def lab(program, tmp_path):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    command = [sys.executable, program("jupyter-lab"), *settings]
+    command = [sys.executable, "-m", "jupyterlab", *settings]
     environment = os.environ | dict.fromkeys(folders, str(tmp_path / "jupyter"))
     with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
         try:
