@@ -7,7 +7,7 @@ from benchmarks.common import RANGE, draws, sized, stopwatch, swarm_side
 
 SENSORS = MOVERS = 200
 LEGS, FIELD, SPEED = 20, 1_000, 5.0
-WATCHERS, TURNS = 300, 5
+WATCHERS, TURNS = 300, 2
 
 
 def layout(scale: float) -> tuple[list, list]:
