@@ -7,7 +7,7 @@ cdef class Ball:
     cdef public double size, stride, share, radius, travel, due, least_stride
     cdef public Py_ssize_t calm
     cdef tuple centre
-    cdef double margin, x, y, vx, vy, since, corner
+    cdef double centre_x, centre_y, margin, x, y, vx, vy, since, corner
     cpdef turn(self, course, double now)
     @cython.locals(sway=double, speed=double, span=double, end=double, radius=double)
     cpdef cover(self, double now)
@@ -15,7 +15,8 @@ cdef class Ball:
 cdef class Balls:
     cdef object space
     cdef dict grids
-    cdef double precision
+    cdef double precision, width, height
+    cdef bint is_curved
     cdef public double least_cell
     cpdef add(self, Ball ball)
     cpdef discard(self, Ball ball)

@@ -25,6 +25,8 @@ class Ball:
         self.size = size
         self.stride, self.share = stride, 1.0
         self.centre: Point = (0.0, 0.0)
+        # Speed trick: the same again, which the compiled build keeps beside the radius.
+        self.centre_x = self.centre_y = 0.0
         self.radius = self.travel = self.margin = 0.0
         self.due = inf
         # From `since` until `corner`, it goes straight from (x, y).
@@ -54,7 +56,7 @@ class Ball:
                 self.due = end
             if end < inf:
                 point = course.at(now + (end - now) / 2)
-        self.centre = point[:2]
+        self.centre = self.centre_x, self.centre_y = point[:2]
         radius = self.size + self.travel / 2 + 2 * sway
         self.margin = 1e-9 * (radius + abs(point[0]) + abs(point[1])) + 1e-14 * speed * (now + 1)
         self.radius = radius + self.margin
@@ -65,7 +67,10 @@ class Balls:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.precision = space.precision
+        self.precision, self.is_curved = space.precision, bool(space.curvature)
+        self.width = self.height = inf
+        if isinstance(space, spaces.Torus):
+            self.width, self.height = space.width, space.height
         self.grids: dict[float, dict[tuple[int, ...], dict[Ball, None]]] = {}
         self.least_cell = 0.0
 
@@ -90,15 +95,17 @@ class Balls:
 
     def overlap(self, one: Ball, other: Ball) -> bool:
         reach = one.radius + other.radius + self.precision
-        if self.space is not PLANE:
+        if self.is_curved:
             return self.space.separation(one.centre, other.centre) <= reach
-        dx, dy = one.centre[0] - other.centre[0], one.centre[1] - other.centre[1]
+        dx = abs(one.centre_x - other.centre_x) % self.width
+        dy = abs(one.centre_y - other.centre_y) % self.height
+        dx, dy = min(dx, self.width - dx), min(dy, self.height - dy)
         return dx * dx + dy * dy <= reach * reach
 
     def may_meet(self, one: Ball, other: Ball, now: float) -> bool:
         """Whether what they hold may touch, before either is due."""
         until = min(one.due, other.due)
-        if self.space.curvature or min(one.corner, other.corner) < until:
+        if self.is_curved or min(one.corner, other.corner) < until:
             return self.overlap(one, other)
         # Speed trick: most of those that go straight pass clear, and need nothing solved.
         x = other.x + other.vx * (now - other.since) - one.x - one.vx * (now - one.since)
@@ -128,7 +135,7 @@ class Balls:
         if len(grid) <= 4 or not reach / size < 1e6:
             return grid.values()
         across = 2 * reach / size + 1
-        if across * across * (across if self.space.curvature else 1) > len(grid):
+        if across * across * (across if self.is_curved else 1) > len(grid):
             return grid.values()
         if self.space is PLANE:
             columns, rows = span(centre[0], reach, size), span(centre[1], reach, size)
