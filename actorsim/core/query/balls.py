@@ -97,9 +97,10 @@ class Balls:
         reach = one.radius + other.radius + self.precision
         if self.is_curved:
             return self.space.separation(one.centre, other.centre) <= reach
-        dx = abs(one.centre_x - other.centre_x) % self.width
-        dy = abs(one.centre_y - other.centre_y) % self.height
-        dx, dy = min(dx, self.width - dx), min(dy, self.height - dy)
+        dx, dy = one.centre_x - other.centre_x, one.centre_y - other.centre_y
+        if self.width < inf:
+            dx, dy = dx % self.width, dy % self.height
+            dx, dy = min(dx, self.width - dx), min(dy, self.height - dy)
         return dx * dx + dy * dy <= reach * reach
 
     def may_meet(self, one: Ball, other: Ball, now: float) -> bool:
