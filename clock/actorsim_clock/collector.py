@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import gc
 import threading
+from math import isqrt
 
 # A waiting task or an actor is made of about ten objects that the collector counts.
 ALLOCATIONS_FOR_EACH = 16
-# With rounds so far apart, the older generations must not wait for ten of them.
-OLDER_THRESHOLDS = (1, 1)
+# As rounds grow far apart, the older generations wait for fewer of them, to keep a full round
+# within about this many allocations.
+ALLOCATIONS_FOR_A_FULL_ROUND = 2_000_000
 # The thresholds belong to the process, so one run at a time has them.
 TURN = threading.Lock()
 
@@ -41,9 +43,11 @@ class Collector:
             self.usual = self.raised = gc.get_threshold()
         if gc.get_threshold() == self.raised:
             young = ALLOCATIONS_FOR_EACH * sum(self.sizes.values())
-            gc.set_threshold(
-                *((young, *OLDER_THRESHOLDS) if 0 < self.usual[0] < young else self.usual)
-            )
+            if 0 < self.usual[0] < young:
+                most = max(1, isqrt(ALLOCATIONS_FOR_A_FULL_ROUND // young))
+                gc.set_threshold(young, *[min(usual, most) for usual in self.usual[1:]])
+            else:
+                gc.set_threshold(*self.usual)
             self.raised = gc.get_threshold()
 
     def __enter__(self) -> None:

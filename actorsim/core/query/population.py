@@ -153,7 +153,7 @@ class Population(kernel.State):
         if self.parent is None:
             state.listener = memberships = self.memberships_of(type(state.actor))
             memberships.add(state)
-            if self.created % 1024 == 0:
+            if self.created % 128 == 0:
                 self.clock.loop.collector.allow_for("actors", len(self.by_name))
         else:
             state.listener = self.changes
