@@ -21,6 +21,12 @@ def those(kind: type, nodes: tuple[Any, ...]) -> list[Any]:
     return [node for node in nodes if isinstance(node, kind)]
 
 
+def share_an_end(whole: Any, part: Any) -> bool:
+    """Brackets are not in the tree, but the whole takes in those of its parts."""
+    outer, inner = whole.meta, part.meta
+    return bool(outer.start_pos == inner.start_pos or outer.end_pos == inner.end_pos)
+
+
 class Builder:
     """For a piece of text that has `lines_before` it in its file."""
 
@@ -34,7 +40,12 @@ class Builder:
         """Call the tree's rule with the place where it starts, and then its children."""
         children = [self.build(each) if isinstance(each, Tree) else each for each in tree.children]
         at = None if tree.meta.empty else self.spot(tree.meta)
-        return getattr(self, tree.data)(at, *children)
+        node = getattr(self, tree.data)(at, *children)
+        if isinstance(node, syntax.Operator):
+            for child, written in zip(children, tree.children, strict=True):
+                if isinstance(child, syntax.Operator):
+                    child.is_bare = share_an_end(tree, written)
+        return node
 
     def start(self, at: Spot, *items: Any) -> list[Any]:
         return list(items)

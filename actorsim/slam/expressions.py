@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +11,7 @@ from actorsim.slam import syntax
 from actorsim.slam.errors import SlamError, Spot
 from actorsim.slam.functions import DRAWS, FUNCTIONS
 from actorsim.slam.limits import MAX_INT, MAX_TERMS
+from actorsim.slam.precedence import doubt_about
 from actorsim.slam.program import (
     BOOL,
     INT,
@@ -57,6 +59,7 @@ class Expressions:
         self.program = program
         self.report = report
         self.checked = 0
+        self.operand_types: dict[int, str] = {}
 
     def fault(self, at: Spot, message: str) -> Term:
         self.report.error(at, message)
@@ -92,11 +95,21 @@ class Expressions:
             case syntax.Member():
                 return self.member(node, scope)
             case syntax.Operation():
-                return self.operation(node, [self.check(each, scope) for each in node.operands])
+                operands = [self.check(each, scope) for each in node.operands]
+                for each, term in zip(node.operands, operands, strict=True):
+                    self.operand_types[id(each)] = term.type
+                self.check_grouping(node, lambda operand: self.operand_types[id(operand)])
+                return self.operation(node, operands)
             case syntax.Call():
                 return self.call(node, scope)
             case syntax.Aggregate():
                 return self.aggregate(node, scope)
+
+    def check_grouping(
+        self, node: syntax.Operation | syntax.Combination, type_of: Callable[[syntax.Node], str]
+    ) -> None:
+        if not node.is_bare and (doubt := doubt_about(node, type_of)):
+            self.report.warn(node.at, doubt)
 
     def number(self, node: syntax.Number) -> Term:
         value = float(node.text)
@@ -252,6 +265,7 @@ class Expressions:
             if not agents:
                 self.typed(condition, replace(scope, other=NOBODY), BOOL, what)
             return {a: self.typed(condition, replace(scope, other=a), BOOL, what) for a in agents}
+        self.check_grouping(node, lambda _: BOOL)
         everyone = self.program.agents.values()
         self.spend(node.at, len(everyone))
         sides = [self.conditions(part, scope) for part in node.parts]

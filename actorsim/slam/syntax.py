@@ -33,10 +33,17 @@ class Member(Node):
 
 
 @dataclass
-class Operation(Node):
-    """An operator with one or two operands, or `?` with three."""
+class Operator(Node):
+    """It `is_bare` if it is the first or last operand of another, with no brackets round it."""
 
     symbol: str
+    is_bare: bool = field(default=False, kw_only=True)
+
+
+@dataclass
+class Operation(Operator):
+    """An operator with one or two operands, or `?` with three."""
+
     operands: list[Expression]
 
 
@@ -67,10 +74,9 @@ class Filter(Node):
 
 
 @dataclass
-class Combination(Node):
+class Combination(Operator):
     """Patterns under `&&`, `||` or `!`."""
 
-    symbol: str
     parts: list[Pattern]
 
 
