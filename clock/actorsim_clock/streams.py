@@ -53,6 +53,10 @@ class Stream(Random):
     def __deepcopy__(self, memo: Any) -> Stream:
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It belongs to its run, so what leaves is a plain generator in the same state."""
+        return Random, (), self.getstate()
+
     random = draw
 
     # Speed trick: the commonest distributions, so that they are compiled. They give the very

@@ -1,5 +1,6 @@
 """A random stream derives from the seed and its name alone."""
 
+import pickle
 import random
 
 import actorsim_clock as sim
@@ -41,3 +42,14 @@ async def test_a_stream_picks_just_as_a_plain_generator_does():
         return deck, [chance.randrange(n) for n in (1, 2, 3, 64, 65, 2**70)], chance.sample(deck, 9)
 
     assert picks(sim.rng()) == picks(random.Random())
+
+
+def test_a_pickled_stream_is_a_plain_generator_that_goes_on_from_there(run):
+    async def main():
+        stream = sim.rng("a")
+        stream.gauss()
+        copy = pickle.loads(pickle.dumps(stream))
+        assert type(copy) is random.Random
+        assert [copy.gauss(), copy.random()] == [stream.gauss(), stream.random()]
+
+    run(main)
