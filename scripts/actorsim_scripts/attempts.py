@@ -65,6 +65,7 @@ class Attempt:
             self.inbox.close()
             self.close_handlers_inbox()
             self.expecting.clear()
+            self.execution.status.in_handler = False
 
     async def carry_out(self) -> None:
         outcome = "failed"
@@ -181,6 +182,7 @@ class Attempt:
     async def handle(self, error: InstructionError) -> Recovery | None:
         execution = self.execution
         execution.status.state = ScriptState.BLOCKED
+        execution.status.in_handler = True
         decided: str | None = "unhandled"
         try:
             handler = execution.handler_for(error.tag)
@@ -202,6 +204,7 @@ class Attempt:
                 f"recover, give the script error_handlers={{{unhandled.tag!r}: handler}}."
             ) from unhandled
         finally:
+            execution.status.in_handler = False
             execution.log_error(self.start, error, decided)
 
     def close_handlers_inbox(self) -> None:

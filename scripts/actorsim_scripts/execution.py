@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import Interrupted
-from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note
+from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, warn
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
@@ -73,6 +73,7 @@ class Execution:
 
     async def try_line(self, line: Line) -> Recovery | None:
         self.status.curr_instruction = line.position
+        self.warn_of_lost_progress(line)
         attempts = 0 if self.status.under_way is None else self.status.under_way[1] - 1
         while True:
             attempts += 1
@@ -82,6 +83,20 @@ class Execution:
             recovery = await Attempt(self, line, attempts).run()
             if recovery is not Recovery.RETRY:
                 return recovery
+
+    def warn_of_lost_progress(self, line: Line) -> None:
+        """Only a rehearsal comes to a line that is under way, and it cannot copy a coroutine."""
+        if self.status.in_handler:
+            self.status.in_handler = False
+            warn(
+                f"this rehearsal begins {self.doing} again, and leaves out the error handler that "
+                "is under way. Rehearse once that has ended, or use sim.foresee."
+            )
+        elif self.status.under_way is not None and not line.instruction.resumable:
+            warn(
+                f"this rehearsal begins {self.doing} again, so what it has done counts twice. Keep "
+                "its progress in the actor's attributes, and add it with resumable=True."
+            )
 
     def describe(self, item: Line | Repeat, outer: str | None) -> str:
         text = item.text if isinstance(item, Line) else "Repeat"

@@ -35,10 +35,13 @@ class Instructions(Isolated):
         standard.add_to(instructions)
         return instructions
 
-    def add(self, name: str, *, check: Callable[..., object] | None = None) -> Callable[[F], F]:
+    def add(
+        self, name: str, *, check: Callable[..., object] | None = None, resumable: bool = False
+    ) -> Callable[[F], F]:
         """A decorator that makes `function(actor, ...)` the instruction `name`.
 
         `check` gets a line's converted arguments as a script is made, and may raise ValueError.
+        `resumable` says that if it is begun again midway, it does only what is left.
         """
         if not isinstance(name, str):
             raise TypeError('give the instruction a name: write @instructions.add("Charge")')
@@ -48,7 +51,7 @@ class Instructions(Isolated):
             raise ValueError(f"{name!r} is a word of the script language: choose another name")
 
         def register(function: F) -> F:
-            self._by_name[folded(name)] = Instruction(name, function, check)
+            self._by_name[folded(name)] = Instruction(name, function, check, resumable)
             return function
 
         return register

@@ -100,7 +100,8 @@ class Script(Isolated):
             raise ScriptError(Fault(self._file, None, cause))
         status.expecting = []
         if from_start:
-            status.curr_instruction, status.logs, status.place, status.under_way = 0, [], [], None
+            status.curr_instruction, status.logs, status.place = 0, [], []
+            status.under_way, status.in_handler = None, False
         return await Execution(clock, self, status, actor).run()
 
     @property

@@ -46,9 +46,14 @@ class Instruction:
     """
 
     def __init__(
-        self, name: str, function: Callable[..., Any], check: Callable[..., object] | None
+        self,
+        name: str,
+        function: Callable[..., Any],
+        check: Callable[..., object] | None,
+        resumable: bool,
     ) -> None:
         self.name = name
+        self.resumable = resumable
         self.function = kept_function(function, f"the instruction {name}")
         self.check = None if check is None else kept_function(check, f"the check of {name}")
         self.positional: list[Argument] = []

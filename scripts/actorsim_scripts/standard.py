@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 def add_to(instructions: Instructions) -> None:
-    instructions.add("Wait", check=check_wait)(wait)
+    instructions.add("Wait", check=check_wait, resumable=True)(wait)
     instructions.add("Emit")(emit_tag)
-    instructions.add("Expect", check=check_durations)(expect_tags)
+    instructions.add("Expect", check=check_durations, resumable=True)(expect_tags)
     instructions.add("Log")(log)
 
 

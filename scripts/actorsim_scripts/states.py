@@ -47,13 +47,16 @@ class Status:
     place: list[Cursor] = field(default_factory=list)
     # While a line's instruction is under way: when it began, and which attempt that is.
     under_way: tuple[float, int] | None = None
+    in_handler: bool = False
 
     def __deepcopy__(self, memo: object) -> Status:
         """No task is running the copy."""
         expecting, logs, place = list(self.expecting), list(self.logs), [*map(replace, self.place)]
+        twin = Status(self.state, self.curr_instruction, expecting, logs, False, place)
         # A rehearsal carries the line on. Any other copy would begin it again.
-        under_way = self.under_way if rehearsing() else None
-        return Status(self.state, self.curr_instruction, expecting, logs, False, place, under_way)
+        if rehearsing():
+            twin.under_way, twin.in_handler = self.under_way, self.in_handler
+        return twin
 
     def time_left(self, duration: float) -> float:
         """Of a time that counts from the instruction's start, which a rehearsal may have missed."""

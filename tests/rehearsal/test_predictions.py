@@ -294,4 +294,37 @@ async def test_a_wait_that_has_failed_begins_again():
     await sim.sleep(6)
     sim.emit_error(van, "Jam")
     await sim.sleep(0.5)
-    assert van.rehearse(script.resume).elapsed == 10
+    with pytest.warns(RuntimeWarning, match=r"line 1 .* leaves out the error handler"):
+        assert van.rehearse(script.resume).elapsed == 10
+    await sim.sleep(2)
+    assert van.rehearse(script.resume).now == 17
+
+
+@run
+async def test_an_instruction_that_would_lose_its_progress_in_a_rehearsal_is_warned_of():
+    instructions = sim.Instructions.standard()
+
+    @instructions.add("Load")
+    async def load(van):
+        await sim.sleep(10)
+
+    @instructions.add("Park", resumable=True)
+    async def park(van):
+        await van.move((8, 0), speed=1)
+
+    van = Van(position=(0, 0))
+    script = sim.Script(["Load", "Park", "Load"], instructions=instructions)
+    running = van.start(script.run)
+    await sim.sleep(7)
+    with pytest.warns(RuntimeWarning, match=r"line 1 .*\(Load\) again.*resumable=True"):
+        van.rehearse(script.resume)
+    assert van.rehearse(script.run).elapsed == 28
+    await sim.sleep(7)
+    assert van.rehearse(script.resume).now == 28
+    await sim.sleep(7)
+    running.interrupt()
+    with pytest.raises(sim.Interrupted):
+        await running
+    assert van.rehearse(script.resume).now == 31
+    await van.start(script.resume)
+    assert sim.now() == 31

@@ -39,13 +39,13 @@ class Instructions(actorsim_scripts.Instructions):
     def standard(cls) -> Self:
         """A new set that holds the standard instructions."""
         instructions = super().standard()
-        instructions.add("Go", check=places.check_destination)(places.go)
+        instructions.add("Go", check=places.check_destination, resumable=True)(places.go)
         instructions.add("Grab")(places.grab)
         instructions.add("Drop")(places.drop)
         instructions.add("Set")(attributes.set_attribute)
         instructions.add("Emit")(messages.emit_for)
         instructions.add("Send", check=check_durations)(messages.send)
-        instructions.add("Receive", check=check_durations)(messages.receive)
+        instructions.add("Receive", check=check_durations, resumable=True)(messages.receive)
         return instructions
 
 
