@@ -7,8 +7,9 @@ only that. The circles among the rest are the gridlocks.
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim_clock.callbacks import Callback
@@ -16,6 +17,7 @@ from actorsim_clock.errors import Blocked, listing
 from actorsim_clock.foreign.task_owners import gathered_by, in_wait, in_wait_for, timed_out_by
 from actorsim_clock.racing import Join, Race
 from actorsim_clock.reports import as_blocked, awaited_tasks, is_blocked
+from actorsim_clock.sleeping import Sleep
 from actorsim_clock.tasks import Task
 
 if TYPE_CHECKING:
@@ -80,14 +82,21 @@ def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
     needs: dict[Any, Needs] = {}
     known: dict[Task, bool] = {}
     shortages: dict[Shortage, Any] = {}
+    futures = made_by(asyncio.gather, tasks) | made_by(asyncio.shield, tasks)
+    for future, behind in futures.items():
+        needs[future] = Needs(Counter(behind), len(behind))
     for task in tasks:
         wait = task.wait
+        future = wait.target if isinstance(wait, Join) else task.future
         if not is_blocked(task, known):
             continue
         if isinstance(wait, Race):
-            needs[task] = Needs(Counter(wait.awaited_tasks()), wait.needed)
+            can_end = [one for one in wait.awaited_tasks() if not sleeps_for_ever(one)]
+            needs[task] = Needs(Counter(can_end), wait.needed)
         elif awaited := awaited_tasks(task) or gathered_by(task):
             needs[task] = Needs(Counter(awaited), len(awaited))
+        elif future in futures:
+            needs[task] = Needs(Counter([future]), 1)
         elif (waited := in_wait(task))[0]:
             needs[task] = Needs(Counter(waited[0]), waited[1])
         elif wait is not None and (holders := wait.held_by()) is not None:
@@ -109,6 +118,25 @@ def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
     return needs
 
 
+def made_by(function: Callable[..., Any], tasks: list[Task]) -> dict[Any, list[Task]]:
+    """The futures that `gather` or `shield` has returned, each with the tasks that it awaits.
+
+    Either gives its tasks a done callback of its own, in whose closure the future is.
+    """
+    futures = defaultdict(list)
+    for task in tasks:
+        for callback, *_ in task.callbacks or ():
+            if hasattr(callback, "__code__") and callback.__code__ in function.__code__.co_consts:
+                for value in (cell.cell_contents for cell in callback.__closure__ or ()):
+                    if type(value) is not Task and asyncio.isfuture(value):
+                        futures[value].append(task)
+    return futures
+
+
+def sleeps_for_ever(task: Task) -> bool:
+    return isinstance(task.wait, Sleep) and task.wait.is_blocked({})
+
+
 def able_to_let_go(holder: Any, by_actor: dict[Any, list[Task]]) -> list[Any]:
     if holder.task is not None and not holder.task.done():
         return [holder.task]
@@ -125,7 +153,7 @@ def under_deadlines(clock: Clock) -> Iterator[Task]:
     """The tasks whose waits will end at a set time, and those that they will then cancel."""
     known: dict[Task, bool] = {}
     timed = [timed_out_by(e.function()) for e in clock.later_entries() if isinstance(e, Callback)]
-    cancels: dict[Any, list[Task]] = defaultdict(list)
+    cancels = defaultdict(list, made_by(asyncio.gather, list(clock.tasks.values())))
     for task in clock.tasks.values():
         timed += in_wait_for(task) if is_blocked(task, known) else [task]
         if not isinstance(task.wait, Join):

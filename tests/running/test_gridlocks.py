@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import subprocess
 import sys
 import warnings
@@ -87,6 +88,9 @@ async def in_anyio_group(inner):
         (lambda inner: sim.first(sim.all_of(inner), sim.sleep(1000)), 0),
         (lambda inner: in_timeout(sim.spawn(lambda: inner)), 0),
         (lambda inner: in_timeout(in_task_group(inner)), 0),
+        (lambda inner: in_timeout(asyncio.gather(asyncio.gather(inner))), 0),
+        (lambda inner: in_timeout(asyncio.shield(inner)), 1),
+        (lambda inner: in_timeout(asyncio.gather(asyncio.shield(inner))), 1),
         (lambda inner: in_timeout(inner, None), 1),
         (lambda inner: asyncio.wait_for(inner, None), 1),
         (lambda inner: sim.all_of(inner, sim.sleep(1000)), 1),
@@ -165,6 +169,15 @@ def test_each_circle_is_one_gridlock_however_long():
         (lambda inner: sim.first(inner, sim.sleep(1000)), 0),
         (lambda inner: sim.first(inner, sim.Event().wait()), 0),
         (lambda inner: asyncio.gather(inner, sim.sleep(1), sim.sleep(1000)), 1),
+        (lambda inner: asyncio.gather(asyncio.gather(inner)), 1),
+        (lambda inner: sim.first(asyncio.gather(inner)), 1),
+        (lambda inner: asyncio.wait([asyncio.gather(inner)]), 1),
+        (lambda inner: sim.first(inner, sim.sleep(math.inf)), 1),
+        (asyncio.shield, 1),
+        (lambda inner: sim.all_of(asyncio.shield(inner)), 1),
+        (lambda inner: asyncio.shield(sim.first(inner, sim.sleep(1000))), 0),
+        (lambda inner: in_timeout(asyncio.shield(inner)), 0),
+        (lambda inner: asyncio.wait_for(asyncio.shield(inner), 1000), 0),
         (in_wait, 1),
         (lambda inner: in_wait(inner, timeout=1000), 0),
         (lambda inner: in_wait(inner, return_when=asyncio.FIRST_COMPLETED), 0),
