@@ -6,7 +6,7 @@ from typing import Protocol
 
 from actorsim.maps import records
 from actorsim.maps.layout import Layout
-from actorsim_clock.kernel import Clock, State, acting, innermost, part
+from actorsim_clock.kernel import Clock, State, Task, acting, innermost, part
 
 NONE: frozenset[int] = frozenset()
 
@@ -20,6 +20,8 @@ class Closures(State):
         super().__init__(clock)
         self.closed: dict[Layout, frozenset[int]] = {}
         self.followers: dict[Layout, dict[Follower, None]] = {}
+        # For finding gridlocks: each lane that has been reopened, and the task that last shut it.
+        self.doors: dict[tuple[Layout, int], Task | None] = {}
 
     def fork(self, clock: Clock) -> Closures:
         """A rehearsal has the traffics, which are states, but not the waits of the real run."""
@@ -40,6 +42,9 @@ class Closures(State):
         closed = self.closed[layout] = before - lanes if is_open else before | lanes
         if closed == before:
             return
+        for lane in closed ^ before:
+            if is_open or (layout, lane) in self.doors:
+                self.doors[layout, lane] = None if is_open else clock.current
         cause = clock.cause
         if (log := clock.observer) is not None:
             number, by = records.log_map(clock, log, layout), getattr(acting(clock), "name", None)

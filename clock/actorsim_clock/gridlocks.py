@@ -2,7 +2,8 @@
 
 Each blocked task needs some others to go on: enough of the holders of what it wants, the task that
 it awaits, or the branches of its race. Whatever can go on is struck out, and so is whatever needs
-only that. The circles among the rest are the gridlocks.
+only that. Each wait in a circle is then asked whether those who can go on might leave it a way
+round. The circles among the rest are the gridlocks.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim_clock.callbacks import Callback
@@ -56,11 +58,15 @@ def gridlocks(clock: Clock) -> list[Gridlock]:
         return []
     found = []
     rank = {task: number for number, task in enumerate(clock.tasks.values())}
-    if not (needs := needs_of(list(rank))):
+    by_actor = defaultdict(list)
+    for task in rank:
+        if task.actor is not None and not task.is_branch:
+            by_actor[task.actor].append(task)
+    if not (needs := needs_of(list(rank), by_actor)):
         return []
     for task in under_deadlines(clock):
         needs.pop(task, None)
-    for circle in circles(still_stuck(needs)):
+    for circle in lasting_circles(needs, by_actor):
         if any(isinstance(member, Shortage) for member in circle):
             tasks = sorted((task for task in circle if task in rank), key=rank.__getitem__)
             since = max(max(t.since, t.wait.held_up_since() if t.wait else 0) for t in tasks)
@@ -78,7 +84,7 @@ def has_blocked_holder(clock: Clock) -> bool:
     return any(type(task) is not Task or task.done() or is_blocked(task, known) for task in tasks)
 
 
-def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
+def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]]) -> dict[Any, Needs]:
     needs: dict[Any, Needs] = {}
     known: dict[Task, bool] = {}
     shortages: dict[Shortage, Any] = {}
@@ -105,10 +111,6 @@ def needs_of(tasks: list[Task]) -> dict[Any, Needs]:
             needs[task] = Needs(Counter([shortage]), 1)
     if not shortages:
         return {}
-    by_actor = defaultdict(list)
-    for task in tasks:
-        if task.actor is not None and not task.is_branch:
-            by_actor[task.actor].append(task)
     for shortage, holders in shortages.items():
         others: Counter[Any] = Counter()
         for holder in holders:
@@ -161,6 +163,24 @@ def under_deadlines(clock: Clock) -> Iterator[Task]:
     seen: set[Any] = set()
     for task in timed:
         yield from depth_first(cancels, task, seen)
+
+
+def lasting_circles(needs: dict[Any, Needs], by_actor: dict[Any, list[Task]]) -> list[list[Any]]:
+    """The circles that are left, once each wait that may find a way round is struck out."""
+
+    def can_go_on(holder: Any) -> bool:
+        return any(other not in stuck for other in able_to_let_go(holder, by_actor))
+
+    def has_way_round(member: Any) -> bool:
+        wait = member.wait if type(member) is Task else None
+        return wait is not None and wait.has_way_round(can_go_on)
+
+    while True:
+        found = list(circles(stuck := still_stuck(needs)))
+        if not (freed := [one for ring in found for one in islice(filter(has_way_round, ring), 1)]):
+            return found
+        for task in freed:
+            del needs[task]
 
 
 def still_stuck(needs: dict[Any, Needs]) -> dict[Any, list[Any]]:

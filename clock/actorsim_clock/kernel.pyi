@@ -257,6 +257,8 @@ class Wait(Entry):
         """How much those holders must let go."""
     def held_up_since(self) -> float:
         """When it came to wait for those holders, if that was after it began."""
+    def has_way_round(self, can_go_on: Callable[[Any], bool]) -> bool:
+        """Whether it could end without them, given which other holders can still let go."""
 
 def duration(value: Any, what: str) -> float:
     """`value` as a length of time, or an error that calls it `what`."""

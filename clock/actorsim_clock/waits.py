@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeAlias, TypeVar
 
 from actorsim_clock.core import Clock
@@ -104,6 +104,9 @@ class Wait(Entry):
 
     def held_up_since(self) -> float:
         return 0.0
+
+    def has_way_round(self, can_go_on: Callable[[Any], bool]) -> bool:
+        return False
 
     def is_blocked(self, known: Any) -> bool:
         is_due = self.live or self.ticket or self.state == WOKEN

@@ -306,3 +306,63 @@ def test_an_old_monitor_does_not_hide_a_gridlock_of_a_later_job(is_rescued, expe
             b.start(monitor)
 
     assert outcome(model) == expected
+
+
+def meet_in(floor, *others):
+    """a and b go head-on along the top row. Gives the traffic, and an actor at each of `others`."""
+    traffic, end = sim.Traffic(floor), max(x for x, _ in floor.nodes)
+
+    async def go(robot, goal):
+        await traffic.go(robot, goal, speed=1)
+
+    for name, x, goal in ("a", 1, end - 1), ("b", end - 1, 1):
+        traffic.add(robot := sim.Actor(name=name, position=(x, 0)))
+        robot.start(go, (goal, 0))
+    bystanders = [sim.Actor(position=point) for point in others]
+    for robot in bystanders:
+        traffic.add(robot)
+    return traffic, *bystanders
+
+
+SIDING = sim.Map.from_grid([".......", "###.###"])
+
+
+@pytest.mark.parametrize(("leaver", "expected"), [(0, []), (1, [(0, ["a", "b"])])])
+def test_one_who_may_leave_a_siding_is_a_way_out_but_not_one_who_frees_no_room(leaver, expected):
+    async def model():
+        traffic, *bystanders = meet_in(SIDING, (3, 1), (0, 0))
+        await bystanders[leaver].start(lambda _: sim.sleep(500))
+        traffic.remove(bystanders[leaver])
+
+    assert outcome(model) == expected
+    # What was foretold comes true.
+    assert outcome(model, until=1000) == expected
+    if not expected:
+        assert sim.run(model, until=1000).blocked == []
+
+
+def test_one_in_a_siding_who_is_stuck_itself_is_no_way_out():
+    async def model():
+        _, c = meet_in(SIDING, (3, 1))
+        lock = sim.Resource()
+        [a] = sim.Actor.where(sim.it.name == "a")
+        async with lock.hold():
+            c.start(lambda _: lock.use(1))
+            await a.start(lambda _: lock.use(1))
+
+    assert outcome(model) == [(0, [None, "a"]), (0, ["a", "b"])]
+
+
+@pytest.mark.parametrize(
+    ("has_reopened", "closer_lives", "count"), [(True, True, 0), (True, False, 1), (False, True, 1)]
+)
+def test_a_closed_lane_is_a_way_out_if_it_is_a_door_that_works(has_reopened, closer_lives, count):
+    async def model():
+        if has_reopened:
+            SIDING.close((3, 0), (3, 1))
+            SIDING.open((3, 0), (3, 1))
+        SIDING.close((3, 0), (3, 1))
+        meet_in(SIDING)
+        await sim.sleep(500 if closer_lives else 5)
+
+    assert len(outcome(model)) == count

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf, ulp
 
 from msgspec import UNSET
@@ -128,6 +129,9 @@ class BookedTrip(Trip):
 
     def held_by(self) -> list[Holder]:
         return [holder for who in self.in_the_way() for holder in self.traffic.holders(who)]
+
+    def has_way_round(self, can_go_on: Callable[[Holder], bool]) -> bool:
+        return self.traffic.has_way_round(self.who, can_go_on)
 
     def held_up_since(self) -> float:
         return self.rests_from

@@ -82,6 +82,12 @@ class Jam:
         at = {who: node for who, node in at.items() if who != arrived}
         return Jam(self.roads, self.closed, keepers, at, self.goals)
 
+    def without(self, leaving: set[int], opening: set[int]) -> Jam:
+        """What is left of it if some actors go away, and some lanes open."""
+        keepers = {spot: who for spot, who in self.keepers.items() if who not in leaving}
+        at = {who: node for who, node in self.at.items() if who not in leaving}
+        return Jam(self.roads, self.closed - opening, keepers, at, self.goals)
+
     def exits(self, node: int) -> list[tuple[int, tuple[int, ...]]]:
         """Each open arc from `node`, with the spots that it needs: its head comes first."""
         if node not in self.known_exits:

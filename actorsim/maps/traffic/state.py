@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim.core import Actor, Pilot, Tally, rehearsed_actor
@@ -26,7 +27,7 @@ class Holder(NamedTuple):
     """
 
     task: kernel.Task | None
-    owner: Actor
+    owner: Actor | None
     wanted: int = 1
     has_heirs: bool = False
 
@@ -127,6 +128,21 @@ class TrafficState(kernel.State):
         if driver is not None and (who in self.waits or driver.actor is actor):
             return [Holder(driver, actor, has_heirs=True)]
         return [Holder(driver, actor), Holder(None, actor)]
+
+    def has_way_round(self, who: int, can_go_on: Callable[[Holder], bool]) -> bool:
+        """Whether `who` could get through, if all who can go on left, or reopened their lanes."""
+        schedule, doors = self.schedule, kernel.part(self.clock, Closures).doors
+        leaving = {other for other in self.actors if any(map(can_go_on, self.holders(other)))}
+        leaving.discard(who)
+        closers = {lane: doors.get((self.layout, lane)) for lane in schedule.closed}
+        opening = {
+            lane
+            for lane, task in closers.items()
+            if task is not None and not task.done() and can_go_on(Holder(task, None))
+        }
+        if not opening and leaving.isdisjoint(schedule.waiting[who]):
+            return False
+        return schedule.jam(self.clock.now).without(leaving, opening).solve(who) is not None
 
 
 def new_state(clock: kernel.Clock, floor: Any, name: str) -> TrafficState:
