@@ -40,15 +40,16 @@ class Closures(State):
     def change(self, layout: Layout, lanes: frozenset[int], is_open: bool) -> None:
         clock, before = self.clock, self.of(layout)
         closed = self.closed[layout] = before - lanes if is_open else before | lanes
-        if closed == before:
+        changed = sorted(closed ^ before)
+        if not changed:
             return
-        for lane in closed ^ before:
+        for lane in changed:
             if is_open or (layout, lane) in self.doors:
                 self.doors[layout, lane] = None if is_open else clock.current
         cause = clock.cause
         if (log := clock.observer) is not None:
             number, by = records.log_map(clock, log, layout), getattr(acting(clock), "name", None)
-            for lane in sorted(closed ^ before):
+            for lane in changed:
                 fields = number, layout.graph.lane_shape(lane), is_open
                 clock.set_cause(log.add(records.LaneRecord, by, fields))
         for follower in list(self.followers_of(layout)):

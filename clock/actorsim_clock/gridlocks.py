@@ -11,7 +11,6 @@ from __future__ import annotations
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim_clock.callbacks import Callback
@@ -176,11 +175,15 @@ def lasting_circles(needs: dict[Any, Needs], by_actor: dict[Any, list[Task]]) ->
         return wait is not None and wait.has_way_round(can_go_on)
 
     while True:
-        found = list(circles(stuck := still_stuck(needs)))
-        if not (freed := [one for ring in found for one in islice(filter(has_way_round, ring), 1)]):
+        stuck = still_stuck(needs)
+        found = list(circles(stuck))
+        count = len(needs)
+        for circle in found:
+            # One is enough to break a circle, and each question may cost a search.
+            if (freed := next(filter(has_way_round, circle), None)) is not None:
+                del needs[freed]
+        if len(needs) == count:
             return found
-        for task in freed:
-            del needs[task]
 
 
 def still_stuck(needs: dict[Any, Needs]) -> dict[Any, list[Any]]:
