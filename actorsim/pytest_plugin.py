@@ -1,21 +1,20 @@
-"""The `actorsim` marker for pytest, which makes an async test one run."""
+"""The `actorsim` marker for pytest, which makes an async test one run.
+
+It has no assertions for pytest to explain: PYTEST_DONT_REWRITE.
+"""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Generator, Iterator
+from collections.abc import Coroutine, Generator, Iterator
 from contextlib import closing
+from contextvars import Context
 from typing import Any
 
 import pytest
 
 from actorsim.seed_hunt import Hunt
-from actorsim_clock.foreign.pytest_runner import (
-    RUNNER_FIXTURE,
-    Runner,
-    check_pytest_asyncio,
-    wider_fixtures,
-)
+from actorsim_clock.foreign.pytest_runner import RUNNER_FIXTURE
 from actorsim_clock.kernel import VirtualLoop, raise_failures
 
 USAGE = "actorsim(seed=0, seeds=None, shuffle=False)"
@@ -24,8 +23,31 @@ OPTIONS = {
     "seeds": (int, "a whole number above 0"),
     "shuffle": (bool, "True or False"),
 }
-LOOP = pytest.StashKey[VirtualLoop]()
+RUNNER: pytest.StashKey[Runner] = pytest.StashKey()
+# On a test, class, module or session: its async fixtures that were set up outside any run.
+FIXTURES_OUTSIDE = pytest.StashKey[set[str]]()
 HUNT = pytest.StashKey[Hunt]()
+
+
+class Runner:
+    """What pytest-asyncio needs of an `asyncio.Runner`."""
+
+    def __init__(self, loop: VirtualLoop) -> None:
+        self.loop = loop
+        self.runs = 0
+
+    def get_loop(self) -> VirtualLoop:
+        return self.loop
+
+    def run(self, coroutine: Coroutine[Any, Any, Any], *, context: Context | None = None) -> Any:
+        __tracebackhide__ = True
+        self.runs += 1
+        task = self.loop.create_task(coroutine, context=context)
+        try:
+            return self.loop.run_until_complete(task)
+        finally:
+            # A test that was cut short must not go on while its fixtures are torn down.
+            task.cancel()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -98,11 +120,13 @@ def refuse(reason: str) -> None:
     pytest.fail(f"@pytest.mark.{USAGE} {reason}.", pytrace=False)
 
 
-def check_loop_scope(test: pytest.Item) -> None:
+def check_loop_scope(test: Any) -> None:
     """Where only a class or a module asks for a wider loop, that may be meant for other tests."""
+    outside = [name for node in test.listchain() for name in node.stash.get(FIXTURES_OUTSIDE, ())]
+    has_wider_fixture = any(name in test.fixturenames for name in outside)
     for node, mark in test.iter_markers_with_node("asyncio"):
         scope = mark.kwargs.get("loop_scope", "function")
-        if scope != "function" and (node is test or wider_fixtures(test)):
+        if scope != "function" and (node is test or has_wider_fixture):
             refuse(
                 f"gives the test a loop of its own, so it cannot share that of loop_scope={scope!r}"
                 ", and the tasks of a fixture on that loop would never run. Drop loop_scope, from "
@@ -112,7 +136,7 @@ def check_loop_scope(test: pytest.Item) -> None:
 
 # The innermost wrapper, so that a time limit covers all the seeds.
 @pytest.hookimpl(wrapper=True, trylast=True)
-def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, Any]:
+def pytest_runtest_protocol(item: Any) -> Generator[None, Any, Any]:
     """Try the seeds unseen. Then pytest runs the first that failed, or else the last."""
     try:
         options = options_of(item) if is_run(item) else {}
@@ -141,10 +165,34 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         options_of(item)
         if not has_pytest_asyncio(item.config):
             refuse('needs pytest-asyncio 1.4 or later: pip install "actorsim[test]"')
-        check_pytest_asyncio()
-        check_loop_scope(item)
     elif any(mark.name == "actorsim" for mark in item.own_markers):
         refuse("is for async tests: write `async def`, or drop the marker and call sim.run()")
+
+
+@pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
+def pytest_check_fixtures(item: pytest.Item) -> Generator[None, Any, Any]:
+    yield
+    if is_run(item):
+        check_loop_scope(item)
+        if RUNNER not in item.stash:
+            refuse("does not work with this version of pytest-asyncio: upgrade actorsim")
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_fixture_setup")
+def pytest_note_loop_of_fixture(
+    fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
+) -> Generator[None, Any, Any]:
+    """pytest-asyncio does not say which loop it gives a fixture, so see whether ours runs it."""
+    stash, fn = request.node.stash, fixturedef.func
+
+    def runs() -> int:
+        return stash[RUNNER].runs if RUNNER in stash else 0
+
+    before = runs()
+    value = yield
+    if (inspect.iscoroutinefunction(fn) or inspect.isasyncgenfunction(fn)) and runs() == before:
+        stash.setdefault(FIXTURES_OUTSIDE, set()).add(fixturedef.argname)
+    return value
 
 
 @pytest.hookimpl(wrapper=True)
@@ -161,9 +209,9 @@ def pytest_fixture_setup(
         with closing(VirtualLoop(seed=seed, shuffle=shuffle)) as loop:
             if hunt is not None:
                 hunt.start_log(loop, shuffle)
-            test.stash[LOOP] = loop
-            yield Runner(loop)
-            del test.stash[LOOP]
+            test.stash[RUNNER] = Runner(loop)
+            yield test.stash[RUNNER]
+            del test.stash[RUNNER]
             if hunt is not None:
                 hunt.end_log()
 
@@ -175,11 +223,9 @@ def pytest_fixture_setup(
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]:
     __tracebackhide__ = True
-    loop = pyfuncitem.stash.get(LOOP, None)
-    if loop is None:
-        if is_run(pyfuncitem):
-            refuse("does not work with this version of pytest-asyncio: upgrade actorsim")
+    if RUNNER not in pyfuncitem.stash:
         return (yield)
+    loop = pyfuncitem.stash[RUNNER].loop
     try:
         result = yield
         with loop as clock:

@@ -8,19 +8,19 @@ import shlex
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import pytest
 
 from actorsim.core import RunLog
-from actorsim_clock.foreign.pytest_runner import try_unreported
 from actorsim_clock.kernel import VirtualLoop
 
 
 class Hunt:
     """Tries the seeds unseen. The run that pytest then makes and reports is logged."""
 
-    def __init__(self, test: pytest.Item) -> None:
+    def __init__(self, test: pytest.Function) -> None:
         self.test = test
         self.seed = 0
         self.is_searching = True
@@ -86,3 +86,45 @@ class Hunt:
             add_section("actorsim", text)
         else:
             report.sections.append(("actorsim", text))
+
+
+class Unreported:
+    """Stands in for a test's hooks, and keeps its reports from every plugin."""
+
+    def __init__(self, hooks: object) -> None:
+        self.hooks = hooks
+        self.reports: list[pytest.TestReport] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.hooks, name)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.reports.append(report)
+
+    def ignore(self, *args: object, **keywords: object) -> None:
+        pass
+
+    pytest_runtest_logstart = pytest_runtest_logfinish = pytest_exception_interact = ignore
+
+
+def try_unreported(test: pytest.Function) -> bool:
+    """Set a test up, run it and tear it down, with no report. Says whether nothing went wrong."""
+    plugins, hooks = test.config.pluginmanager, Unreported(test.ihook)
+    others = plugins.get_plugins() - {plugins.get_plugin("runner")}
+    protocol = plugins.subset_hook_caller("pytest_runtest_protocol", others)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(type(test), "ihook", hooks)
+        patch.setitem(vars(test), "add_report_section", hooks.ignore)
+        # With its parent as the next test, the fixtures of wider scopes stay.
+        protocol(item=test, nextitem=test.parent)
+    test.user_properties.clear()
+    # A method's `self` is then as good as new, since pytest takes no class with an `__init__`.
+    getattr(test.instance, "__dict__", {}).clear()
+    return bool(hooks.reports) and not any(map(went_wrong, hooks.reports))
+
+
+def went_wrong(report: pytest.TestReport) -> bool:
+    if report.skipped:
+        return hasattr(report, "wasxfail")
+    # A strict xfail that passes is reported as a failure, with this text.
+    return not (report.passed or str(report.longrepr).startswith("[XPASS(strict)]"))

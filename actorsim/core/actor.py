@@ -142,7 +142,7 @@ class Actor(Declared):
     @property
     def rng(self) -> Random:
         """Its own random stream, which derives from the seed and its name."""
-        return lifecycle.stream_of(states.live_state(self))
+        return lifecycle.stream_of(self)
 
     @property
     def log(self) -> FilteringBoundLogger:

@@ -113,7 +113,11 @@ def public_names(kind: type) -> list[str]:
     return [name for name in dir(kind) if not name.startswith("_")]
 
 
-def stream_of(state: ActorState) -> Random:
+def stream_of(actor: Any) -> Random:
+    state = states.state_of(actor)
+    # A job in a thread may draw from it, though it may change nothing else.
+    if not state.clock.active or state.frozen_at is not None:
+        state = states.live_state(actor)
     if state.rng is None:
         population: Population = kernel.part(state.clock, Population)
         name = f"actor/{state.name}"

@@ -52,8 +52,9 @@ def explore(question: Question, options: Sequence[object] | None) -> list[list[A
     """In the real run, a row of values for each option. In a future, the position of its option."""
     if not kernel.finish_threads(question.clock, question.max_seconds):
         raise RuntimeError(
-            f"{question.caller}() cannot copy the work that this run has in another thread. Call "
-            "it once that work is over, or start the work with asyncio.to_thread()."
+            f"{question.caller}() cannot copy the work that this run has in another thread: a job "
+            "of anyio's, or one that waits for the run. Start such work with asyncio.to_thread(), "
+            "and have it return its results and not wait for the run."
         )
     seed = kernel.part(question.clock, Calls).next_seed(question.caller)
     # Only a call can tell, and no call may be made in the real run.

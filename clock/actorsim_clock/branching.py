@@ -13,10 +13,10 @@ from contextvars import ContextVar, copy_context
 from random import Random
 from typing import Any
 
-from actorsim_clock import copying, streams
+from actorsim_clock import anyio_threads, copying, streams
 from actorsim_clock.core import Clock
 from actorsim_clock.driving import SUCCESSORS
-from actorsim_clock.foreign import anyio_threads, current
+from actorsim_clock.foreign import current
 from actorsim_clock.tasks import Task
 from actorsim_clock.threads import Threads
 
@@ -44,7 +44,7 @@ def branch(
     Threads.is_forked = True
     if clock.threads is not None:
         clock.threads.executor = None
-    anyio_threads.forget_threads(clock.loop)
+    anyio_threads.dismiss_workers(clock.tasks.values())
     if seed is not None:
         streams.reseed(clock, seed)
         if clock.shuffler is not None:

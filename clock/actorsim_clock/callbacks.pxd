@@ -5,6 +5,7 @@ from actorsim_clock.tasks cimport Task, Waker
 from actorsim_clock.timeline cimport Entry
 
 cdef object leave_task, STOCK_TASK
+cdef dict MODULES
 cdef bint HAS_EAGER_TASKS
 cdef int LONGEST_STREAK
 

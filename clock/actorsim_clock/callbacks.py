@@ -9,16 +9,21 @@ from contextvars import Context, copy_context
 from math import ulp
 from typing import Any
 
-from actorsim_clock import spawning
+from actorsim_clock import anyio_retries, spawning
+from actorsim_clock.anyio_threads import TO_THREAD
 from actorsim_clock.core import Clock
-from actorsim_clock.foreign import anyio_retries, anyio_threads, current, stock_tasks
+from actorsim_clock.foreign import current, stock_tasks
+from actorsim_clock.stacks import frames_from
 from actorsim_clock.tasks import Task, Waker
-from actorsim_clock.timeline import Entry
+from actorsim_clock.timeline import COMPILED, Entry
 
 leave_task = current.leave_task
 STOCK_TASK = asyncio.Task
 HAS_EAGER_TASKS = sys.version_info >= (3, 12)
 LONGEST_STREAK = 100
+MODULES = sys.modules
+# A compiled function has no frame of its own.
+CALLER = 0 if COMPILED else 1
 
 
 class Callback(Entry):
@@ -91,10 +96,9 @@ class Callback(Entry):
             self.clock.loop.call_exception_handler({"message": message, "exception": error})
         finally:
             clock.actor, clock.streak = None, 0
-        if self.stock_task is not None:
-            awaited = stock_tasks.awaited_by(self.stock_task)
-            if type(awaited) is asyncio.Future:
-                anyio_threads.notice_job(clock.loop, awaited)
+        task = self.stock_task
+        if task is not None and TO_THREAD in MODULES and frames_from(task.get_coro(), TO_THREAD):
+            clock.loop.threads().notice_anyio_job(task, self.context, stock_tasks.awaited_by(task))
 
 
 class OrderedFuture(asyncio.Future):  # type: ignore[type-arg]
@@ -156,7 +160,7 @@ class Scheduling:
         elif isinstance(owner, STOCK_TASK):
             callback.stock_task = owner
             callback.actor, callback.era = self.adopt(owner, callback.actor)
-        elif type(owner).__name__ == "CancelScope" and anyio_retries.is_retry(fn):
+        elif type(owner).__name__ == "CancelScope" and anyio_retries.is_cancelled_scope(owner):
             self.retries = self.retries or anyio_retries.Retries(self.clock)
             if self.retries.put_aside(callback):
                 return callback
@@ -208,6 +212,14 @@ class Scheduling:
         return callback
 
     def create_future(self) -> Any:
+        # Speed trick: a look at the caller is costly, and most runs have imported no executor.
+        pools = "concurrent.futures.thread" in MODULES or "concurrent.futures.process" in MODULES
+        if pools and sys._getframe(CALLER).f_code is asyncio.wrap_future.__code__:
+            raise RuntimeError(
+                "asyncio.wrap_future() takes a result from a thread that the clock is not waiting "
+                "for, so the wall clock would decide when it arrives. Use "
+                "loop.run_in_executor(executor, ...), or `await asyncio.to_thread(future.result)`."
+            )
         future: Any = OrderedFuture(loop=self.clock.loop)
         self.clock.created += 1
         future.number = self.clock.created

@@ -22,7 +22,7 @@ cdef class Clock:
     cdef public double now
     cdef double skipped_to
     cdef Timeline timeline
-    cdef unsigned long thread
+    cdef readonly unsigned long thread
     cdef Py_ssize_t dead, head, shuffled
     cdef list ready, cancel_path, cancel_later, waking
     cdef public int nested_steps, streak, era
@@ -33,6 +33,7 @@ cdef class Clock:
     cdef readonly list checks, just_failed, errors
     cdef object __weakref__
 
+    cpdef bint runs_here(self)
     cpdef set_cause(self, long long record)
     cpdef run_checks(self)
     cpdef schedule(self, Entry entry)

@@ -112,6 +112,9 @@ class Clock:
         self.observer: Observer | None = None
         self.cause = -1
 
+    def runs_here(self) -> bool:
+        return self.active and self.thread == this_thread()
+
     def observe(self, observer: Observer | None) -> None:
         self.observer = observer
 
@@ -407,7 +410,8 @@ def running(what: str) -> Clock:
         raise OutsideRun(
             f"{what} works only inside a run. Put it in an async function, `async def main(): "
             "...`, and call sim.run(main); in a test, add @pytest.mark.actorsim; between the "
-            "steps of a Simulation, go through simulation.call(function)."
+            "steps of a Simulation, go through simulation.call(function); in a thread, pass an "
+            "async function of your own to anyio.from_thread.run or run_coroutine_threadsafe."
         )
     return clock
 

@@ -46,10 +46,15 @@ class Deadlock(RuntimeError):
         self.blocked = list(blocked)
 
     def __str__(self) -> str:
+        advice = "Give a wait a timeout, or pass until= to end the run at a set time."
+        if any(task.waiting_for.startswith(("a future", "asyncio")) for task in self.blocked):
+            advice += (
+                "\nIf a thread is to end a wait, the clock is not waiting for that thread, and a "
+                "timeout would not help: do the work in asyncio.to_thread()."
+            )
         return (
             f"at t={self.now:.10g} the model waits and nothing is scheduled:\n"
-            f"{listing(self.blocked)}\n"
-            "Give a wait a timeout, or pass until= to end the run at a set time."
+            f"{listing(self.blocked)}\n{advice}"
         )
 
 

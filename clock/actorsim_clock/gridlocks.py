@@ -10,15 +10,22 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim_clock.callbacks import Callback
 from actorsim_clock.errors import Blocked, listing
-from actorsim_clock.foreign.task_owners import gathered_by, in_wait, in_wait_for, timed_out_by
 from actorsim_clock.racing import Join, Race
 from actorsim_clock.reports import as_blocked, awaited_tasks, is_blocked
 from actorsim_clock.sleeping import Sleep
+from actorsim_clock.task_owners import (
+    gathered_by,
+    group_members,
+    in_wait,
+    in_wait_for,
+    made_by,
+    with_deadlines,
+)
 from actorsim_clock.tasks import Task
 
 if TYPE_CHECKING:
@@ -88,6 +95,7 @@ def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]]) -> dict[Any, Ne
     known: dict[Task, bool] = {}
     shortages: dict[Shortage, Any] = {}
     futures = made_by(asyncio.gather, tasks) | made_by(asyncio.shield, tasks)
+    groups = group_members(tasks)
     for future, behind in futures.items():
         needs[future] = Needs(Counter(behind), len(behind))
     for task in tasks:
@@ -98,7 +106,7 @@ def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]]) -> dict[Any, Ne
         if isinstance(wait, Race):
             can_end = [one for one in wait.awaited_tasks() if not sleeps_for_ever(one)]
             needs[task] = Needs(Counter(can_end), wait.needed)
-        elif awaited := awaited_tasks(task) or gathered_by(task):
+        elif awaited := awaited_tasks(task) or groups.get(task) or gathered_by(task):
             needs[task] = Needs(Counter(awaited), len(awaited))
         elif future in futures:
             needs[task] = Needs(Counter([future]), 1)
@@ -117,21 +125,6 @@ def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]]) -> dict[Any, Ne
                 others[other] += holder.wanted
         needs[shortage] = Needs(others, shortage.amount)
     return needs
-
-
-def made_by(function: Callable[..., Any], tasks: list[Task]) -> dict[Any, list[Task]]:
-    """The futures that `gather` or `shield` has returned, each with the tasks that it awaits.
-
-    Either gives its tasks a done callback of its own, in whose closure the future is.
-    """
-    futures = defaultdict(list)
-    for task in tasks:
-        for callback, *_ in task.callbacks or ():
-            if hasattr(callback, "__code__") and callback.__code__ in function.__code__.co_consts:
-                for value in (cell.cell_contents for cell in callback.__closure__ or ()):
-                    if type(value) is not Task and asyncio.isfuture(value):
-                        futures[value].append(task)
-    return futures
 
 
 def sleeps_for_ever(task: Task) -> bool:
@@ -153,12 +146,14 @@ def able_to_let_go(holder: Any, by_actor: dict[Any, list[Task]]) -> list[Any]:
 def under_deadlines(clock: Clock) -> Iterator[Task]:
     """The tasks whose waits will end at a set time, and those that they will then cancel."""
     known: dict[Task, bool] = {}
-    timed = [timed_out_by(e.function()) for e in clock.later_entries() if isinstance(e, Callback)]
-    cancels = defaultdict(list, made_by(asyncio.gather, list(clock.tasks.values())))
-    for task in clock.tasks.values():
+    tasks = list(clock.tasks.values())
+    timers = [entry.function() for entry in clock.later_entries() if isinstance(entry, Callback)]
+    timed = with_deadlines(timers, tasks)
+    cancels, groups = defaultdict(list, made_by(asyncio.gather, tasks)), group_members(tasks)
+    for task in tasks:
         timed += in_wait_for(task) if is_blocked(task, known) else [task]
         if not isinstance(task.wait, Join):
-            cancels[task] = awaited_tasks(task) or gathered_by(task)
+            cancels[task] = awaited_tasks(task) or groups.get(task) or gathered_by(task)
     seen: set[Any] = set()
     for task in timed:
         yield from depth_first(cancels, task, seen)

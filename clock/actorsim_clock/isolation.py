@@ -30,6 +30,12 @@ S = TypeVar("S", bound="State")
 
 ATOMS = copying.ATOMS
 
+FROM_A_THREAD = (
+    "can only be read from another thread, as the wall clock would decide when a change happens. "
+    "Return a value from the job and make the change after its await, or have the job pass the "
+    "change to loop.call_soon_threadsafe() or anyio.from_thread.run_sync()."
+)
+
 
 class Kept:
     """A value of the user's that the library keeps. `label` names it if it cannot be copied."""
@@ -121,12 +127,13 @@ class State:
         return state
 
     def for_write(self) -> Self:
-        """As `for_read`, but its run must be the one in progress."""
-        if self.clock.active:
+        """As `for_read`, but its run must be the one in progress in this thread."""
+        if self.clock.runs_here():
             return self
         state = self.for_read()
-        if not state.clock.active:
-            raise OutsideRun(f"{self.describe()} {why_read_only(self.clock)}")
+        if not state.clock.runs_here():
+            why = FROM_A_THREAD if state.clock.active else why_read_only(self.clock)
+            raise OutsideRun(f"{self.describe()} {why}")
         return state
 
     def __deepcopy__(self, memo: object) -> Self:

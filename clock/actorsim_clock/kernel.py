@@ -28,10 +28,12 @@ from actorsim_clock.isolation import (
     latest,
     part,
 )
+from actorsim_clock.jobs import loop_of_job
 from actorsim_clock.loop import VirtualLoop
 from actorsim_clock.observing import Observer
 from actorsim_clock.outside import provide_network
 from actorsim_clock.reports import blocked_tasks, unbegun_tasks
+from actorsim_clock.signatures import all_parameters
 from actorsim_clock.sleeping import duration, planned
 from actorsim_clock.spawning import acting, call_async, launch
 from actorsim_clock.stacks import LIBRARIES

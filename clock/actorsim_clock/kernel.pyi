@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from contextvars import Context
 from enum import Enum
+from inspect import Parameter
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
@@ -46,6 +47,8 @@ class Clock:
     era: Final[int]
     """How many crashes there have been."""
 
+    def runs_here(self) -> bool:
+        """Whether it is active, and the caller is in its thread."""
     def is_ghost(self, actor: object) -> bool:
         """Whether `actor`, as `acting` gave it, is the stand-in of one that crashed."""
     def refuse_leak(self, attempt: str) -> None:
@@ -97,6 +100,8 @@ class VirtualLoop(asyncio.BaseEventLoop):
         """The loop of a rehearsal, which starts at this one's time."""
     def callback_for(self, actor: Any, context: Context, fn: Any, *args: Any) -> Entry:
         """An entry that calls `fn` on behalf of `actor`, each time that it is fired."""
+    def record_from_job(self, event: str, actor: Any, fields: dict[str, Any]) -> None:
+        """Log an entry in the calling job's turn, unless that job is cancelled first."""
     def shut_down(self) -> None:
         """From inside `with loop:`, end every task and generator, and close the loop."""
 
@@ -127,6 +132,9 @@ def gridlocks(clock: Clock) -> list[Gridlock]: ...
 def unbegun_tasks(clock: Clock) -> list[str]: ...
 
 # Futures. branching.py explains the mechanism.
+
+def loop_of_job() -> VirtualLoop | None:
+    """In a thread that is at work for a run, the loop of that run."""
 
 def finish_threads(clock: Clock, seconds: float) -> bool:
     """Before a fork, wait for the run's work in other threads. False if it cannot end yet."""
@@ -366,3 +374,4 @@ def add_note(error: BaseException, note: str) -> None:
 
 def listing(items: Sequence[object]) -> str: ...
 def suggestion(name: str, known: Iterable[str]) -> str: ...
+def all_parameters(function: Callable[..., Any]) -> list[Parameter]: ...

@@ -17,7 +17,7 @@ from actorsim_clock.core import Clock, innermost, make_innermost
 from actorsim_clock.driving import Stop, advance, advance_without_raising, raise_failures
 from actorsim_clock.ending import drain, end_stock_tasks
 from actorsim_clock.errors import Deadlock, add_note
-from actorsim_clock.foreign import anyio_threads, current
+from actorsim_clock.foreign import current
 from actorsim_clock.foreign.stock_tasks import is_unretrieved
 from actorsim_clock.isolation import Copies
 from actorsim_clock.outside import NoRealWorld
@@ -41,7 +41,6 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
     """
 
-    jobs_of_anyio: anyio_threads.AnyioJobs | None = None
     # The numbers of tasks that failed in this instant, while there was an exception handler.
     failed: list[int] | None = None
 
@@ -182,10 +181,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         finally:
             clock.now = ended_at
             clock.finished = True
-            if clock.threads is not None and clock.threads.executor is not None:
-                clock.threads.executor.shutdown(wait=False, cancel_futures=True)
-        if clock.parent is None:
-            anyio_threads.check_anyio()
+            if clock.threads is not None:
+                clock.threads.close()
 
     def stock_tasks(self) -> list[asyncio.Task[Any]]:
         return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]
@@ -223,7 +220,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         if self.is_closed():
             return
         # The collector may call from another thread, or in the middle of a rehearsal.
-        self.call_soon_threadsafe(self.create_task, generator.aclose())
+        self.post(self.create_task, (generator.aclose(),), None, is_own=True)
 
     async def shutdown_asyncgens(self) -> None:
         generators, self.generators = list(self.generators or ()), None
@@ -239,28 +236,31 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             self.clock.threads = threads
         return threads
 
-    def anyio_jobs(self) -> anyio_threads.AnyioJobs:
-        with THREADS_LOCK:
-            self.jobs_of_anyio = self.jobs_of_anyio or anyio_threads.AnyioJobs(self.threads())
-            return self.jobs_of_anyio
-
     def call_soon_threadsafe(  # type: ignore[override]
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> Any:
         if self.is_closed():
             raise RuntimeError("Event loop is closed")
+        # A loop that has yet to run belongs to no thread.
+        return self.post(callback, args, context, self.clock.thread in (0, threading.get_ident()))
+
+    def record_from_job(self, event: str, actor: Any, fields: dict[str, Any]) -> None:
+        if (observer := self.clock.observer) is not None:
+            self.post(observer.record, (event, actor, fields), None, is_own=False, is_record=True)
+
+    def post(
+        self, fn: Any, args: Any, context: Context | None, is_own: bool, is_record: bool = False
+    ) -> Any:
+        """Schedule a callback from any thread. With `is_own`, it stems from the run itself."""
         if innermost() is self.clock:
             if self.clock.threads is not None:
                 # The caller may be a signal handler, while the clock waits for a thread.
                 self.clock.threads.inbox.put(None)
-            return self.call_soon(callback, *args, context=context)
-        handle = Callback(self.clock, self.clock.now, callback, args, context)
+            return self.call_soon(fn, *args, context=context)
+        handle = Callback(self.clock, self.clock.now, fn, args, context)
         # What the loop's thread happens to be doing has nothing to do with it.
         handle.actor = None
-        if anyio_threads.is_report(callback):
-            self.anyio_jobs().keep(callback, args)
-        else:
-            self.threads().inbox.put(handle)
+        self.threads().post(handle, args, is_own, is_record)
         return handle
 
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]

@@ -6,7 +6,6 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from actorsim_clock.errors import EndlessRehearsal, Livelock, listing
-from actorsim_clock.foreign.library_calls import is_redelivering_cancellation
 from actorsim_clock.reports import describe_step
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class Progress:
 
     def error(self, now: float, culprits: str) -> Exception:
         advice = "Make each loop wait for some time, or raise livelock_limit= if the work is real."
-        if is_redelivering_cancellation(culprits):
+        if "the callback CancelScope." in culprits:
             advice = (
                 "An anyio cancel scope keeps cancelling a task that is waiting for time to pass, "
                 "and anyio retries without letting it pass. Let the cancellation through, or "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from actorsim_clock.errors import Blocked
-from actorsim_clock.foreign.library_calls import is_in_finite_sleep
+from actorsim_clock.library_calls import is_in_finite_sleep
 from actorsim_clock.stacks import frames, location, package
 
 if TYPE_CHECKING:

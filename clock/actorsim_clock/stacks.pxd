@@ -1,3 +1,4 @@
 cpdef list frames(coroutine, bint with_waits=*)
+cpdef list frames_from(coroutine, module)
 cpdef package(frame)
 cpdef location(coroutine)

@@ -33,6 +33,9 @@ def frames(coroutine: Any, with_waits: bool = True) -> list[FrameType]:
             frame, coroutine = coroutine.ag_frame, coroutine.ag_await
         elif not with_waits and type(getattr(coroutine, "cr_await", None)) is PARKING:
             break
+        elif kind.__name__ == "FutureIter":
+            # Speed trick: most stacks end so, and a `getattr` that fails is slow.
+            break
         elif kind.__name__ in WRAPPERS:
             frame, coroutine = None, next(iter(gc.get_referents(coroutine)), None)
         else:
@@ -41,6 +44,15 @@ def frames(coroutine: Any, with_waits: bool = True) -> list[FrameType]:
         if frame is not None:
             found.append(frame)
     return found
+
+
+def frames_from(coroutine: Any, module: str) -> list[FrameType]:
+    """The frames from the first call of a function of `module` inwards."""
+    stack = frames(coroutine)
+    for depth, frame in enumerate(stack):
+        if frame.f_globals.get("__name__") == module:
+            return stack[depth:]
+    return []
 
 
 def package(frame: FrameType) -> str:

@@ -7,8 +7,8 @@ from actorsim_clock.timeline cimport Entry
 from actorsim_clock.waits cimport Wait
 
 cdef bint IS_COMPILED
-cdef object PARKED_SIGNAL, RETURNED, swap_task, run_in
-cdef dict TASK_BY_LOOP
+cdef object PARKED_SIGNAL, RETURNED, TO_THREAD, swap_task, run_in
+cdef dict MODULES, TASK_BY_LOOP
 cdef Py_ssize_t DEEPEST_CANCELLATION
 
 cdef class Waker

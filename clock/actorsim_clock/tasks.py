@@ -29,24 +29,26 @@ alone and becomes due. A running task is dealt with at its next await, which tak
 
 from __future__ import annotations
 
-from asyncio import CancelledError, Future, sleep
+import sys
+from asyncio import CancelledError, sleep
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from traceback import StackSummary, walk_tb
 from types import CoroutineType
 from typing import Any
 
-from actorsim_clock import waits
+from actorsim_clock import anyio_threads, library_calls, waits
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import Interrupted
-from actorsim_clock.foreign import anyio_threads, current, futures, library_calls
+from actorsim_clock.foreign import current, futures
 from actorsim_clock.outcomes import Outcome
 from actorsim_clock.reports import title
-from actorsim_clock.stacks import OWN_PACKAGES, frames, package
+from actorsim_clock.stacks import OWN_PACKAGES, frames, frames_from, package
 from actorsim_clock.timeline import COMPILED, Entry
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
 swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
+TO_THREAD, MODULES = anyio_threads.TO_THREAD, sys.modules
 run_in: Any = Context.run
 DEEPEST_CANCELLATION = 32
 IS_COMPILED = COMPILED
@@ -340,7 +342,7 @@ class Task(Outcome):
         self.wait = self.future = self.waker = None
         self.since = clock.now
         clock.current = clock.entered = self
-        if swap_task is None:
+        if TASK_BY_LOOP is not None:
             TASK_BY_LOOP[clock.loop] = self
         else:
             swap_task(clock.loop, self)
@@ -359,6 +361,8 @@ class Task(Outcome):
             if signal is not RETURNED:
                 if signal is not PARKED_SIGNAL:
                     self.await_future(signal)
+                    if TO_THREAD in MODULES and frames_from(self.coroutine, TO_THREAD):
+                        clock.loop.threads().notice_anyio_job(self, self.variables, self.future)
                 if self.disturbed:
                     self.break_wait()
                 return
@@ -389,8 +393,6 @@ class Task(Outcome):
         self.future = signal
         self.waker = Waker(self)
         signal.add_done_callback(self.waker, context=self.variables)
-        if type(signal) is Future:
-            anyio_threads.notice_job(self.clock.loop, signal)
 
     def finish(self, value: Any, error: BaseException | None) -> None:
         clock = self.clock

@@ -130,5 +130,5 @@ def resolved(annotation: Any, namespace: dict[str, Any], extras: bool = False) -
     holder = SimpleNamespace(__annotations__={"it": annotation})
     try:
         return get_type_hints(holder, namespace, include_extras=extras)["it"]
-    except NameError as error:
+    except (NameError, ImportError) as error:
         raise TypeError(f"{error}. Define or import it at the top of the module.") from None

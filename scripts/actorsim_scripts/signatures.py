@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from actorsim_clock.kernel import Kept, suggestion
+from actorsim_clock.kernel import Kept, all_parameters, suggestion
 from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
@@ -72,7 +71,7 @@ class Instruction:
         inner = innermost_function(function)
         if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
             raise TypeError(f"the instruction {self.name} yields: write `async def`, and `await`")
-        parameters = parameters_of(function)
+        parameters = all_parameters(function)
         if not parameters or parameters[0].kind not in POSITIONAL:
             raise TypeError(
                 f"the instruction {self.name} must take the actor first: `def step(actor, ...)`"
@@ -146,16 +145,6 @@ class Instruction:
         elif self.takes_script:
             options = {**options, "script": script}
         return self.function.get()(actor, *values, **options)
-
-
-def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
-    if sys.version_info >= (3, 14):
-        from annotationlib import Format
-
-        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
-    else:
-        signature = inspect.signature(function)
-    return list(signature.parameters.values())
 
 
 def bound(function: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ import tenacity
 import actorsim_clock as sim
 
 
+@pytest.mark.slow
 async def test_a_million_cancelled_timers_do_not_pile_up():
     loop, fired = asyncio.get_running_loop(), []
     for n in range(100):
@@ -28,6 +29,7 @@ async def test_a_million_cancelled_timers_do_not_pile_up():
     assert (sim.now(), fired) == (5, list(range(100)))
 
 
+@pytest.mark.slow
 async def test_lost_races_do_not_pile_up():
     watched = sim.spawn(sim.sleep, 1e9)
     gc.collect()
@@ -48,6 +50,7 @@ def test_a_delay_too_small_for_a_large_time_is_a_livelock_not_a_hang(run):
         run(main, livelock_limit=1000)
 
 
+@pytest.mark.slow
 def test_100_000_tasks_begin_wake_and_are_cancelled_in_order(run):
     notes = []
 

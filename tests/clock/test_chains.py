@@ -82,6 +82,7 @@ async def test_a_result_comes_up_through_deeply_nested_races(pause):
     assert (sim.now(), left) == (5 + pause * (LONG + 1), list(range(LONG + 1)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["cancel", "interrupt"])
 async def test_deeply_nested_races_are_all_withdrawn(how):
     left = []
@@ -101,6 +102,7 @@ async def test_races_that_nest_without_end_are_a_recursion_error():
         await again()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", [*LINKS, "nested"])
 def test_a_deadlock_at_the_end_of_a_chain_is_reported(run, link):
     async def extend(depth):
@@ -118,15 +120,17 @@ def test_a_deadlock_at_the_end_of_a_chain_is_reported(run, link):
 
 
 FREEING = """
-import asyncio, threading, actorsim_clock as sim
+import asyncio, sys, threading, actorsim_clock as sim
+# Python 3.13 frees 10,000 levels of any object before it breaks a chain, which takes more stack.
+scale = 8 if sys.version_info[:2] == (3, 13) else 1
 async def same(value): return value
 async def main():
     task = timer = None
-    for _ in range(30_000):
+    for _ in range(30_000 * scale):
         task = sim.spawn(same, task)
         timer = asyncio.get_running_loop().call_soon(timer.when if timer else int)
     await task
-threading.stack_size(512 * 1024)
+threading.stack_size(512 * 1024 * scale)
 threading.Thread(target=lambda: print(sim.VirtualLoop().run_until_complete(main()))).start()
 """
 

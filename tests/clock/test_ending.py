@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import threading
+import time
 import weakref
 from contextlib import closing
 
@@ -117,6 +118,7 @@ def test_a_failure_in_clean_up_is_raised_and_cuts_no_other_short(start):
     assert notes == [0.5]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("swallowed", [asyncio.CancelledError, BaseException])
 def test_a_task_that_swallows_cancellation_is_named_and_left_behind(swallowed):
     async def stubborn():
@@ -153,13 +155,13 @@ def test_stop_ends_the_advance_as_soon_as_the_caller_waits():
 def test_advancing_to_a_time_includes_the_events_at_that_time():
     notes = []
     with closing(sim.VirtualLoop()) as loop, loop as clock:
-        for time in (1, 2, 2, 2.000001):
-            loop.call_at(time, notes.append, time)
+        for when in (1, 2, 2, 2.000001):
+            loop.call_at(when, notes.append, when)
         assert advance(clock, 2) is Stop.TIME
     assert notes == [1, 2, 2]
 
 
-def test_anyio_worker_threads_end_with_the_run():
+def test_anyio_worker_threads_do_not_keep_the_process_alive():
     workers = []
 
     async def main():
@@ -167,8 +169,9 @@ def test_anyio_worker_threads_end_with_the_run():
         sim.stop()
 
     run_and_close(main)
-    workers[0].join(timeout=10)
-    alive = workers[0].is_alive()
+    # From 4.17 they are daemons, in a pool that outlasts any loop.
+    workers[0].join(timeout=0 if workers[0].daemon else 10)
+    alive = workers[0].is_alive() and not workers[0].daemon
     if alive:
         workers[0].stop()
     assert not alive
@@ -181,11 +184,15 @@ def test_a_closed_loop_is_freed_though_anyio_kept_variables_for_it():
         return await anyio.to_thread.run_sync(threading.current_thread)
 
     with closing(sim.VirtualLoop()) as loop:
-        worker = loop.run_until_complete(main())
-    worker.join()
+        loop.run_until_complete(main())
     freed = weakref.ref(loop)
-    del loop, worker
-    gc.collect()
+    del loop
+    # The thread may take a moment to let go of its job, and may live on in anyio's pool.
+    for _ in range(100):
+        time.sleep(0.01)
+        gc.collect()
+        if freed() is None:
+            break
     assert freed() is None
 
 

@@ -3,16 +3,17 @@
 import ast
 import asyncio
 import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import _pytest
 import anyio
 import pytest
+import pytest_asyncio
 
-import actorsim_clock as sim
 from actorsim_clock import kernel
-from actorsim_clock.foreign import UnsupportedVersion
 
 ROOT = Path(__file__).parents[2]
 CLOCK = ROOT / "clock" / "actorsim_clock"
@@ -47,6 +48,7 @@ def test_each_declaration_matches_the_code(node):
             assert [p.name for p in named if p.kind != p.VAR_POSITIONAL] == parameters(member)
 
 
+@pytest.mark.slow
 def test_mypy_refuses_an_upper_layer_the_clocks_insides(tmp_path):
     lines = ["clock.now = 3", "clock.cause = 3", "clock.halted", "clock.timeline", "clock.now + 1"]
     header = "from actorsim_clock.kernel import running\nclock = running('')\n"
@@ -56,32 +58,62 @@ def test_mypy_refuses_an_upper_layer_the_clocks_insides(tmp_path):
     assert [line.split(":")[1] for line in report.splitlines() if "error:" in line] == [*"3456"]
 
 
-def test_no_private_name_of_another_library_is_used_outside_one_folder():
-    import pytest_asyncio.plugin
+def private_names(*modules):
+    """All that their source defines or uses, whether as a global or as an attribute."""
+    files = [file for module in modules for file in Path(module.__file__).parent.rglob("*.py")]
+    text = " ".join(file.read_text(encoding="utf-8") for file in files)
+    return set(re.findall(r"\b_[a-z]\w*[a-z]\b", text))
 
-    theirs = {*dir(asyncio), *dir(asyncio.tasks), *dir(asyncio.Task), *dir(pytest_asyncio.plugin)}
-    # We have a `_state`, a `_log` and so on of our own.
-    ours = {"_state", "_loop", "_log", "_exception", "_result"}
-    private = {name for name in theirs if name.startswith("_") and not name.endswith("__")} - ours
+
+def test_the_only_private_names_used_are_those_of_asyncios_tasks_and_one_fixture():
+    theirs = private_names(asyncio, anyio, pytest_asyncio, _pytest) | {"_function_scoped_runner"}
+    used, defined = set(), set()
     for folder in "actorsim", "scripts", "clock":
         for path in (ROOT / folder).rglob("*.py"):
-            nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-            used = {getattr(node, "attr", None) or getattr(node, "value", "") for node in nodes}
-            assert path.parent.name == "foreign" or not private & used, path
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                text = getattr(node, "attr", None) or getattr(node, "module", None)
+                text = text or (node.value if isinstance(node, ast.Constant) else "")
+                words = set(text.split(".")) if isinstance(text, str) else set()
+                used |= {(path.parent.name == "foreign", word) for word in words & theirs}
+                if isinstance(getattr(node, "ctx", None), ast.Store):
+                    defined.add(getattr(node, "attr", None) or getattr(node, "id", None))
+                defined.add(getattr(node, "name", None))
+    documented = {"_asdict", "_replace", "_getframe", "_current_frames", "_exit"}
+    assert {word for is_foreign, word in used if not is_foreign} - defined - documented == set()
+    assert {word for is_foreign, word in used if is_foreign} - set(dir(asyncio.Task)) <= {
+        *dir(asyncio.tasks), *dir(asyncio.events), "_function_scoped_runner",
+        "_swap_current_task", "_current_tasks",
+    }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", ["_enter_task", "_leave_task", "_register_task"])
-def test_a_python_that_has_moved_a_name_is_refused_on_import(name):
-    program = f"import asyncio; del asyncio.{name}; import actorsim_clock"
-    error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
-    assert f"UnsupportedVersion: actorsim relies on asyncio.{name}" in error
+WITHOUT_A_NAME = """
+import asyncio
+for module in asyncio, asyncio.tasks:
+    vars(module).pop({name!r}, None)
+import actorsim_clock as sim
+from actorsim_clock import kernel
+print("imported")
+with sim.VirtualLoop() as clock:
+    sim.spawn(sim.sleep, 1), sim.spawn(sim.sleep, 2), clock.loop.call_later(3, int)
+    kernel.advance(clock)
+    print("ran to", sim.now())
+    asyncio.create_task(sim.sleep(0))
+"""
 
 
-def test_so_is_an_anyio_that_has(run, monkeypatch):
-    run(lambda: anyio.sleep(1))
-    monkeypatch.setattr(sys.modules["anyio._backends._asyncio"], "CancelScope", object)
-    with pytest.raises(UnsupportedVersion, match="use an earlier anyio"):
-        run(lambda: sim.sleep(1))
+@pytest.mark.parametrize(
+    ("name", "printed", "is_refused"),
+    [
+        ("_set_running_loop", "imported\n", True),
+        ("_register_task", "imported\nran to 3.0\n", True),
+        ("_swap_current_task", "imported\nran to 3.0\n", False),
+    ],
+)
+def test_a_name_that_python_has_moved_stops_only_what_needs_it(name, printed, is_refused):
+    command = [sys.executable, "-c", WITHOUT_A_NAME.format(name=name)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.stdout, bool(done.returncode)) == (printed, is_refused)
+    assert (f"UnsupportedVersion: actorsim relies on asyncio.{name}" in done.stderr) == is_refused
 
 
 async def test_an_override_of_fire_is_honoured_in_both_builds():

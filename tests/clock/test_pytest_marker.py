@@ -1,5 +1,7 @@
 """The marker, tried on small suites of their own."""
 
+from importlib import import_module
+
 import pytest
 
 pytest_plugins = ["pytester"]
@@ -162,6 +164,20 @@ def test_a_missing_pytest_asyncio_is_named(suite):
     result = suite("@pytest.mark.actorsim\nasync def test_it(): pass", plugins=ACTORSIM)
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines(["*needs pytest-asyncio*pip install*"])
+
+
+def test_a_pytest_asyncio_that_has_renamed_its_runner_fails_only_the_marked(suite, monkeypatch):
+    monkeypatch.setattr(import_module(ACTORSIM[1]), "RUNNER_FIXTURE", "_gone")
+    source = """
+@pytest.mark.actorsim
+async def test_marked(): pass
+
+@pytest.mark.asyncio
+async def test_other(): pass
+"""
+    result = suite(source)
+    result.assert_outcomes(errors=1, passed=1)
+    result.stdout.fnmatch_lines(["*does not work with this version of pytest-asyncio*"])
 
 
 UNRELATED = """

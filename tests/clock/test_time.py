@@ -1,11 +1,9 @@
-"""Time is exact, moves only to what is scheduled, and stands still for threads."""
+"""Time is exact, and moves only to what is scheduled."""
 
 import asyncio
 import math
 import socket
 import sys
-import threading
-import time
 
 import anyio
 import pytest
@@ -13,7 +11,6 @@ import pytest
 import actorsim_clock as sim
 
 SLEEPS = [sim.sleep, asyncio.sleep, anyio.sleep]
-TO_THREAD = [asyncio.to_thread, anyio.to_thread.run_sync]
 
 
 @pytest.mark.parametrize("sleep", SLEEPS)
@@ -129,43 +126,6 @@ async def test_a_sleep_cannot_be_awaited_twice():
 def test_outside_a_run_the_error_names_the_fix(call):
     with pytest.raises(sim.OutsideRun, match=r"only inside a run.*sim\.run\(main\)"):
         call()
-
-
-@pytest.mark.parametrize("to_thread", TO_THREAD)
-async def test_thread_work_takes_no_time_and_meets_no_timeout_or_deadlock(to_thread):
-    await to_thread(time.sleep, 0.01)
-    async with asyncio.timeout(1e-9):
-        await to_thread(time.sleep, 0.01)
-    assert sim.now() == 0
-
-
-@pytest.mark.parametrize("to_thread", TO_THREAD)
-async def test_threads_report_in_the_order_that_they_began(to_thread):
-    second_is_over, notes = threading.Event(), []
-
-    def slow():
-        second_is_over.wait()
-        time.sleep(0.01)
-
-    async def work(job):
-        await to_thread(job)
-        notes.append(job)
-
-    await sim.all_of(work(slow), work(second_is_over.set))
-    assert notes == [slow, second_is_over.set]
-
-
-async def test_a_thread_that_waits_for_simulated_time_delays_no_other():
-    loop = asyncio.get_running_loop()
-
-    def wait_for_the_run():
-        asyncio.run_coroutine_threadsafe(asyncio.sleep(5), loop).result()
-
-    async def work(*job):
-        await asyncio.to_thread(*job)
-        return sim.now()
-
-    assert await sim.all_of(work(wait_for_the_run), work(time.sleep, 0.01)) == [5, 0]
 
 
 async def test_sockets_and_subprocesses_are_refused_with_the_reason():

@@ -15,6 +15,7 @@ STEPS = st.one_of(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Timeline, PackedTimeline])
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(steps=st.lists(STEPS, min_size=5, max_size=30))

@@ -1,8 +1,11 @@
 """`actor.log` does what structlog's own logger does."""
 
 import asyncio
+import subprocess
 import sys
+import time
 
+import anyio.to_thread
 import pytest
 import structlog
 from structlog.testing import LogCapture
@@ -77,3 +80,36 @@ def test_a_rehearsal_logs_and_binds_nothing():
         await actor.log.ainfo("real")
 
     assert [(r["event"], "rehearsed" in r) for r in own_records(model)] == [("real", False)]
+
+
+@pytest.mark.parametrize("to_thread", [asyncio.to_thread, anyio.to_thread.run_sync])
+def test_what_jobs_log_is_kept_as_it_was_and_in_their_order(to_thread):
+    def solve(robot, pause):
+        time.sleep(pause)
+        route = [pause]
+        robot.log.info("progress", route=route, by=robot)
+        route.clear()
+
+    async def main():
+        robot = sim.Actor(name="robot")
+        await sim.sleep(2)
+        await sim.all_of(to_thread(solve, robot, 0.02), to_thread(solve, robot, 0))
+
+    records = sim.run(main, log=True).log.where(event="progress")
+    assert [(r["t"], r["actor"], r["by"], r["route"]) for r in records] == [
+        (2, "robot", "robot", [0.02]),
+        (2, "robot", "robot", [0]),
+    ]
+
+
+@pytest.mark.slow
+def test_the_first_entry_draws_nothing_from_the_random_module():
+    program = """
+import random, actorsim as sim
+async def main():
+    random.seed(1)
+    sim.Actor().log.info("hello")
+    assert random.random() == random.Random(1).random()
+sim.run(main)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

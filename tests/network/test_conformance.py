@@ -376,6 +376,7 @@ async def anyio_sends_datagrams():
             return (await server.receive())[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("main", "expected"), PROGRAMS)
 @pytest.mark.parametrize("loop", ["stock", "ours", "shuffled"])
 def test_the_outcome(loop, main, expected):

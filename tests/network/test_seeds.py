@@ -58,6 +58,7 @@ def test_after():
     assert not list(pytester.path.rglob("*.jsonl"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("last", [3, 50])
 @pytest.mark.parametrize(
     "fault",
@@ -136,8 +137,22 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 @pytest_asyncio.fixture(loop_scope="module")
 async def server(): pass
 
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def kept(): pass
+
+@pytest_asyncio.fixture
+async def own(): pass
+
 @pytest.mark.actorsim
 async def test_with_the_fixture(server): pass
+
+async def test_that_sets_one_up(kept): pass
+
+@pytest.mark.actorsim
+async def test_with_one_that_is_set_up(kept): pass
+
+@pytest.mark.actorsim
+async def test_with_its_own(own): pass
 
 @pytest.mark.actorsim
 @pytest.mark.asyncio(loop_scope="session")
@@ -147,5 +162,5 @@ async def test_that_asks(): pass
 async def test_that_needs_nothing(): pass
 """
     result = suite(source)
-    result.assert_outcomes(passed=1, errors=2)
+    result.assert_outcomes(passed=3, errors=3)
     result.stdout.fnmatch_lines(["*cannot share that of loop_scope='module'*"])

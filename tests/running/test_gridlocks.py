@@ -267,6 +267,7 @@ def test_a_journal_keeps_them(tmp_path):
             )
 
 
+@pytest.mark.slow
 def test_the_command_gives_them_as_data():
     command = [
         sys.executable,

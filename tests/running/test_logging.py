@@ -193,6 +193,7 @@ def test_a_full_disk_is_named(command):
     assert (done.returncode, "No space left on device" in done.stderr) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mistake", [["--set", "sise=2"], ["--set", "size=x"], ["--until", "-1"]])
 def test_a_command_that_fails_before_it_starts_leaves_an_old_log_alone(command, tmp_path, mistake):
     (tmp_path / "log").write_text("precious")

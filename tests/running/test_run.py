@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import math
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -229,6 +230,7 @@ def test_runs_in_several_threads_do_not_disturb_each_other():
         assert list(pool.map(racing, range(4))) == [[logged(seed)] * 5 for seed in range(4)]
 
 
+@pytest.mark.slow
 def test_ten_thousand_runs_leave_nothing_behind():
     alive = weakref.WeakSet()
 
@@ -248,3 +250,11 @@ def test_ten_thousand_runs_leave_nothing_behind():
     before = objects_after(10)
     assert objects_after(10_000) - before < 100
     assert not alive
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are evaluated at once")
+def test_a_model_may_be_annotated_with_names_that_only_type_checkers_know():
+    async def main(floor: OnlyForMypy = 3):  # noqa: F821
+        return floor
+
+    assert sim.run(main, params={"floor": 4}).value == 4

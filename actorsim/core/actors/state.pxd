@@ -35,7 +35,7 @@ cdef class ActorState(Namespace):
 
 @cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint)
 cpdef ActorState state_of(actor)
-@cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint, is_snapshot=bint)
+@cython.locals(handle=kernel.HandleBase, state=ActorState, runs_here=bint, is_snapshot=bint)
 cpdef ActorState live_state(actor)
 @cython.locals(handle=kernel.HandleBase)
 cpdef bint is_actor(value)

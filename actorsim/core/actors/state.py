@@ -227,10 +227,10 @@ def live_state(actor: Any) -> ActorState:
     try:
         handle: kernel.HandleBase = actor
         state: ActorState = handle._state
-        is_active, is_snapshot = state.clock.active, state.frozen_at is not None
+        runs_here, is_snapshot = state.clock.runs_here(), state.frozen_at is not None
     except (AttributeError, TypeError):
         raise without_state(actor) from None
-    if not is_active:
+    if not runs_here:
         state = state.for_write()
     if is_snapshot:
         raise TypeError(

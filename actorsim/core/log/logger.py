@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+import random
 import sys
 from collections.abc import MutableMapping
 from typing import Any
 
-import structlog
+from actorsim.core.log.values import plain
+from actorsim_clock import OutsideRun
+from actorsim_clock.kernel import innermost, loop_of_job
 
-from actorsim_clock.kernel import innermost
+# structlog imports rich, which draws a number. That may be in the middle of a model's own draws.
+state = random.getstate()
+import structlog  # noqa: E402
+
+random.setstate(state)
+
+NOT_A_JOB = (
+    "actor.log was used in a thread that is not one of the run's jobs, so the entry has no place "
+    "in the log. Write it in the function that you gave to asyncio.to_thread(), or after its await."
+)
 
 
 class BoundLogger(structlog.make_filtering_bound_logger(0)):  # type: ignore[misc]
@@ -35,7 +47,11 @@ class Sink:
         self.actor = actor
 
     def write(self, level: str, entry: MutableMapping[str, Any]) -> None:
-        clock = innermost()
+        here = innermost()
+        loop = loop_of_job() if here is None else None
+        clock = here if loop is None else loop.clock
+        if clock is None and (own := self.actor._state.clock).active and own.observer:
+            raise OutsideRun(NOT_A_JOB)
         if clock is None or clock.observer is None:
             return
         event = str(entry.pop("event", ""))
@@ -43,7 +59,13 @@ class Sink:
             entry["exception"] = exception_in(error)
         if "level" in entry:
             entry["level_"] = entry.pop("level")
-        clock.observer.record(event, self.actor, {"level": level, **entry})
+        fields = {"level": level, **entry}
+        if loop is None:
+            clock.observer.record(event, self.actor, fields)
+        else:
+            # The job works on, and may change the values before the loop gets to them.
+            fields = {name: plain(value) for name, value in fields.items()}
+            loop.record_from_job(event, self.actor, fields)
 
     debug = info = warning = error = critical = write
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock.kernel import suggestion
+from actorsim_clock.kernel import all_parameters, suggestion
 
 T = TypeVar("T")
 Model: TypeAlias = Callable[..., Coroutine[Any, Any, T]]
@@ -40,7 +40,7 @@ def check_model(model: Any) -> None:
 
 def parameters_of(model: Any) -> dict[str, inspect.Parameter]:
     """Those that can be set by name."""
-    return by_name(inspect.signature(model).parameters.values())
+    return by_name(all_parameters(model))
 
 
 def by_name(parameters: Iterable[inspect.Parameter]) -> dict[str, inspect.Parameter]:
@@ -52,7 +52,7 @@ def by_name(parameters: Iterable[inspect.Parameter]) -> dict[str, inspect.Parame
 
 
 def check_parameters(model: Any, params: Mapping[str, Any]) -> None:
-    signature = inspect.signature(model).parameters.values()
+    signature = all_parameters(model)
     known = by_name(signature)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature):
         for name in params:

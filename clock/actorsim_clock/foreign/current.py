@@ -2,25 +2,40 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from actorsim_clock.foreign import require
+from actorsim_clock.foreign import UnsupportedVersion
 
-get_running_loop: Callable[[], Any] = require(asyncio, "_get_running_loop")
-set_running_loop: Callable[[Any], None] = require(asyncio, "_set_running_loop")
-register_task: Callable[[Any], None] = require(asyncio, "_register_task")
-enter_task: Callable[[Any, Any], None] = require(asyncio, "_enter_task")
-leave_task: Callable[[Any, Any], None] = require(asyncio, "_leave_task")
+
+def hook(name: str) -> Any:
+    """One of asyncio's hooks for other loops and tasks. If it is gone, a call of it says so."""
+
+    def refuse(*args: object) -> None:
+        raise UnsupportedVersion("Python", f"asyncio.{name}")
+
+    return getattr(asyncio, name, refuse)
+
+
+get_running_loop: Callable[[], Any] = hook("_get_running_loop")
+set_running_loop: Callable[[Any], None] = hook("_set_running_loop")
+register_task: Callable[[Any], None] = hook("_register_task")
+enter_task: Callable[[Any, Any], None] = hook("_enter_task")
+leave_task: Callable[[Any, Any], None] = hook("_leave_task")
+
+
+def leave_and_enter(loop: Any, task: Any) -> None:
+    step_aside()
+    enter_task(loop, task)
+
 
 # Speed trick: one step puts a task in the place of the last, which is left only when a callback
 # is to run or the loop stops. Python 3.11 has no function for that, but has the dict.
-swap_task: Any = None
 TASK_BY_LOOP: Any = None
-if sys.version_info >= (3, 12):
-    swap_task = require(asyncio, "tasks._swap_current_task")
-else:
-    TASK_BY_LOOP = require(asyncio, "tasks._current_tasks")
+if sys.version_info < (3, 12):
+    TASK_BY_LOOP = getattr(asyncio.tasks, "_current_tasks", None)
+swap_task: Any = getattr(asyncio.tasks, "_swap_current_task", leave_and_enter)
 
 
 def step_aside() -> Any:
@@ -36,3 +51,17 @@ def step_back(task: Any) -> None:
     """Undo `step_aside`."""
     if task is not None:
         enter_task(task.get_loop(), task)
+
+
+@contextmanager
+def as_current(task: Any) -> Iterator[None]:
+    """Make a suspended task the current one, for a library that answers only about that."""
+    outer_loop, outer_task = get_running_loop(), step_aside()
+    set_running_loop(task.get_loop())
+    step_back(task)
+    try:
+        yield
+    finally:
+        step_aside()
+        set_running_loop(outer_loop)
+        step_back(outer_task)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-import sys
 from collections.abc import Generator
 from typing import Any
 
-from actorsim_clock.foreign import require
 from actorsim_clock.timeline import Entry
 
 
@@ -61,9 +59,3 @@ def accept_future(yielded: Any) -> bool:
         return False
     yielded._asyncio_future_blocking = False
     return True
-
-
-for private_name in vars(FutureProtocol):
-    is_later = private_name == "_asyncio_awaited_by" and sys.version_info < (3, 14)
-    if private_name.startswith("_") and not private_name.startswith("__") and not is_later:
-        require(asyncio, f"Task.{private_name}")

@@ -8,8 +8,8 @@ replication would visit the members of a set in another order than the real run 
 from __future__ import annotations
 
 import ctypes
-import sys
 from collections.abc import Set
+from functools import cache
 from typing import Any, NamedTuple
 
 from actorsim_clock.foreign import UnsupportedVersion
@@ -60,6 +60,7 @@ def entries_at(address: int, count: int) -> Any:
 
 
 def table_of(members: set[Any] | frozenset[Any]) -> Table:
+    checked_dummy()
     layout = layout_of(members)
     words = (ctypes.c_ssize_t * (2 * layout.mask + 2)).from_address(layout.table)[:]
     slots = [(slot, words[2 * slot + 1]) for slot, key in enumerate(words[::2]) if key]
@@ -73,6 +74,7 @@ def arrange(copy: Set[Any], table: Table) -> None:
     It keeps the same objects, so no reference count changes. If it holds others, or they hash
     differently, it is left alone.
     """
+    dummy = checked_dummy()
     members, hashes = table.members, [hashed for _, hashed in table.slots if hashed != REMOVED]
     if list(map(hash, members)) != hashes or len(copy) != len(members):
         return
@@ -91,7 +93,7 @@ def arrange(copy: Set[Any], table: Table) -> None:
         entries = entries_at(new.table, table.mask + 1)
     living = iter(keys)
     for slot, hashed in table.slots:
-        entries[slot] = (DUMMY if hashed == REMOVED else next(living), hashed)
+        entries[slot] = (dummy if hashed == REMOVED else next(living), hashed)
     old_table = target.table
     # In one assignment, under the GIL, so that the collector never sees half of it.
     (Layout * 1).from_address(ctypes.addressof(target))[0] = new
@@ -99,6 +101,7 @@ def arrange(copy: Set[Any], table: Table) -> None:
         free(old_table)
 
 
+@cache
 def checked_dummy() -> int:
     """The key in a slot whose member was removed, if sets are laid out as expected."""
     for size in (3, 100):
@@ -113,8 +116,5 @@ def checked_dummy() -> int:
             and entries_at(layout.table, 3)[1].hash == REMOVED
             and entries_at(layout.table, 3)[2].key == id(2)
         ):
-            raise UnsupportedVersion(f"Python ({sys.version.split()[0]})", "the layout of a set")
+            raise UnsupportedVersion("Python", "the layout of a set")
     return int(entries_at(layout.table, 3)[1].key)
-
-
-DUMMY = checked_dummy()

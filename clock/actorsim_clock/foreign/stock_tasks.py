@@ -5,13 +5,9 @@ The clock sees such a task only as callbacks, so this keeps what it knows of its
 
 from __future__ import annotations
 
-import asyncio
 from typing import Any
 
-from actorsim_clock.foreign import require
-
-for private_name in ("_fut_waiter", "_log_traceback"):
-    require(asyncio, f"Task.{private_name}")
+from actorsim_clock.foreign import UnsupportedVersion
 
 
 class StockTasks:
@@ -34,8 +30,15 @@ class StockTasks:
 
 def is_unretrieved(task: Any) -> bool:
     """Whether it has failed, and nobody has asked how."""
-    return bool(task._log_traceback)
+    return bool(read(task, "_log_traceback"))
 
 
 def awaited_by(task: Any) -> Any:
-    return task._fut_waiter
+    return read(task, "_fut_waiter")
+
+
+def read(task: Any, name: str) -> Any:
+    try:
+        return getattr(task, name)
+    except AttributeError:
+        raise UnsupportedVersion("Python", f"asyncio.Task.{name}") from None

@@ -7,19 +7,16 @@ of which of their waits an interrupt is about to break.
 from __future__ import annotations
 
 import asyncio
+import sys
 from itertools import pairwise
 from math import inf
 from typing import Any
 
 from actorsim_clock.errors import Interrupted
-from actorsim_clock.foreign import require
 from actorsim_clock.stacks import ASYNC_LIBRARIES, frames, package
 
-# The waits of asyncio that any other exception would leave with orphaned tasks.
-OWNERS_OF_TASKS = ("TaskGroup.__aexit__", "TaskGroup._aexit", "wait_for")
-
-for function in ("TaskGroup.__aexit__", "wait_for", "Condition.wait", "Lock.acquire"):
-    require(asyncio, f"{function}.__code__")
+# How the names begin of asyncio's waits that any other exception would leave with orphaned tasks.
+OWNERS_OF_TASKS = ("TaskGroup.", "wait_for")
 
 
 class InterruptedInLibrary(Interrupted, asyncio.CancelledError):
@@ -59,9 +56,9 @@ def is_in_finite_sleep(coroutine: Any) -> bool:
     )
 
 
-def is_redelivering_cancellation(step: str) -> bool:
-    """Whether the description of a step is that of anyio's retry of a cancellation."""
-    return "_deliver_cancellation" in step
+def is_cancel_scope(value: object) -> bool:
+    anyio = sys.modules.get("anyio")
+    return anyio is not None and isinstance(value, anyio.CancelScope)
 
 
 def make_cancellation_too(error: BaseException, coroutine: Any, awaited: object) -> None:
@@ -70,7 +67,7 @@ def make_cancellation_too(error: BaseException, coroutine: Any, awaited: object)
     if type(error) is not Interrupted or not calls:
         return
     in_other = any(library != "asyncio" and "sleep" not in name for library, name in calls)
-    if in_other or calls[-1][1] in OWNERS_OF_TASKS:
+    if in_other or calls[-1][1].startswith(OWNERS_OF_TASKS):
         # In place, since whoever injected the error may look for that very object.
         error.__class__ = InterruptedInLibrary
     if calls[-1][0] != "asyncio" and isinstance(awaited, asyncio.Future):

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from actorsim_clock.foreign import library_calls, stock_tasks
+from actorsim_clock import library_calls
+from actorsim_clock.foreign import stock_tasks
 
 if TYPE_CHECKING:
     from actorsim_clock.callbacks import Callback
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 TRIES = 50
 
 
-def is_retry(fn: Any) -> bool:
-    return getattr(fn, "__name__", None) == "_deliver_cancellation"
+def is_cancelled_scope(owner: Any) -> bool:
+    """A method of such a scope that is scheduled with `call_soon` is its retry."""
+    return library_calls.is_cancel_scope(owner) and bool(owner.cancel_called)
 
 
 class Retries:
