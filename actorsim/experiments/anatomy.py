@@ -17,6 +17,7 @@ import cloudpickle
 
 from actorsim.experiments.classes import struct_fields, written_attributes
 from actorsim.experiments.generators import global_generators
+from actorsim.experiments.lazy_imports import resolved
 from actorsim.experiments.neighbours import is_library
 from actorsim.experiments.standard import CACHED_FUNCTION, cached_calls, reduce_standard
 from actorsim_clock.kernel import is_atom
@@ -72,7 +73,8 @@ def unnamed(*values: Any) -> Parts:
 
 
 def named(values: Mapping[str, Any], prefix: str = "") -> Parts:
-    return [(prefix + name, values[name]) for name in sorted(values.keys() - INCIDENTAL, key=str)]
+    names = sorted(values.keys() - INCIDENTAL, key=str)
+    return [(prefix + name, resolved(values[name])) for name in names]
 
 
 def attributes_of(value: Any) -> Any:

@@ -76,7 +76,7 @@ def annotations_of(cls: type) -> Any:
 
         try:
             return annotationlib.get_annotations(cls)
-        except NameError:
+        except (NameError, ImportError):
             return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
     return vars(cls).get("__annotations__")
 

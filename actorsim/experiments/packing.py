@@ -31,6 +31,7 @@ from actorsim.experiments.classes import (
 )
 from actorsim.experiments.configuration import Configuration, attributes_set
 from actorsim.experiments.generators import global_generator, global_generators, is_generator
+from actorsim.experiments.lazy_imports import LAZY_IMPORT, missing, modules_named
 from actorsim.experiments.neighbours import Neighbours, is_library
 from actorsim.experiments.parcel import Parcel
 from actorsim.experiments.standard import (
@@ -117,6 +118,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.adopt_modules()
 
     def adopt_modules(self) -> None:
+        self.modules_seen = len(sys.modules)
         registered = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
             if name in self.blanks or not isinstance(module, ModuleType):
@@ -179,11 +181,16 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         self.latest = value
+        # A lazy import may have been carried out by the reading of a name or an annotation.
+        if len(sys.modules) != self.modules_seen:
+            self.adopt_modules()
         if id(value) in self.constants:
             return constant, self.constants[id(value)]
         if id(value) in self.global_generators:
             self.may_draw_from.add(self.global_generators[id(value)])
             return global_generator, (self.global_generators[id(value)],)
+        if type(value) is LAZY_IMPORT:
+            return self.reduce_lazy_import(value)
         if is_generator(value):
             self.generators.append(value)
         if type(value) in (object, ContextVar) and (home := self.installed_home_of(value)):
@@ -210,6 +217,13 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, Enum) and self.is_by_value(type(value)):
             return reduce_member(value)
         return super().reducer_override(value)
+
+    def reduce_lazy_import(self, value: Any) -> tuple[Any, ...]:
+        try:
+            target = value.resolve()
+        except ModuleNotFoundError as error:
+            return missing, (error.name,)
+        return same, (target,)
 
     def is_by_value(self, cls: type) -> bool:
         """cloudpickle gives such a class a state to be filled in."""
@@ -292,7 +306,6 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
                 with suppress(ImportError):
                     self.extras.append(import_module(instruction.argval))
                     self.extras.append(sys.modules[instruction.argval.partition(".")[0]])
-                    self.adopt_modules()
 
     def note_definition(self, definition: Any) -> None:
         """Bring the globals that a function or class names in strings."""
@@ -300,6 +313,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         annotations = annotations_of(definition) if isinstance(definition, type) else {}
         if isinstance(definition, FunctionType):
             annotations = definition.__annotations__
+            self.extras += modules_named(instructions_of(definition.__code__), module)
             if READ_ANY_GLOBAL.intersection(globals_read(definition.__code__)):
                 self.extras.append(module)
         texts = [text for text in (annotations or {}).values() if isinstance(text, str)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import functools
 import gc
 import itertools
@@ -17,6 +18,7 @@ from typing import Any
 import cloudpickle
 
 CACHED_FUNCTION = type(functools.cache(len))
+SENTINEL: Any = getattr(builtins, "sentinel", None)
 OF_DISPATCHER = {"register", "dispatch", "registry", "_clear_cache"}
 VIEWS = {
     type(getattr(kind(), name)()): name
@@ -59,10 +61,18 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
         return functools.singledispatch, (registry[object],), parts, None, None, fill_dispatcher
     if isinstance(value, typing.NewType):
         return typing.NewType, (value.__name__, value.__supertype__)
+    if type(value) is SENTINEL:
+        return make_sentinel, (value.__name__, value.__module__, repr(value))
     if sys.version_info >= (3, 12) and isinstance(value, typing.TypeAliasType):
         # Its value could refer to itself, or to names that only type checkers know.
         return typing.TypeAliasType, (value.__name__, Any)
     return None
+
+
+def make_sentinel(name: str, module: str, text: str) -> Any:
+    made = SENTINEL(name, repr=text)
+    made.__module__ = module
+    return made
 
 
 def make_proxy(mapping: Any) -> Any:
@@ -147,7 +157,7 @@ def with_readable_annotations(function: FunctionType) -> FunctionType:
 
         try:
             annotationlib.get_annotations(function)
-        except NameError:
+        except (NameError, ImportError):
             twin = FunctionType(
                 function.__code__,
                 function.__globals__,

@@ -44,7 +44,7 @@ class Tree:
         else:
             # One more node stands for the goal itself.
             source, left = size, np.maximum(left, np.finfo(float).tiny)
-            rows = np.append(matrix.indptr, matrix.nnz + len(goals))
+            rows = np.concatenate((matrix.indptr, [matrix.nnz + len(goals)]))
             parts = np.append(matrix.data, left), np.append(matrix.indices, nodes), rows
             matrix = csr_matrix(parts, (size + 1, size + 1))
         if len(goals) == 1 and costs.of_steps is not None:

@@ -21,6 +21,7 @@ def model(folder):
     folder.write(MODEL)
 
 
+@pytest.mark.slow
 def test_json_has_estimates_differences_and_series_whatever_the_model_prints(folder):
     options = ["--sweep", "size=1, 4", "--until", 2, "--every", 1, "--replications", 3]
     done = folder.experiment("model.py", *options, "--json", "--plot", "plot.png")
@@ -40,6 +41,7 @@ def test_swept_values_are_split_outside_brackets_and_converted_by_annotation(fol
     assert found == [(total, letters) for total in "48" for letters in "354"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", [("--metric", "totl"), ("--precision", "totl=5%")])
 def test_a_misspelt_metric_gets_a_suggestion_and_costs_no_results(folder, option):
     done = folder.invoke("model.py", *option, "--replications", 2, "--out", "out.csv")
@@ -49,6 +51,7 @@ def test_a_misspelt_metric_gets_a_suggestion_and_costs_no_results(folder, option
     assert len(folder.rows()) == 2
 
 
+@pytest.mark.slow
 def test_progress_is_shown_on_a_terminal_only(folder):
     assert folder.invoke("model.py", "--replications", 1).stderr == ""
     ours, theirs = pty.openpty()

@@ -212,6 +212,7 @@ def model_of(folder):
     return model_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("top", FAITHFUL.values(), ids=FAITHFUL)
 def test_every_replication_has_what_a_plain_run_has(model_of, top):
     model = model_of(top)
@@ -222,6 +223,7 @@ def test_every_replication_has_what_a_plain_run_has(model_of, top):
     assert sim.run(model).value is True
 
 
+@pytest.mark.slow
 def test_they_all_reach_another_process_and_a_journal_knows_them_in_a_third(folder):
     for number, top in enumerate(FAITHFUL.values()):
         folder.write(f"import actorsim as sim\n{textwrap.dedent(top)}", f"part{number}.py")
@@ -316,6 +318,7 @@ def test_a_generator_that_is_not_drawn_from_gets_none(model_of):
     assert sim.experiment(model, workers=1, replications=3).warnings == {}
 
 
+@pytest.mark.slow
 def test_the_settings_of_the_process_reach_the_workers(folder):
     folder.write("""
         import decimal, logging, sys, warnings, numpy, structlog

@@ -28,6 +28,7 @@ def test_the_interval_is_students():
     assert (estimate.n, estimate.missing) == (7, 0)
 
 
+@pytest.mark.slow
 def test_about_95_percent_of_intervals_cover_the_true_mean():
     async def total_of_naps():
         for _ in range(12):

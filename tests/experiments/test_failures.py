@@ -33,6 +33,7 @@ def unharmed():
     return sim.experiment(risky, replications=70, workers=1).to_pandas()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("harm", "workers", "shown"),
     [
@@ -78,6 +79,7 @@ def test_ctrl_c_carries_every_finished_replication(unharmed):
     assert "Interrupted after" in caught.value.results.summary()
 
 
+@pytest.mark.slow
 def test_the_command_fails_and_says_how_to_repeat_the_failure(folder):
     folder.write("""
         async def main(divisor: int = 1, label: str = ""):
@@ -138,6 +140,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_after_ctrl_c_the_finished_rows_are_written_and_no_worker_is_left(folder, stuck, sent):
     command, workers = stuck
@@ -151,6 +154,7 @@ def test_after_ctrl_c_the_finished_rows_are_written_and_no_worker_is_left(folder
     assert all(map(is_gone, workers))
 
 
+@pytest.mark.slow
 def test_a_worker_killed_from_outside_fails_its_replication_and_is_replaced(folder, stuck):
     command, workers = stuck
     workers[0].kill()
@@ -160,6 +164,7 @@ def test_a_worker_killed_from_outside_fails_its_replication_and_is_replaced(fold
     assert [row["error"][:16] for row in folder.rows()] == ["", "", "", "TerminatedWorker"]
 
 
+@pytest.mark.slow
 def test_workers_do_not_outlive_a_command_that_is_killed(stuck):
     command, workers = stuck
     command.kill()

@@ -168,6 +168,7 @@ def test_a_stored_journal_of_version_1_is_read_and_a_later_version_is_refused(st
         study()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
 def test_with_out_a_command_that_is_ended_goes_on_where_it_was(study, folder, ending):
     words = ["model.py", "--replications", "6", "--workers", "1", "--out", "out.csv"]

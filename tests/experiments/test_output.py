@@ -80,6 +80,7 @@ def test_a_plot_draws_the_estimates_of_sweeps_and_series():
     assert list(over_time.lines[0].get_ydata()) == [each.mean for each in samples]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sweep", [{}, {"size": [1, 2]}])
 def test_awkward_values_can_be_plotted(sweep):
     async def awkward(size=1):

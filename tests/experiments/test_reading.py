@@ -189,6 +189,7 @@ def test_a_compact_table_gives_both_ends_of_an_uneven_interval():
     assert summary.count(f"1.00 ({1 - high:.2f} to 1.00)") == 7
 
 
+@pytest.mark.slow
 def test_a_long_series_has_its_scenarios_side_by_side_unless_it_is_named(folder):
     folder.write("""
         import actorsim as sim

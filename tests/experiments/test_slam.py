@@ -32,6 +32,7 @@ def test_a_slam_model_agrees_with_theory():
     assert results.estimate("gone.time").n == round(300 * results.estimate("gone.reached").mean)
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_slam_model_and_its_system_to_workers(folder):
     folder.write(DECAY, "decay.slam")
     options = ["--system", "crowd(5)", "--sweep", "lambda=1,2", "--replications", 4, "--json"]

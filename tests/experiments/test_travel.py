@@ -55,6 +55,7 @@ def check_rows(rows):
         assert row["night"] == str(int(row["shift"] == "night"))
 
 
+@pytest.mark.slow
 def test_one_worker_two_workers_and_dask_give_the_same_rows(travelling, cluster):
     places = [("--workers", 1), ("--workers", 2), ("--dask", cluster.scheduler_address)]
     tables = []
@@ -71,6 +72,7 @@ def test_one_worker_two_workers_and_dask_give_the_same_rows(travelling, cluster)
     assert value == {name: float(row[name]) for name in value}
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(travelling):
     call = "sim.experiment(main, sweep={'shift': Shift}, replications=6, workers=2)"
     travelling.write(f"{(TRAVELLING / 'model.py').read_text()}\n{call}.to_csv('out.csv')")
@@ -79,6 +81,7 @@ def test_a_script_needs_no_main_guard(travelling):
     check_rows(travelling.rows())
 
 
+@pytest.mark.slow
 def test_a_model_in_a_notebook_reaches_workers_and_shows_as_a_table_and_a_picture(travelling):
     import nbclient
     from nbformat import v4
@@ -110,6 +113,7 @@ async def sell():
     return {"sold": len(SOLD), "number": SOLD[-1].number, "price": PRICE}
 
 
+@pytest.mark.slow
 def test_any_executor_gives_the_same_rows_and_is_left_open(cluster):
     expected = sim.experiment(sell, replications=40, workers=1).to_csv()
     with (
@@ -131,6 +135,7 @@ def test_each_replication_starts_from_the_globals_as_they_are_and_leaves_them(mo
     assert all(sys.modules[name] is module for name, module in modules.items())
 
 
+@pytest.mark.slow
 def test_a_dask_worker_shows_the_lines_of_a_file_that_it_does_not_have(folder, cluster):
     folder.write("async def main():\n    return 1 / 0  # the culprit\n")
     done = folder.invoke("model.py", "--dask", cluster.scheduler_address, "--replications", 2)
@@ -138,6 +143,7 @@ def test_a_dask_worker_shows_the_lines_of_a_file_that_it_does_not_have(folder, c
     assert "return 1 / 0  # the culprit" in done.stderr
 
 
+@pytest.mark.slow
 def test_on_dask_a_replication_that_crashes_kills_two_workers_at_most(folder, cluster):
     folder.write("""
         import os
