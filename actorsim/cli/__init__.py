@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from importlib import import_module
 from io import TextIOWrapper
+from typing import Any
 
 import click
 
@@ -15,6 +16,11 @@ COMMANDS = ["run", "experiment", "check", "log", "diff", "view"]
 
 class Commands(click.Group):
     """Imports only the subcommand that is used."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows, click would turn a quoted pattern such as --metric "*" into names of files.
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS

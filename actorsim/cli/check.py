@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from glob import glob
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import click
 
@@ -16,9 +19,21 @@ from actorsim.cli.terminal import printable, say
 from actorsim_clock.kernel import suggestion
 from actorsim_scripts import Instructions
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def expanded(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> list[Any]:
+    """The shells of Windows leave wildcards to the program."""
+    matches = [[name] if os.path.exists(name) else glob(name, recursive=True) for name in names]
+    return [
+        FILE.convert(match, option, context)
+        for name, found in zip(names, matches, strict=True)
+        for match in sorted(found) or [name]
+    ]
+
 
 @click.command("check")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, callback=expanded)
 @click.option(
     "--instructions",
     "-i",
@@ -28,7 +43,7 @@ from actorsim_scripts import Instructions
     help="Add the instructions of file.py or package.module; end with :name to choose one set.",
 )
 @click.option("--list", "listing", is_flag=True, help="List the instructions, with their help.")
-def command(files: tuple[Path, ...], modules: tuple[str, ...], listing: bool) -> None:
+def command(files: list[Path], modules: tuple[str, ...], listing: bool) -> None:
     """Check scripts and SLAM models (file.slam), without running them."""
     if not files and not listing:
         raise click.UsageError("give a script or a SLAM model to check, or --list")

@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -62,3 +64,16 @@ def test_a_pattern_that_matches_nothing_costs_no_results(command):
         {"rows": {"t": [16], "x": [1]}},
     )
     assert "Did you mean 'orders'?" in done.stderr
+
+
+def test_a_pattern_does_not_become_the_names_of_files_on_windows(tmp_path, monkeypatch, capsys):
+    (tmp_path / "model.py").write_text(MODEL)
+    (tmp_path / "plan.mean").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(
+        "sys.argv", ["actorsim", "run", "model.py", "--metric", "p*.mean", "--json"]
+    )
+    main(standalone_mode=False)
+    assert json.loads(capsys.readouterr().out)["metrics"] == {"picks.mean": 3}

@@ -79,6 +79,7 @@ def disk_full_after(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", WRITERS)
 @pytest.mark.parametrize(
     "file", ["data.svg", "sub/../data.svg", "soft.svg", "hard.svg", "loaded.svg", "default.svg"]
@@ -98,6 +99,7 @@ def test_a_swept_file_is_an_input():
     assert Path("data.svg").read_text() == "precious"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_file_that_the_run_opens_is_kept_and_so_is_the_output(writer):
     Path("data-1.svg").write_text("taken")
@@ -126,6 +128,7 @@ def test_a_late_import_from_bytecode_and_a_database_are_inputs():
     assert before.items() <= contents().items()
 
 
+@pytest.mark.slow
 def test_what_a_worker_opens_is_an_input_and_what_it_prints_fits_any_code_page():
     line = "experiment model.py --replications 2 --workers 2 --set reads=file --out data.svg"
     done = in_a_process(line, PYTHONIOENCODING="cp1252")
@@ -154,6 +157,7 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_run(writer, file):
     assert (done.exit_code, done.stdout, "cannot be written" in done.stderr) == (2, "", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", WRITERS)
 def test_an_old_output_is_replaced_through_its_link_with_its_permissions(writer):
     Path("link.svg").symlink_to("old.svg")
@@ -165,6 +169,7 @@ def test_an_old_output_is_replaced_through_its_link_with_its_permissions(writer)
     assert Path("old.svg").stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("writer", "room"), list(zip(WRITERS, (30, 9000, 50, 9000), strict=True)))
 def test_a_write_that_fails_leaves_the_old_file_whole(writer, room):
     actorsim(f"{writer} old.svg")
@@ -175,5 +180,6 @@ def test_a_write_that_fails_leaves_the_old_file_whole(writer, room):
     assert "File too large: 'old.svg'" in done.stderr.replace(f"{Path.cwd()}/", "")
 
 
+@pytest.mark.slow
 def test_rows_can_go_down_a_pipe():
     assert b"replication,seed" in in_a_process(f"{EXPERIMENT} --out /dev/stdout").stdout

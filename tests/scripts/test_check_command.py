@@ -41,6 +41,17 @@ def test_every_faulty_line_of_every_file_is_reported(check, tmp_path):
     )
 
 
+def test_wildcards_work_where_the_shell_leaves_them(check, tmp_path):
+    (tmp_path / "a[1].script").write_text("Wait 1")
+    assert check("*.script", "a[1].script", "-i", "doors") == (
+        0,
+        "a[1].script: no faults\ngood.script: no faults\na[1].script: no faults\n",
+    )
+    status, output = check("*.slam")
+    assert status == 2 and "'*.slam' does not exist" in output
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("module", "status"), [("doors", 0), ("doors.py:spare", 1)])
 def test_instructions_come_from_a_module_or_one_of_its_names(check, module, status):
     assert check("good.script", "-i", module)[0] == status
@@ -53,6 +64,7 @@ def test_the_instructions_are_listed_with_their_help(check):
     assert output.endswith("Open door\n    Open a door.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -70,6 +82,7 @@ def test_wrong_usage_gets_a_message(check, arguments, message):
     assert (status, message in output) == (2, True), output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "status", "report"),
     [("agent {", 1, "model.slam:1:7: error"), ("", 0, "warning")],
