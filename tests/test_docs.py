@@ -39,6 +39,7 @@ def assert_shows(output, expected):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
     # An example may import the files beside it.

@@ -74,6 +74,7 @@ def test_foresight_sees_that_the_nearest_drone_must_recharge_first():
     assert (record.default, record.chosen, run.metrics["delivery.mean"]) == (0, 1, 6)
 
 
+@pytest.mark.slow
 def test_one_command_compares_the_policies():
     options = ["--sweep", "policy=nearest,rehearse", "--set", "orders=20", "--replications", "3"]
     command = [sys.executable, "-m", "actorsim", "experiment", str(EXAMPLE), *options, "--json"]

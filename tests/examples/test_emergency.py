@@ -52,6 +52,7 @@ def test_arrivals_follow_the_hour_of_the_day(main):
     assert list(by_quarter) == pytest.approx([50 * 36 * x for x in (0.5, 1.2, 1.3, 1)], rel=0.1)
 
 
+@pytest.mark.slow
 def test_as_a_script_it_finds_that_more_doctors_shorten_the_wait():
     done = subprocess.run([sys.executable, PATH], capture_output=True, text=True, check=True)
     [row] = [line for line in done.stdout.splitlines() if line.startswith("doctors.wait.mean")]

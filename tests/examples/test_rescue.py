@@ -55,6 +55,7 @@ def test_with_no_rescuers_the_run_still_ends(example, capsys):
     assert capsys.readouterr().out.count("no rescuer can reach") == 2
 
 
+@pytest.mark.slow
 def test_the_command_tells_the_story_and_its_log_depends_on_the_seed_alone(tmp_path):
     def run(seed, hash_seed):
         log = tmp_path / f"{seed}-{hash_seed}.jsonl"

@@ -4,6 +4,8 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 import actorsim as sim
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "warehouse.py"
@@ -14,6 +16,7 @@ def shift(robots, duration, **settings):
     return sim.run(warehouse.main, params={"robots": robots, "duration": duration}, **settings)
 
 
+@pytest.mark.slow
 def test_throughput_levels_off_as_the_aisles_fill():
     few, some, many = (shift(robots, 150) for robots in (10, 40, 70))
     rates = [run.value["orders_per_hour"] for run in (few, some, many)]

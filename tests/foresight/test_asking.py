@@ -118,6 +118,7 @@ def choice(costs, **settings):
     return sim.run(main, log=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("costs", "settings", "expected"),
     [
@@ -219,6 +220,7 @@ def test_the_record_has_each_options_mean_and_spread_and_uses_up_no_number():
     assert "chosen" not in looked
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("how", "until", "expected"),
     [("return", None, 3), ("return", 50, 10), ("stop", 50, 3), ("stop at once", None, 0)],

@@ -50,6 +50,7 @@ SOURCES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_each_source_is_reseeded_repeatably_unless_clairvoyant(source, foresee):
     async def main():
@@ -114,6 +115,7 @@ async def talk_over_tcp(seen):
     sim.Actor().start(talk)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [lose_mail, race, arrive, talk_over_tcp])
 @pytest.mark.actorsim(shuffle=True)
 async def test_loss_shuffling_arrivals_and_links_are_reseeded(model, foresee):
@@ -147,6 +149,7 @@ def test_slam_is_reseeded():
     assert len({*a, *b, *real}) == 6
 
 
+@pytest.mark.slow
 def test_luck_differs_by_seed_and_by_call_and_not_by_the_number_of_samples(foresee):
     async def main(samples):
         draw = sim.rng().random
@@ -167,6 +170,7 @@ def test_all_options_meet_the_same_luck():
     assert a["spread"] > 0
 
 
+@pytest.mark.slow
 @run
 async def test_a_draw_that_was_made_stays_made_and_the_next_is_exponential(foresee):
     arrivals = []

@@ -67,6 +67,7 @@ def test_no_example_is_left_out():
     assert {path.name for path in EXAMPLES.rglob("*.py")} - played == parts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.name)
 def test_every_example(path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
@@ -79,6 +80,7 @@ def test_every_example(path, monkeypatch):
     assert check(load, times[len(times) // 3], (times[-2] + times[-1]) / 2, shuffle=False) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shuffle", [False, True])
 def test_random_models(shuffle):
     luck, records = Random(shuffle), 0
@@ -105,6 +107,7 @@ async def errand(workers):
     done.set()
 
 
+@pytest.mark.slow
 def test_the_log_is_the_same_with_any_number_of_workers(tmp_path):
     def log_with(workers):
         sim.run(errand, params={"workers": workers}, log=tmp_path / "run.jsonl")

@@ -90,6 +90,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 @run
 async def test_a_future_is_stopped_before_it_changes_a_file_by_name(change, foresee, tmp_path):
@@ -174,6 +175,7 @@ async def test_work_that_anyio_has_in_a_thread_is_refused(foresee):
     await task
 
 
+@pytest.mark.slow
 @run
 async def test_a_future_that_never_ends_is_an_error_that_shows_where_it_is(foresee):
     lock = threading.Lock()
@@ -204,6 +206,7 @@ async def main():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sign", "start"),
     [
@@ -229,6 +232,7 @@ def test_no_future_outlives_ctrl_c_or_its_parent(sign, start):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 @run
 async def test_calls_keep_no_memory_and_no_descriptors(foresee):
     async def held_after(calls):

@@ -23,6 +23,7 @@ async def main():
     return {"arrived": sim.now(), "same": same is van, "draw": draw}
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_nothing_of_its_futures_and_goes_on(tmp_path):
     import nbclient
     from nbformat import v4
@@ -59,6 +60,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 def test_local_workers_and_dask_give_the_same_rows(client):
     here = sim.experiment(main, replications=3, workers=1)
     assert (here.estimate("arrived").mean, here.estimate("same").mean) == (2, 1)
@@ -76,6 +78,7 @@ async def overlaps():
     return sum(one[1] > other[0] for one, other in pairwise(spans))
 
 
+@pytest.mark.slow
 def test_in_a_worker_one_future_runs_at_a_time():
     with ThreadPoolExecutor(1) as threads, ProcessPoolExecutor(1, get_context("spawn")) as others:
         for executor in (threads, others):

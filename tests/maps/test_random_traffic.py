@@ -124,6 +124,7 @@ def check(maps, seed, is_disturbed):
     return len(known), bool(run.gridlocks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_disturbed", [False, True])
 def test_nobody_collides_and_all_arrive_as_rehearsed_or_are_in_a_gridlock(maps, is_disturbed):
     trips, gridlocks = zip(*(check(maps, seed, is_disturbed) for seed in range(40)), strict=True)

@@ -143,6 +143,7 @@ def can_swap(graph, a, b):
     return (b, a) in seen
 
 
+@pytest.mark.slow
 def test_two_swap_places_exactly_when_there_is_room():
     outcomes = []
     for seed in range(300):
@@ -162,6 +163,7 @@ def test_two_swap_places_exactly_when_there_is_room():
     assert 50 < sum(outcomes) < 250
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [3, 7])
 def test_a_row_of_actors_can_change_its_order_in_a_dead_end(size):
     schedule = schedule_on(sim.Map.from_grid(["." * (4 + size), *["...." + "#" * size] * 4]))

@@ -88,6 +88,7 @@ sim.run(main)
 """
 
 
+@pytest.mark.slow
 def test_sets_of_messages_and_mail_have_one_order_in_every_process():
     def output(hash_seed):
         environment = os.environ | {"PYTHONHASHSEED": hash_seed}

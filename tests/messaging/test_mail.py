@@ -188,6 +188,7 @@ async def test_bad_input_is_refused_at_the_call(mistake, error, message):
         mistake(Node())
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(
     st.lists(

@@ -18,6 +18,7 @@ def outcomes(environment):
     return subprocess.check_output(command, env=environment, text=True).splitlines()
 
 
+@pytest.mark.slow
 def test_random_calls_with_wrong_arguments():
     here = outcomes(os.environ)
     assert len(here) > 3000

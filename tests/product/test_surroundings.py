@@ -57,6 +57,7 @@ if __name__ == "__main__":
     assert "back at 75.0" in python(*command, "model.py")
 
 
+@pytest.mark.slow
 def test_a_model_runs_in_a_notebook_and_a_logged_run_is_replayed_there(folder):
     import nbclient
     from nbformat import v4

@@ -5,10 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 MODEL = Path(__file__).with_name("typed_model.py")
 
 
+@pytest.mark.slow
 def test_mypy_finds_the_marked_mistakes_and_no_others():
     lines = enumerate(MODEL.read_text(encoding="utf-8").splitlines(), start=1)
     marked = {(n, line.split("# error: ")[1]) for n, line in lines if "# error: " in line}

@@ -164,6 +164,7 @@ async def perform(_, script, actors, travelling, asked):
             assert (pattern.count(), pattern.exists()) == (len(expected), bool(expected))
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(
     st.lists(st.tuples(st.just("create"), kinds, tags, sizes, points), min_size=4, max_size=8),

@@ -191,6 +191,7 @@ async def test_a_position_that_is_a_property_is_honoured():
     assert Bot.where().nearest(car) is rider
 
 
+@pytest.mark.slow
 @run
 async def test_expressions_and_patterns_may_be_of_any_depth():
     bots = [Bot(size=n) for n in range(3)]

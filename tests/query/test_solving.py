@@ -38,6 +38,7 @@ def condition_from(rng, unit, depth=2):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [0, 1000.1])
 def test_until_wakes_when_exact_arithmetic_says(start):
     async def model(x, y, dx, dy, condition):

@@ -157,6 +157,7 @@ def run_world(name, seed):
     return sim.run(model).value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["plane", "torus", "date line", "pole"])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_watch_agrees_with_a_scan(name, seed):

@@ -260,6 +260,7 @@ async def test_the_contents_of_mail_are_copied_in_the_same_way():
     assert actor.rehearse(read).value == list(stops)
 
 
+@pytest.mark.slow
 @run
 async def test_a_tuple_of_any_depth_is_shared_and_a_list_too_deep_is_refused():
     trail = chain = None

@@ -191,6 +191,7 @@ async def story(plans, rehearse):
 
 
 # That warning is about what the rehearsal sees. This test is about what the real run sees.
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:a rehearsal first used the watch")
 @pytest.mark.parametrize("seed", range(30))
 def test_hostile_rehearsals_leave_the_real_log_as_it_was(seed):
@@ -320,6 +321,7 @@ async def test_an_actor_made_in_a_rehearsal_is_no_part_of_the_run():
         made.team = 1
 
 
+@pytest.mark.slow
 @run
 async def test_rehearsals_keep_no_memory():
     bot, other, store = Bot(position=(0, 0)), Bot(position=(0, 0)), sim.Store()

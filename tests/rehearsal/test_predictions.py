@@ -93,6 +93,7 @@ async def errands(van, yard, seed):
     return seen, yard.lift.holders, yard.lift.waiting
 
 
+@pytest.mark.slow
 def test_among_others_who_have_already_asked():
     async def model(seed):
         chance = random.Random(seed)

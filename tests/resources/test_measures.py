@@ -142,6 +142,7 @@ def assert_covered(model, theory, **options):
         assert high - low < 0.3 * exact, f"the interval of {metric} is too wide to mean much"
 
 
+@pytest.mark.slow
 def test_three_servers_meet_erlangs_formula():
     async def customer(servers):
         async with servers.hold():

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -73,6 +74,7 @@ class Pending(list):
             self.remove(entry)
 
 
+@pytest.mark.slow
 @quick
 @given(steps, small)
 def test_every_item_is_taken_once_or_still_there(steps, seed):

@@ -188,6 +188,7 @@ def test_a_bad_population_is_refused_before_anyone_is_created(measures, count, w
         measures(text, params={"n": count})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -254,6 +255,7 @@ def mutants(draw):
     return " ".join(words).replace(" . ", ".")
 
 
+@pytest.mark.slow
 @settings(
     derandomize=True,
     database=None,
