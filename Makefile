@@ -1,11 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+PINS ?= constraints.txt
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install -qq --constraint $(PINS) --build-constraint $(PINS)
 # The source tree stays pure Python. The compiled copy lives here, and is rebuilt before each use.
 COMPILED := build/$(notdir $(VENV))-compiled
 WITH_COMPILED := PYTHONPATH=$(abspath $(COMPILED)) PYTHONSAFEPATH=1
 
-.PHONY: demo test test-pure compile lint bench clean
+.PHONY: demo test test-pure test-quick compile lint bench pins clean
 
 demo: $(VENV)/.product
 	mkdir -p out
@@ -16,6 +18,9 @@ test: compile
 
 test-pure: $(VENV)/.dev
 	ACTORSIM_REQUIRE_COMPILER= $(BIN)/python -m pytest -q -n auto $(ARGS)
+
+test-quick:
+	$(MAKE) test-pure ARGS='-m "not slow and not browser" $(ARGS)'
 
 compile: $(VENV)/.dev
 	mkdir -p $(COMPILED) && find $(COMPILED) -type f ! -name '*.so' -delete
@@ -31,24 +36,33 @@ lint: $(VENV)/.lint
 bench: compile .venv-bench/.peers
 	.venv-bench/bin/python -m benchmarks --compiled $(COMPILED) $(ARGS)
 
+# The newest versions that pyproject.toml allows, for every Python and platform.
+pins:
+	$(PYTHON) -m venv .venv-pins
+	.venv-pins/bin/pip install -qq --upgrade uv
+	echo '# Exact versions for the Makefile. `make pins` writes this file.' >.venv-pins/pins
+	.venv-pins/bin/uv pip compile pyproject.toml --all-extras --group dev --group lint \
+		--group wheels --universal --python-version 3.11 --no-header --no-annotate >>.venv-pins/pins
+	mv .venv-pins/pins constraints.txt
+
 clean:
 	rm -rf build dist out .venv*
 
-$(VENV)/.created:
+$(VENV)/.created: $(PINS)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -qq "pip>=25.1"
+	$(BIN)/python -m pip install -qq --upgrade --constraint $(PINS) pip
 	touch $@
 
-$(VENV)/.product: pyproject.toml | $(VENV)/.created
-	$(BIN)/pip install -qq -e .
+$(VENV)/.product: pyproject.toml $(VENV)/.created
+	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml | $(VENV)/.created
-	$(BIN)/pip install -qq -e ".[frames,geo,plot,dask,test]" --group dev
+$(VENV)/.dev: pyproject.toml $(VENV)/.created
+	$(INSTALL) -e ".[frames,geo,plot,dask,test]" --group dev
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.dev
-	$(BIN)/pip install -qq --group lint
+	$(INSTALL) --group lint
 	touch $@
 
 .venv-bench/.peers: benchmarks/requirements.txt pyproject.toml
