@@ -53,8 +53,8 @@ def explore(question: Question, options: Sequence[object] | None) -> list[list[A
     if not kernel.finish_threads(question.clock, question.max_seconds):
         raise RuntimeError(
             f"{question.caller}() cannot copy the work that this run has in another thread: a job "
-            "of anyio's, or one that waits for the run. Start such work with asyncio.to_thread(), "
-            "and have it return its results and not wait for the run."
+            "of anyio's, or one that reads the run's objects or waits for the run. Start such work "
+            "with asyncio.to_thread(), pass it plain values, and have it return its results."
         )
     seed = kernel.part(question.clock, Calls).next_seed(question.caller)
     # Only a call can tell, and no call may be made in the real run.

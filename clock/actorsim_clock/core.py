@@ -410,8 +410,8 @@ def running(what: str) -> Clock:
         raise OutsideRun(
             f"{what} works only inside a run. Put it in an async function, `async def main(): "
             "...`, and call sim.run(main); in a test, add @pytest.mark.actorsim; between the "
-            "steps of a Simulation, go through simulation.call(function); in a thread, pass an "
-            "async function of your own to anyio.from_thread.run or run_coroutine_threadsafe."
+            "steps of a Simulation, go through simulation.call(function); for a thread, call it "
+            "beforehand and pass the value, or use asyncio.run_coroutine_threadsafe."
         )
     return clock
 

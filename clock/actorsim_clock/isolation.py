@@ -19,7 +19,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, Self, TypeVar
 
-from actorsim_clock import attributes, copying, core
+from actorsim_clock import attributes, copying, core, jobs
 from actorsim_clock.copying import ALWAYS_SHARED, Memo, private_copy
 from actorsim_clock.core import Clock
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
@@ -117,6 +117,10 @@ class State:
 
     def for_read(self) -> Self:
         """The private copy in a rehearsal, and otherwise this state itself."""
+        if self.clock.active and self.clock.threads is None:
+            return self
+        if core.innermost() is None:
+            jobs.wait_for_turn()
         if self.clock.active or self.clock.child is None:
             return self
         state = self

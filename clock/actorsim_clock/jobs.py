@@ -14,6 +14,7 @@ from actorsim_clock import anyio_threads
 from actorsim_clock.foreign import stock_tasks
 
 if TYPE_CHECKING:
+    from actorsim_clock.loop import VirtualLoop
     from actorsim_clock.threads import Call
     from actorsim_clock.timeline import Entry
 
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
 class Ticket:
     """Goes with a job to its thread, so that the loop can tell which job a call is from."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, loop: VirtualLoop) -> None:
         self.loop = loop
+        self.wants_to_read = False
 
 
 # anyio runs a job in a copy of its task's context. An executor passes no context on.
@@ -45,6 +47,12 @@ def current_ticket() -> Ticket | None:
 def loop_of_job() -> asyncio.AbstractEventLoop | None:
     ticket = current_ticket()
     return None if ticket is None else ticket.loop
+
+
+def wait_for_turn() -> None:
+    """If this thread is a job's, block until its run stands still for it."""
+    if (ticket := current_ticket()) is not None:
+        ticket.loop.threads().wait_for_turn(ticket)
 
 
 class ExecutorJob:

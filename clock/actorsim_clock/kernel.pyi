@@ -46,6 +46,8 @@ class Clock:
     """Whether its loop is closed."""
     era: Final[int]
     """How many crashes there have been."""
+    threads: Final[object | None]
+    """None until it has had work in another thread."""
 
     def runs_here(self) -> bool:
         """Whether it is active, and the caller is in its thread."""

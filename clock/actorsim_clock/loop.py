@@ -246,10 +246,10 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def record_from_job(self, event: str, actor: Any, fields: dict[str, Any]) -> None:
         if (observer := self.clock.observer) is not None:
-            self.post(observer.record, (event, actor, fields), None, is_own=False, is_record=True)
+            self.post(observer.record, (event, actor, fields), None, is_own=False, may_drop=True)
 
     def post(
-        self, fn: Any, args: Any, context: Context | None, is_own: bool, is_record: bool = False
+        self, fn: Any, args: Any, context: Context | None, is_own: bool, may_drop: bool = False
     ) -> Any:
         """Schedule a callback from any thread. With `is_own`, it stems from the run itself."""
         if innermost() is self.clock:
@@ -260,7 +260,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         handle = Callback(self.clock, self.clock.now, fn, args, context)
         # What the loop's thread happens to be doing has nothing to do with it.
         handle.actor = None
-        self.threads().post(handle, args, is_own, is_record)
+        self.threads().post(handle, args, is_own, may_drop)
         return handle
 
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:  # type: ignore[override]

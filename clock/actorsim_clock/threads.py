@@ -2,7 +2,8 @@
 
 The clock is held while a job is out. Jobs have their turns in the order that they began: the calls
 of one are run, and then its result is handed over. One that waits for the run lets the next go
-first. When all of them wait, time may move.
+first. When all of them wait, time may move. A job reads the run's objects only in its turn, when
+nothing else can change them.
 
 A call from a thread that the clock is not waiting for would arrive when the wall clock chose, so
 it fails the run.
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 SECONDS_BEFORE_WARNING = 60
 SECONDS_TO_START = 5
 SECONDS_BETWEEN_LOOKS = 0.001
+SECONDS_TO_NOTICE_END = 0.05
 # The most that asyncio would use. A run must not depend on the number of cores.
 DEFAULT_THREADS = 32
 
@@ -66,8 +68,8 @@ POOL_IS_FULL = (
 )
 STILL_HELD = (
     "the clock is held at t={:.10g} by a job in a thread. A job takes no simulated time, so it "
-    "must not wait for a later job, and can wait for the run only in anyio.from_thread.run() or in "
-    "asyncio.run_coroutine_threadsafe().result()."
+    "must not wait for a later job, or for a lock that one holds, and can wait for the run only in "
+    "anyio.from_thread.run() or in asyncio.run_coroutine_threadsafe().result()."
 )
 
 
@@ -78,8 +80,8 @@ class Call(NamedTuple):
     args: tuple[Any, ...]
     thread: threading.Thread | None
     ticket: Ticket | None
-    # An entry for the log. It is dropped if its job is cancelled, as the job's result is.
-    is_record: bool
+    # A log entry or a request to read is dropped if its job is cancelled, as its result is.
+    may_drop: bool
 
 
 class Threads:
@@ -101,6 +103,8 @@ class Threads:
         self.left_behind: set[threading.Thread] = set()
         # The tasks that calls have started meanwhile.
         self.started: dict[Task, Call] = {}
+        # The job for which the run stands still, so that it may read.
+        self.reader: Ticket | None = None
 
     def submit(self, executor: Any, fn: Callable[..., Any], args: Any) -> Any:
         if executor is None or self.is_forked:
@@ -125,17 +129,39 @@ class Threads:
             context.run(ANYIO_TICKET.set, None)
             self.jobs[ticket], self.is_held = AnyioJob(future, task), True
 
-    def post(self, callback: Entry, args: tuple[Any, ...], is_own: bool, is_record: bool) -> None:
+    def post(self, callback: Entry, args: tuple[Any, ...], is_own: bool, may_drop: bool) -> None:
         """Send a callback to the loop, from any thread."""
         thread, ticket = (None, None) if is_own else (threading.current_thread(), current_ticket())
-        self.inbox.put(Call(callback, args, thread, ticket, is_record))
+        if ticket is self.reader:
+            self.reader = None
+        self.inbox.put(Call(callback, args, thread, ticket, may_drop))
+
+    def wait_for_turn(self, ticket: Ticket) -> None:
+        """In a job's thread, block until the job may read, or until the run no longer needs it."""
+        loop = self.clock.loop
+        if ticket is self.reader or ticket in self.abandoned or not loop.is_running():
+            return
+        granted = threading.Event()
+
+        def grant() -> None:
+            self.reader, ticket.wants_to_read = ticket, False
+            granted.set()
+
+        ticket.wants_to_read = True
+        loop.post(grant, (), None, is_own=False, may_drop=True)
+        while not granted.wait(SECONDS_TO_NOTICE_END):
+            if ticket in self.abandoned or not loop.is_running():
+                return
 
     def finish_jobs(self, seconds: float) -> bool:
         """Wait for every job to end, and hand none over. False if one needs the loop for that."""
         work = [job.work for job in self.jobs.values() if isinstance(job, ExecutorJob)]
         if len(work) < len(self.jobs) or self.waiting():
             return False
-        concurrent.futures.wait(work, seconds)
+        deadline = time.monotonic() + seconds
+        while concurrent.futures.wait(work, SECONDS_TO_NOTICE_END).not_done:
+            if time.monotonic() > deadline or any(ticket.wants_to_read for ticket in self.jobs):
+                return False
         # Asking takes each job's lock, so no thread still holds one.
         return all(each.done() for each in work)
 
@@ -147,6 +173,8 @@ class Threads:
         while (seconds := time.monotonic() - began) < SECONDS_BEFORE_WARNING:
             waiting = self.waiting()
             ticket = self.whose_turn(waiting)
+            if ticket is not self.reader:
+                self.reader = None
             job = self.jobs.get(ticket)
             is_over = job is not None and job.is_over()
             # The inbox is read last, so that all that a job sent before it stopped is seen.
@@ -212,7 +240,7 @@ class Threads:
             job.future.cancel()
             anyio_threads.dismiss_workers(self.clock.tasks.values())
         for call in job.calls:
-            if not call.is_record:
+            if not call.may_drop:
                 self.check_sender(call)
                 self.run(call)
 
@@ -231,7 +259,7 @@ class Threads:
                 return True
         if call.ticket in self.jobs:
             self.jobs[call.ticket].calls.append(call)
-        return call.ticket in self.jobs or (call.is_record and call.ticket in self.abandoned)
+        return call.ticket in self.jobs or (call.may_drop and call.ticket in self.abandoned)
 
     def run(self, call: Call) -> None:
         before = self.clock.created

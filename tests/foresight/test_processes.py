@@ -175,6 +175,16 @@ async def test_work_that_anyio_has_in_a_thread_is_refused(foresee):
     await task
 
 
+@run
+async def test_a_job_that_reads_the_run_is_refused_and_then_reads_in_its_turn(foresee):
+    level = sim.Level("stock", 0)
+    job = asyncio.get_running_loop().run_in_executor(None, getattr, level, "value")
+    with pytest.raises(RuntimeError, match="reads the run's objects"):
+        await foresee(sim.now)
+    level.set(1)
+    assert await job == 1
+
+
 @pytest.mark.slow
 @run
 async def test_a_future_that_never_ends_is_an_error_that_shows_where_it_is(foresee):

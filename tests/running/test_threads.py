@@ -103,3 +103,86 @@ def test_an_entry_from_a_jobs_own_pool_is_refused_rather_than_lost(to_thread):
 
     with pytest.raises(sim.OutsideRun, match="not one of the run's jobs"):
         sim.run(main, log=True)
+
+
+@pytest.mark.parametrize("pauses", [(0, 0.01, 0.02), (0.02, 0.01, 0)])
+def test_a_job_reads_what_the_tasks_of_earlier_jobs_have_changed(to_thread, pauses):
+    def plan(vans, pause):
+        time.sleep(pause)
+        return min(vans, key=lambda van: van.load)
+
+    async def order(vans, pause):
+        van = await to_thread(plan, vans, pause)
+        van.load += 1
+        return vans.index(van)
+
+    async def main():
+        vans = [Van() for _ in range(3)]
+        return await sim.all_of(*[order(vans, pause) for pause in pauses * 2])
+
+    assert sim.run(main).value == [0, 1, 2, 0, 1, 2]
+
+
+def test_it_reads_after_the_rest_of_its_instant_and_never_from_a_rehearsal(to_thread):
+    async def overload(van, level):
+        van.load = 9
+        level.set(9)
+        time.sleep(0.02)
+
+    async def main():
+        van, level = Van(), sim.Level("stock", 0)
+        reads = [sim.spawn(to_thread, getattr, *at) for at in [(level, "value"), (van, "load")]]
+        for _ in range(9):
+            await sim.sleep(0)
+        van.rehearse(overload, level)
+        van.load = 1
+        level.set(1)
+        return await sim.all_of(*reads)
+
+    assert sim.run(main).value == [1, 1]
+
+
+def test_it_reads_what_its_own_calls_have_changed(to_thread):
+    async def load(van, delay):
+        await sim.sleep(delay)
+        asyncio.current_task().add_done_callback(lambda _: slowly_load(van))
+
+    def slowly_load(van):
+        time.sleep(0.01)
+        van.load += 1
+
+    def control(van, loop):
+        loads = [van.load]
+        loop.call_soon_threadsafe(slowly_load, van)
+        loads.append(van.load)
+        started = asyncio.run_coroutine_threadsafe(load(van, 2), loop)
+        loads.append(van.load)
+        started.result()
+        return [*loads, van.load]
+
+    async def main():
+        return await to_thread(control, Van(), asyncio.get_running_loop())
+
+    assert sim.run(main).value == [0, 1, 1, 2]
+
+
+@pytest.mark.parametrize("run_goes_on", [False, True])
+def test_a_cancelled_job_is_not_left_waiting_to_read(to_thread, run_goes_on):
+    began, has_read = threading.Event(), threading.Event()
+
+    def plan(van):
+        began.set()
+        return van.load, has_read.set()
+
+    async def main():
+        job = sim.spawn(to_thread, plan, Van())
+        while not began.wait(0.001):
+            await sim.sleep(0)
+        assert not has_read.wait(0.02)
+        if run_goes_on:
+            job.cancel()
+            assert await to_thread(has_read.wait, 10)
+        sim.stop()
+
+    sim.run(main)
+    assert has_read.wait(10)

@@ -33,7 +33,7 @@ cdef class ActorState(Namespace):
     cpdef take_over(self, name)
     cpdef adopt(self, kernel.Task task)
 
-@cython.locals(handle=kernel.HandleBase, state=ActorState, is_active=bint)
+@cython.locals(handle=kernel.HandleBase, state=ActorState, runs_alone=bint)
 cpdef ActorState state_of(actor)
 @cython.locals(handle=kernel.HandleBase, state=ActorState, runs_here=bint, is_snapshot=bint)
 cpdef ActorState live_state(actor)

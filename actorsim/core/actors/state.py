@@ -216,10 +216,10 @@ def state_of(actor: Any) -> ActorState:
     try:
         handle: kernel.HandleBase = actor
         state: ActorState = handle._state
-        is_active = state.clock.active
+        runs_alone = state.clock.active and state.clock.threads is None
     except (AttributeError, TypeError):
         raise without_state(actor) from None
-    return state if is_active else state.for_read()
+    return state if runs_alone else state.for_read()
 
 
 def live_state(actor: Any) -> ActorState:
