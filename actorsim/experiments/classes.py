@@ -15,6 +15,8 @@ from typing import Any
 
 import msgspec
 
+# What reading an annotation raises if it names something undefined, or lazily imported in vain.
+UNKNOWN_NAME = (NameError, ImportError)
 STRUCT_OPTIONS = (
     "frozen", "eq", "order", "gc", "weakref", "dict", "cache_hash", "array_like", "omit_defaults",
     "repr_omit_defaults", "forbid_unknown_fields", "tag", "tag_field",
@@ -69,16 +71,16 @@ def written_attributes(cls: type) -> dict[str, Any]:
     return written | {"__annotations__": annotations} if annotations else written
 
 
-def annotations_of(cls: type) -> Any:
+def annotations_of(owner: Any) -> Any:
     """From Python 3.14 they are worked out when read, which fails on a name that is not there."""
     if sys.version_info >= (3, 14):
         import annotationlib
 
         try:
-            return annotationlib.get_annotations(cls)
-        except (NameError, ImportError):
-            return annotationlib.get_annotations(cls, format=annotationlib.Format.STRING)
-    return vars(cls).get("__annotations__")
+            return annotationlib.get_annotations(owner)
+        except UNKNOWN_NAME:
+            return annotationlib.get_annotations(owner, format=annotationlib.Format.STRING)
+    return vars(owner).get("__annotations__")
 
 
 def fill_class(cls: Any, state: tuple[list[type], dict[str, Any], list[type], Hooks]) -> None:

@@ -17,6 +17,8 @@ from typing import Any
 
 import cloudpickle
 
+from actorsim.experiments.classes import UNKNOWN_NAME, annotations_of
+
 CACHED_FUNCTION = type(functools.cache(len))
 SENTINEL: Any = getattr(builtins, "sentinel", None)
 OF_DISPATCHER = {"register", "dispatch", "registry", "_clear_cache"}
@@ -152,21 +154,15 @@ def fill_dispatcher(function: Any, state: tuple[dict[str, Any], dict[type, Any]]
 
 def with_readable_annotations(function: FunctionType) -> FunctionType:
     """From Python 3.14, reading them fails if one has a name that only type checkers know."""
-    if sys.version_info >= (3, 14):
-        import annotationlib
-
-        try:
-            annotationlib.get_annotations(function)
-        except (NameError, ImportError):
-            twin = FunctionType(
-                function.__code__,
-                function.__globals__,
-                argdefs=function.__defaults__,
-                closure=function.__closure__,
-                kwdefaults=function.__kwdefaults__,
-            )
-            vars(twin).update(vars(function))
-            as_text = annotationlib.Format.STRING
-            twin.__annotations__ = annotationlib.get_annotations(function, format=as_text)
-            return twin
-    return function
+    with suppress(*UNKNOWN_NAME):
+        _ = function.__annotations__
+        return function
+    twin = FunctionType(
+        function.__code__,
+        function.__globals__,
+        argdefs=function.__defaults__,
+        closure=function.__closure__,
+    )
+    vars(twin).update(vars(function))
+    twin.__kwdefaults__, twin.__annotations__ = function.__kwdefaults__, annotations_of(function)
+    return twin
