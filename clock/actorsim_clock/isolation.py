@@ -121,8 +121,6 @@ class State:
             return self
         if core.innermost() is None:
             jobs.wait_for_turn()
-        if self.clock.active or self.clock.child is None:
-            return self
         state = self
         clock: Clock | None = self.clock.child
         while clock is not None:
