@@ -7,10 +7,16 @@ from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.actors.state import rehearsed_actor
-from actorsim.core.checks import finite, not_negative
-from actorsim.core.curves import Curve, Unsolvable
-from actorsim.core.extras import import_extra
-from actorsim.core.files import check_writable, is_stream, replacing
+from actorsim.core.base.checks import finite, not_negative
+from actorsim.core.base.curves import Curve, Unsolvable
+from actorsim.core.base.extras import import_extra
+from actorsim.core.base.files import check_writable, is_stream, replacing
+from actorsim.core.base.names import Names
+from actorsim.core.base.navigation import Navigator, NoRoute
+from actorsim.core.base.opened_files import identity, watching
+from actorsim.core.behaviour.crashes import crash
+from actorsim.core.behaviour.rehearsal import Rehearsal
+from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
@@ -20,19 +26,14 @@ from actorsim.core.measures.readings import end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
-from actorsim.core.messaging.crashes import crash
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import link_delays, links, when_actor_ends
-from actorsim.core.names import Names
-from actorsim.core.navigation import Navigator, NoRoute
-from actorsim.core.opened_files import identity, watching
 from actorsim.core.query.expressions import Expression, it
 from actorsim.core.query.forecasts import Forecast
 from actorsim.core.query.milestones import Solved, milestone
 from actorsim.core.query.patterns import Pattern
 from actorsim.core.query.solving import position_of_at
 from actorsim.core.query.watches import Change, Watch, until_beyond, until_within
-from actorsim.core.rehearsal import Rehearsal
 from actorsim.core.resources.any_of import hold_any
 from actorsim.core.resources.container import Container
 from actorsim.core.resources.custom import Facility
@@ -62,7 +63,6 @@ from actorsim.core.space.spaces import Torus
 
 # Under its own name it would hide the package `space`.
 from actorsim.core.space.spaces import space as use_space
-from actorsim.core.task_networks import Step, TaskNetwork
 
 __all__ = [
     "Actor", "Change", "Columns", "Container", "Curve", "Earth", "Ending", "Event", "Expression",

@@ -1,4 +1,5 @@
-from actorsim.core cimport lifecycle, waiting
+from actorsim.core.behaviour cimport lifecycle
+from actorsim.core.base cimport waiting
 from actorsim.core.actors cimport state as states
 from actorsim.core.messaging cimport mailbox, sending
 from actorsim.core.query cimport patterns

@@ -18,17 +18,18 @@ from typing import (
     overload,
 )
 
-from actorsim.core import lifecycle, rehearsal, waiting
 from actorsim.core.actors import changing, declaring
 from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import REQUIRED, Field, NameField, attribute, linear
+from actorsim.core.base import waiting
+from actorsim.core.behaviour import lifecycle, rehearsal
+from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.messaging import mailbox, sending
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.query import patterns
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula, Pattern
 from actorsim.core.query.until import Until
-from actorsim.core.rehearsal import Rehearsal
 from actorsim.core.space import geometry, motion
 from actorsim.core.space.geometry import Place
 from actorsim_clock import PLANNING, Planning, kernel

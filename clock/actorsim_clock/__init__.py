@@ -1,6 +1,12 @@
 """An asyncio event loop in simulated time. It needs only the standard library."""
 
-from actorsim_clock.core import now, rehearsing, stop
+from actorsim_clock.diagnosis.gridlocks import Gridlock
+from actorsim_clock.engine.clock import now, rehearsing, stop
+from actorsim_clock.engine.racing import all_of, first
+from actorsim_clock.engine.sleeping import PLANNING, Planning, idle, sleep, sleep_until
+from actorsim_clock.engine.spawning import spawn
+from actorsim_clock.engine.timeline import COMPILED
+from actorsim_clock.engine.typed import Task
 from actorsim_clock.errors import (
     Blocked,
     Deadlock,
@@ -10,15 +16,9 @@ from actorsim_clock.errors import (
     OutsideRun,
     RehearsalLeak,
 )
-from actorsim_clock.gridlocks import Gridlock
-from actorsim_clock.isolation import shared
-from actorsim_clock.loop import VirtualLoop
-from actorsim_clock.racing import all_of, first
-from actorsim_clock.sleeping import PLANNING, Planning, idle, sleep, sleep_until
-from actorsim_clock.spawning import spawn
+from actorsim_clock.isolation.copies import shared
+from actorsim_clock.loop.virtual_loop import VirtualLoop
 from actorsim_clock.streams import rng
-from actorsim_clock.timeline import COMPILED
-from actorsim_clock.typed import Task
 
 __all__ = [
     "COMPILED",

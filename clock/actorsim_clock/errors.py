@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from types import FrameType
 from typing import NamedTuple
 
-from actorsim_clock.stacks import LIBRARIES, package
+from actorsim_clock.engine.stacks import LIBRARIES, package
 
 LISTED = 20
 

@@ -6,13 +6,12 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from contextvars import Context
 from enum import Enum
-from inspect import Parameter
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
+from actorsim_clock.diagnosis.gridlocks import Gridlock
+from actorsim_clock.engine.observing import Observer as Observer
 from actorsim_clock.errors import Blocked
-from actorsim_clock.gridlocks import Gridlock
-from actorsim_clock.observing import Observer as Observer
 
 _T = TypeVar("_T")
 _S = TypeVar("_S", bound=State)
@@ -376,4 +375,3 @@ def add_note(error: BaseException, note: str) -> None:
 
 def listing(items: Sequence[object]) -> str: ...
 def suggestion(name: str, known: Iterable[str]) -> str: ...
-def all_parameters(function: Callable[..., Any]) -> list[Parameter]: ...

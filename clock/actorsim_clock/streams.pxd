@@ -1,7 +1,8 @@
 cimport cython
-from actorsim_clock cimport core, isolation
-from actorsim_clock.core cimport Clock
-from actorsim_clock.isolation cimport State
+from actorsim_clock.engine cimport clock as clocks
+from actorsim_clock.isolation cimport copies
+from actorsim_clock.engine.clock cimport Clock
+from actorsim_clock.isolation.copies cimport State
 
 cdef extern from "math.h":
     double log(double)

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from random import Random
 from typing import Any, TypeVar
 
-from actorsim_clock import core, isolation
-from actorsim_clock.core import Clock
-from actorsim_clock.isolation import State
+from actorsim_clock.engine import clock as clocks
+from actorsim_clock.engine.clock import Clock
+from actorsim_clock.isolation import copies
+from actorsim_clock.isolation.copies import State
 
 T = TypeVar("T")
 
@@ -122,7 +123,7 @@ def for_draw(stream: Stream) -> Stream:
         if stream.origin is not clock.seed:
             stream.restart(clock.seed)
         return stream
-    return stream_of(isolation.part(clock, Streams).for_read().clock, stream.name)
+    return stream_of(copies.part(clock, Streams).for_read().clock, stream.name)
 
 
 def expect_branches() -> None:
@@ -137,7 +138,7 @@ def reseed(clock: Clock, seed: str) -> None:
 
 
 def stream_of(clock: Clock, name: str) -> Stream:
-    streams: Streams = isolation.part(clock, Streams)
+    streams: Streams = copies.part(clock, Streams)
     stream = streams.by_name.get(name)
     if stream is None:
         stream = streams.by_name[name] = Stream(clock, name)
@@ -149,4 +150,4 @@ def rng(name: str = "") -> Random:
     if not isinstance(name, (str, int)):
         # Its text could hold an address, which differs from one process to the next.
         raise TypeError(f"rng() takes a name, such as 'arrivals' or actor.name, not {name!r}")
-    return stream_of(core.running("rng()"), f"stream/{name}")
+    return stream_of(clocks.running("rng()"), f"stream/{name}")

@@ -8,8 +8,9 @@ from functools import partial
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from actorsim_clock.kernel import Kept, all_parameters, suggestion
+from actorsim_clock.kernel import Kept, suggestion
 from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
+from actorsim_scripts.parameters import all_parameters
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 

@@ -22,7 +22,7 @@ MODELS = [
     EXAMPLES / "environment.py:shop",
 ]
 # Its random actions use every kind of object that the library has.
-RANDOM = runpy.run_path(str(ROOT / "tests" / "rehearsal" / "test_isolation.py"))
+RANDOM = runpy.run_path(str(ROOT / "tests/core/behaviour/rehearsal/test_isolation.py"))
 
 
 def play(model, at, end, shuffle, look):

@@ -269,7 +269,7 @@ def test_users_text_stays_text(viewer):
 
 
 def test_the_sample_of_version_1_opens_and_tells_how_it_failed(viewer):
-    viewer.open(sim.read_log(Path(__file__).parents[1] / "log" / "version-1.jsonl"))
+    viewer.open(sim.read_log(Path(__file__).parents[1] / "core/log" / "version-1.jsonl"))
     assert viewer.texts("h2") == ["Map", "Charts", "Timeline", "Decisions", "Records"]
     assert "RuntimeError: the end" in viewer.texts("#facts .bad")[0]
     for name in ("Zoom in", "Zoom out", "Show all"):

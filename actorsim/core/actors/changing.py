@@ -8,7 +8,7 @@ from typing import Any
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState, live_state
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
 from actorsim_clock import kernel
 
 

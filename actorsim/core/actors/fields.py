@@ -13,12 +13,12 @@ from actorsim.core.actors.in_place import InPlaceChanges
 from actorsim.core.actors.measured import measure
 from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
+from actorsim.core.base.varying import Ramp, Varying
 from actorsim.core.log import records
 from actorsim.core.log.values import plain
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.snapshots import snapshot
-from actorsim.core.varying import Ramp, Varying
 from actorsim_clock import kernel
 
 T = TypeVar("T")

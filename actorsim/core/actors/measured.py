@@ -8,10 +8,10 @@ from math import nan
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
+from actorsim.core.base.varying import Ramp
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Moments
-from actorsim.core.varying import Ramp
 from actorsim_clock.kernel import Clock, State, part
 
 # A number, a number that changes at a rate, or the label of any other value.

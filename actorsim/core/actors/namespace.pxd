@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core.varying cimport Varying
+from actorsim.core.base.varying cimport Varying
 from actorsim_clock cimport kernel
 
 cdef class Namespace(kernel.State):

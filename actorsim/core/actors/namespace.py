@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core.varying import Varying
+from actorsim.core.base.varying import Varying
 from actorsim_clock import kernel
 
 

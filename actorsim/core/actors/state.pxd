@@ -1,6 +1,6 @@
 cimport cython
 from actorsim.core.actors.namespace cimport Namespace
-from actorsim.core.varying cimport Varying
+from actorsim.core.base.varying cimport Varying
 from actorsim_clock cimport kernel
 
 cdef class ActorState

@@ -7,8 +7,8 @@ from typing import Any
 
 from actorsim.core.actors.namespace import Namespace
 from actorsim.core.actors.rates import Rates
-from actorsim.core.handles import not_set_up
-from actorsim.core.varying import NOTICED, Varying, notice
+from actorsim.core.base.handles import not_set_up
+from actorsim.core.base.varying import NOTICED, Varying, notice
 from actorsim_clock import kernel
 
 

@@ -9,7 +9,7 @@ from math import inf
 from random import Random
 from typing import Self
 
-from actorsim.core.checks import finite, in_order, not_negative
+from actorsim.core.base.checks import finite, in_order, not_negative
 from actorsim_clock import rng, sleep_until
 from actorsim_clock.kernel import Clock, Handle, State, running, warn
 

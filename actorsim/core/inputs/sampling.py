@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy
 from numpy.random import PCG64, Generator
 
-from actorsim.core.checks import in_order
+from actorsim.core.base.checks import in_order
 from actorsim_clock.kernel import Kept, Stream, running, stream_of
 
 T = TypeVar("T")

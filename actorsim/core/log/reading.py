@@ -146,7 +146,7 @@ class Log:
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each record, and a column for each field."""
-        from actorsim.core.extras import import_extra
+        from actorsim.core.base.extras import import_extra
 
         rows = [dict(record) for record in self]
         columns = ["t", "seq", "event", "actor", "cause", *(key for row in rows for key in row)]

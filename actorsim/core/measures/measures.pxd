@@ -1,1 +1,1 @@
-from actorsim.core cimport checks
+from actorsim.core.base cimport checks

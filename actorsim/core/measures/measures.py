@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import nan
 
-from actorsim.core import checks
-from actorsim.core.handles import CheckedHandle
+from actorsim.core.base import checks
+from actorsim.core.base.handles import CheckedHandle
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
 from actorsim.core.measures.tables import RecordedObservations

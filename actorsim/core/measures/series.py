@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from actorsim.core.varying import Varying, value_at
+from actorsim.core.base.varying import Varying, value_at
 
 
 class Series:

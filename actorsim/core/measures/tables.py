@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from actorsim.core.extras import import_extra
-from actorsim.core.handles import CheckedHandle
+from actorsim.core.base.extras import import_extra
+from actorsim.core.base.handles import CheckedHandle
 from actorsim.core.log.values import plain
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations

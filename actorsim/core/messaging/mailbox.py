@@ -10,7 +10,7 @@ from typing import Any
 
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import not_async, whole
+from actorsim.core.base.checks import not_async, whole
 from actorsim.core.messaging.crowd import Crowd
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import Network

@@ -7,8 +7,8 @@ from itertools import islice
 from math import inf, nextafter
 from typing import Any
 
-from actorsim.core import curves
-from actorsim.core.curves import Moment
+from actorsim.core.base import curves
+from actorsim.core.base.curves import Moment
 from actorsim_clock import kernel
 
 

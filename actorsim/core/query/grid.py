@@ -7,8 +7,8 @@ from heapq import heapify, heappop, heappush
 from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
-from actorsim.core import varying
 from actorsim.core.actors.state import ActorState
+from actorsim.core.base import varying
 from actorsim.core.query import cells, terms
 from actorsim.core.query.bounds import ABSENT
 from actorsim.core.query.cells import Cell, Cells

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from inspect import isawaitable, iscoroutinefunction, isgenerator, isroutine
 from typing import Any
 
-from actorsim.core import curves, varying
+from actorsim.core.base import curves, varying
 from actorsim.core.measures.readings import Readings
 from actorsim.core.query.forecasts import Forecast
 from actorsim.core.query.patterns import Pattern, subject_of

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import not_async
+from actorsim.core.base.checks import not_async
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection, watches
 from actorsim.core.query.expressions import Expression

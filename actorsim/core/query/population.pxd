@@ -1,6 +1,6 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState, ChangeListener
-from actorsim.core.names cimport Names
+from actorsim.core.base.names cimport Names
 from actorsim.core.query.indexes cimport Index
 from actorsim_clock cimport kernel
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from actorsim.core.actors.state import ActorState, ChangeListener
-from actorsim.core.names import Names
+from actorsim.core.base.names import Names
 from actorsim.core.query.indexes import Index
 from actorsim_clock import kernel
 

@@ -1,5 +1,5 @@
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.curves cimport Moment
+from actorsim.core.base.curves cimport Moment
 
 cdef class Ahead:
     cdef readonly ActorState state

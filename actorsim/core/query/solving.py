@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from actorsim.core import curves
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState, state_of
-from actorsim.core.curves import Moment
+from actorsim.core.base import curves
+from actorsim.core.base.curves import Moment
+from actorsim.core.base.varying import Ramp, Varying
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
 from actorsim.core.space import courses, spaces
-from actorsim.core.varying import Ramp, Varying
 
 
 class Ahead:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core import varying
 from actorsim.core.actors import state as actors
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import not_negative
-from actorsim.core.curves import Moment
+from actorsim.core.base import varying
+from actorsim.core.base.checks import not_negative
+from actorsim.core.base.curves import Moment
 from actorsim.core.log.values import plain
 from actorsim.core.query.expressions import Expression
 from actorsim.core.space import crossings, geometry, motion, spaces, zones

@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core cimport varying
+from actorsim.core.base cimport varying
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport solving
 from actorsim.core.query.balls cimport Ball

@@ -14,8 +14,8 @@ from math import inf, nextafter
 from operator import attrgetter
 from typing import Any
 
-from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.base import varying
 from actorsim.core.query import planner, selection, solving
 from actorsim.core.query.balls import Ball
 from actorsim.core.query.expressions import Expression

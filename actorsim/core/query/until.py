@@ -7,11 +7,11 @@ from operator import attrgetter
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
+from actorsim.core.base.varying import Varying
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import solving
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.gates import Gates, gates_of
-from actorsim.core.varying import Varying
 from actorsim_clock.kernel import Clock, State, Wait, part
 
 

@@ -7,8 +7,8 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from msgspec import UNSET
 
-from actorsim.core import waiting
 from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.base import waiting
 from actorsim.core.log import records, values
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import solving

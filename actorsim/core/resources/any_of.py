@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
+from actorsim.core.base.waiting import state_for
 from actorsim.core.resources.facility import FacilityState, Request, set_up_request
 from actorsim.core.resources.resource import NOT_A_BLOCK, Resource, check_hold
-from actorsim.core.waiting import state_for
 from actorsim_clock import PLANNING, rehearsing
 from actorsim_clock.kernel import Clock, State, Wait, part, planned, running
 

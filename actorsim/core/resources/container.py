@@ -7,9 +7,9 @@ from decimal import Decimal
 from math import fsum, inf, ulp
 from typing import Any
 
-from actorsim.core.checks import finite, not_negative
+from actorsim.core.base.checks import finite, not_negative
+from actorsim.core.base.waiting import called, state_for, waiting
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
-from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Waiting, running
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf, nextafter
 from typing import Any
 
-from actorsim.core.checks import check_priority
+from actorsim.core.base.checks import check_priority
+from actorsim.core.base.waiting import called, state_for, waiting
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim.core.resources.line import Line
-from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Kept, State, Timer, Waiting, duration, part, running
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from actorsim.core.base.waiting import state_for, waiting
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
-from actorsim.core.waiting import state_for, waiting
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Kept, Waiting, running, undone_after_clean_up
 

@@ -16,11 +16,11 @@ from typing import Any, Self
 from msgspec import UNSET
 
 from actorsim.core.actors.state import Rehearser
-from actorsim.core.handles import CheckedHandle
+from actorsim.core.base.handles import CheckedHandle
+from actorsim.core.base.names import Names
 from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
-from actorsim.core.names import Names
 from actorsim.core.resources.catching_up import CatchingUp
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import kernel

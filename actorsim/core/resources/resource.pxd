@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core cimport waiting
+from actorsim.core.base cimport waiting
 from actorsim.core.measures.statistics cimport Occupancy
 from actorsim.core.resources cimport facility
 from actorsim.core.resources.facility cimport FacilityState, Request

@@ -8,8 +8,8 @@ from math import inf, isnan, nan, ulp
 from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
 
-from actorsim.core import waiting
-from actorsim.core.checks import check_priority, whole
+from actorsim.core.base import waiting
+from actorsim.core.base.checks import check_priority, whole
 from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
 from actorsim.core.resources import facility

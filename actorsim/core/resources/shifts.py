@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
-from actorsim.core.checks import finite, not_negative, whole
+from actorsim.core.base.checks import finite, not_negative, whole
 
 EXAMPLE = "as in schedule([(0, 3), (480, 1)], period=1440)"
 

@@ -9,7 +9,8 @@ from math import inf
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, overload
 
-from actorsim.core.checks import not_async, whole
+from actorsim.core.base.checks import not_async, whole
+from actorsim.core.base.waiting import called, state_for, waiting
 from actorsim.core.resources.facility import (
     FacilityHandle,
     FacilityState,
@@ -17,7 +18,6 @@ from actorsim.core.resources.facility import (
     new_request,
     set_up_request,
 )
-from actorsim.core.waiting import called, state_for, waiting
 from actorsim_clock import PLANNING, Planning
 from actorsim_clock.kernel import Clock, Freezing, Kept, Timer, Waiting, duration, running
 

@@ -13,12 +13,12 @@ from weakref import WeakValueDictionary
 from msgspec import UNSET
 
 from actorsim.core.actors.stage import StageState
-from actorsim.core.files import is_stream
+from actorsim.core.base.files import is_stream
+from actorsim.core.base.navigation import Navigator
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
-from actorsim.core.navigation import Navigator
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
 from actorsim_clock.kernel import Clock, gridlocks, part, raise_failures

@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock.kernel import all_parameters, suggestion
+from actorsim_clock.kernel import suggestion
+from actorsim_scripts.parameters import all_parameters
 
 T = TypeVar("T")
 Model: TypeAlias = Callable[..., Coroutine[Any, Any, T]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
 from actorsim_clock.kernel import warn
 
 # In seconds. A smaller delay is made up for; after a larger one, the run does not race to catch up.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from actorsim.core.checks import finite, not_negative
+from actorsim.core.base.checks import finite, not_negative
 
 MAX_SAMPLES = 10_000_000
 

@@ -11,7 +11,7 @@ from inspect import isawaitable
 from math import inf
 from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
 
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from actorsim.core.actors.stage import stage
-from actorsim.core.navigation import Navigator, NoRoute
+from actorsim.core.base.navigation import Navigator, NoRoute
 from actorsim.core.scripting.place_index import NodeIndex, PlaceIndex, spelling
 from actorsim_clock.kernel import part, running, suggestion
 from actorsim_scripts import InstructionError, emit

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from typing import Any
 
-from actorsim.core import varying
 from actorsim.core.actors.state import ActorState, live_state
+from actorsim.core.base import varying
 from actorsim.core.log import records
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Placed

@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import hypot, inf, isfinite
 from typing import Any
 
-from actorsim.core import curves, varying, waiting
 from actorsim.core.actors.state import ActorState, live_state
-from actorsim.core.checks import finite, not_negative
+from actorsim.core.base import curves, varying, waiting
+from actorsim.core.base.checks import finite, not_negative
 from actorsim.core.log import records
 from actorsim.core.space import courses, motion, spaces
 from actorsim.core.space.courses import Point

@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core.varying cimport Varying
+from actorsim.core.base.varying cimport Varying
 
 cdef class Course(Varying):
     cdef public double speed, sway

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from math import dist, hypot
 from typing import Any, TypeAlias
 
-from actorsim.core.varying import Varying
+from actorsim.core.base.varying import Varying
 
 Point: TypeAlias = tuple[float, ...]
 

@@ -1,5 +1,5 @@
 cimport cython
-from actorsim.core.curves cimport Moment
+from actorsim.core.base.curves cimport Moment
 from actorsim.core.space cimport courses
 
 @cython.locals(time=double, a_corner=double, b_corner=double, speeds=double, distance=double,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import cos, hypot, inf, radians, sqrt
 from typing import Any
 
-from actorsim.core.curves import ROUNDING, Moment
+from actorsim.core.base.curves import ROUNDING, Moment
 from actorsim.core.space import courses
 from actorsim.core.space.courses import Point
 from actorsim.core.space.spaces import Space

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import atan2, cos, degrees, hypot, radians, remainder, sin, sqrt
 from typing import Any
 
-from actorsim.core.extras import import_extra
+from actorsim.core.base.extras import import_extra
 from actorsim.core.space.courses import Course, CurvedPath, Path, Point
 from actorsim.core.space.spaces import Space, difference, height
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec import UNSET
 
-from actorsim.core import varying
 from actorsim.core.actors import fields
 from actorsim.core.actors import state as states
 from actorsim.core.actors.changing import RateChange
 from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
-from actorsim.core.checks import finite
+from actorsim.core.base import varying
+from actorsim.core.base.checks import finite
 from actorsim.core.log import records
 from actorsim.core.space import geometry, spaces
 from actorsim.core.space.courses import Carried, Course, Path

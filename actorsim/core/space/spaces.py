@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import dist, inf, remainder
 from typing import Any
 
-from actorsim.core.checks import finite
+from actorsim.core.base.checks import finite
 from actorsim.core.log import records
 from actorsim.core.space import courses
 from actorsim.core.space.courses import Course, Point

@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import ceil, floor, hypot, sqrt
 from typing import Any
 
-from actorsim.core import varying
-from actorsim.core.curves import ROUNDING, Moment
+from actorsim.core.base import varying
+from actorsim.core.base.curves import ROUNDING, Moment
 from actorsim.core.space import courses, crossings
 from actorsim.core.space.courses import Point
 from actorsim.core.space.geometry import NOT_POINTS, as_point

@@ -1,4 +1,4 @@
-from actorsim_clock.timeline cimport Entry
+from actorsim_clock.engine.timeline cimport Entry
 
 cdef class FutureProtocol(Entry):
     cdef public object _asyncio_future_blocking, _log_destroy_pending

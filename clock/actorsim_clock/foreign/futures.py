@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Generator
 from typing import Any
 
-from actorsim_clock.timeline import Entry
+from actorsim_clock.engine.timeline import Entry
 
 
 def our(name: str) -> Any:

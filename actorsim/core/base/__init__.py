@@ -1,0 +1,1 @@
+"""Small things that every other part of the core uses."""

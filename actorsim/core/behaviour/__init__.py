@@ -1,0 +1,1 @@
+"""What actors do: their creation, crashes and end, rehearsals, and task networks."""

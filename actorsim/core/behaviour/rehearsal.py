@@ -1,0 +1,194 @@
+"""Running a behaviour on a clone, in a child loop."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import UNSET
+from msgspec.json import encode
+
+from actorsim.core.actors.fields import LinearField
+from actorsim.core.actors.state import ActorState, Rehearser
+from actorsim.core.base.varying import Varying
+from actorsim.core.log import records
+from actorsim.core.log.reading import Log
+from actorsim.core.log.recorder import Recorder
+from actorsim.core.log.values import plain
+from actorsim.core.messaging.network import Network
+from actorsim.core.messaging.sending import Sent
+from actorsim.core.resources.custom import fork_alarmed
+from actorsim.core.space import attachment
+from actorsim_clock import Blocked, EndlessRehearsal, kernel
+
+A = TypeVar("A", covariant=True)
+T = TypeVar("T", covariant=True)
+
+MAX_STEPS = 100_000
+MAX_DEPTH = 50
+MAX_LOGGED_BYTES = 1000
+
+
+class Rehearsal(Generic[A, T]):
+    """What a behaviour would do.
+
+    `actor` is the clone as it ended. If the `outcome` is "blocked", `blocked` says on what, and
+    `now` and `elapsed` are infinite, so that a plan that cannot finish never looks fast.
+    """
+
+    actor: A
+    outcome: Literal["done", "horizon", "blocked"]
+    now: float
+    elapsed: float
+    blocked: list[Blocked]
+    sent: list[Sent]
+    log: Log
+    _value: T
+
+    @property
+    def value(self) -> T:
+        """What the behaviour returned. It raises unless the outcome is "done"."""
+        if self.outcome == "done":
+            return self._value
+        why = (
+            f"was blocked:\n{kernel.listing(self.blocked)}"
+            if self.blocked
+            else "reached its horizon."
+        )
+        raise RuntimeError(f"the rehearsal has no value, as it {why}\nCheck .outcome first.")
+
+    def __repr__(self) -> str:
+        return f"<Rehearsal of {self.actor!r}: {self.outcome} after {self.elapsed:.10g}>"
+
+
+def rehearse(
+    real: ActorState,
+    fn: Callable[..., Any],
+    args: tuple[Any, ...],
+    knowledge: Mapping[Any, Any] | None,
+    horizon: float | None,
+    seed: int | None,
+    max_steps: int | None,
+) -> Rehearsal[Any, Any]:
+    parent = real.clock
+    end = math.inf if horizon is None else parent.now + kernel.duration(horizon, "horizon")
+    if max_steps is not None and not (isinstance(max_steps, int) and max_steps > 0):
+        raise ValueError(f"max_steps must be a whole number above zero, not {max_steps!r}")
+    if not isinstance(seed, int | None):
+        raise TypeError(f"seed must be a whole number, not {seed!r}")
+    check_depth(parent)
+    loop = parent.loop.child(f"{real.name}/{parent.now!r}/{seed}", max_steps or MAX_STEPS)
+    try:
+        with loop as clock:
+            try:
+                recorder = Recorder(clock, {"rehearsal": real.name}, None)
+                clock.observe(recorder)
+                task = begin(clock, real, fn, args, knowledge)
+                rehearsal = conclude(clock, real, task, kernel.advance(clock, end, goal=task))
+                rehearsal.log = Log(bytes(recorder.buffer))
+            finally:
+                clock.observe(None)
+                loop.shut_down()
+        kernel.raise_failures(clock, run_is_over=True)
+    except Exception as error:
+        behaviour = getattr(fn, "__name__", "a behaviour")
+        note = f"while {real.name} rehearsed {behaviour} from t={parent.now:.10g}"
+        if note not in getattr(error, "__notes__", ()):
+            kernel.add_note(error, note)
+        raise
+    if parent.observer is not None:
+        report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
+    return rehearsal
+
+
+def check_depth(clock: kernel.Clock | None) -> None:
+    for _ in range(MAX_DEPTH):
+        assert clock is not None
+        clock = clock.parent
+        if clock is None:
+            return
+    raise EndlessRehearsal(
+        f"rehearsals are nested more than {MAX_DEPTH} deep. A behaviour that rehearses itself "
+        "needs a way out: pass it a depth, or test sim.rehearsing()."
+    )
+
+
+def begin(
+    clock: kernel.Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any
+) -> kernel.Task:
+    kernel.part(clock, Rehearser).actor = real.actor
+    clone: ActorState = real.for_read()
+    clone.read_all()
+    drop_rates(clone)
+    attachment.set_free(clone)
+    fork_alarmed(real.clock)
+    copy = partial(kernel.copy_for, clock)
+    if knowledge is not None:
+        real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))
+    copied = [copy(arg, f"argument {n} of rehearse()") for n, arg in enumerate(args, 1)]
+    task: kernel.Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
+    return task
+
+
+def drop_rates(clone: ActorState) -> None:
+    """The clone runs none of the real behaviours, so of its rates only the standing ones go on."""
+    given, clone.rates, clone.imposed = clone.rates or {}, None, None
+    for name, value in list(clone.values.items()):
+        field = clone.fields.get(name)
+        if isinstance(field, LinearField) and field.rate:
+            if name in given and given[name].blocks:
+                field.assign(clone, clone.read(name))
+        elif isinstance(value, Varying):
+            clone.change(name, value.at(clone.clock.now))
+
+
+def conclude(
+    clock: kernel.Clock, real: ActorState, task: kernel.Task, stop: kernel.Stop
+) -> Rehearsal[Any, Any]:
+    rehearsal: Rehearsal[Any, Any] = Rehearsal()
+    rehearsal.blocked = []
+    if task.done() and not task.cancelled():
+        rehearsal.outcome, rehearsal._value = "done", task.result()
+    elif stop in (kernel.Stop.GOAL, kernel.Stop.HALTED):
+        why = "nothing: it was cancelled" if task.done() else "nothing: sim.stop() was called"
+        rehearsal.outcome = "blocked"
+        rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
+    else:
+        if not clock.has_work():
+            rehearsal.blocked = kernel.blocked_tasks(clock)
+        rehearsal.outcome = "blocked" if rehearsal.blocked else "horizon"
+    rehearsal.now = math.inf if rehearsal.blocked else clock.now
+    rehearsal.elapsed = rehearsal.now - real.clock.now
+    rehearsal.actor = kernel.freeze(clock, real.actor)
+    rehearsal.sent = list(kernel.part(clock, Network).sent or ())
+    return rehearsal
+
+
+def report(
+    log: kernel.Observer,
+    real: ActorState,
+    behaviour: str,
+    args: tuple[Any, ...],
+    rehearsal: Rehearsal[Any, Any],
+    ended: float,
+) -> None:
+    motion = [
+        {key: record[key] for key in ("t", "position", "velocity", "path") if key in record}
+        for record in rehearsal.log.where(actor=real.name, event="motion")
+    ]
+    value = abridged(rehearsal.value) if rehearsal.outcome == "done" else UNSET
+    attributes = {
+        name: abridged(getattr(rehearsal.actor, name))
+        for name, field in real.fields.items()
+        if field.record and name != "position" and hasattr(rehearsal.actor, name)
+    }
+    found = ([abridged(arg) for arg in args], value, attributes)
+    log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motion, *found))
+
+
+def abridged(value: object) -> Any:
+    """A model may pass its whole world to each of a million rehearsals."""
+    data = plain(value)
+    return data if len(encode(data)) <= MAX_LOGGED_BYTES else f"<{type(value).__name__}>"

@@ -1,0 +1,1 @@
+"""Reports of who waits for what."""

@@ -1,0 +1,20 @@
+cimport cython
+from actorsim_clock.engine.clock cimport Clock
+from actorsim_clock.engine.waits cimport Waiter
+
+cdef extern from "Python.h":
+    int set_declared "PyObject_GenericSetAttr"(object, object, object) except -1
+
+# Freeing a long chain of tasks, each the result of the next, must not overflow the stack.
+@cython.trashcan(True)
+cdef class Outcome(Waiter):
+    cdef readonly Clock clock
+    cdef readonly long long number
+    cdef bint finished
+    cdef readonly object value, error
+    cdef object traceback
+    cdef dict extras
+    cdef readonly object callbacks, cancel_message
+    cdef object __weakref__
+    cdef prepare(self, Clock clock)
+    cdef settle(self, value, error)

@@ -1,0 +1,199 @@
+"""`first` and `all_of`: several waits at once."""
+
+from __future__ import annotations
+
+from asyncio import iscoroutine, isfuture
+from collections.abc import Awaitable
+from contextvars import copy_context
+from inspect import isawaitable
+from typing import Any, TypeVar
+
+from actorsim_clock.diagnosis.reports import title, waiting_for
+from actorsim_clock.engine.clock import Clock, running
+from actorsim_clock.engine.spawning import acting
+from actorsim_clock.engine.stacks import location
+from actorsim_clock.engine.tasks import Task
+from actorsim_clock.engine.waits import Wait, Waiting
+
+T = TypeVar("T")
+
+MOST_NESTED_STEPS = 48
+MOST_NESTED_IN_AN_INSTANT = 10_000
+DESCRIBED_LEVELS = 8
+
+
+class Join(Wait):
+    """Waits for a future or a task, and leaves it running when withdrawn."""
+
+    def __init__(self, clock: Clock, target: Any) -> None:
+        super().__init__(clock)
+        self.target = target
+
+    def begin(self) -> None:
+        if self.target.done():
+            self.wake()
+        else:
+            self.target.add_done_callback(self.on_done)
+
+    def on_done(self, target: object) -> None:
+        self.wake()
+
+    def commit(self) -> Any:
+        return self.target.result()
+
+    def withdraw(self) -> None:
+        self.target.remove_done_callback(self.on_done)
+
+    def awaited_tasks(self) -> list[Task]:
+        return [self.target] if isinstance(self.target, Task) else []
+
+    def is_blocked(self, known: Any) -> bool:
+        return all(known[task] for task in self.awaited_tasks())
+
+    def describe(self) -> str:
+        return f"the task {title(self.target)}" if isinstance(self.target, Task) else "a future"
+
+
+class Race(Wait):
+    """Runs each argument as a branch, until `needed` of them have returned or one has failed.
+
+    A branch is a task of its own, so that timeouts and cancel scopes inside it work. The caller
+    resumes in the step in which the deciding branch ends, so no result is ever left in transit.
+    """
+
+    def __init__(self, clock: Clock, arguments: tuple[Awaitable[Any], ...], needed: int) -> None:
+        super().__init__(clock)
+        self.arguments = arguments
+        self.needed = needed
+        self.branches: list[Task] = []
+        self.decider: Task | None = None
+        self.closed = False
+        self.began = clock.now
+        # How many races that began in this instant it is within.
+        self.depth = 0
+        caller = clock.current
+        if caller is not None and caller.is_branch:
+            outer = getattr(caller.watcher, "__self__", None)
+            if isinstance(outer, Race) and outer.began == self.began:
+                self.depth = outer.depth + 1
+
+    def begin(self) -> None:
+        if not self.needed:
+            self.wake()
+        for argument in self.arguments:
+            if self.closed:
+                break
+            branch = Task(self.clock, self.coroutine(argument), copy_context(), acting(self.clock))
+            branch.supervised = branch.is_branch = True
+            branch.watcher = self.on_branch_end
+            self.branches.append(branch)
+            if self.clock.nested_steps < MOST_NESTED_STEPS:
+                branch.live = True
+                self.step(branch)
+            else:
+                self.clock.schedule(branch)
+
+    def step(self, branch: Task) -> None:
+        """Run a branch inside this step. Where the stack is deep, it waits its turn instead."""
+        self.clock.nested_steps += 1
+        try:
+            branch.run_now()
+        finally:
+            self.clock.nested_steps -= 1
+
+    def coroutine(self, argument: Awaitable[Any]) -> Waiting[Any]:
+        if isfuture(argument):
+            return Join(self.clock, argument).wait()
+        return argument if iscoroutine(argument) else awaiting(argument)
+
+    def on_branch_end(self, branch: Task) -> None:
+        self.needed -= 1
+        if not self.closed and (not self.needed or branch.error is not None):
+            self.decider = branch
+            self.withdraw()
+            self.wake_now()
+
+    def withdraw(self) -> None:
+        if not self.closed:
+            self.closed = True
+            for branch in self.branches:
+                branch.cancel()
+
+    def unwind(self) -> None:
+        """Let the losers clean up now. One that waits while doing so goes on by itself."""
+        for branch in self.branches:
+            branch.is_branch = False
+            if branch.done() or self.clock.finished:
+                continue
+            if self.clock.nested_steps < MOST_NESTED_STEPS:
+                self.step(branch)
+        close_all(self.arguments[len(self.branches) :])
+
+    def awaited_tasks(self) -> list[Task]:
+        return [branch for branch in self.branches if not branch.done()]
+
+    def is_blocked(self, known: Any) -> bool:
+        return sum(not known[branch] for branch in self.awaited_tasks()) < self.needed
+
+    def describe(self, levels: int = DESCRIBED_LEVELS) -> str:
+        parts = []
+        for branch in self.awaited_tasks():
+            if isinstance(branch.wait, Race):
+                what = branch.wait.describe(levels - 1) if levels else "further waits"
+            else:
+                what = waiting_for(branch)
+            line = location(branch.get_coro())
+            parts.append(f"{what} (at {line})" if line else what)
+        return (" or " if self.needed == 1 else " and ").join(parts)
+
+
+async def awaiting(argument: Awaitable[T]) -> T:
+    return await argument
+
+
+def close_all(arguments: tuple[object, ...]) -> None:
+    for argument in arguments:
+        if iscoroutine(argument):
+            argument.close()
+
+
+async def race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) -> Race:
+    for argument in arguments:
+        if not isawaitable(argument):
+            close_all(arguments)
+            raise TypeError(
+                f"{caller} takes things to await, such as sim.sleep(1), store.get() or a task, "
+                f"not {argument!r}. Call each function, and spread a list: {caller}(*waits)."
+            )
+    contest = Race(running(f"{caller}()"), arguments, needed)
+    try:
+        if contest.depth >= MOST_NESTED_IN_AN_INSTANT:
+            raise RecursionError(
+                f"{caller}() is nested {contest.depth:,} deep in one instant. "
+                "Look for a function that passes it a call of itself, with no end."
+            )
+        await contest.wait()
+    finally:
+        contest.unwind()
+    return contest
+
+
+async def first(*waits: Awaitable[Any]) -> tuple[int, Any]:
+    """The index and the value of the first of `waits` to complete.
+
+    They start from left to right. The others are withdrawn in the winner's step: a losing
+    coroutine is cancelled and keeps its earlier effects, and a losing task runs on.
+    """
+    if not waits:
+        raise ValueError("first() of nothing would wait for ever: give it at least one wait")
+    contest = await race("first", waits, 1)
+    assert contest.decider is not None
+    return contest.branches.index(contest.decider), contest.decider.result()
+
+
+async def all_of(*waits: Awaitable[Any]) -> list[Any]:
+    """The values of all `waits`, in order. If one fails, the rest are withdrawn."""
+    contest = await race("all_of", waits, len(waits))
+    if contest.decider is not None:
+        contest.decider.result()
+    return [branch.result() for branch in contest.branches]

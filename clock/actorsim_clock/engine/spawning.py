@@ -1,0 +1,70 @@
+"""Starting a task whose failure cannot go unnoticed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine
+from contextvars import copy_context
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+
+from actorsim_clock.engine import clock as clocks
+from actorsim_clock.engine.clock import Clock
+from actorsim_clock.engine.tasks import Task
+
+if TYPE_CHECKING:
+    from actorsim_clock.engine import typed
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+
+def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
+    """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
+    if not callable(fn):
+        if isinstance(fn, Coroutine):
+            fn.close()
+            name = getattr(fn, "__name__", "function")
+            raise TypeError(
+                f"{caller} takes the function and its arguments, not a call: "
+                f"write {caller}({name}, ...), not {caller}({name}(...))"
+            )
+        raise TypeError(f"{caller} takes an async function, not {fn!r}")
+    coroutine = fn(*args)
+    # Not `asyncio.iscoroutine`, which on Python 3.11 accepts a generator.
+    if type(coroutine) is not CoroutineType and not isinstance(coroutine, Coroutine):
+        name = getattr(fn, "__name__", type(fn).__name__)
+        raise TypeError(
+            f"{caller} takes an async function, and {name} is not one. Write `async def {name}`, "
+            "with `await` where SimPy has `yield`."
+        )
+    return coroutine
+
+
+def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
+    """Schedule a supervised, logged task. `actor` is None or has a `name`."""
+    if clock.crashes is not None and clock.is_ghost(acting(clock)):
+        actor = acting(clock)
+    task = Task.__new__(Task)
+    task.set_up(clock, coroutine, copy_context(), actor)
+    if name is not None:
+        task.name = name
+    task.supervised = True
+    clock.schedule(task)
+    if clock.observer is not None:
+        task.record = task.cause = clock.observer.task_started(task)
+    return task
+
+
+def acting(clock: Clock) -> Any:
+    """The actor for which the running task or callback works, if any."""
+    task = clock.current
+    return clock.actor if task is None else task.actor
+
+
+def spawn(
+    fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args, name: str | None = None
+) -> typed.Task[T]:
+    """Run `fn(*args)` as a task, from when the caller next waits."""
+    clock = clocks.running("spawn()")
+    task: Any = launch(clock, call_async(fn, args, "spawn"), acting(clock), name)
+    return task  # type: ignore[no-any-return]

@@ -1,0 +1,497 @@
+"""A task: steps a coroutine, and can be cancelled or interrupted where it waits.
+
+A task is in exactly one of these states:
+
+    state      how to tell                what resumes it
+    new        not `begun`                itself: it is due in this instant
+    running    it is `clock.current`      -
+    sleeping   `sleeping`                 itself, as an entry in the clock's timeline
+    waiting    `wait` is one of our waits that wait, or its timeout
+    awaiting   `future` and `waker`       the waker, which is that future's done callback
+    due        `live`                     itself, after a bare yield or a broken wait
+    finished   `finished`                 -
+
+`resume` takes it from any suspended state to running. The coroutine's next await takes it to
+sleeping, waiting, awaiting or due, and its end to finished.
+
+Apart from its state, a task may be `disturbed`: something is yet to be raised in it. That is so
+exactly when one of these holds:
+
+    `must_cancel`   `cancel` was called. `uncancel` can still take this back.
+    `cancel_due`    That cancellation has broken a wait of ours, so it is raised come what may.
+    `interrupts`    Errors from `inject`, each to be raised at a wait of its own, after any
+                    cancellation. A new task gets the first at its first wait.
+
+Disturbing a task that sleeps or waits withdraws the wait at once, and makes the task due. One that
+awaits a future passes a cancellation on to it, as in asyncio; for an interrupt it leaves the future
+alone and becomes due. A running task is dealt with at its next await, which takes nothing.
+"""
+
+from __future__ import annotations
+
+import sys
+from asyncio import CancelledError, sleep
+from collections.abc import Callable, Coroutine
+from contextvars import Context
+from traceback import StackSummary, walk_tb
+from types import CoroutineType
+from typing import Any
+
+from actorsim_clock.diagnosis.reports import title
+from actorsim_clock.engine import library_calls, waits
+from actorsim_clock.engine.clock import Clock
+from actorsim_clock.engine.outcomes import Outcome
+from actorsim_clock.engine.stacks import OWN_PACKAGES, frames, frames_from, package
+from actorsim_clock.engine.timeline import COMPILED, Entry
+from actorsim_clock.errors import Interrupted
+from actorsim_clock.foreign import current, futures
+from actorsim_clock.loop import anyio_threads
+
+PARKED_SIGNAL = waits.PARKED_SIGNAL
+swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
+TO_THREAD, MODULES = anyio_threads.TO_THREAD, sys.modules
+run_in: Any = Context.run
+DEEPEST_CANCELLATION = 32
+IS_COMPILED = COMPILED
+# Speed trick: the .pxd has this in C. It sends None to a task's coroutine, in the task's context.
+# In place of raising StopIteration, it sets the task's value and gives its second argument.
+step: Callable[[Task, object], Any]
+RETURNED = object()
+
+
+class Task(Outcome):
+    """A coroutine on the clock. It does what an `asyncio.Task` does, and takes interrupts."""
+
+    __slots__ = (
+        "actor",
+        "begun",
+        "cancel_due",
+        "cancel_requests",
+        "coroutine",
+        "daemon",
+        "doing",
+        "future",
+        "in_library",
+        "interrupts",
+        "is_branch",
+        "must_cancel",
+        "name",
+        "record",
+        "send",
+        "since",
+        "supervised",
+        "variables",
+        "waker",
+        "watcher",
+    )
+
+    def __init__(self, clock: Clock, coroutine: Any, context: Context, actor: Any) -> None:
+        self.set_up(clock, coroutine, context, actor)
+
+    def set_up(
+        self, clock: Clock, coroutine: Coroutine[Any, Any, Any], context: Context, actor: Any
+    ) -> None:
+        """The initialiser, under a name that compiled code can call cheaply."""
+        self.prepare(clock)
+        self.coroutine = coroutine
+        self.send: Any = None if IS_COMPILED else type(coroutine).send
+        self.variables = context
+        self.actor = actor
+        self.name: str | None = None
+        if type(coroutine) is not CoroutineType:
+            # A compiled coroutine forgets its name when it ends.
+            self.name = self.get_name()
+        # Shown after what it waits for, in a report: a script's line, say.
+        self.doing: str | None = None
+        self.since = clock.now
+        self.record = -1
+        self.begun = self.supervised = self.is_branch = False
+        # Waiting is its normal state, so it is never reported as blocked.
+        self.daemon = False
+        # Told of the end in the same step, unlike a done callback.
+        self.watcher: Callable[[Task], object] | None = None
+
+        self.live = self.disturbed = self.sleeping = False
+        self.ticket = 0
+        self.wait = None
+        self.future: Any = None
+        # Whether the wait that an interrupt breaks is asyncio's or anyio's, not one of ours.
+        self.in_library = False
+        self.waker: Waker | None = None
+        self.must_cancel = self.cancel_due = False
+        self.cancel_requests = 0
+        self.interrupts: list[BaseException] | None = None
+        clock.tasks[self.number] = self
+        # Now and then. It is a prime, as futures take numbers too.
+        if self.number % 1021 == 0 and clock.parent is None:
+            clock.loop.collector.allow_for("tasks", len(clock.tasks))
+
+    def __repr__(self) -> str:
+        state = "cancelled" if self.cancelled() else "done" if self.finished else "pending"
+        return f"<Task {title(self)} {state}>"
+
+    def get_name(self) -> str:
+        if self.name is None:
+            return str(getattr(self.coroutine, "__name__", "task"))
+        return self.name
+
+    def set_name(self, name: object) -> None:
+        self.name = str(name)
+
+    def get_coro(self) -> Coroutine[Any, Any, Any]:
+        return self.coroutine
+
+    def get_context(self) -> Context:
+        return self.variables
+
+    def get_stack(self, *, limit: int | None = None) -> list[Any]:
+        if not self.finished or self.cancelled():
+            return list(frames(self.coroutine))[:limit]
+        stack = [frame for frame, _ in walk_tb(self.traceback)]
+        return [frame for frame in stack if package(frame) not in OWN_PACKAGES][:limit]
+
+    def print_stack(self, *, limit: int | None = None, file: Any = None) -> None:
+        lines = [(frame, frame.f_lineno) for frame in self.get_stack(limit=limit)]
+        print(f"Stack for {self!r}:\n", *StackSummary.extract(lines).format(), sep="", file=file)
+
+    @property
+    def cancellation_is_pending(self) -> bool:
+        return self.must_cancel or self.cancel_due
+
+    def is_due(self) -> bool:
+        """Whether it is to run in this instant."""
+        by = self.waker if self.waker is not None else self.wait
+        return self.live or (by is not None and by.live)
+
+    def is_parked(self) -> bool:
+        return (self.sleeping or self.wait is not None) and not self.is_due()
+
+    def awaiters(self) -> set[Task]:
+        wakers = [entry[0] for entry in self.callbacks or () if type(entry[0]) is Waker]
+        return {waker.resumes() for waker in wakers} - {None}
+
+    def cancelling(self) -> int:
+        return self.cancel_requests
+
+    def uncancel(self) -> int:
+        if self.cancel_requests > 0:
+            self.cancel_requests -= 1
+            if self.cancel_requests == 0:
+                self.must_cancel = False
+                self.disturbed = self.cancel_due or bool(self.interrupts)
+        return self.cancel_requests
+
+    def cancel(self, msg: Any = None) -> bool:
+        if self.finished:
+            return False
+        if self.clock.child is not None:
+            self.clock.refuse_leak("cancel a task")
+        if self.clock.crashes is not None and self.clock.crashes.spares(self):
+            return False
+        self.cancel_requests += 1
+        self.cancel_message = msg
+        self.must_cancel = self.disturbed = True
+        if self.wait is None and self.waker is None:
+            self.break_wait()
+        else:
+            self.spread_cancellation()
+            if self.clock.cancel_later and not self.clock.cancel_path:
+                finish_cancelling(self.clock)
+        return True
+
+    def spread_cancellation(self) -> None:
+        """Break a wait, which may cancel other tasks. Deep in a chain, that is put off."""
+        path = self.clock.cancel_path
+        closes_circle = self.waker is not None and self.waker.cancelling
+        if len(path) >= DEEPEST_CANCELLATION and not closes_circle:
+            wakers = [task.waker for task in path if task.waker is not None]
+            self.clock.cancel_later.append((self, wakers))
+            return
+        path.append(self)
+        try:
+            self.break_wait()
+        finally:
+            path.pop()
+
+    def interrupt(self, cause: object = None) -> None:
+        """Raise `Interrupted(cause)` where the task waits. A finished task is left alone."""
+        self.inject(Interrupted(cause))
+
+    def inject(self, error: BaseException) -> None:
+        """Raise `error` where the task waits; each of several is raised at a wait of its own."""
+        if self.finished:
+            return
+        if self.clock.child is not None:
+            self.clock.refuse_leak("interrupt a task")
+        if self.clock.crashes is not None and self.clock.crashes.spares(self):
+            return
+        self.interrupts = [*(self.interrupts or ()), error]
+        self.disturbed = True
+        self.break_wait()
+
+    def retract(self, error: BaseException) -> None:
+        """From within the task: take back an injected error that has not been raised."""
+        self.interrupts = [other for other in self.interrupts or () if other is not error]
+        self.disturbed = self.must_cancel or bool(self.interrupts)
+
+    def break_wait(self) -> None:
+        """End the present wait, if there is one, so that what disturbs the task can be raised."""
+        if self.waker is not None and self.waker.cancelling:
+            # The cancellation has come round a circle of tasks that await each other.
+            self.stop_awaiting()
+        if self.wait is not None or self.sleeping:
+            wait, self.wait, self.sleeping = self.wait, None, False
+            self.cancel_due = self.must_cancel
+            self.in_library = False
+            if not self.live:
+                self.clock.discard(self)
+                if self.must_cancel:
+                    self.clock.schedule_cancelled(self.number, self)
+                else:
+                    self.clock.schedule(self)
+            if wait is not None:
+                wait.abandon()
+        elif self.waker is not None:
+            waker = self.waker
+            if self.must_cancel:
+                waker.cancelling = True
+                self.must_cancel = not self.future.cancel(msg=self.cancel_message)
+                waker.cancelling = False
+                self.disturbed = self.must_cancel or self.cancel_due or bool(self.interrupts)
+            if self.interrupts and not self.live and not waker.live:
+                self.clock.schedule(self)
+
+    def stop_awaiting(self) -> None:
+        """Stop waiting for a future, leaving it as it is, and wait to be disturbed."""
+        if self.waker is not None:
+            self.waker.task = None
+        self.waker = self.future = None
+        self.sleeping = True
+
+    def cancel_at_end(self) -> None:
+        """Cancel at the end of a run, once the clock has dropped the wake-ups that were due.
+
+        An awaited task is not cancelled through this one: it has its own turn.
+        """
+        self.live = False
+        if not self.finished and getattr(self.coroutine, "cr_frame", True) is None:
+            # Ctrl-C struck between the end of the coroutine and the end of the task.
+            self.finish(None, CancelledError())
+        elif self.waker is None or self.future.done() or isinstance(self.future, Task):
+            self.stop_awaiting()
+        self.cancel()
+
+    def cancel_without_coroutine(self) -> None:
+        """End as cancelled, leaving behind a coroutine that will not."""
+        self.name = self.get_name()
+        self.coroutine = sleep(0)
+        self.stop_awaiting()
+        self.cancel()
+
+    def fire(self) -> None:
+        if not self.disturbed and self.waker is None:
+            self.resume(None)
+            return
+        self.live = False
+        if self.waker is not None:
+            # A future that is done may have handed over a lock or an item: let the task have
+            # it, and interrupt the next wait.
+            if self.future.done() or self.is_retaking_lock():
+                return
+            self.future.remove_done_callback(self.waker)
+            self.waker.task = None
+        interrupted = self.interrupts and self.begun and not (self.must_cancel or self.cancel_due)
+        if interrupted and self.in_library and self.waker is None and self.is_retaking_lock():
+            interrupted = False
+        error = self.interrupts.pop(0) if self.interrupts and interrupted else None
+        if error is not None and self.in_library:
+            library_calls.make_cancellation_too(error, self.coroutine, self.future)
+        self.resume(error)
+
+    def is_retaking_lock(self) -> bool:
+        return library_calls.is_retaking_lock(self.coroutine)
+
+    def resumes(self) -> Any:
+        return self
+
+    def run_now(self) -> None:
+        """If the task is due to run, run it now, inside the caller's step."""
+        due = self.waker if self.waker is not None and self.waker.live else self
+        if not due.live:
+            return
+        clock = self.clock
+        caller, entered = clock.current, clock.entered
+        outer = current.step_aside()
+        try:
+            due.fire()
+        finally:
+            clock.current, clock.entered = caller, entered
+            current.step_aside()
+            current.step_back(outer)
+
+    def resume(self, error: BaseException | None) -> None:
+        clock = self.clock
+        if clock.crashes is not None:
+            clock.crashes.before_step(self.actor)
+        if self.disturbed:
+            if (self.must_cancel or self.cancel_due) and not isinstance(error, CancelledError):
+                error = self.cancelled_error()
+            self.must_cancel = self.cancel_due = False
+            self.disturbed = bool(self.interrupts)
+        self.live = self.sleeping = False
+        self.begun = True
+        self.wait = self.future = self.waker = None
+        self.since = clock.now
+        clock.current = clock.entered = self
+        if TASK_BY_LOOP is not None:
+            TASK_BY_LOOP[clock.loop] = self
+        else:
+            swap_task(clock.loop, self)
+        try:
+            if error is not None:
+                signal = run_in(self.variables, self.coroutine.throw, error)
+            elif IS_COMPILED:
+                signal = step(self, RETURNED)  # noqa: F821
+            else:
+                signal = run_in(self.variables, self.send, self.coroutine, None)
+        except StopIteration as end:
+            signal, error = end.value, self.cancelled_error() if self.must_cancel else None
+        except BaseException as failure:
+            signal, error = None, failure
+        else:
+            if signal is not RETURNED:
+                if signal is not PARKED_SIGNAL:
+                    self.await_future(signal)
+                    if TO_THREAD in MODULES and frames_from(self.coroutine, TO_THREAD):
+                        clock.loop.threads().notice_anyio_job(self, self.variables, self.future)
+                if self.disturbed:
+                    self.break_wait()
+                return
+            signal, error = self.value, self.cancelled_error() if self.must_cancel else None
+        finally:
+            clock.current = None
+        # Outside the handlers, or whoever runs next would see this error as its context.
+        self.finish(signal, error)
+
+    def await_future(self, signal: Any) -> None:
+        self.in_library = True
+        if signal is None:
+            self.clock.schedule(self)
+            return
+        try:
+            if not futures.accept_future(signal):
+                raise RuntimeError(f"{signal!r} cannot be awaited on an asyncio loop")
+            if signal is self:
+                raise RuntimeError("a task cannot await itself")
+            if signal.get_loop() is not self.clock.loop:
+                if self.clock.parent is not None:
+                    self.clock.parent.refuse_leak("await a task or future")
+                raise RuntimeError(f"{signal!r} belongs to another run or loop")
+        except RuntimeError as mistake:
+            self.inject(mistake)
+            self.clock.schedule(self)
+            return
+        self.future = signal
+        self.waker = Waker(self)
+        signal.add_done_callback(self.waker, context=self.variables)
+
+    def finish(self, value: Any, error: BaseException | None) -> None:
+        clock = self.clock
+        del clock.tasks[self.number]
+        awaited = False
+        if error is not None:
+            awaited = may_look_later(self.callbacks)
+            library_calls.make_plain_interrupt(error)
+            if clock.ending and not self.callbacks and isinstance(error, CancelledError):
+                # Nobody waits to see these frames, and a large run has millions of them.
+                error.__traceback__ = None
+        if self.record >= 0 and clock.observer is not None:
+            # First, so that its record is the cause of what the end wakes.
+            self.error = error
+            clock.cause = clock.observer.task_ended(self)
+        self.settle(value, error)
+        if error is not None and not isinstance(error, CancelledError):
+            if isinstance(error, (KeyboardInterrupt, SystemExit)):
+                raise error
+            if not hasattr(error, "actorsim_origin"):
+                error.__dict__["actorsim_origin"] = f"in {title(self)} at t={clock.now:.10g}"
+            if not clock.is_ghost(self.actor):
+                clock.unclaimed[self.number] = self
+                if not self.supervised:
+                    clock.loop.note_failure(self.number)
+                elif not awaited:
+                    clock.just_failed.append(self)
+        if self.watcher is not None:
+            watcher, self.watcher = self.watcher, None
+            watcher(self)
+
+
+class Waker(Entry):
+    """The done callback of an awaited future. The loop schedules it as it is, with no handle."""
+
+    __slots__ = ("cancelling", "task")
+
+    def __init__(self, task: Task) -> None:
+        self.task: Task | None = task
+        self.live = self.cancelling = False
+        self.ticket = 0
+
+    def __call__(self, future: object = None) -> None:
+        self.notify()
+
+    def notify(self) -> None:
+        task = self.task
+        if task is None:
+            return
+        if self.cancelling:
+            task.clock.schedule_cancelled(task.number, self)
+        else:
+            task.clock.schedule(self)
+
+    def fire(self) -> None:
+        task, self.task = self.task, None
+        self.live = False
+        if task is not None:
+            task.resume(cancellation_of(task.future) if task.must_cancel else None)
+
+    def resumes(self) -> Any:
+        return self.task
+
+
+def finish_cancelling(clock: Clock) -> None:
+    """Go on, depth first, where cancellations were put off."""
+    stack: list[tuple[Task | None, list[Waker]]] = []
+    while clock.cancel_later or stack:
+        stack.extend(reversed(clock.cancel_later))
+        del clock.cancel_later[:]
+        task, wakers = stack.pop()
+        # The way here is marked while the task has its turn, so that a circle is seen.
+        for waker in wakers:
+            waker.cancelling = task is not None
+        if task is not None:
+            stack.append((None, wakers))
+            task.spread_cancellation()
+
+
+def may_look_later(callbacks: Any) -> bool:
+    """Whether a task's failure may be retrieved after this instant, as `asyncio.wait` allows.
+
+    A task that waits for it directly takes it in this instant, or has stopped waiting.
+    """
+    for callback, *_ in callbacks or ():
+        if not isinstance(getattr(callback, "__self__", callback), Entry):
+            return True
+    return False
+
+
+def cancellation_of(future: Any) -> BaseException | None:
+    """The error of a cancelled future, whose message tells anyio which scope cancelled it."""
+    if future.cancelled():
+        try:
+            future.result()
+        except CancelledError as error:
+            return error
+    elif not isinstance(future, Task):
+        # As in asyncio, the cancellation supersedes an error that was meant for this waiter.
+        future.exception()
+    return None

@@ -1,0 +1,42 @@
+cimport cython
+from actorsim_clock.engine.clock cimport Clock
+from actorsim_clock.foreign.futures cimport FutureProtocol
+from actorsim_clock.engine.timeline cimport Entry
+
+cdef int BEGINNING, PARKED, WOKEN, OVER
+
+cdef class Wait
+cdef class Expiry
+
+cdef class Waiter(FutureProtocol):
+    cdef public Wait wait
+    cdef bint disturbed
+    cdef public bint sleeping
+    cdef resume(self, error)
+
+cdef class Wait(Entry):
+    cdef public Clock clock
+    cdef public Waiter task
+    cdef int state
+    cdef object future
+    cdef Expiry expiry
+
+    cpdef prepare(self, Clock clock)
+    cpdef begin(self)
+    cpdef commit(self)
+    cpdef withdraw(self)
+    cpdef wake(self)
+    @cython.locals(clock=Clock)
+    cpdef wake_now(self)
+    @cython.locals(clock=Clock, task=Waiter)
+    cdef bint open(self, timeout) except -1
+    cpdef abandon(self)
+    cpdef fire(self)
+    cpdef resumes(self)
+
+cdef class Expiry(Entry):
+    cdef Wait wait
+    cdef double time
+    @cython.locals(wait=Wait)
+    cpdef fire(self)
+    cpdef resumes(self)

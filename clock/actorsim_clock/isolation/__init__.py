@@ -1,0 +1,1 @@
+"""The copies that keep a rehearsal apart from the real run."""

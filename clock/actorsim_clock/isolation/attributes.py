@@ -1,0 +1,115 @@
+"""The attributes that Python keeps on an ordinary object, in its `__dict__` and its slots."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from types import CellType, FunctionType, MemberDescriptorType
+from typing import Any
+
+from actorsim_clock.engine.stacks import OWN_PACKAGES
+
+Reader = Callable[[type], dict[str, Any]]
+
+HOOKS = ("__getattribute__", "__setattr__", "__delattr__")
+BUILT_IN_SLOTS: dict[type, tuple[str, ...]] = {
+    CellType: ("cell_contents",),
+    FunctionType: ("__defaults__", "__kwdefaults__"),
+}
+# What `isinstance`, hashing and copying read. They must not count as a touch.
+NEVER_PRIVATE = frozenset({"__class__", "__deepcopy__", "_state"})
+# In the `__dict__` of a frozen copy: what its class's descriptors gave when it was made.
+FROZEN_READINGS = "<frozen>"
+
+for_each_class: Callable[[Reader], Reader] = lru_cache(maxsize=256)
+
+
+def users_members(kind: type) -> dict[str, Any]:
+    """What the bodies of `kind` and its bases define, leaving out the classes that are ours."""
+    bases = [base for base in reversed(kind.__mro__[:-1]) if package_of(base) not in OWN_PACKAGES]
+    return {name: member for base in bases for name, member in vars(base).items()}
+
+
+def package_of(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
+
+
+@for_each_class
+def slots_of(kind: type) -> dict[str, Any]:
+    if kind in BUILT_IN_SLOTS:
+        return {name: vars(kind)[name] for name in BUILT_IN_SLOTS[kind]}
+    members = users_members(kind)
+    return {name: slot for name, slot in members.items() if type(slot) is MemberDescriptorType}
+
+
+@for_each_class
+def descriptors_of(kind: type) -> dict[str, Any]:
+    """The user's own descriptors, which may keep values on themselves and not on the instance."""
+    return {
+        name: member
+        for name, member in users_members(kind).items()
+        if (hasattr(type(member), "__get__") or hasattr(type(member), "__set__"))
+        and not callable(member)
+        and package_of(type(member)) not in OWN_PACKAGES | sys.stdlib_module_names
+    }
+
+
+def can_store_attributes(kind: type) -> bool:
+    """Whether the user has given `kind` a way round a `__setattr__` that refuses new names."""
+    members = users_members(kind)
+    has_setter = any(isinstance(one, property) and one.fset for one in members.values())
+    return bool(has_setter or "__setattr__" in members or slots_of(kind) or descriptors_of(kind))
+
+
+def dict_of(thing: object) -> dict[str, Any]:
+    return object.__getattribute__(thing, "__dict__") if type(thing).__dictoffset__ else {}
+
+
+def get_attributes(thing: object) -> dict[str, Any]:
+    attributes = dict(dict_of(thing))
+    for name, slot in slots_of(type(thing)).items():
+        with suppress(AttributeError, ValueError):  # It is empty.
+            attributes[name] = slot.__get__(thing)
+    return attributes
+
+
+def set_attributes(thing: object, attributes: Mapping[str, Any]) -> None:
+    """Give `thing` these attributes and no others, running none of the user's code."""
+    in_dict = dict_of(thing)
+    in_dict.clear()
+    in_dict.update(attributes)
+    for name, slot in slots_of(type(thing)).items():
+        if name in attributes:
+            slot.__set__(thing, in_dict.pop(name))
+        else:
+            with suppress(AttributeError):
+                slot.__delete__(thing)
+
+
+def call_before_access(kind: type, touch: Callable[[Any], None]) -> None:
+    """Have `touch(instance)` called before any attribute of a `kind` is read, set or deleted."""
+    # A frozen dataclass takes no changes, and refuses to be given these hooks.
+    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    for name in HOOKS[:1] if is_frozen else HOOKS:
+        method = getattr(kind, name)
+        if not hasattr(method, "calls_touch"):
+            setattr(kind, name, preceded_by(touch, method, name == "__getattribute__"))
+
+
+def preceded_by(touch: Callable[[Any], None], method: Any, is_read: bool) -> Any:
+    def read(self: object, name: str) -> Any:
+        if name in NEVER_PRIVATE:
+            return method(self, name)
+        touch(self)
+        readings = dict_of(self).get(FROZEN_READINGS, ())
+        return readings[name] if name in readings else method(self, name)
+
+    def change(self: object, *name_and_value: Any) -> Any:
+        touch(self)
+        return method(self, *name_and_value)
+
+    hook: Any = read if is_read else change
+    hook.calls_touch = True
+    return hook

@@ -1,0 +1,54 @@
+"""Copying a rehearsal's result, before its leftover tasks clean up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from actorsim_clock.engine.clock import Clock
+from actorsim_clock.isolation import attributes
+from actorsim_clock.isolation.copying import Memo, deep_copy
+
+T = TypeVar("T")
+
+
+class Freezing(Memo):
+    """Values are copied from a list and not by recursion, as actors may form long chains."""
+
+    def __init__(self, clock: Clock, rehearsed: Memo) -> None:
+        super().__init__(rehearsed.shared)
+        self.clock = clock
+        self.rehearsed = rehearsed
+        self[id(clock)], self[id(clock.loop)] = clock, clock.loop
+        self.pending: list[tuple[dict[Any, Any], Any]] = []
+        self.objects: list[tuple[object, dict[str, Any]]] = []
+
+    def as_rehearsed(self, value: T) -> T:
+        """The rehearsal's copy of `value` if it made one, and otherwise `value`."""
+        return self.rehearsed.get(id(value), value)  # type: ignore[no-any-return]
+
+    def copy_later(self, values: dict[Any, Any], names: Iterable[Any]) -> None:
+        self.pending += [(values, name) for name in names]
+
+    def copy_attributes(self, original: object, frozen: object) -> None:
+        values = attributes.get_attributes(original)
+        if descriptors := attributes.descriptors_of(type(original)):
+            readings = values[attributes.FROZEN_READINGS] = {}
+            for name in descriptors:
+                with suppress(Exception):
+                    readings[name] = getattr(original, name)
+        if values:
+            self.copy_later(values, values)
+            self.objects.append((frozen, values))
+
+    def complete(self, value: T) -> T:
+        frozen = deep_copy(value, self)
+        while self.pending:
+            values, name = self.pending.pop()
+            # The rehearsal made this value or has copied it, so keeping it as it is leaks nothing.
+            with suppress(Exception):
+                values[name] = deep_copy(values[name], self)
+        for thing, values in self.objects:
+            attributes.set_attributes(thing, values)
+        return frozen

@@ -1,0 +1,1 @@
+"""asyncio's loop interface around a clock, with threads, crashes and forks."""

@@ -1,0 +1,79 @@
+"""Carrying a run on in a fork of the process, as a future of the real run.
+
+The fork is made in the middle of a task's step, so the stack still holds whoever drives the real
+run: a `Simulation`, `asyncio.Runner` or pytest. None of them may go on in the fork. So the clock
+halts when that step ends, and `advance` calls the future's own driver, which never returns.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable
+from contextvars import ContextVar, copy_context
+from random import Random
+from typing import Any
+
+from actorsim_clock import streams
+from actorsim_clock.engine.clock import Clock
+from actorsim_clock.engine.driving import SUCCESSORS
+from actorsim_clock.engine.tasks import Task
+from actorsim_clock.foreign import current
+from actorsim_clock.isolation import copying
+from actorsim_clock.loop import anyio_threads
+from actorsim_clock.loop.threads import Threads
+
+IS_ONLOOKER = ContextVar("is_onlooker", default=False)
+
+
+def finish_threads(clock: Clock, seconds: float) -> bool:
+    return clock.threads is None or clock.threads.finish_jobs(seconds)
+
+
+def branch(
+    clock: Clock,
+    task: object,
+    driver: Callable[[BaseException | None], object],
+    seed: str | None,
+    generators: Iterable[object],
+) -> None:
+    # asyncio forgets both in a fork.
+    current.set_running_loop(clock.loop)
+    if asyncio.current_task() is None:
+        current.step_back(task)
+    SUCCESSORS[clock] = driver
+    clock.halt()
+    clock.observe(None)
+    Threads.is_forked = True
+    if clock.threads is not None:
+        clock.threads.executor = None
+    anyio_threads.dismiss_workers(clock.tasks.values())
+    if seed is not None:
+        streams.reseed(clock, seed)
+        if clock.shuffler is not None:
+            clock.shuffler = Random(f"{seed}/shuffle")
+        for generator in generators:
+            copying.reseed(generator, seed)
+
+
+def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
+    if clock.shuffler is not None:
+        state, clock.shuffler = clock.shuffler.getstate(), OnlookersLast(0)
+        clock.shuffler.setstate(state)
+    context = copy_context()
+    context.run(IS_ONLOOKER.set, True)
+    task = Task(clock, coroutine, context, None)
+    task.live = True
+    task.run_now()
+
+
+class OnlookersLast(Random):
+    """Shuffles as it would without the onlooker's tasks, which the real run does not have."""
+
+    def shuffle(self, entries: Any) -> None:
+        onlookers: list[Any] = []
+        others: list[Any] = []
+        for entry in entries:
+            task = entry.resumes()
+            (onlookers if task and task.get_context().get(IS_ONLOOKER) else others).append(entry)
+        super().shuffle(others)
+        entries[:] = others + onlookers

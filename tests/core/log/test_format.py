@@ -1,0 +1,185 @@
+import asyncio
+import hashlib
+import re
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import actorsim as sim
+from actorsim.core.log import records
+
+MANUAL = Path(__file__).parents[3] / "docs" / "logs.md"
+COMMON = {"t", "seq", "event", "actor", "cause"}
+
+
+class Robot(sim.Actor):
+    speed: float = 1
+    fuel: float = sim.linear(default=10, minimum=0, record=True)
+
+
+class Ping(sim.Message):
+    number: int
+
+
+async def travel(robot):
+    with robot.changing(fuel=-1):
+        await robot.move((3, 4), speed=1)
+    with robot.moving((1, 0)):
+        await sim.sleep(1)
+
+
+async def charge(robot, dock, timeout):
+    with suppress(TimeoutError):
+        async with dock.hold(timeout=timeout):
+            await sim.sleep(2)
+
+
+async def fail(robot):
+    raise ValueError("flat")
+
+
+async def meet(ann, bob):
+    with Robot.where().within(1, of=ann).watch() as watch:
+        chase = bob.start(lambda me: sim.chase(me, ann, speed=1))
+        await watch.get()
+        await chase
+    with sim.attached(bob, to=ann):
+        await sim.until_within(bob, 1, of=ann)
+    bob.start(sim.until_beyond, 1, ann)
+    await sim.sleep(1)
+    bob.position = (1, 1)
+
+
+async def meet_on_a_map():
+    sim.Traffic(sim.Map.from_grid([".."]))
+    floor = sim.Map({"a": (0, 0), "b": (1, 0), "c": (2, 0)}, [("a", "b"), ("b", "c")])
+    traffic, robots = sim.Traffic(floor), [Robot(position=(x, 0)) for x in (0, 2)]
+    for robot in robots:
+        traffic.add(robot)
+    await traffic.go(robots[0], "b", speed=1)
+    with suppress(TimeoutError):
+        await traffic.go(robots[1], "b", speed=1, timeout=1)
+    floor.close("a", "b")
+
+
+async def lock_up(robot):
+    async def take(robot, first, second):
+        async with first.hold():
+            await sim.sleep(1)
+            async with second.hold():
+                pass
+
+    doors = sim.Resource(), sim.Resource()
+    robot.start(take, *doors)
+    robot.start(take, *doors[::-1])
+    await sim.sleep(2)
+
+
+async def every_event(script, space):
+    if space is not None:
+        sim.space(space)
+    sim.stage().places = {"home": (0, 0)}
+    ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
+    ann.rehearse(travel)
+    sim.gauge("fuel", lambda: ann.fuel)
+    await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
+    await meet(ann, bob)
+
+    dock = sim.Resource(name="dock", record=True)
+    await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
+    dock.capacity = 2
+    if space is None:
+        await meet_on_a_map()
+
+    ann.send(Ping(1), to=bob, loss=1)
+    ann.send(Ping(2), to=bob, delay=1)
+    await bob.receive(Ping)
+    bob.log.info("heard", number=2)
+
+    handlers = {"NoPlace": lambda error, actor: sim.Recovery.SKIP}
+    await bob.start(sim.Script.from_file(script, error_handlers=handlers).run)
+    with suppress(ValueError, asyncio.CancelledError):
+        await bob.start(fail)
+    bob.stop()
+    await sim.choose([1, 2], cost=sim.now, horizon=0)
+    await lock_up(ann)
+    raise RuntimeError("the end")
+
+
+def run_every_event(folder, space=None):
+    script = folder / "round.script"
+    script.write_text("Emit Ready\nGo nowhere\nGo home\n")
+    params = {"script": str(script), "space": space}
+    with pytest.raises(RuntimeError, match="the end"):
+        sim.run(every_event, params=params, every=5, log=folder / "run.jsonl")
+    return sim.read_log(folder / "run.jsonl")
+
+
+def fields_by_event(log):
+    found = defaultdict(set)
+    for record in log:
+        if "level" not in record:
+            found[record.event] |= record.keys() - COMMON
+    return found
+
+
+def documented(heading):
+    """The rows of the tables in a section of the manual, as the names in the first two cells."""
+    section = MANUAL.read_text(encoding="utf-8").split(f"### {heading}\n")[1].split("\n#")[0]
+    rows = [line.split("|")[1:3] for line in section.splitlines() if line.startswith("|")]
+    return [[re.findall(r"`(\w+)`", cell) for cell in row] for row in rows]
+
+
+def documented_events():
+    found, events = defaultdict(set), []
+    for named, fields in documented("The engine's events"):
+        events = named or events
+        for event in events:
+            found[event].update(fields)
+    return found
+
+
+def test_the_documented_fields_are_the_ones_written(tmp_path):
+    log = run_every_event(tmp_path)
+    (tmp_path / "torus").mkdir()
+    on_a_torus = run_every_event(tmp_path / "torus", sim.Torus(50, 50))
+    assert fields_by_event([*log, *on_a_torus]) == documented_events()
+    assert set(log.header) == {name for names, _ in documented("The header") for name in names}
+    assert {name for names, _ in documented("Every record") for name in names} == COMMON
+
+
+def test_each_kind_of_record_in_the_core_is_documented():
+    kinds = [kind for kind in vars(records).values() if isinstance(getattr(kind, "NAME", 0), str)]
+    declared = {kind.NAME: set(kind.__struct_fields__) - COMMON for kind in kinds}
+    assert declared
+    assert declared.items() <= documented_events().items()
+
+
+def test_the_sample_of_version_1_is_untouched(sample):
+    content = sample.read_text(encoding="utf-8").encode()
+    assert hashlib.sha256(content).hexdigest()[:16] == "c9db2ddf6c40e950"
+
+
+def test_no_event_or_field_of_version_1_has_gone(sample):
+    then, now = fields_by_event(sim.read_log(sample)), documented_events()
+    assert len(then) == 24
+    assert {event: fields - now[event] for event, fields in then.items()} == {
+        e: set() for e in then
+    }
+
+
+def test_the_sample_of_version_1_is_read(sample):
+    log = sim.read_log(sample)
+    assert (log.header["version"], log.header["model"]) == (1, "every_event")
+    [path] = [record.path for record in log.where("ann", "motion") if "path" in record]
+    assert path == [[5, 3, 4]]
+    # The trip takes 6, two charges 4, and the message 1.
+    assert [(record.t, record.number) for record in log.where(event="heard")] == [(11, 2)]
+
+
+def test_every_command_takes_the_sample_of_version_1(sample, cli, tmp_path):
+    assert cli("log", sample).exit_code == 0
+    assert cli("diff", sample, sample).exit_code == 0
+    assert cli("view", sample, "-o", tmp_path / "page.html").exit_code == 0
