@@ -138,8 +138,6 @@ class Hosts(kernel.State):
 
     def here(self) -> Host:
         actor = kernel.acting(self.clock)
-        if self.clock.is_ghost(actor):
-            raise OSError(errno.ENETDOWN, f"{actor.name} has crashed")
         return self.of(actor if isinstance(actor, core.Actor) else None)
 
     def end(self, actor: Any, reason: str) -> None:

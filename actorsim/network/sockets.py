@@ -69,11 +69,11 @@ class Resident:
         return self
 
     def may_act(self) -> bool:
-        """False after the run, and in the clean-up of a crash."""
+        """False after the run."""
         clock = self.clock
         if clock.child is not None:
             clock.refuse_leak("use a connection or a server")
-        return not (clock.loop.is_closed() or clock.is_ghost(kernel.acting(clock)))
+        return not clock.finished
 
     def entry(self, fn: Callable[..., object], *args: Any) -> kernel.Entry:
         return self.clock.loop.callback_for(self.host.actor, self.context, fn, *args)
@@ -123,12 +123,9 @@ class Endpoint(Resident, asyncio.BaseTransport):
     def pause_if_full(self) -> None:
         """Only TCP keeps anything back."""
 
-    def tell_of_loss(self, error: Exception | None, by_crash: bool = False) -> None:
-        if self.protocol is None:
-            return
-        actor = kernel.acting(self.clock) if by_crash else self.host.actor
-        entry = self.clock.loop.callback_for(actor, self.context, self.connection_lost, error)
-        self.clock.schedule_at(self.clock.now, entry)
+    def tell_of_loss(self, reason: str, error: Exception | None) -> None:
+        if self.protocol is not None and reason != "crashed":
+            self.soon(self.connection_lost, error)
 
     def connection_lost(self, error: Exception | None) -> None:
         protocol, self.protocol = self.protocol, None

@@ -63,8 +63,7 @@ class Connection(Endpoint, asyncio.Transport):
             data = as_bytes(data)
         if self.wrote_eof:
             raise RuntimeError("Cannot call write() after write_eof()")
-        clock = self.clock
-        if ((clock.era or not clock.active) and not self.may_act()) or self.is_over or not data:
+        if (not self.clock.active and not self.may_act()) or self.is_over or not data:
             return
         if self.was_reset:
             self.fail()
@@ -277,7 +276,7 @@ class Connection(Endpoint, asyncio.Transport):
         self.unsent_size = 0
         self.host.open.pop(self, None)
         self.log("disconnect", reason=reason)
-        self.tell_of_loss(error, by_crash=reason == "crashed")
+        self.tell_of_loss(reason, error)
         if self.when_over is not None:
             self.when_over(self)
 

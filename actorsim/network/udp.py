@@ -128,4 +128,4 @@ class Datagrams(Endpoint, asyncio.DatagramTransport):
         self.host.unbind("udp", self.bound)
         del self.host.open[self]
         self.log("unlisten")
-        self.tell_of_loss(None, by_crash=reason == "crashed")
+        self.tell_of_loss(reason, None)

@@ -1,4 +1,4 @@
-"""An asyncio event loop in simulated time. It needs only the standard library."""
+"""An asyncio event loop in simulated time."""
 
 from actorsim_clock.diagnosis.gridlocks import Gridlock
 from actorsim_clock.engine.clock import now, rehearsing, stop

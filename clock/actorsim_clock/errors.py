@@ -1,4 +1,4 @@
-"""What the clock raises, and how it describes a task that cannot go on."""
+"""What the clock raises, and the wording that all messages share."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from types import FrameType
 from typing import NamedTuple
 
-from actorsim_clock.engine.stacks import LIBRARIES, package
-
+OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
+ASYNC_LIBRARIES = frozenset({"aiohttp", "anyio", "asyncio", "websockets"})
+LIBRARIES = OWN_PACKAGES | ASYNC_LIBRARIES | {"contextlib"}
 LISTED = 20
 
 
@@ -72,6 +73,15 @@ class RehearsalLeak(RuntimeError):
 
 class OutsideRun(RuntimeError):
     """Something that belongs in a run was used outside one, or in another."""
+
+
+def package(frame: FrameType) -> str:
+    """The top-level package whose code the frame runs."""
+    if (module := frame.f_globals.get("__name__")) is not None:
+        return str(module).partition(".")[0]
+    # The frame of a compiled coroutine has no globals, and a path from where it was built.
+    folder = frame.f_code.co_filename.replace("\\", "/").partition("/")[0]
+    return folder if folder in ASYNC_LIBRARIES else "actorsim"
 
 
 def warn(message: str) -> None:

@@ -1,7 +1,8 @@
 from actorsim_clock.engine.clock cimport Clock, innermost, running
 from actorsim_clock.isolation.copies cimport HandleBase, Kept, State, is_atom, latest, part
 from actorsim_clock.engine.sleeping cimport duration, planned
-from actorsim_clock.engine.spawning cimport acting, call_async, launch
+from actorsim_clock.engine.spawning cimport call_async, launch
+from actorsim_clock.engine.ownership cimport acting, disown, own
 from actorsim_clock.streams cimport stream_of
 from actorsim_clock.engine.tasks cimport Task
 from actorsim_clock.engine.timeline cimport Entry

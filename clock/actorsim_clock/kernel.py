@@ -8,10 +8,10 @@ from actorsim_clock.diagnosis.gridlocks import gridlocks
 from actorsim_clock.diagnosis.reports import blocked_tasks, unbegun_tasks
 from actorsim_clock.engine.clock import Clock, innermost, running
 from actorsim_clock.engine.driving import Stop, advance, raise_failures
-from actorsim_clock.engine.observing import Observer
+from actorsim_clock.engine.hooks import Observer
+from actorsim_clock.engine.ownership import acting, disown, own
 from actorsim_clock.engine.sleeping import duration, planned
-from actorsim_clock.engine.spawning import acting, call_async, launch
-from actorsim_clock.engine.stacks import LIBRARIES
+from actorsim_clock.engine.spawning import call_async, launch
 from actorsim_clock.engine.tasks import Task
 from actorsim_clock.engine.timeline import Entry
 from actorsim_clock.engine.timers import Timer
@@ -36,7 +36,7 @@ from actorsim_clock.isolation.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.isolation.freezing import Freezing
 from actorsim_clock.loop.branching import branch, finish_threads, look_on
 from actorsim_clock.loop.collector import Collector
-from actorsim_clock.loop.crashes import crash, undone_after_clean_up
+from actorsim_clock.loop.crashes import call_between_steps, crash
 from actorsim_clock.loop.jobs import loop_of_job
 from actorsim_clock.loop.outside import provide_network
 from actorsim_clock.loop.virtual_loop import VirtualLoop

@@ -3,14 +3,14 @@ what is not here cannot be used, and what is `Final` or a property cannot be ass
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextvars import Context
 from enum import Enum
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
 from actorsim_clock.diagnosis.gridlocks import Gridlock
-from actorsim_clock.engine.observing import Observer as Observer
+from actorsim_clock.engine.hooks import Observer as Observer
 from actorsim_clock.errors import Blocked
 
 _T = TypeVar("_T")
@@ -43,15 +43,13 @@ class Clock:
     """The rehearsal that it is suspended for."""
     finished: Final[bool]
     """Whether its loop is closed."""
-    era: Final[int]
-    """How many crashes there have been."""
     threads: Final[object | None]
     """None until it has had work in another thread."""
 
+    def part(self, kind: type[_T]) -> _T:
+        """This clock's one `kind()`, made on first use. A rehearsal's clock makes its own."""
     def runs_here(self) -> bool:
         """Whether it is active, and the caller is in its thread."""
-    def is_ghost(self, actor: object) -> bool:
-        """Whether `actor`, as `acting` gave it, is the stand-in of one that crashed."""
     def refuse_leak(self, attempt: str) -> None:
         """Raise `RehearsalLeak`: a rehearsal tried to `attempt` of the real run."""
     def observe(self, observer: Observer | None) -> None: ...
@@ -129,7 +127,9 @@ def raise_failures(clock: Clock, run_is_over: bool) -> None:
     """With `run_is_over`, even those that a task might still have retrieved."""
 
 def blocked_tasks(clock: Clock) -> list[Blocked]: ...
-def gridlocks(clock: Clock) -> list[Gridlock]: ...
+def gridlocks(clock: Clock, preemptible: Iterable[Any]) -> list[Gridlock]:
+    """The tasks that are `preemptible` may yet be interrupted, and so are in none."""
+
 def unbegun_tasks(clock: Clock) -> list[str]: ...
 
 # Futures. branching.py explains the mechanism.
@@ -207,23 +207,15 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
 def acting(clock: Clock) -> Any:
     """The actor for which the running task or callback works, if any."""
 
-def crash(
-    clock: Clock,
-    actor: Any,
-    ghost: Any,
-    save: Callable[[], list[Callable[[], object]]],
-    then: Callable[[], object],
-) -> None:
-    """End the tasks and timers of `actor`. Their clean-up, and `then`, work for `ghost`.
+def own(clock: Clock, thing: object, actor: object) -> None:
+    """Until `disown`, have a crash of `actor` call `thing.take_back()`."""
 
-    Before each stretch of clean-up, `save` gives the calls to make after it, last first.
-    """
+def disown(clock: Clock, thing: object) -> None: ...
+def crash(clock: Clock, actor: Any) -> None:
+    """Set aside the tasks of `actor`, drop its callbacks, and take back what it owns."""
 
-def undone_after_clean_up(clock: Clock) -> list[Callable[[], object]] | None:
-    """Those calls, to add to, if the caller is part of such a clean-up."""
-
-LIBRARIES: frozenset[str]
-"""The names of our packages, and of the asynchronous libraries that we know."""
+def call_between_steps(clock: Clock, actor: Any, action: Callable[[], object]) -> Awaitable[None]:
+    """Call `action`, which crashes `actor`, as soon as none of that actor's code is running."""
 
 class Wait(Entry):
     """One wait by one task. `begin` is followed by exactly one of `commit` and `withdraw`.

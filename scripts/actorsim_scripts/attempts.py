@@ -62,10 +62,14 @@ class Attempt:
             CURRENT.set(outer)
             if self.helper is not None:
                 self.helper.cancel()
-            self.inbox.close()
-            self.close_handlers_inbox()
-            self.expecting.clear()
-            self.execution.status.in_handler = False
+            self.close()
+
+    def close(self) -> None:
+        self.inbox.close()
+        self.close_handlers_inbox()
+        self.expecting.clear()
+        self.execution.status.in_handler = False
+        self.execution.attempt = None
 
     async def carry_out(self) -> None:
         outcome = "failed"
@@ -88,10 +92,14 @@ class Attempt:
                 outcome = "cancelled"
                 raise
         finally:
-            self.is_under_way = False
-            self.execution.status.under_way = None
             if self.is_cancelled:
                 self.task.uncancel()
+            self.end_line(outcome)
+
+    def end_line(self, outcome: str) -> None:
+        if self.is_under_way:
+            self.is_under_way = False
+            self.execution.status.under_way = None
             self.execution.record("line_end", start=self.start, outcome=outcome)
 
     async def call_instruction(self) -> None:

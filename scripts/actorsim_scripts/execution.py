@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import Interrupted
-from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, warn
+from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, disown, own, warn
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
@@ -40,11 +40,13 @@ class Execution:
         self.task: Any = asyncio.current_task()
         self.acting = acting(clock)
         self.doing = ""
+        self.attempt: Attempt | None = None
 
     async def run(self) -> ScriptState:
         status = self.status
         outer = getattr(self.task, "doing", None)
         status.running = True
+        own(self.clock, self, self.acting)
         try:
             status.state = await self.follow(outer)
         except (asyncio.CancelledError, Interrupted):
@@ -58,7 +60,16 @@ class Execution:
         finally:
             status.running = False
             self.task.doing = outer
+            disown(self.clock, self)
         return status.state
+
+    def take_back(self) -> None:
+        """After a crash, the script can be resumed."""
+        if self.attempt is not None:
+            self.attempt.end_line("cancelled")
+            self.attempt.close()
+        self.status.state, self.status.running = ScriptState.READY, False
+        self.status.under_way = None
 
     async def follow(self, outer: str | None) -> ScriptState:
         program = self.script._program
@@ -80,7 +91,8 @@ class Execution:
             self.status.state = ScriptState.READY
             await Step(self.clock).wait()
             self.status.under_way = self.status.under_way or (self.clock.now, attempts)
-            recovery = await Attempt(self, line, attempts).run()
+            self.attempt = Attempt(self, line, attempts)
+            recovery = await self.attempt.run()
             if recovery is not Recovery.RETRY:
                 return recovery
 

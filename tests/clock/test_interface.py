@@ -58,6 +58,12 @@ def test_mypy_refuses_an_upper_layer_the_clocks_insides(tmp_path):
     assert [line.split(":")[1] for line in report.splitlines() if "error:" in line] == [*"3456"]
 
 
+def test_the_engine_knows_nothing_of_the_folders_beside_it():
+    """import-linter does not see what is imported for its type alone, or in a .pxd."""
+    text = " ".join(path.read_text() for path in (CLOCK / "engine").glob("*.p[yx]*"))
+    assert set(re.findall(r"from actorsim_clock\.?(\w*)", text)) == {"engine", "errors"}
+
+
 def private_names(*modules):
     """All that their source defines or uses, whether as a global or as an attribute."""
     files = [file for module in modules for file in Path(module.__file__).parent.rglob("*.py")]

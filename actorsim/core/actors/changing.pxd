@@ -2,11 +2,13 @@ cimport cython
 from actorsim.core.actors.fields cimport Field, LinearField
 from actorsim.core.actors.rates cimport Rates
 from actorsim.core.actors.state cimport ActorState
+from actorsim_clock cimport kernel
 
 cdef class RateChange:
     cdef object actor
     cdef dict rates
     cdef public list states
+    cpdef take_back(self)
     cpdef check(self, ActorState state)
     @cython.locals(field=Field, rates=Rates)
     cdef apply(self, ActorState state, bint begins)

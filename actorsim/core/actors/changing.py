@@ -35,9 +35,13 @@ class RateChange:
             raise RuntimeError("this block is running already: call changing() or moving() again")
         self.states.append(state)
         state.impose(self)
+        kernel.own(state.clock, self, kernel.acting(state.clock))
         self.apply(state, True)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.take_back()
+
+    def take_back(self) -> None:
         # A coroutine that is closed by the collector may have outlived its run.
         state: ActorState
         for state in self.states or ():
@@ -45,6 +49,7 @@ class RateChange:
                 assert self.states is not None
                 self.states.remove(state)
                 state.lift(self)
+                kernel.disown(state.clock, self)
                 self.apply(state, False)
                 return
 

@@ -174,7 +174,7 @@ class ActorState(Namespace):
                 effect.yield_to(self, name)
 
     def adopt(self, task: kernel.Task) -> None:
-        if self.crashed and task.actor is self.actor:
+        if self.crashed:
             self.crashed = False
             if self.clock.observer is not None:
                 self.clock.observer.record("restart", self.actor, {})

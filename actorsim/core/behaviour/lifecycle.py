@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
-from actorsim.core.actors import declaring, disk
+from actorsim.core.actors import declaring
 from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import REQUIRED, Field
 from actorsim.core.actors.state import ActorState
@@ -97,9 +97,7 @@ def assign(actor: Any, name: str, value: Any) -> None:
     fields = kind._fields
     field: Field | None = fields.get(name)
     if field is not None:
-        state = states.live_state(actor)
-        if not (state.clock.era and disk.is_lost(state, field, value)):
-            field.assign(state, value)
+        field.assign(states.live_state(actor), value)
     elif hasattr(getattr(kind, name, None), "__set__") or name == "__orig_class__":
         object.__setattr__(actor, name, value)
     else:

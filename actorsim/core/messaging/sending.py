@@ -120,7 +120,7 @@ def send(sender: ActorState, message: Any, to: Any, delay: Any, loss: Any) -> in
     recipients = recipients_of(sender, to)
     # The user's functions run first, so that if one fails, nothing has been sent.
     fates: list[list[float] | str] | None = None
-    if clock.era and (sender.crashed or clock.is_ghost(kernel.acting(clock))):
+    if sender.crashed:
         fates = ["crashed"] * len(recipients)
     elif loss or network.links is not None or type(delay) is not float:
         fates = [fate_of(sender, recipient, message, delay, loss) for recipient in recipients]

@@ -126,6 +126,19 @@ class Queue(LoggedWatcher):
         self.readers: dict[Get, None] = {}
         self.woken: dict[Get, None] = {}
 
+    def claim(self) -> None:
+        """It belongs to the actor that made it, and from then on to the last that read it."""
+        kernel.disown(self.clock, self)
+        if self.is_open:
+            kernel.own(self.clock, self, kernel.acting(self.clock))
+
+    def take_back(self) -> None:
+        kernel.disown(self.clock, self)
+        if self.is_open:
+            tracker_of(self.clock).update()
+            self.end("done")
+            self.settle()
+
     def fork(self, clock: kernel.Clock) -> Queue:
         twin = Queue(clock, self.watched)
         twin.handle, twin.unread, twin.reported = self.handle, list(self.unread), self.reported
@@ -174,6 +187,7 @@ class Get(kernel.Wait):
     def begin(self) -> None:
         queue = self.queue
         tracker_of(self.clock).update()
+        queue.claim()
         queue.readers[self] = None
         queue.settle()
         if self in queue.readers and self.clock.observer is not None:
@@ -211,6 +225,7 @@ class Watch(kernel.Handle, Generic[A]):
         queue = Queue(kernel.running("watch()"), subject)
         kernel.Handle.__init__(self, queue)
         queue.start()
+        queue.claim()
         if queue.failure is not None:
             raise queue.failure
 
@@ -247,11 +262,7 @@ class Watch(kernel.Handle, Generic[A]):
 
     def close(self) -> None:
         """Report nothing more. What is unread can still be read."""
-        queue = self._state.for_write()
-        if queue.is_open:
-            tracker_of(queue.clock).update()
-            queue.end("done")
-            queue.settle()
+        self._state.for_write().take_back()
 
 
 class Lookout(LoggedWatcher):

@@ -155,7 +155,7 @@ class HoldAny:
         bid = self._bid
         if bid is not None and bid.clock.active:
             self._bid, self._is_in_use = None, False
-            bid.facility.release(bid)
+            bid.facility.release(bid, "done")
 
     def __deepcopy__(self, memo: object) -> HoldAny:
         return HoldAny(self._resources, self._options)

@@ -7,7 +7,7 @@ from typing import Any
 from actorsim.core.base.waiting import state_for, waiting
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
 from actorsim_clock import PLANNING
-from actorsim_clock.kernel import Clock, Kept, Waiting, running, undone_after_clean_up
+from actorsim_clock.kernel import Clock, Kept, Waiting, running
 
 
 class EventState(FacilityState):
@@ -33,11 +33,6 @@ class EventState(FacilityState):
         self.signal = source.signal
 
 
-def is_after_crash(clock: Clock) -> bool:
-    """Whether the caller is the clean-up of a crash, which signals nothing."""
-    return clock.era > 0 and undone_after_clean_up(clock) is not None
-
-
 class Event(FacilityHandle):
     """Once set, it lets every wait through until it is cleared."""
 
@@ -49,14 +44,11 @@ class Event(FacilityHandle):
     def set(self, value: Any = None) -> None:
         """Wake all who wait. They get `value`, even if the event is cleared before they resume."""
         state = self._state.for_write()
-        if not is_after_crash(state.clock):
-            state.signal = Kept(value, f"the value of {state.name}")
-            state.settle()
+        state.signal = Kept(value, f"the value of {state.name}")
+        state.settle()
 
     def clear(self) -> None:
-        state = self._state.for_write()
-        if not is_after_crash(state.clock):
-            state.signal = None
+        self._state.for_write().signal = None
 
     def is_set(self) -> bool:
         return self._state.for_read().signal is not None

@@ -322,6 +322,11 @@ class Request(kernel.Wait):
         if self.clock.observer is not None:
             self.log(records.Withdraw)
 
+    def take_back(self) -> None:
+        """Its owner has crashed while it holds a resource."""
+        resource: Any = self.facility
+        resource.release(self, "crashed")
+
     def time_out(self) -> BaseException:
         if self.line.waits is not None and self.clock.now >= self.line.waits.warmup:
             self.facility.timeouts += 1

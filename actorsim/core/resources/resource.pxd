@@ -24,7 +24,7 @@ cdef class ResourceState(FacilityState):
     cpdef take(self, Request request)
     cpdef restore(self, Request request)
     @cython.locals(clock=kernel.Clock)
-    cpdef release(self, Request request)
+    cpdef release(self, Request request, reason)
     cpdef amount(self)
     cpdef measure(self)
 

@@ -14,6 +14,7 @@ from actorsim.core.log import records
 from actorsim.core.measures.statistics import Occupancy
 from actorsim.core.resources import facility
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
+from actorsim.core.resources.gridlocks import Preemptible
 from actorsim.core.resources.line import Line, Link
 from actorsim.core.resources.shifts import Shifts
 from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing, sleep
@@ -110,9 +111,13 @@ class ResourceState(FacilityState):
         link = None if victims is None else victims.join(request, -request.priority, True)
         self.holders[request] = link
         self.in_use += request.wanted
+        if victims is not None or self.shifts is not None:
+            self.clock.part(Preemptible).holders[request] = None
 
     def take(self, request: Request) -> Any:
-        if request.is_stand_in and request in self.holders:
+        if not request.is_stand_in:
+            kernel.own(self.clock, request, request.owner)
+        elif request in self.holders:
             self.plan_release(request)
 
     def time_held(self, stand_in: Request) -> float:
@@ -150,6 +155,9 @@ class ResourceState(FacilityState):
         if request in self.holders:
             link = self.holders.pop(request)
             self.in_use -= request.wanted
+            kernel.disown(self.clock, request)
+            if link is not None or self.shifts is not None:
+                self.clock.part(Preemptible).holders.pop(request, None)
             if link is not None and self.victims is not None:
                 self.victims.leave(link)
 
@@ -169,21 +177,24 @@ class ResourceState(FacilityState):
         elif victim.work is not None:
             self.at(self.clock.now, partial(self.queue_again, victim))
 
-    def release(self, request: Request) -> None:
+    def release(self, request: Request, reason: str) -> None:
         if type(request.reserved) is Interrupted:
             # The block ended before the interrupt was raised, so it must not strike later.
             task: Any = request.task
             task.retract(request.reserved)
             return
-        self.restore(request)
         clock = self.clock
         if clock.observer is None:
+            self.restore(request)
             self.settle()
             return
-        cause = clock.cause
-        clock.set_cause(self.log(records.Release, request.owner, (request.record, "done")))
-        self.settle()
-        clock.set_cause(cause)
+        # A crash may have taken it back already.
+        if request in self.holders:
+            self.restore(request)
+            cause = clock.cause
+            clock.set_cause(self.log(records.Release, request.owner, (request.record, reason)))
+            self.settle()
+            clock.set_cause(cause)
 
     def held_by(self) -> Any:
         return self.holders
@@ -205,9 +216,17 @@ class ResourceState(FacilityState):
                 f"capacity has never been above {self.largest_amount()}. Ask for less, or raise it."
             )
 
+    def may_evict(self) -> bool:
+        """Whether a request or a shift that is still to come could evict a holder."""
+        if self.victims is not None:
+            return True
+        if self.shifts is None or not self.shifts.preempt or self.next_shift_time == inf:
+            return False
+        return bool(min(self.shifts.capacities_from(self.next_shift)) < self.in_use)
+
     def check_task(self) -> None:
-        may_evict = self.victims is not None or (self.shifts is not None and self.shifts.preempt)
-        if may_evict and self.clock.current is None:
+        preempts = self.victims is not None or (self.shifts is not None and self.shifts.preempt)
+        if preempts and self.clock.current is None:
             raise RuntimeError(
                 f"{self.name} is preemptive, and a bare asyncio.Task cannot be interrupted: "
                 "start this task with sim.spawn() or asyncio.create_task()"
@@ -219,6 +238,7 @@ class ResourceState(FacilityState):
 
     def follow(self, shifts: Shifts) -> None:
         self.shifts = shifts
+        self.clock.part(Preemptible).holders.update(dict.fromkeys(self.holders))
         self.largest_capacity = max(self.largest_capacity, *shifts.capacities)
         change = shifts.next_after(self.clock.now)
         self.plan_shift(change)
@@ -362,7 +382,7 @@ class Hold:
         if request is not None and request.clock.active:
             self.request = None
             state: ResourceState = request.facility  # type: ignore[assignment]
-            state.release(request)
+            state.release(request, "done")
 
     def __deepcopy__(self, memo: Any) -> Hold:
         return self.__copy__()

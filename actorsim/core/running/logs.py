@@ -19,9 +19,10 @@ from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
+from actorsim.core.resources.gridlocks import find_gridlocks
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
-from actorsim_clock.kernel import Clock, gridlocks, part, raise_failures
+from actorsim_clock.kernel import Clock, part, raise_failures
 
 OPEN_FILES: WeakValueDictionary[Path, IO[bytes]] = WeakValueDictionary()
 
@@ -80,7 +81,7 @@ def describe_gridlocks(clock: Clock) -> list[Any]:
     fields = ("task", "actor", "waiting_for")
     return [
         {"since": since, "blocked": [{key: plain(getattr(t, key)) for key in fields} for t in ring]}
-        for since, ring in gridlocks(clock)
+        for since, ring in find_gridlocks(clock)
     ]
 
 

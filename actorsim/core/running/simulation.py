@@ -17,6 +17,7 @@ from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Tables
 from actorsim.core.messaging.sending import count_messages
+from actorsim.core.resources.gridlocks import find_gridlocks
 from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import Model, check_model, check_parameters, name_of
@@ -323,7 +324,7 @@ class Simulation(Generic[T]):
                 f"the run ended at t={self.now:.10g}, before its warm-up of {readings.warmup:.10g},"
                 " so nothing was measured. Lower warmup, or make the run longer."
             )
-        if gridlocks := kernel.gridlocks(clock):
+        if gridlocks := find_gridlocks(clock):
             count = "a gridlock" if len(gridlocks) == 1 else f"{len(gridlocks)} gridlocks"
             kernel.warn(
                 f"the run ended with {count}, so its results leave out work that never finished. "

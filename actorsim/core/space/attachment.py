@@ -43,17 +43,22 @@ class Attachment:
         carrier.get_or_make(RIDERS, dict)[rider.number] = (rider.actor, offset)
         self.state = rider
         rider.impose(self)
+        kernel.own(rider.clock, self, kernel.acting(rider.clock))
         if rider.clock.observer is not None:
             rider.clock.observer.add(records.Attach, rider.name, (carrier.name, offset))
         if varying.is_changing(course := carrier.values["position"], rider.clock.now):
             rider.fields["position"].store(rider, motion.carried(course, offset, space))
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.take_back()
+
+    def take_back(self) -> None:
         rider = self.state
         # A coroutine that is closed by the collector may have outlived its run.
         if rider is None or not rider.clock.active:
             return
         self.state = None
+        kernel.disown(rider.clock, self)
         self.end(rider)
 
     def yield_to(self, fork: ActorState, name: str) -> None:

@@ -1,35 +1,27 @@
 """Tasks that wait in a circle for what each other hold.
 
-Each blocked task needs some others to go on: enough of the holders of what it wants, the task that
-it awaits, or the branches of its race. Whatever can go on is struck out, and so is whatever needs
-only that. Each wait in a circle is then asked whether those who can go on might leave it a way
-round. The circles among the rest are the gridlocks.
+This builds a wait-for graph. Each blocked task needs some others to go on: enough of the holders of
+what it wants, the task that it awaits, or the branches of its race. Whatever can go on is struck
+out, and so is whatever needs only that. The circles among the rest are the gridlocks.
+
+A reported gridlock must be real, so doubt counts as a way out: a wait that is not ours, a possible
+preemption, and a possible cancellation by a deadline or by the end of a race.
 """
 
 from __future__ import annotations
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
-from actorsim_clock.diagnosis.reports import as_blocked, awaited_tasks, is_blocked
-from actorsim_clock.diagnosis.task_owners import (
-    gathered_by,
-    group_members,
-    in_wait,
-    in_wait_for,
-    made_by,
-    with_deadlines,
-)
+from actorsim_clock.diagnosis.reports import Known, as_blocked, awaited_tasks, is_blocked
+from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.racing import Join, Race
 from actorsim_clock.engine.sleeping import Sleep
-from actorsim_clock.engine.tasks import Task
+from actorsim_clock.engine.stacks import frames
+from actorsim_clock.engine.tasks import Task, Waker
 from actorsim_clock.errors import Blocked, listing
-from actorsim_clock.loop.callbacks import Callback
-
-if TYPE_CHECKING:
-    from actorsim_clock.engine.clock import Clock
 
 # Stands for anything of which it is not known that it is stuck.
 UNKNOWN = None
@@ -59,8 +51,9 @@ class Shortage(NamedTuple):
     amount: int
 
 
-def gridlocks(clock: Clock) -> list[Gridlock]:
-    if not has_blocked_holder(clock):
+def gridlocks(clock: Clock, preemptible: Iterable[Any]) -> list[Gridlock]:
+    known = Known(clock)
+    if not has_blocked_holder(clock, known):
         return []
     found = []
     rank = {task: number for number, task in enumerate(clock.tasks.values())}
@@ -68,11 +61,10 @@ def gridlocks(clock: Clock) -> list[Gridlock]:
     for task in rank:
         if task.actor is not None and not task.is_branch:
             by_actor[task.actor].append(task)
-    if not (needs := needs_of(list(rank), by_actor)):
+    if not (needs := needs_of(list(rank), by_actor, known)):
         return []
-    for task in under_deadlines(clock):
-        needs.pop(task, None)
-    for circle in lasting_circles(needs, by_actor):
+    disturbed = [*preemptible, *under_deadlines(clock)]
+    for circle in lasting_circles(list(rank), needs, disturbed, by_actor):
         if any(isinstance(member, Shortage) for member in circle):
             tasks = sorted((task for task in circle if task in rank), key=rank.__getitem__)
             since = max(max(t.since, t.wait.held_up_since() if t.wait else 0) for t in tasks)
@@ -81,37 +73,26 @@ def gridlocks(clock: Clock) -> list[Gridlock]:
     return [gridlock for _, _, gridlock in sorted(found)]
 
 
-def has_blocked_holder(clock: Clock) -> bool:
+def has_blocked_holder(clock: Clock, known: Known) -> bool:
     """Whether some task waits for a holder that may be unable to go on. Few runs end so."""
     waits = [task.wait for task in clock.tasks.values() if task.wait is not None]
     held = {id(holders): holders for wait in waits if (holders := wait.held_by())}
     tasks = [holder.task for holders in held.values() for holder in holders]
-    known: dict[Task, bool] = {}
-    return any(type(task) is not Task or task.done() or is_blocked(task, known) for task in tasks)
+    return any(task is None or task.done() or is_blocked(task, known) for task in tasks)
 
 
-def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]]) -> dict[Any, Needs]:
+def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]], known: Known) -> dict[Any, Needs]:
     needs: dict[Any, Needs] = {}
-    known: dict[Task, bool] = {}
     shortages: dict[Shortage, Any] = {}
-    futures = made_by(asyncio.gather, tasks) | made_by(asyncio.shield, tasks)
-    groups = group_members(tasks)
-    for future, behind in futures.items():
-        needs[future] = Needs(Counter(behind), len(behind))
     for task in tasks:
         wait = task.wait
-        future = wait.target if isinstance(wait, Join) else task.future
         if not is_blocked(task, known):
             continue
         if isinstance(wait, Race):
             can_end = [one for one in wait.awaited_tasks() if not sleeps_for_ever(one)]
             needs[task] = Needs(Counter(can_end), wait.needed)
-        elif awaited := awaited_tasks(task) or groups.get(task) or gathered_by(task):
-            needs[task] = Needs(Counter(awaited), len(awaited))
-        elif future in futures:
-            needs[task] = Needs(Counter([future]), 1)
-        elif (waited := in_wait(task))[0]:
-            needs[task] = Needs(Counter(waited[0]), waited[1])
+        elif awaited := awaited_tasks(task):
+            needs[task] = Needs(Counter(awaited), 1)
         elif wait is not None and (holders := wait.held_by()) is not None:
             shortage = Shortage(id(holders), wait.shortfall())
             shortages[shortage] = holders
@@ -143,42 +124,56 @@ def able_to_let_go(holder: Any, by_actor: dict[Any, list[Task]]) -> list[Any]:
     return behaviours
 
 
-def under_deadlines(clock: Clock) -> Iterator[Task]:
-    """The tasks whose waits will end at a set time, and those that they will then cancel."""
-    known: dict[Task, bool] = {}
-    tasks = list(clock.tasks.values())
-    timers = [entry.function() for entry in clock.later_entries() if isinstance(entry, Callback)]
-    timed = with_deadlines(timers, tasks)
-    cancels, groups = defaultdict(list, made_by(asyncio.gather, tasks)), group_members(tasks)
-    for task in tasks:
-        timed += in_wait_for(task) if is_blocked(task, known) else [task]
-        if not isinstance(task.wait, Join):
-            cancels[task] = awaited_tasks(task) or groups.get(task) or gathered_by(task)
-    seen: set[Any] = set()
-    for task in timed:
-        yield from depth_first(cancels, task, seen)
+def under_deadlines(clock: Clock) -> list[Any]:
+    """The tasks that a pending timer may cancel, as that of `asyncio.timeout` does.
+
+    They are the task that set it, and any task that a library may pass a cancellation on to.
+    """
+    setters = [timer.task for timer in clock.loop.pending_timers() if not ends_a_sleep(timer)]
+    return setters and setters + [task for task in clock.tasks.values() if is_in_library(task)]
 
 
-def lasting_circles(needs: dict[Any, Needs], by_actor: dict[Any, list[Task]]) -> list[list[Any]]:
-    """The circles that are left, once each wait that may find a way round is struck out."""
+def ends_a_sleep(timer: Any) -> bool:
+    task = timer.task
+    if task is None or not any(arg is task.future for arg in timer.arguments()):
+        return False
+    return any(frame.f_code is asyncio.sleep.__code__ for frame in frames(task.get_coro()))
+
+
+def is_in_library(task: Task) -> bool:
+    """Whether something that is not ours, such as `gather` or a task group, waits for it."""
+    waiters = [getattr(callback, "__self__", callback) for callback, *_ in task.callbacks or ()]
+    return not all(isinstance(waiter, Waker | Join) for waiter in waiters)
+
+
+def lasting_circles(
+    tasks: list[Task], needs: dict[Any, Needs], disturbed: list[Any], by_actor: dict[Any, Any]
+) -> list[list[Any]]:
+    """The circles that are left, once all that may be disturbed or find a way round is struck."""
 
     def can_go_on(holder: Any) -> bool:
         return any(other not in stuck for other in able_to_let_go(holder, by_actor))
 
     def has_way_round(member: Any) -> bool:
-        wait = member.wait if type(member) is Task else None
+        wait = member.wait if isinstance(member, Task) else None
         return wait is not None and wait.has_way_round(can_go_on)
 
+    # A cancellation spreads to branches and to awaited tasks. A task that loses a race runs on.
+    spreads = {task: awaited_tasks(task) for task in tasks if not isinstance(task.wait, Join)}
+    graph, seen = defaultdict(list, spreads), set[Any]()
+    races = [task for task in tasks if isinstance(task.wait, Race)]
     while True:
+        for start in disturbed:
+            for task in depth_first(graph, start, seen):
+                needs.pop(task, None)
         stuck = still_stuck(needs)
-        found = list(circles(stuck))
-        count = len(needs)
-        for circle in found:
+        disturbed = [task for task in races if task not in stuck and task not in seen]
+        if not disturbed:
+            found = list(circles(stuck))
             # One is enough to break a circle, and each question may cost a search.
-            if (freed := next(filter(has_way_round, circle), None)) is not None:
-                del needs[freed]
-        if len(needs) == count:
-            return found
+            disturbed = [one for c in found if (one := next(filter(has_way_round, c), None))]
+            if not disturbed:
+                return found
 
 
 def still_stuck(needs: dict[Any, Needs]) -> dict[Any, list[Any]]:

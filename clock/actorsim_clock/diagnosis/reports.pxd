@@ -1,5 +1,5 @@
-cpdef actor_name(task)
-cpdef waiting_for(task)
-cpdef bint is_blocked(task, dict known) except -1
-cpdef list awaited_tasks(task)
-cdef bint blocked_given(task, dict known) except -1
+from actorsim_clock.engine.tasks cimport Task
+
+cpdef bint is_blocked(Task task, known) except -1
+cpdef list awaited_tasks(Task task)
+cdef bint blocked_given(Task task, known) except -1

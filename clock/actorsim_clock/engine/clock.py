@@ -4,24 +4,19 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from actorsim_clock.diagnosis.reports import describe_step
+from actorsim_clock.engine.failures import Failures
 from actorsim_clock.engine.progress import Progress
+from actorsim_clock.engine.ready import ReadyQueue
 from actorsim_clock.engine.timeline import COMPILED, Entry, PackedTimeline, Timeline
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 
 if TYPE_CHECKING:
-    from actorsim_clock.engine.observing import Observer
-    from actorsim_clock.engine.sleeping import Idle
+    from actorsim_clock.engine.hooks import Loop, Observer, Threads
     from actorsim_clock.engine.tasks import Task
-    from actorsim_clock.engine.timers import Timer
-    from actorsim_clock.foreign.stock_tasks import StockTasks
-    from actorsim_clock.isolation.copies import Copies
-    from actorsim_clock.loop.crashes import Crashes
-    from actorsim_clock.loop.threads import Threads
-    from actorsim_clock.loop.virtual_loop import VirtualLoop
+
+T = TypeVar("T")
 
 NEVER = float("inf")
 THREAD = threading.local()
@@ -36,41 +31,35 @@ globals()["this_thread"] = threading.get_ident
 class Clock:
     """The state of one run or one rehearsal. kernel.pyi says what the upper layers may use of it.
 
-    Entries due now are in `ready`, from `head` on; later ones are in `timeline`.
+    A feature adds no field here. It keeps its state in a `part`, and is called through `checks`
+    or through one of the protocols in hooks.py.
     """
 
     __slots__ = (
-        "__weakref__", "active", "actor", "allowance", "budget", "cancel_later", "cancel_path",
-        "cancellations", "cause", "checks", "child", "copies", "crashes", "created", "current",
-        "dead", "ending", "entered", "era", "errors", "finished", "halted", "head", "idlers",
-        "just_failed", "loop", "nested_steps", "now", "observer", "parent", "parts", "progress",
-        "ready", "refills", "seed", "shared", "shuffled", "shuffler", "skipped_to", "stock",
-        "stop_was_called", "streak", "tasks", "thread", "threads", "timeline", "timers",
-        "unclaimed", "waking",
+        "__weakref__", "active", "actor", "cause", "checks", "child", "copies", "created",
+        "current", "ending", "entered", "failures", "finished", "halted", "idlers", "loop", "now",
+        "observer", "owned", "parent", "parts", "progress", "ready", "seed", "skipped_to",
+        "stop_was_called", "task_class", "tasks", "thread", "threads", "timeline",
     )  # fmt: skip
 
-    copies: Copies  # A real run has none.
+    # A rehearsal's table of copies. A real run has none.
+    copies: Any
 
     def __init__(
-        self, loop: VirtualLoop, seed: str, parent: Clock | None, progress: Progress
+        self, loop: Loop, task_class: Any, seed: str, parent: Clock | None, progress: Progress
     ) -> None:
-        self.loop = loop
         self.seed = seed
         self.parent = parent
         self.child: Clock | None = None
+
         self.now: float = 0.0 if parent is None else parent.now
         # The time that `skip_to` last moved to: an instant whose checks are done, or not due.
         self.skipped_to = -NEVER
+        self.ready = ReadyQueue()
         # Speed trick: the packed one costs more to set up than a short rehearsal would gain.
         self.timeline = PackedTimeline() if COMPILED and parent is None else Timeline()
-        # How many entries of the timeline do not keep the run going: the discarded, and `timers`.
-        self.dead = 0
-        self.timers: dict[Timer, None] = {}
-        self.ready: list[Any] = []
-        self.head = 0
-        self.shuffler: Random | None = None
-        self.shuffled = 0
-        self.cancellations: Cancellations | None = None
+        # The waits that end when nothing else is scheduled.
+        self.idlers: dict[Any, None] = {}
 
         # `active` holds while this is the innermost clock running in its thread.
         self.active = False
@@ -78,39 +67,32 @@ class Clock:
         self.halted = self.stop_was_called = False
         self.ending = self.finished = False
         self.progress = progress
-        self.allowance = progress.allowance
-        self.budget = progress.allowance
-        self.refills = progress.per_instant
+        self.failures = Failures()
 
-        self.current: Task | None = None
-        # The task of ours that asyncio takes for the current one. It stays so after its step.
-        self.entered: Task | None = None
-        # For whom the running callback works, and its `Callback.streak`.
-        self.actor: Any = None
-        self.streak = 0
-        self.stock: StockTasks | None = None
-        self.crashes: Crashes | None = None
-        self.era = 0
-        self.created = 0
-        # Chains of tasks can be longer than any stack. See `Task.spread_cancellation`,
-        # `Wait.wake_now` and `Race.step`, which use these to follow them without deep recursion.
-        self.cancel_path: list[Task] = []
-        self.cancel_later: list[tuple[Task | None, list[Any]]] = []
-        self.waking: list[Any] | None = None
-        self.nested_steps = 0
+        # The unfinished tasks, by their numbers. Futures take numbers too.
         self.tasks: dict[int, Task] = {}
-        self.idlers: dict[Idle, None] = {}
+        self.created = 0
+        self.current: Task | None = None
+        # The task that asyncio takes for the current one. It stays so after its step.
+        self.entered: Task | None = None
+        # For whom the running callback works, and who owns what: see ownership.py.
+        self.actor: Any = None
+        self.owned: dict[Any, Any] = {}
+
+        self.loop: Any = loop
+        self.task_class = task_class
         self.threads: Threads | None = None
         self.checks: list[Callable[[], object]] = []
-        # Failed tasks: those to report when the instant ends, and all that nobody has looked at.
-        self.just_failed: list[Task] = []
-        self.unclaimed: dict[int, Task] = {}
-        self.errors: list[BaseException] = []
-
         self.parts: dict[type, Any] = {}
-        self.shared: dict[int, object] = {}
         self.observer: Observer | None = None
         self.cause = -1
+
+    def part(self, kind: type[T]) -> T:
+        """This clock's one `kind()`, made on first use. A rehearsal's clock makes its own."""
+        found: T | None = self.parts.get(kind)
+        if found is None:
+            found = self.parts[kind] = kind()
+        return found
 
     def runs_here(self) -> bool:
         return self.active and self.thread == this_thread()
@@ -135,7 +117,7 @@ class Clock:
             self.refuse_leak("wake a task or schedule a callback")
         entry.live = True
         entry.cause = self.cause
-        self.ready.append(entry)
+        self.ready.entries.append(entry)
 
     def schedule_at(self, when: float, entry: Entry) -> None:
         if when <= self.now or self.child is not None:
@@ -147,25 +129,12 @@ class Clock:
 
     def schedule_cancelled(self, number: int, entry: Entry) -> None:
         """Schedule the wake-up of task `number`, which has just been cancelled."""
-        batch = self.cancellations
-        if batch is None or batch.head != self.head:
-            batch = self.cancellations = Cancellations(self.head)
-        entry.live = True
-        batch.entries.append((number, len(batch.entries), entry))
-        self.schedule(batch)
+        self.schedule(self.ready.batch_cancelled(number, entry))
 
     def discard(self, entry: Entry) -> None:
         entry.live = False
         if entry.ticket:
-            entry.ticket = 0
-            self.dead += 1
-            if self.dead > 64 and 2 * (self.dead - len(self.timers)) > self.timeline.size:
-                size = self.timeline.size
-                self.timeline.drop_dead()
-                self.dead -= size - self.timeline.size
-
-    def count_dead(self, change: int) -> None:
-        self.dead += change
+            self.timeline.remove(entry)
 
     def refuse_leak(self, attempt: str) -> None:
         leak = RehearsalLeak(
@@ -179,29 +148,25 @@ class Clock:
         raise leak
 
     def fail(self, error: BaseException) -> None:
-        self.errors.append(error)
+        self.failures.errors.append(error)
         self.halted = True
 
     def halt(self, ended: object = None) -> None:
         self.halted = True
 
-    def is_ghost(self, actor: object) -> bool:
-        return self.crashes is not None and self.crashes.is_ghost(actor)
-
     def spend(self) -> bool:
         """Count a step. False once the steps allowed are used up."""
-        self.budget -= 1
-        if self.budget < 0:
-            self.budget += self.progress.extension(self.now, len(self.tasks))
-        return self.budget >= 0
+        progress = self.progress
+        progress.budget -= 1
+        return progress.budget >= 0 or progress.extend(self.now, len(self.tasks))
 
     def fire_until(self, until: float, stop_if_idle: bool) -> None:
         """Run until halted, or until nothing is scheduled at or before `until`.
 
         With `stop_if_idle`, timers that nothing needs do not count as scheduled.
         """
-        ready = self.ready
-        timeline = self.timeline
+        ready, timeline, progress = self.ready, self.timeline, self.progress
+        due, just_failed = ready.entries, self.failures.just_failed
         entry: Entry | None
         if self.is_due():
             self.skipped_to = -NEVER
@@ -209,11 +174,11 @@ class Clock:
         while True:
             if self.halted:
                 return
-            if ready and self.head < len(ready):
-                entry = self.take_ready()
-            elif (self.just_failed or self.checks or self.threads) and self.end_instant():
+            if due and ready.head < len(due):
+                entry = ready.take()
+            elif (just_failed or self.checks or self.threads) and self.end_instant():
                 continue
-            elif timeline.size == self.dead and not (self.timers and self.goes_on(stop_if_idle)):
+            elif timeline.size == timeline.dead and not self.goes_on(stop_if_idle):
                 if not self.idlers:
                     return
                 for idler in list(self.idlers):
@@ -225,28 +190,29 @@ class Clock:
                     return
                 entry = timeline.pop()
                 if entry is None:
-                    self.dead -= 1
                     continue
                 self.now = when
-                if self.refills:
-                    self.budget = self.allowance
+                if progress.per_instant:
+                    progress.budget = progress.allowance
                 if timeline.next_time == when:
                     self.gather_ties(entry)
                     continue
             if entry.live:
-                if self.budget > 0:
-                    self.budget -= 1
+                if progress.budget > 0:
+                    progress.budget -= 1
                 elif not self.spend():
                     self.overrun(entry)
                 self.cause = entry.cause
                 entry.fire()
 
     def goes_on(self, stop_if_idle: bool) -> bool:
-        """Whether time moves, when only timers are left."""
+        """Whether time moves, when at most timers are left."""
+        if not self.timeline.timers:
+            return False
         return not (stop_if_idle or self.idlers) or self.needs_timers()
 
     def needs_timers(self) -> bool:
-        for timer in self.timers:  # noqa: SIM110 (for Cython)
+        for timer in self.timeline.timers:  # noqa: SIM110 (for Cython)
             if timer.is_needed():
                 return True
         return False
@@ -254,8 +220,8 @@ class Clock:
     def skip_to(self, time: float) -> None:
         """Move to a `time` at or before which nothing is left to fire."""
         self.now = self.skipped_to = time
-        if self.refills:
-            self.budget = self.allowance
+        if self.progress.per_instant:
+            self.progress.budget = self.progress.allowance
 
     def call_as_of(self, time: float, action: Callable[[], object]) -> None:
         now, self.now = self.now, time
@@ -270,63 +236,30 @@ class Clock:
             return self.now
         while self.timeline.size and self.timeline.first_is_dead():
             self.timeline.pop()
-            self.dead -= 1
         return self.timeline.next_time
-
-    def later_entries(self) -> list[Entry]:
-        return self.timeline.entries()
 
     def overrun(self, entry: Entry) -> None:
         try:
             self.progress.overrun(self.now, entry)
         except BaseException:
             # Whoever cleans up needs the entry, and steps of their own.
-            self.ready.insert(self.head, entry)
-            self.budget = self.allowance
+            self.ready.put_first(entry)
+            self.progress.budget = self.progress.allowance
             raise
 
     def gather_ties(self, entry: Entry) -> None:
-        self.ready.append(entry)
-        while self.timeline.next_time == self.now:
-            tied = self.timeline.pop()
-            if tied is None:
-                self.dead -= 1
-            else:
-                self.ready.append(tied)
-        if self.timers:
-            for timer in self.ready[self.head :]:
-                if timer in self.timers and timer.set_at == -NEVER:
+        """Make ready all else that is due with `entry`, and fire the timers that go first."""
+        due, timeline = self.ready.entries, self.timeline
+        due.append(entry)
+        while timeline.next_time == self.now:
+            tied = timeline.pop()
+            if tied is not None:
+                due.append(tied)
+        if timeline.timers:
+            for timer in due[self.ready.head :]:
+                if timer in timeline.timers and timer.set_at == -NEVER:
                     self.cause = timer.cause
                     timer.fire()
-
-    def take_ready(self) -> Entry:
-        ready = self.ready
-        if self.shuffler is not None and self.head >= self.shuffled:
-            self.shuffle_ready(self.shuffler)
-        entry: Entry = ready[self.head]
-        ready[self.head] = None
-        self.head += 1
-        # Speed trick: emptying a list frees its memory, so it is not done every time.
-        if self.head == len(ready) and self.head > 64:
-            del ready[:]
-            self.head = self.shuffled = 0
-            self.cancellations = None
-        return entry
-
-    def shuffle_ready(self, shuffler: Random) -> None:
-        """Callbacks keep their order, as asyncio promises, and so does what is in one lane."""
-        entries = self.ready[self.head :]
-        callbacks = iter([entry for entry in entries if entry.resumes() is None])
-        shuffler.shuffle(entries)
-        lanes = iter([lane for entry in entries if (lane := entry.lane()) is not None])
-        entries = [next(callbacks) if entry.resumes() is None else entry for entry in entries]
-        by_lane: dict[int | None, list[Entry]] = {}
-        for entry in reversed(entries):
-            by_lane.setdefault(entry.lane(), []).append(entry)
-        self.ready[self.head :] = [
-            entry if entry.lane() is None else by_lane[next(lanes)].pop() for entry in entries
-        ]
-        self.shuffled = len(self.ready)
 
     def end_instant(self) -> bool:
         """Do what is due before time moves. True if the instant goes on, or the run ends."""
@@ -338,51 +271,16 @@ class Clock:
         return self.halted or self.is_due()
 
     def report_failures(self) -> None:
-        for task in self.just_failed:
-            if task.number in self.unclaimed and (error := task.exception()) is not None:
+        if self.failures.just_failed:
+            for error in self.failures.take_just_failed():
                 self.fail(error)
-        del self.just_failed[:]
 
     def has_work(self) -> bool:
-        return self.is_due() or self.timeline.size > self.dead or self.needs_timers()
+        return self.is_due() or self.timeline.size > self.timeline.dead or self.needs_timers()
 
     def is_due(self) -> bool:
         """Whether anything is yet to run in this instant."""
-        return len(self.ready) > self.head
-
-    def drop_wake_ups(self) -> None:
-        """Of what is due now, keep only the callbacks."""
-        due = [entry for entry in self.ready[self.head :] if entry is not None]
-        self.ready[:] = [entry for entry in due if entry.resumes() is None]
-        self.head = self.shuffled = 0
-        self.cancellations = None
-
-
-class Cancellations(Entry):
-    """The tasks that one step cancelled, woken in creation order.
-
-    anyio and asyncio cancel by walking sets of objects that hash by address. This entry is
-    scheduled once for each task, and each firing takes the oldest task left.
-    """
-
-    __slots__ = ("entries", "head")
-
-    def __init__(self, head: int) -> None:
-        Entry.__init__(self)
-        self.head = head
-        self.entries: list[tuple[int, int, Entry]] = []
-
-    def __repr__(self) -> str:
-        return describe_step(self.entries[0][2])
-
-    def fire(self) -> None:
-        if self.head >= 0:
-            # None can join now, as the clock has moved past `head`.
-            self.entries.sort(reverse=True)
-            self.head = -1
-        entry = self.entries.pop()[2]
-        if entry.live:
-            entry.fire()
+        return len(self.ready.entries) > self.ready.head
 
 
 def innermost() -> Clock | None:

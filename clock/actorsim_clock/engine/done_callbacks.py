@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import Context
 from typing import Any, TypeAlias
 
-# The function and its context; the actor that added it, and the clock's era then.
-DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context, Any, int]
+# The function, its context, and its owner.
+DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context, Any]
 
 
 class ManyCallbacks:

@@ -10,7 +10,7 @@ from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.tasks import Task
 from actorsim_clock.errors import add_note, listing
 
-# In a fork, who drives a clock in place of the caller of `advance`. See branching.py.
+# In a fork, who drives a clock in place of the caller of `advance`. See loop/branching.py.
 SUCCESSORS: dict[Clock, Callable[[BaseException | None], object]] = {}
 
 
@@ -69,7 +69,7 @@ def advance_without_raising(
 def hand_over(clock: Clock, goal: Task | None, error: BaseException | None) -> None:
     """If the clock has a successor, this never returns."""
     if successor := SUCCESSORS.pop(clock, None):
-        clock.halted = clock.stop_was_called or bool(clock.errors)
+        clock.halted = clock.stop_was_called or bool(clock.failures.errors)
         if goal is not None:
             goal.watcher = None
         successor(error)
@@ -78,15 +78,13 @@ def hand_over(clock: Clock, goal: Task | None, error: BaseException | None) -> N
 def raise_failures(clock: Clock, run_is_over: bool) -> None:
     """Raise the first failure that nobody dealt with, with the others in its notes."""
     clock.report_failures()
-    if run_is_over and (clock.unclaimed or clock.stock is not None):
-        clock.errors.extend(
-            filter(None, [task.exception() for task in [*clock.unclaimed.values()]])
-        )
-        clock.errors.extend(clock.loop.stock_failures())
-    if not clock.errors:
+    errors = clock.failures.errors
+    if run_is_over:
+        errors += clock.failures.take_unretrieved() + clock.loop.unretrieved_errors()
+    if not errors:
         return
-    first, *others = {id(error): error for error in clock.errors}.values()
-    clock.errors.clear()
+    first, *others = {id(error): error for error in errors}.values()
+    errors.clear()
     clock.halted = False
     note_origin(first)
     if others:

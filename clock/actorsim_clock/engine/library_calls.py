@@ -7,13 +7,11 @@ of which of their waits an interrupt is about to break.
 from __future__ import annotations
 
 import asyncio
-import sys
 from itertools import pairwise
-from math import inf
 from typing import Any
 
-from actorsim_clock.engine.stacks import ASYNC_LIBRARIES, frames, package
-from actorsim_clock.errors import Interrupted
+from actorsim_clock.engine.stacks import frames
+from actorsim_clock.errors import ASYNC_LIBRARIES, Interrupted, package
 
 # How the names begin of asyncio's waits that any other exception would leave with orphaned tasks.
 OWNERS_OF_TASKS = ("TaskGroup.", "wait_for")
@@ -47,18 +45,6 @@ def shrugs_off_cancellation(coroutine: Any) -> bool:
     calls = library_calls(coroutine)
     in_group = bool(calls) and calls[-1][0] == "asyncio" and calls[-1][1].startswith("TaskGroup.")
     return in_group or is_retaking_lock(coroutine)
-
-
-def is_in_finite_sleep(coroutine: Any) -> bool:
-    return any(
-        frame.f_code is asyncio.sleep.__code__ and frame.f_locals["delay"] < inf
-        for frame in frames(coroutine)
-    )
-
-
-def is_cancel_scope(value: object) -> bool:
-    anyio = sys.modules.get("anyio")
-    return anyio is not None and isinstance(value, anyio.CancelScope)
 
 
 def make_cancellation_too(error: BaseException, coroutine: Any, awaited: object) -> None:

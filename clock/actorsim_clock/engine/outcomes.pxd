@@ -1,5 +1,6 @@
 cimport cython
 from actorsim_clock.engine.clock cimport Clock
+from actorsim_clock.engine.timeline cimport Entry
 from actorsim_clock.engine.waits cimport Waiter
 
 cdef extern from "Python.h":
@@ -10,7 +11,7 @@ cdef extern from "Python.h":
 cdef class Outcome(Waiter):
     cdef readonly Clock clock
     cdef readonly long long number
-    cdef bint finished
+    cdef bint finished, is_awaited
     cdef readonly object value, error
     cdef object traceback
     cdef dict extras

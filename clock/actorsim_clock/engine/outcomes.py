@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from asyncio import CancelledError, InvalidStateError
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextvars import Context, copy_context
 from types import GenericAlias, TracebackType
 from typing import Any
 
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.done_callbacks import DoneCallback, ManyCallbacks
-from actorsim_clock.engine.timeline import COMPILED
+from actorsim_clock.engine.timeline import COMPILED, Entry
 from actorsim_clock.engine.waits import Waiter
-from actorsim_clock.isolation.copies import Kept
 
 # The .pxd binds this name to the C function behind `object.__setattr__`.
 set_declared: Callable[[object, str, object], object]
@@ -29,6 +28,7 @@ class Outcome(Waiter):
         "clock",
         "error",
         "finished",
+        "is_awaited",
         "number",
         "traceback",
         "value",
@@ -46,7 +46,8 @@ class Outcome(Waiter):
         self.traceback: TracebackType | None = None
         self.callbacks: list[DoneCallback] | ManyCallbacks | None = None
         self.cancel_message: Any = None
-        self.be_future()
+        # Whether a coroutine is yielding it to its own task, by awaiting it.
+        self.is_awaited = False
 
     @classmethod
     def __class_getitem__(cls, item: Any) -> GenericAlias:
@@ -77,6 +78,12 @@ class Outcome(Waiter):
         if vars(self).pop(name, self) is self:
             raise AttributeError(name)
 
+    def __await__(self) -> Generator[Any, None, Any]:
+        if not self.finished:
+            self.is_awaited = True
+            yield self
+        return self.result()
+
     def get_loop(self) -> Any:
         return self.clock.loop
 
@@ -93,18 +100,18 @@ class Outcome(Waiter):
             raise self.cancelled_error()
         # A rehearsal that looks at a real failure has not dealt with it.
         if self.error is not None and self.clock.child is None:
-            self.clock.unclaimed.pop(self.number, None)
+            self.clock.failures.unretrieved.pop(self.number, None)
         return self.error
 
     def result(self) -> Any:
         error = self.exception()
         if error is not None:
             raise error.with_traceback(self.traceback)
-        if self.clock.child is None:
-            return self.value
-        kept = Kept.__new__(Kept)
-        kept.keep(self.value, "the result of a task", self.clock)
-        return kept.get()
+        # A rehearsal gets its own copy of a real result.
+        value, clock = self.value, self.clock.child
+        while clock is not None:
+            value, clock = clock.copies.of_value(value, "the result of a task"), clock.child
+        return value
 
     def cancelled_error(self) -> BaseException:
         if isinstance(self.error, CancelledError):
@@ -119,13 +126,13 @@ class Outcome(Waiter):
             self.clock.refuse_leak("wait for a task")
         if context is None:
             context = copy_context()
-        actor = self.clock.actor if self.clock.current is None else self.clock.current.actor
+        owner = None if isinstance(callback, Entry) else self.clock.loop.owner()
         if self.finished:
-            self.clock.loop.call_soon(callback, self, context=context)
+            self.clock.loop.call_back(callback, self, context, owner)
         elif self.callbacks is None:
-            self.callbacks = [(callback, context, actor, self.clock.era)]
+            self.callbacks = [(callback, context, owner)]
         else:
-            self.callbacks.append((callback, context, actor, self.clock.era))
+            self.callbacks.append((callback, context, owner))
 
     def remove_done_callback(self, callback: Callable[[Any], object], /) -> int:
         before = self.callbacks or []
@@ -144,8 +151,8 @@ class Outcome(Waiter):
             self.error = error
             self.traceback = error.__traceback__
         if self.callbacks:
-            for callback, context, actor, era in self.callbacks:
-                self.clock.loop.call_back(callback, self, context, actor, era)
+            for callback, context, owner in self.callbacks:
+                self.clock.loop.call_back(callback, self, context, owner)
             self.callbacks = None
 
 

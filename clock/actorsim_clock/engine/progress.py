@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from actorsim_clock.diagnosis.reports import describe_step
+from actorsim_clock.engine.descriptions import describe_step
 from actorsim_clock.errors import EndlessRehearsal, Livelock, listing
 
 if TYPE_CHECKING:
@@ -20,26 +20,26 @@ WATCHED_STEPS = 100
 class Progress:
     """Allows `limit` steps in each instant, and watches the last few to name the culprits."""
 
-    per_instant = True
-
     def __init__(self, limit: int | None) -> None:
         if limit is not None and not limit >= 1:
             raise ValueError(f"a limit on steps must be 1 or more, not {limit!r}")
         self.grows = limit is None
-        self.base = self.limit = STEPS_PER_INSTANT if limit is None else min(limit, MOST_STEPS)
-        self.allowance = max(0, self.base - WATCHED_STEPS)
+        self.base = self.limit = STEPS_PER_INSTANT if limit is None else int(min(limit, MOST_STEPS))
+        self.per_instant = True
+        # The steps that are left before the watched ones, out of the `allowance`.
+        self.budget = self.allowance = max(0, self.base - WATCHED_STEPS)
         self.instant: float | None = None
         self.culprits: list[str] = []
 
-    def extension(self, now: float, tasks: int) -> int:
-        """The further steps granted when the allowance runs out."""
-        if not self.per_instant or self.instant == now:
-            return 0
-        self.instant = now
-        self.culprits.clear()
-        extra = STEPS_PER_TASK * tasks if self.grows else 0
-        self.limit = self.base + extra
-        return extra
+    def extend(self, now: float, tasks: int) -> bool:
+        """The budget has run out. Add to it once in an instant, and say whether any is left."""
+        if self.per_instant and self.instant != now:
+            self.instant = now
+            self.culprits.clear()
+            extra = STEPS_PER_TASK * tasks if self.grows else 0
+            self.limit = self.base + extra
+            self.budget += extra
+        return self.budget >= 0
 
     def overrun(self, now: float, entry: Entry) -> None:
         self.culprits.append(describe_step(entry))
@@ -65,7 +65,9 @@ class Progress:
 class TotalProgress(Progress):
     """Allows `limit` steps in all."""
 
-    per_instant = False
+    def __init__(self, limit: int) -> None:
+        Progress.__init__(self, limit)
+        self.per_instant = False
 
     def error(self, now: float, culprits: str) -> Exception:
         return EndlessRehearsal(

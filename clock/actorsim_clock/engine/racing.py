@@ -8,11 +8,11 @@ from contextvars import copy_context
 from inspect import isawaitable
 from typing import Any, TypeVar
 
-from actorsim_clock.diagnosis.reports import title, waiting_for
 from actorsim_clock.engine.clock import Clock, running
-from actorsim_clock.engine.spawning import acting
+from actorsim_clock.engine.descriptions import title, waiting_for
+from actorsim_clock.engine.ownership import acting
 from actorsim_clock.engine.stacks import location
-from actorsim_clock.engine.tasks import Task
+from actorsim_clock.engine.tasks import Task, new_task
 from actorsim_clock.engine.waits import Wait, Waiting
 
 T = TypeVar("T")
@@ -54,6 +54,16 @@ class Join(Wait):
         return f"the task {title(self.target)}" if isinstance(self.target, Task) else "a future"
 
 
+class Nesting:
+    """Races may be nested deeper than any stack, so a clock keeps count of its recursion."""
+
+    def __init__(self) -> None:
+        # How many branches are running inside the steps of their callers.
+        self.steps = 0
+        # While a race resumes its caller: the races that are to resume theirs next.
+        self.decided: list[Race] | None = None
+
+
 class Race(Wait):
     """Runs each argument as a branch, until `needed` of them have returned or one has failed.
 
@@ -63,6 +73,7 @@ class Race(Wait):
 
     def __init__(self, clock: Clock, arguments: tuple[Awaitable[Any], ...], needed: int) -> None:
         super().__init__(clock)
+        self.nesting = clock.part(Nesting)
         self.arguments = arguments
         self.needed = needed
         self.branches: list[Task] = []
@@ -80,14 +91,15 @@ class Race(Wait):
     def begin(self) -> None:
         if not self.needed:
             self.wake()
+        actor = acting(self.clock)
         for argument in self.arguments:
             if self.closed:
                 break
-            branch = Task(self.clock, self.coroutine(argument), copy_context(), acting(self.clock))
+            branch = new_task(self.clock, self.coroutine(argument), copy_context(), actor)
             branch.supervised = branch.is_branch = True
             branch.watcher = self.on_branch_end
             self.branches.append(branch)
-            if self.clock.nested_steps < MOST_NESTED_STEPS:
+            if self.nesting.steps < MOST_NESTED_STEPS:
                 branch.live = True
                 self.step(branch)
             else:
@@ -95,11 +107,11 @@ class Race(Wait):
 
     def step(self, branch: Task) -> None:
         """Run a branch inside this step. Where the stack is deep, it waits its turn instead."""
-        self.clock.nested_steps += 1
+        self.nesting.steps += 1
         try:
             branch.run_now()
         finally:
-            self.clock.nested_steps -= 1
+            self.nesting.steps -= 1
 
     def coroutine(self, argument: Awaitable[Any]) -> Waiting[Any]:
         if isfuture(argument):
@@ -111,7 +123,23 @@ class Race(Wait):
         if not self.closed and (not self.needed or branch.error is not None):
             self.decider = branch
             self.withdraw()
-            self.wake_now()
+            self.resume_caller()
+
+    def resume_caller(self) -> None:
+        """Resume it before anything else runs."""
+        nesting = self.nesting
+        if not self.is_parked():
+            self.wake()
+        elif nesting.decided is not None:
+            # The caller of another race has just ended, and the loop below goes on with this one.
+            nesting.decided.append(self)
+        else:
+            nesting.decided = [self]
+            try:
+                while nesting.decided:
+                    nesting.decided.pop().fire()
+            finally:
+                nesting.decided = None
 
     def withdraw(self) -> None:
         if not self.closed:
@@ -125,7 +153,7 @@ class Race(Wait):
             branch.is_branch = False
             if branch.done() or self.clock.finished:
                 continue
-            if self.clock.nested_steps < MOST_NESTED_STEPS:
+            if self.nesting.steps < MOST_NESTED_STEPS:
                 self.step(branch)
         close_all(self.arguments[len(self.branches) :])
 

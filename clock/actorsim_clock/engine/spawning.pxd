@@ -1,10 +1,9 @@
 cimport cython
 from actorsim_clock.engine cimport clock as clocks
+from actorsim_clock.engine cimport ownership, tasks
 from actorsim_clock.engine.clock cimport Clock
 from actorsim_clock.engine.tasks cimport Task
 
 cpdef call_async(fn, tuple args, caller)
 @cython.locals(task=Task)
 cpdef Task launch(Clock clock, coroutine, actor, name)
-@cython.locals(task=Task)
-cpdef acting(Clock clock)

@@ -8,6 +8,7 @@ from types import CoroutineType
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from actorsim_clock.engine import clock as clocks
+from actorsim_clock.engine import ownership, tasks
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.tasks import Task
 
@@ -42,10 +43,7 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
 
 def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     """Schedule a supervised, logged task. `actor` is None or has a `name`."""
-    if clock.crashes is not None and clock.is_ghost(acting(clock)):
-        actor = acting(clock)
-    task = Task.__new__(Task)
-    task.set_up(clock, coroutine, copy_context(), actor)
+    task = tasks.new_task(clock, coroutine, copy_context(), actor)
     if name is not None:
         task.name = name
     task.supervised = True
@@ -55,16 +53,10 @@ def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     return task
 
 
-def acting(clock: Clock) -> Any:
-    """The actor for which the running task or callback works, if any."""
-    task = clock.current
-    return clock.actor if task is None else task.actor
-
-
 def spawn(
     fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args, name: str | None = None
 ) -> typed.Task[T]:
     """Run `fn(*args)` as a task, from when the caller next waits."""
     clock = clocks.running("spawn()")
-    task: Any = launch(clock, call_async(fn, args, "spawn"), acting(clock), name)
+    task: Any = launch(clock, call_async(fn, args, "spawn"), ownership.acting(clock), name)
     return task  # type: ignore[no-any-return]

@@ -1,4 +1,3 @@
 cpdef list frames(coroutine, bint with_waits=*)
 cpdef list frames_from(coroutine, module)
-cpdef package(frame)
 cpdef location(coroutine)

@@ -1,14 +1,14 @@
-"""The stack of a suspended coroutine, and which of its lines are the user's."""
+"""The stack of a coroutine, and which of its lines are the user's."""
 
 from __future__ import annotations
 
+import dis
 import gc
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
 from typing import Any
 
-OWN_PACKAGES = frozenset({"actorsim", "actorsim_clock", "actorsim_scripts"})
-ASYNC_LIBRARIES = frozenset({"aiohttp", "anyio", "asyncio", "websockets"})
-LIBRARIES = OWN_PACKAGES | ASYNC_LIBRARIES | {"contextlib"}
+from actorsim_clock.errors import LIBRARIES, OWN_PACKAGES, package
+
 # What Python awaits in place of a coroutine or a generator. They do not show what they wrap.
 WRAPPERS = {
     "async_generator_asend",
@@ -55,17 +55,31 @@ def frames_from(coroutine: Any, module: str) -> list[FrameType]:
     return []
 
 
-def package(frame: FrameType) -> str:
-    if (module := frame.f_globals.get("__name__")) is not None:
-        return str(module).partition(".")[0]
-    # The frame of a compiled coroutine has no globals, and a path from where it was built.
-    folder = frame.f_code.co_filename.replace("\\", "/").partition("/")[0]
-    return folder if folder in ASYNC_LIBRARIES else "actorsim"
-
-
 def location(coroutine: object) -> str | None:
     """The innermost line of the user's code that it has reached."""
     for frame in reversed(frames(coroutine, False)):
         if package(frame) not in LIBRARIES:
             return f"{frame.f_code.co_filename}:{frame.f_lineno}"
     return None
+
+
+def has_clean_up(frame: Any) -> bool:
+    """Whether an exception would meet a `try` or `with` block between `frame` and the clock."""
+    while frame is not None and package(frame) != "actorsim_clock":
+        if package(frame) not in OWN_PACKAGES and is_in_block(frame):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def is_in_block(frame: Any) -> bool:
+    bytecode: Any = dis.Bytecode(frame.f_code)
+    # Python has handlers of its own too. Only those of the source begin with this instruction.
+    blocks = {step.offset for step in bytecode if step.opname == "PUSH_EXC_INFO"}
+    offset = frame.f_lasti
+    while offset not in blocks:
+        targets = [e.target for e in bytecode.exception_entries if e.start <= offset < e.end]
+        if not targets:
+            return False
+        offset = targets[0]
+    return True

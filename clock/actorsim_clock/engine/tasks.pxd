@@ -1,14 +1,12 @@
 cimport cython
 from cpython.ref cimport PyObject, Py_DECREF
 from actorsim_clock.engine.clock cimport Clock
-from actorsim_clock.foreign cimport futures
 from actorsim_clock.engine.outcomes cimport Outcome
 from actorsim_clock.engine.timeline cimport Entry
 from actorsim_clock.engine.waits cimport Wait
 
 cdef bint IS_COMPILED
-cdef object PARKED_SIGNAL, RETURNED, TO_THREAD, swap_task, run_in
-cdef dict MODULES, TASK_BY_LOOP
+cdef object PARKED_SIGNAL, RETURNED, run_in
 cdef Py_ssize_t DEEPEST_CANCELLATION
 
 cdef class Waker
@@ -26,8 +24,10 @@ cdef class Task(Outcome):
     cdef list interrupts
 
     cdef set_up(self, Clock clock, coroutine, context, actor)
-    @cython.locals(path=list, task=Task, closes_circle=bint)
-    cdef spread_cancellation(self)
+    cdef enter(self)
+    cdef bint accepts(self, signal) except -1
+    cdef after_awaiting(self)
+    cdef fire_nested(self, entry)
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
     cpdef stop_awaiting(self)
@@ -51,8 +51,15 @@ cdef class Waker(Entry):
     cpdef fire(self)
     cpdef resumes(self)
 
-@cython.locals(task=Task, waker=Waker)
-cdef finish_cancelling(Clock clock)
+cdef class CancellationChain:
+    cdef list path, later
+    @cython.locals(link=Task, closes_circle=bint)
+    cdef follow(self, Task task)
+    @cython.locals(task=Task, waker=Waker)
+    cdef finish(self)
+
+@cython.locals(task=Task)
+cpdef Task new_task(Clock clock, coroutine, context, actor)
 
 cdef extern from "Python.h":
     int PyContext_Enter(object context) except -1

@@ -29,27 +29,23 @@ alone and becomes due. A running task is dealt with at its next await, which tak
 
 from __future__ import annotations
 
-import sys
-from asyncio import CancelledError, sleep
+from asyncio import CancelledError, Future
 from collections.abc import Callable, Coroutine
 from contextvars import Context
 from traceback import StackSummary, walk_tb
 from types import CoroutineType
 from typing import Any
 
-from actorsim_clock.diagnosis.reports import title
 from actorsim_clock.engine import library_calls, waits
 from actorsim_clock.engine.clock import Clock
+from actorsim_clock.engine.descriptions import title
+from actorsim_clock.engine.futures import OrderedFuture
 from actorsim_clock.engine.outcomes import Outcome
-from actorsim_clock.engine.stacks import OWN_PACKAGES, frames, frames_from, package
+from actorsim_clock.engine.stacks import frames
 from actorsim_clock.engine.timeline import COMPILED, Entry
-from actorsim_clock.errors import Interrupted
-from actorsim_clock.foreign import current, futures
-from actorsim_clock.loop import anyio_threads
+from actorsim_clock.errors import OWN_PACKAGES, Interrupted, package
 
 PARKED_SIGNAL = waits.PARKED_SIGNAL
-swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
-TO_THREAD, MODULES = anyio_threads.TO_THREAD, sys.modules
 run_in: Any = Context.run
 DEEPEST_CANCELLATION = 32
 IS_COMPILED = COMPILED
@@ -60,7 +56,7 @@ RETURNED = object()
 
 
 class Task(Outcome):
-    """A coroutine on the clock. It does what an `asyncio.Task` does, and takes interrupts."""
+    """A coroutine on the clock. `clock.task_class` is the subclass that asyncio recognises."""
 
     __slots__ = (
         "actor",
@@ -85,13 +81,13 @@ class Task(Outcome):
         "watcher",
     )
 
-    def __init__(self, clock: Clock, coroutine: Any, context: Context, actor: Any) -> None:
-        self.set_up(clock, coroutine, context, actor)
+    def __init__(self) -> None:
+        raise TypeError("a task is made by sim.spawn(), actor.start() or asyncio.create_task()")
 
     def set_up(
         self, clock: Clock, coroutine: Coroutine[Any, Any, Any], context: Context, actor: Any
     ) -> None:
-        """The initialiser, under a name that compiled code can call cheaply."""
+        """The initialiser. Speed trick: `new_task` calls it, which costs less than `__init__`."""
         self.prepare(clock)
         self.coroutine = coroutine
         self.send: Any = None if IS_COMPILED else type(coroutine).send
@@ -122,9 +118,24 @@ class Task(Outcome):
         self.cancel_requests = 0
         self.interrupts: list[BaseException] | None = None
         clock.tasks[self.number] = self
-        # Now and then. It is a prime, as futures take numbers too.
-        if self.number % 1021 == 0 and clock.parent is None:
-            clock.loop.collector.allow_for("tasks", len(clock.tasks))
+        # The interval is a prime, because futures take numbers too.
+        if self.number % 1021 == 0:
+            clock.loop.note_size(len(clock.tasks))
+
+    def enter(self) -> None:
+        """Tell asyncio that this is the current task."""
+        raise NotImplementedError
+
+    def accepts(self, signal: Any) -> bool:
+        """Whether the coroutine yielded `signal` by awaiting a future."""
+        raise NotImplementedError
+
+    def after_awaiting(self) -> None:
+        """Called when the coroutine has been suspended by anything but one of our waits."""
+
+    def fire_nested(self, entry: Any) -> None:
+        """Fire `entry` within the step of asyncio's current task."""
+        raise NotImplementedError
 
     def __repr__(self) -> str:
         state = "cancelled" if self.cancelled() else "done" if self.finished else "pending"
@@ -186,32 +197,17 @@ class Task(Outcome):
             return False
         if self.clock.child is not None:
             self.clock.refuse_leak("cancel a task")
-        if self.clock.crashes is not None and self.clock.crashes.spares(self):
-            return False
         self.cancel_requests += 1
         self.cancel_message = msg
         self.must_cancel = self.disturbed = True
         if self.wait is None and self.waker is None:
             self.break_wait()
         else:
-            self.spread_cancellation()
-            if self.clock.cancel_later and not self.clock.cancel_path:
-                finish_cancelling(self.clock)
+            chain: CancellationChain = self.clock.part(CancellationChain)
+            chain.follow(self)
+            if chain.later and not chain.path:
+                chain.finish()
         return True
-
-    def spread_cancellation(self) -> None:
-        """Break a wait, which may cancel other tasks. Deep in a chain, that is put off."""
-        path = self.clock.cancel_path
-        closes_circle = self.waker is not None and self.waker.cancelling
-        if len(path) >= DEEPEST_CANCELLATION and not closes_circle:
-            wakers = [task.waker for task in path if task.waker is not None]
-            self.clock.cancel_later.append((self, wakers))
-            return
-        path.append(self)
-        try:
-            self.break_wait()
-        finally:
-            path.pop()
 
     def interrupt(self, cause: object = None) -> None:
         """Raise `Interrupted(cause)` where the task waits. A finished task is left alone."""
@@ -223,8 +219,6 @@ class Task(Outcome):
             return
         if self.clock.child is not None:
             self.clock.refuse_leak("interrupt a task")
-        if self.clock.crashes is not None and self.clock.crashes.spares(self):
-            return
         self.interrupts = [*(self.interrupts or ()), error]
         self.disturbed = True
         self.break_wait()
@@ -281,12 +275,10 @@ class Task(Outcome):
             self.stop_awaiting()
         self.cancel()
 
-    def cancel_without_coroutine(self) -> None:
-        """End as cancelled, leaving behind a coroutine that will not."""
-        self.name = self.get_name()
-        self.coroutine = sleep(0)
-        self.stop_awaiting()
-        self.cancel()
+    def set_aside(self) -> None:
+        """After `cancel`, end as cancelled without resuming the coroutine."""
+        self.clock.discard(self)
+        self.finish(None, CancelledError())
 
     def fire(self) -> None:
         if not self.disturbed and self.waker is None:
@@ -321,18 +313,13 @@ class Task(Outcome):
             return
         clock = self.clock
         caller, entered = clock.current, clock.entered
-        outer = current.step_aside()
         try:
-            due.fire()
+            self.fire_nested(due)
         finally:
             clock.current, clock.entered = caller, entered
-            current.step_aside()
-            current.step_back(outer)
 
     def resume(self, error: BaseException | None) -> None:
         clock = self.clock
-        if clock.crashes is not None:
-            clock.crashes.before_step(self.actor)
         if self.disturbed:
             if (self.must_cancel or self.cancel_due) and not isinstance(error, CancelledError):
                 error = self.cancelled_error()
@@ -343,10 +330,7 @@ class Task(Outcome):
         self.wait = self.future = self.waker = None
         self.since = clock.now
         clock.current = clock.entered = self
-        if TASK_BY_LOOP is not None:
-            TASK_BY_LOOP[clock.loop] = self
-        else:
-            swap_task(clock.loop, self)
+        self.enter()
         try:
             if error is not None:
                 signal = run_in(self.variables, self.coroutine.throw, error)
@@ -362,8 +346,7 @@ class Task(Outcome):
             if signal is not RETURNED:
                 if signal is not PARKED_SIGNAL:
                     self.await_future(signal)
-                    if TO_THREAD in MODULES and frames_from(self.coroutine, TO_THREAD):
-                        clock.loop.threads().notice_anyio_job(self, self.variables, self.future)
+                    self.after_awaiting()
                 if self.disturbed:
                     self.break_wait()
                 return
@@ -379,7 +362,7 @@ class Task(Outcome):
             self.clock.schedule(self)
             return
         try:
-            if not futures.accept_future(signal):
+            if not self.accepts(signal):
                 raise RuntimeError(f"{signal!r} cannot be awaited on an asyncio loop")
             if signal is self:
                 raise RuntimeError("a task cannot await itself")
@@ -393,7 +376,11 @@ class Task(Outcome):
             return
         self.future = signal
         self.waker = Waker(self)
-        signal.add_done_callback(self.waker, context=self.variables)
+        if type(signal) is OrderedFuture:
+            # Speed trick: a waker needs no owner.
+            Future.add_done_callback(signal, self.waker, context=self.variables)
+        else:
+            signal.add_done_callback(self.waker, context=self.variables)
 
     def finish(self, value: Any, error: BaseException | None) -> None:
         clock = self.clock
@@ -415,12 +402,11 @@ class Task(Outcome):
                 raise error
             if not hasattr(error, "actorsim_origin"):
                 error.__dict__["actorsim_origin"] = f"in {title(self)} at t={clock.now:.10g}"
-            if not clock.is_ghost(self.actor):
-                clock.unclaimed[self.number] = self
-                if not self.supervised:
-                    clock.loop.note_failure(self.number)
-                elif not awaited:
-                    clock.just_failed.append(self)
+            clock.failures.unretrieved[self.number] = self
+            if not self.supervised:
+                clock.loop.note_failure(self.number)
+            elif not awaited:
+                clock.failures.just_failed.append(self)
         if self.watcher is not None:
             watcher, self.watcher = self.watcher, None
             watcher(self)
@@ -458,19 +444,46 @@ class Waker(Entry):
         return self.task
 
 
-def finish_cancelling(clock: Clock) -> None:
-    """Go on, depth first, where cancellations were put off."""
-    stack: list[tuple[Task | None, list[Waker]]] = []
-    while clock.cancel_later or stack:
-        stack.extend(reversed(clock.cancel_later))
-        del clock.cancel_later[:]
-        task, wakers = stack.pop()
-        # The way here is marked while the task has its turn, so that a circle is seen.
-        for waker in wakers:
-            waker.cancelling = task is not None
-        if task is not None:
-            stack.append((None, wakers))
-            task.spread_cancellation()
+class CancellationChain:
+    """Passes a cancellation down a chain of awaited tasks, which may be longer than any stack."""
+
+    def __init__(self) -> None:
+        # The tasks through which the cancellation has come.
+        self.path: list[Task] = []
+        # The tasks that were too deep for recursion, each with the wakers on the way to it.
+        self.later: list[tuple[Task | None, list[Waker]]] = []
+
+    def follow(self, task: Task) -> None:
+        """Break the task's wait, which may cancel other tasks. Deep in a chain, put that off."""
+        closes_circle = task.waker is not None and task.waker.cancelling
+        if len(self.path) >= DEEPEST_CANCELLATION and not closes_circle:
+            self.later.append((task, [link.waker for link in self.path if link.waker is not None]))
+            return
+        self.path.append(task)
+        try:
+            task.break_wait()
+        finally:
+            self.path.pop()
+
+    def finish(self) -> None:
+        """Go on, depth first, where cancellations were put off."""
+        stack: list[tuple[Task | None, list[Waker]]] = []
+        while self.later or stack:
+            stack.extend(reversed(self.later))
+            del self.later[:]
+            task, wakers = stack.pop()
+            # The way here is marked while the task has its turn, so that a circle is seen.
+            for waker in wakers:
+                waker.cancelling = task is not None
+            if task is not None:
+                stack.append((None, wakers))
+                self.follow(task)
+
+
+def new_task(clock: Clock, coroutine: Any, context: Context, actor: Any) -> Task:
+    task: Task = clock.task_class.__new__(clock.task_class)
+    task.set_up(clock, coroutine, context, actor)
+    return task
 
 
 def may_look_later(callbacks: Any) -> bool:

@@ -12,13 +12,16 @@ cdef class Timeline:
     cdef list heap
     cdef dict by_time, ties
     cdef long long tickets_issued
+    cdef readonly dict timers
     cdef readonly Py_ssize_t size
+    cdef public Py_ssize_t dead
     cdef readonly double next_time
     cpdef add(self, double when, Entry entry)
     @cython.locals(entry=Entry)
     cpdef Entry pop(self)
     @cython.locals(entry=Entry)
     cpdef bint first_is_dead(self) except -1
+    cdef remove(self, Entry entry)
     @cython.locals(entry=Entry)
     cpdef drop_dead(self)
 

@@ -50,18 +50,22 @@ class Entry:
 class Timeline:
     """A priority queue of entries. `next_time` is infinite when it is empty.
 
+    An entry that is removed stays in the queue until its time. `dead` counts the entries that do
+    not keep the run going: those, and the `timers`.
+
     Speed trick: the heap holds bare times, which compare faster than tuples. `by_time` has the
     ticket and entry that come first at each, and `ties` has any others.
     """
 
-    __slots__ = ("by_time", "heap", "next_time", "size", "tickets_issued", "ties")
+    __slots__ = ("by_time", "dead", "heap", "next_time", "size", "tickets_issued", "ties", "timers")
 
     def __init__(self) -> None:
         self.heap: list[Any] = []
         self.by_time: dict[float, tuple[int, Entry]] = {}
         self.ties: dict[float, deque[tuple[int, Entry]]] = {}
         self.tickets_issued = 0
-        self.size = 0
+        self.size = self.dead = 0
+        self.timers: dict[Any, None] = {}
         self.next_time = NEVER
 
     def add(self, when: float, entry: Entry) -> None:
@@ -91,6 +95,7 @@ class Timeline:
             heappop(heap)
             self.next_time = heap[0] if heap else NEVER
         if entry.ticket != ticket:
+            self.dead -= 1
             return None
         entry.ticket = 0
         entry.live = True
@@ -105,6 +110,12 @@ class Timeline:
         """Those that are still to fire, in no particular order."""
         pairs = [*self.by_time.values(), *[pair for tied in self.ties.values() for pair in tied]]
         return [entry for ticket, entry in pairs if entry.ticket == ticket]
+
+    def remove(self, entry: Entry) -> None:
+        entry.ticket = 0
+        self.dead += 1
+        if self.dead > 64 and 2 * (self.dead - len(self.timers)) > self.size:
+            self.drop_dead()
 
     def drop_dead(self) -> None:
         kept = []
@@ -198,6 +209,7 @@ class PackedTimeline(Timeline):
         self.slots[last] = freed
         self.next_time = self.times[0] if last else NEVER
         if entry.ticket != self.tickets[freed]:
+            self.dead -= 1
             return None
         entry.ticket = 0
         entry.live = True

@@ -12,8 +12,8 @@ from actorsim_clock.engine.timeline import Entry
 class Timer(Entry):
     """Calls `action` once, if the run lasts that long.
 
-    When nothing else is scheduled, the run is idle unless `is_needed()`. The clock therefore counts
-    a timer among its dead entries, and looks at `Clock.timers` before it gives up.
+    When nothing else is scheduled, the run is idle unless `is_needed()`. The timeline therefore
+    counts a timer among its dead entries, and the clock asks the timers before it gives up.
     """
 
     # With -inf here, it fires before everything else in its instant, even under `shuffle`.
@@ -36,14 +36,14 @@ class Timer(Entry):
         if not self.is_cancelled:
             self.clock.schedule_at(time, self)
             if self.clock.now < time < inf:
-                self.clock.timers[self] = None
-                self.clock.count_dead(1)
+                self.clock.timeline.timers[self] = None
+                self.clock.timeline.dead += 1
 
     def cancel(self) -> None:
         self.is_cancelled = True
-        if self in self.clock.timers:
-            del self.clock.timers[self]
-            self.clock.count_dead(-1)
+        if self in self.clock.timeline.timers:
+            del self.clock.timeline.timers[self]
+            self.clock.timeline.dead -= 1
         self.clock.discard(self)
 
     def fire(self) -> None:

@@ -1,6 +1,5 @@
 cimport cython
 from actorsim_clock.engine.clock cimport Clock
-from actorsim_clock.foreign.futures cimport FutureProtocol
 from actorsim_clock.engine.timeline cimport Entry
 
 cdef int BEGINNING, PARKED, WOKEN, OVER
@@ -8,7 +7,7 @@ cdef int BEGINNING, PARKED, WOKEN, OVER
 cdef class Wait
 cdef class Expiry
 
-cdef class Waiter(FutureProtocol):
+cdef class Waiter(Entry):
     cdef public Wait wait
     cdef bint disturbed
     cdef public bint sleeping
@@ -26,8 +25,6 @@ cdef class Wait(Entry):
     cpdef commit(self)
     cpdef withdraw(self)
     cpdef wake(self)
-    @cython.locals(clock=Clock)
-    cpdef wake_now(self)
     @cython.locals(clock=Clock, task=Waiter)
     cdef bint open(self, timeout) except -1
     cpdef abandon(self)

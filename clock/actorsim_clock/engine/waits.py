@@ -8,7 +8,6 @@ from typing import Any, TypeAlias, TypeVar
 
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.timeline import Entry
-from actorsim_clock.foreign.futures import FutureProtocol
 
 T = TypeVar("T")
 Waiting: TypeAlias = Coroutine[Any, Any, T]
@@ -32,7 +31,7 @@ class Park:
 PARK: Any = Park()
 
 
-class Waiter(FutureProtocol):
+class Waiter(Entry):
     """What a wait needs of the task that it suspends."""
 
     __slots__ = ("disturbed", "sleeping", "wait")
@@ -103,12 +102,15 @@ class Wait(Entry):
         return 1
 
     def held_up_since(self) -> float:
+        """When it came to wait for those holders, if that was after it began."""
         return 0.0
 
     def has_way_round(self, can_go_on: Callable[[Any], bool]) -> bool:
+        """Whether it could end without them, given which other holders can still let go."""
         return False
 
     def is_blocked(self, known: Any) -> bool:
+        """Whether no time is set at which it will end."""
         is_due = self.live or self.ticket or self.state == WOKEN
         return not (is_due or (self.expiry and (self.expiry.live or self.expiry.ticket)))
 
@@ -120,21 +122,8 @@ class Wait(Entry):
         elif self.state == BEGINNING:
             self.state = WOKEN
 
-    def wake_now(self) -> None:
-        """Resume the task before anything else runs. Only between the steps of tasks."""
-        clock = self.clock
-        if self.state != PARKED:
-            self.wake()
-        elif clock.waking is not None:
-            # The task that the last call resumed has ended: that call goes on with this wait.
-            clock.waking.append(self)
-        else:
-            clock.waking = [self]
-            try:
-                while clock.waking:
-                    clock.waking.pop().fire()
-            finally:
-                clock.waking = None
+    def is_parked(self) -> bool:
+        return self.state == PARKED
 
     def unwake(self) -> None:
         """Take back a `wake` whose task has not resumed yet."""
@@ -160,8 +149,8 @@ class Wait(Entry):
         if clock.child is not None:
             clock.refuse_leak("await something")
         task = self.task = clock.current
-        # A task that is about to be interrupted must take nothing, nor must one that has crashed.
-        if task is None or not (task.disturbed or (clock.era and has_crashed(clock))):
+        # A task that is about to be interrupted must take nothing.
+        if task is None or not task.disturbed:
             self.begin()
         else:
             self.state = OVER
@@ -202,10 +191,6 @@ class Wait(Entry):
 
     def resumes(self) -> Any:
         return self.task
-
-
-def has_crashed(clock: Clock) -> bool:
-    return clock.current is not None and clock.is_ghost(clock.current.actor)
 
 
 class Expiry(Entry):

@@ -2,8 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from actorsim_clock.foreign import UnsupportedVersion
@@ -51,17 +50,3 @@ def step_back(task: Any) -> None:
     """Undo `step_aside`."""
     if task is not None:
         enter_task(task.get_loop(), task)
-
-
-@contextmanager
-def as_current(task: Any) -> Iterator[None]:
-    """Make a suspended task the current one, for a library that answers only about that."""
-    outer_loop, outer_task = get_running_loop(), step_aside()
-    set_running_loop(task.get_loop())
-    step_back(task)
-    try:
-        yield
-    finally:
-        step_aside()
-        set_running_loop(outer_loop)
-        step_back(outer_task)

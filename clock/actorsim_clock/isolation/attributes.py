@@ -9,7 +9,7 @@ from functools import lru_cache
 from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
-from actorsim_clock.engine.stacks import OWN_PACKAGES
+from actorsim_clock.errors import OWN_PACKAGES
 
 Reader = Callable[[type], dict[str, Any]]
 

@@ -25,7 +25,6 @@ from actorsim_clock.errors import OutsideRun, RehearsalLeak
 from actorsim_clock.isolation import attributes, copying
 from actorsim_clock.isolation.copying import ALWAYS_SHARED, Memo, private_copy
 from actorsim_clock.isolation.freezing import Freezing
-from actorsim_clock.loop import jobs
 
 T = TypeVar("T")
 S = TypeVar("S", bound="State")
@@ -121,8 +120,8 @@ class State:
         """The private copy in a rehearsal, and otherwise this state itself."""
         if self.clock.active and self.clock.threads is None:
             return self
-        if clocks.innermost() is None:
-            jobs.wait_for_turn()
+        if clocks.innermost() is None and (threads := root_of(self.clock).threads) is not None:
+            threads.wait_for_turn()
         state = self
         clock: Clock | None = self.clock.child
         while clock is not None:
@@ -276,7 +275,7 @@ class Copies:
         self.clock = clock
         self.parent = clock.parent
         self.states: dict[State, Any] = {}
-        self.memo = Memo(root_of(clock).shared)
+        self.memo = Memo(root_of(clock).part(dict))
         self.memo[id(self.parent)] = clock
         # asyncio's queues and locks remember their loop.
         self.memo[id(self.parent.loop)] = clock.loop
@@ -378,7 +377,8 @@ def part(clock: Clock, kind: type[S]) -> S:
 
 def copy_for(clock: Clock, value: T, label: str) -> T:
     """The copy that the rehearsal on `clock` has of a value of its parent's."""
-    return clock.copies.of_value(value, label)
+    copies: Copies = clock.copies
+    return copies.of_value(value, label)
 
 
 def freeze(clock: Clock, value: T) -> T:
@@ -433,5 +433,5 @@ def root_of(clock: Clock) -> Clock:
 def shared(value: T) -> T:
     """Let rehearsals use `value` itself, not a copy. For large things that nobody changes."""
     clock = clocks.innermost()
-    (ALWAYS_SHARED if clock is None else root_of(clock).shared)[id(value)] = value
+    (ALWAYS_SHARED if clock is None else root_of(clock).part(dict))[id(value)] = value
     return value

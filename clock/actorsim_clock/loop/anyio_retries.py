@@ -7,6 +7,7 @@ shrugs that off. On a real loop time passes meanwhile; here the retry has to be 
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock.engine import library_calls
@@ -14,14 +15,15 @@ from actorsim_clock.foreign import stock_tasks
 
 if TYPE_CHECKING:
     from actorsim_clock.engine.clock import Clock
-    from actorsim_clock.loop.callbacks import Callback
+    from actorsim_clock.engine.timeline import Entry
 
 TRIES = 50
 
 
 def is_cancelled_scope(owner: Any) -> bool:
     """A method of such a scope that is scheduled with `call_soon` is its retry."""
-    return library_calls.is_cancel_scope(owner) and bool(owner.cancel_called)
+    anyio = sys.modules.get("anyio")
+    return anyio is not None and isinstance(owner, anyio.CancelScope) and owner.cancel_called
 
 
 class Retries:
@@ -29,10 +31,10 @@ class Retries:
         self.clock = clock
         self.instant = clock.now
         self.tries = 0
-        self.aside: list[Callback] = []
+        self.aside: list[Entry] = []
         self.last_renewed: float | None = None
 
-    def put_aside(self, retry: Callback) -> bool:
+    def put_aside(self, retry: Entry) -> bool:
         """Keep `retry` back if it is in vain, and say whether it was."""
         clock = self.clock
         if self.instant != clock.now:

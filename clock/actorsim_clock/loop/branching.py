@@ -16,17 +16,16 @@ from typing import Any
 from actorsim_clock import streams
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.driving import SUCCESSORS
-from actorsim_clock.engine.tasks import Task
-from actorsim_clock.foreign import current
+from actorsim_clock.engine.tasks import new_task
+from actorsim_clock.foreign import anyio_threads, current
 from actorsim_clock.isolation import copying
-from actorsim_clock.loop import anyio_threads
 from actorsim_clock.loop.threads import Threads
 
 IS_ONLOOKER = ContextVar("is_onlooker", default=False)
 
 
 def finish_threads(clock: Clock, seconds: float) -> bool:
-    return clock.threads is None or clock.threads.finish_jobs(seconds)
+    return clock.loop.workers is None or clock.loop.workers.finish_jobs(seconds)
 
 
 def branch(
@@ -44,24 +43,24 @@ def branch(
     clock.halt()
     clock.observe(None)
     Threads.is_forked = True
-    if clock.threads is not None:
-        clock.threads.executor = None
+    if clock.loop.workers is not None:
+        clock.loop.workers.executor = None
     anyio_threads.dismiss_workers(clock.tasks.values())
     if seed is not None:
         streams.reseed(clock, seed)
-        if clock.shuffler is not None:
-            clock.shuffler = Random(f"{seed}/shuffle")
+        if clock.ready.shuffler is not None:
+            clock.ready.shuffler = Random(f"{seed}/shuffle")
         for generator in generators:
             copying.reseed(generator, seed)
 
 
 def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
-    if clock.shuffler is not None:
-        state, clock.shuffler = clock.shuffler.getstate(), OnlookersLast(0)
-        clock.shuffler.setstate(state)
+    if clock.ready.shuffler is not None:
+        state, clock.ready.shuffler = clock.ready.shuffler.getstate(), OnlookersLast(0)
+        clock.ready.shuffler.setstate(state)
     context = copy_context()
     context.run(IS_ONLOOKER.set, True)
-    task = Task(clock, coroutine, context, None)
+    task = new_task(clock, coroutine, context, None)
     task.live = True
     task.run_now()
 

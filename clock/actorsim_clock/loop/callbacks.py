@@ -9,14 +9,14 @@ from contextvars import Context, copy_context
 from math import ulp
 from typing import Any
 
-from actorsim_clock.engine import spawning
+from actorsim_clock.engine import ownership, stacks, tasks
 from actorsim_clock.engine.clock import Clock
-from actorsim_clock.engine.stacks import frames_from
+from actorsim_clock.engine.futures import OrderedFuture, OwnedCall
 from actorsim_clock.engine.tasks import Task, Waker
 from actorsim_clock.engine.timeline import COMPILED, Entry
 from actorsim_clock.foreign import current, stock_tasks
+from actorsim_clock.foreign.anyio_threads import TO_THREAD
 from actorsim_clock.loop import anyio_retries
-from actorsim_clock.loop.anyio_threads import TO_THREAD
 
 leave_task = current.leave_task
 STOCK_TASK = asyncio.Task
@@ -30,38 +30,44 @@ CALLER = 0 if COMPILED else 1
 class Callback(Entry):
     """A scheduled call. It serves as asyncio's `Handle` and `TimerHandle`."""
 
-    __slots__ = ("actor", "call", "clock", "context", "era", "stock_task", "streak", "time")
+    __slots__ = ("actor", "call", "context", "crashes", "loop", "streak", "task", "time")
 
     def __init__(
-        self, clock: Clock, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
+        self, loop: Scheduling, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
     ) -> None:
-        self.clock = clock
+        self.loop = loop
         self.time = time
         # The function and its arguments. Python frees even a long chain of tuples safely.
         self.call = (fn,) + args  # noqa: RUF005 (quicker once compiled)
         self.context = copy_context() if context is None else context
         self.live = False
         self.ticket = 0
-        self.actor = spawning.acting(clock)
-        self.era = clock.era
-        # The stock task of which it is a step.
-        self.stock_task: Any = None
+        # Its owner: an actor, and how many crashes there had been when that actor made it.
+        self.actor = ownership.acting(loop.clock)
+        self.crashes = loop.crashes
+        # For a timer, the task of ours that set it. Otherwise the stock task that it steps.
+        self.task: Any = None
         # 1 for a timer; one more for a timer that a timer set for a time that had come; else 0.
         self.streak = 0
 
     def __repr__(self) -> str:
-        fn = self.function()
+        fn = self.call[0] if self.call else None
         return f"the callback {getattr(fn, '__qualname__', type(fn).__name__)}"
 
-    def function(self) -> Any:
-        return self.call[0] if self.call else None
+    def arguments(self) -> tuple[Any, ...]:
+        return self.call[1:]
 
     def cancel(self) -> None:
+        clock = self.loop.clock
         if self.live or self.ticket:
-            if self.clock.child is not None:
-                self.clock.refuse_leak("cancel a timer")
-            self.clock.discard(self)
-        self.call = ()
+            if clock.child is not None:
+                clock.refuse_leak("cancel a timer")
+            clock.discard(self)
+            ownership.disown(clock, self)
+        self.call, self.task = (), None
+
+    def take_back(self) -> None:
+        self.cancel()
 
     def cancelled(self) -> bool:
         return not self.call
@@ -76,42 +82,31 @@ class Callback(Entry):
         self.live = False
         if not self.call:
             return
-        clock = self.clock
+        loop = self.loop
+        clock = loop.clock
         if clock.entered is not None:
-            leave_task(clock.loop, clock.entered)
+            leave_task(loop, clock.entered)
             clock.entered = None
-        actor = self.actor
-        if self.era != clock.era:
-            actor = clock.crashes.owner(actor, self.era)  # type: ignore[union-attr]
-        if clock.crashes is not None:
-            if self.streak == 1 and clock.is_ghost(actor):
-                return
-            clock.crashes.before_step(actor)
-        clock.actor, clock.streak = actor, self.streak
+        if self.crashes != loop.crashes and loop.has_crashed(self.actor, self.crashes):
+            return
+        if self.streak == 1:
+            ownership.disown(clock, self)
+            self.task = None
+        task = self.task
+        clock.actor, loop.streak = self.actor, self.streak
         try:
             self.context.run(*self.call)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:
-            message = f"in {self!r} at t={self.clock.now:.10g}"
-            self.clock.loop.call_exception_handler({"message": message, "exception": error})
+            message = f"in {self!r} at t={clock.now:.10g}"
+            clock.loop.call_exception_handler({"message": message, "exception": error})
         finally:
-            clock.actor, clock.streak = None, 0
-        task = self.stock_task
-        if task is not None and TO_THREAD in MODULES and frames_from(task.get_coro(), TO_THREAD):
+            clock.actor, loop.streak = None, 0
+        if task is None or TO_THREAD not in MODULES:
+            return
+        if stacks.frames_from(task.get_coro(), TO_THREAD):
             clock.loop.threads().notice_anyio_job(task, self.context, stock_tasks.awaited_by(task))
-
-
-class OrderedFuture(asyncio.Future):  # type: ignore[type-arg]
-    """Hashes by creation number, so that asyncio's sets of futures have a repeatable order."""
-
-    __slots__ = ("maker", "number")
-
-    # The actor for which it was made.
-    maker: Any
-
-    def __hash__(self) -> int:
-        return self.number  # type: ignore[attr-defined,no-any-return]
 
 
 class Scheduling:
@@ -119,6 +114,33 @@ class Scheduling:
         self.clock = clock
         self.task_factory: Any = None
         self.retries: anyio_retries.Retries | None = None
+        self.stock = stock_tasks.StockTasks()
+        # The `streak` of the callback that is running.
+        self.streak = 0
+        self.crashes = 0
+        # By id, each actor that has crashed, with the count of crashes just after its last.
+        self.crashed: dict[int, tuple[Any, int]] = {}
+
+    def owner(self) -> tuple[Any, int]:
+        return ownership.acting(self.clock), self.crashes
+
+    def drop_callbacks_of(self, actor: Any) -> None:
+        """No callback will run that `actor` has made until now, wherever it is kept."""
+        self.crashes += 1
+        self.crashed[id(actor)] = actor, self.crashes
+
+    def has_crashed(self, actor: Any, since: int) -> bool:
+        return id(actor) in self.crashed and self.crashed[id(actor)][1] > since
+
+    def call_as(self, actor: Any, fn: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+        """Call `fn` on behalf of `actor`, and not as part of the running task."""
+        clock = self.clock
+        task, outer = clock.current, clock.actor
+        clock.current, clock.actor = None, actor
+        try:
+            return fn(*args, **options)
+        finally:
+            clock.current, clock.actor = task, outer
 
     def time(self) -> float:
         return self.clock.now
@@ -134,45 +156,43 @@ class Scheduling:
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> Any:
         if type(callback) is Waker:
-            if self.clock.crashes is not None:
-                self.clock.crashes.before_wake(callback.resumes())
             callback.notify()
             return callback
+        if type(callback) is OwnedCall:
+            return self.call_back(callback.fn, args[0], context, callback.owner)
         return self.soon(self.new_callback(self.clock.now, callback, args, context), callback)
 
-    def call_back(self, fn: Any, task: Any, context: Context, actor: Any, era: int) -> None:
-        """Schedule a done callback of `task`, on behalf of whoever added it."""
+    def call_back(self, fn: Any, task: Any, context: Context | None, owner: Any) -> Any:
+        """Schedule a done callback of a task or a future, on behalf of whoever added it."""
         if type(fn) is Waker:
-            fn.notify()
-            return
+            return fn.notify()
         callback = self.new_callback(self.clock.now, fn, (task,), context)
-        callback.actor, callback.era = actor, era
-        self.soon(callback, fn)
+        callback.actor, callback.crashes = owner
+        return self.soon(callback, fn)
 
-    def callback_for(self, actor: Any, context: Context, fn: Any, *args: Any) -> Any:
-        callback = Callback(self.clock, self.clock.now, fn, args, context)
+    def callback_for(self, actor: Any, context: Context | None, fn: Any, *args: Any) -> Any:
+        callback = Callback(self, self.clock.now, fn, args, context)
         callback.actor = actor
         return callback
 
     def soon(self, callback: Callback, fn: Any) -> Callback:
-        owner = getattr(fn, "__self__", None)
-        if owner is None or type(owner) is Task:
+        bound = getattr(fn, "__self__", None)
+        if bound is None or isinstance(bound, Task):
             pass
-        elif isinstance(owner, STOCK_TASK):
-            callback.stock_task = owner
-            callback.actor, callback.era = self.adopt(owner, callback.actor)
-        elif type(owner).__name__ == "CancelScope" and anyio_retries.is_cancelled_scope(owner):
+        elif isinstance(bound, STOCK_TASK):
+            callback.task = bound
+            owner = self.stock.adopt(bound, (callback.actor, callback.crashes))
+            callback.actor, callback.crashes = owner
+        elif type(bound).__name__ == "CancelScope" and anyio_retries.is_cancelled_scope(bound):
             self.retries = self.retries or anyio_retries.Retries(self.clock)
             if self.retries.put_aside(callback):
                 return callback
         self.clock.schedule(callback)
         return callback
 
-    def adopt(self, stock_task: Any, actor: Any) -> tuple[Any, int]:
-        """Whose a stock task is, and since which era: `actor`'s, if it is new."""
-        if self.clock.stock is None:
-            self.clock.stock = stock_tasks.StockTasks()
-        return self.clock.stock.owner(stock_task, actor, self.clock.era)
+    def pending_timers(self) -> list[Callback]:
+        entries = self.clock.timeline.entries()
+        return [entry for entry in entries if type(entry) is Callback and entry.streak]
 
     def call_later(
         self,
@@ -195,7 +215,7 @@ class Scheduling:
     def new_callback(self, when: float, fn: Any, args: tuple[Any, ...], context: Any) -> Callback:
         if self.clock.finished:
             self.check_open()
-        return Callback(self.clock, when, fn, args, context)
+        return Callback(self, when, fn, args, context)
 
     def timer(self, when: float, fn: Any, args: tuple[Any, ...], context: Context | None) -> Any:
         if when != when:
@@ -204,12 +224,16 @@ class Scheduling:
         callback = self.new_callback(when, fn, args, context)
         if when > clock.now:
             callback.streak = 1
-        elif clock.streak:
-            callback.streak = clock.streak + 1
+        elif self.streak:
+            callback.streak = self.streak + 1
             if callback.streak == LONGEST_STREAK:
                 # It is waiting to be strictly late, as on a real clock it soon would be.
                 when = clock.now + max(1e-9, 4 * ulp(clock.now))
         clock.schedule_at(when, callback)
+        if callback.streak == 1 and callback.ticket:
+            # The timer of an actor that has crashed must not keep the run going.
+            ownership.own(clock, callback, callback.actor)
+            callback.task = clock.current
         return callback
 
     def create_future(self) -> Any:
@@ -224,12 +248,12 @@ class Scheduling:
         future: Any = OrderedFuture(loop=self.clock.loop)
         self.clock.created += 1
         future.number = self.clock.created
-        future.maker = spawning.acting(self.clock)
+        future.maker = ownership.acting(self.clock)
         if HAS_EAGER_TASKS:
             # An eager stock task begins with no callback, so this may be the first sign of it.
             task: Any = asyncio.current_task(self.clock.loop)
-            if task is not None and type(task) is not Task:
-                self.adopt(task, spawning.acting(self.clock))
+            if task is not None and not isinstance(task, Task):
+                self.stock.adopt(task, self.owner())
         return future
 
     def create_task(self, coro: Any, **options: Any) -> Any:
@@ -241,7 +265,7 @@ class Scheduling:
         context = options.get("context")
         if context is None:
             context = copy_context()
-        task = Task(self.clock, coro, context, spawning.acting(self.clock))
+        task = tasks.new_task(self.clock, coro, context, ownership.acting(self.clock))
         if options.get("name") is not None:
             task.set_name(options["name"])
         current.register_task(task)
@@ -258,16 +282,11 @@ class Scheduling:
             # A factory is given only what the stock loop of this version would give it.
             name = options.pop("name", None)
             options = {key: value for key, value in options.items() if value is not None}
-        clock = self.clock
-        creator, outer = clock.current, clock.actor
+        owner = self.owner()
         # An eager stock task runs at once, and must not be taken for its creator.
-        clock.actor, clock.current = spawning.acting(clock), None
-        try:
-            task = self.task_factory(self, coro, **options)
-            if type(task) is not Task and isinstance(task, STOCK_TASK):
-                self.adopt(task, clock.actor)
-        finally:
-            clock.current, clock.actor = creator, outer
+        task = self.call_as(owner[0], self.task_factory, self, coro, **options)
+        if isinstance(task, STOCK_TASK) and not isinstance(task, Task):
+            self.stock.adopt(task, owner)
         if name is not None:
             task.set_name(name)
         return task

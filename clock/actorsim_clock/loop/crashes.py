@@ -1,197 +1,147 @@
-"""Ending all that an actor is doing, in one instant.
+"""Ending all that an actor is doing, in one instant and with none of its code run.
 
-Python cannot end a coroutine without running its clean-up. So at a crash the actor's tasks and
-callbacks pass to its ghost, a stand-in that the upper layers allow to do nothing. Whatever they
-start is the ghost's too. Its timers never fire, its failures do not count, and its tasks are
-cancelled at each wait until they have ended. What they change in the actor is undone before the
-next step of anybody else.
-
-Each crash begins a new `clock.era`. A callback knows the era in which it was made, and so
-finds out whose it is when it fires.
+Its tasks end as cancelled, but their coroutines are set aside unfinished until the run is over.
+What it owns is taken back (see engine/ownership.py), and the callbacks that it made never run.
 """
 
 from __future__ import annotations
 
-from asyncio import Task as AnyTask
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeAlias
+import asyncio
+import sys
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Generator
+from itertools import takewhile
+from typing import Any
 
-from actorsim_clock.diagnosis.reports import describe_step, title
 from actorsim_clock.engine.clock import Clock
-from actorsim_clock.engine.spawning import acting
+from actorsim_clock.engine.futures import OrderedFuture
+from actorsim_clock.engine.ownership import acting
+from actorsim_clock.engine.stacks import has_clean_up
 from actorsim_clock.engine.tasks import Task
-from actorsim_clock.errors import listing, warn
-from actorsim_clock.loop.callbacks import OrderedFuture
-from actorsim_clock.loop.ending import abandon
+from actorsim_clock.engine.waits import PARK, ForeignWait
+from actorsim_clock.foreign import anyio_threads, stock_tasks
 
-ROUNDS = 100
-Undo: TypeAlias = list[Callable[[], object]]
+# In `clock.owned`, the key after which the entries are not yet indexed.
+BOOKMARK = object()
+
+NOT_AWAITED = (
+    "{} crashed itself with a plain call inside a `try` or `with` block, or inside sim.first() or "
+    "sim.all_of(). Python cannot stop there without running clean-up, which a crash must not do. "
+    "Write `await sim.crash(actor)`; or in a callback, `loop.call_soon(sim.crash, actor)`."
+)
 
 
 class Crashes:
-    def __init__(self, clock: Clock) -> None:
-        self.clock = clock
-        # By the actor's id: the era that its last crash began, its ghost, and the actor itself.
-        self.latest: dict[int, tuple[int, Any, Any]] = {}
-        # By the ghost's id: what saves its actor's attributes.
-        self.ghosts: dict[int, Callable[[], Undo]] = {}
-        # The ghost that took the last step, if one did, and what is to be undone after it.
-        self.cleaning: Any = None
-        self.undo: Undo = []
-        self.warned: set[int] = set()
-        self.dying: list[Any] = []
-        self.rounds = 0
-        self.ghost: Any = None
-        # The tasks up to the number `filed`, by their actor's id.
-        self.by_actor: dict[int, list[Task]] = {}
-        self.filed = clock.created
-        self.refile()
-        # First, so that no other check sees what a clean-up has changed.
-        clock.checks.insert(0, self.before_step)
+    """The tasks that crashes have set aside, and an index of what each actor would lose.
 
-    def is_ghost(self, actor: object) -> bool:
-        return id(actor) in self.ghosts
+    The index is brought up to date at each crash, so that a run without crashes pays nothing.
+    It may offer what has since ended, but misses nothing.
+    """
 
-    def before_step(self, actor: object = None) -> None:
-        if actor is self.cleaning:
-            return
-        while self.undo:
-            self.undo.pop()()
-        self.cleaning = None
-        if id(actor) in self.ghosts:
-            self.cleaning, self.undo = actor, self.ghosts[id(actor)]()
+    def __init__(self) -> None:
+        self.set_aside: list[Any] = []
+        self.by_actor: dict[int, list[Any]] = defaultdict(list)
+        self.last_task = 0
+        # How many more entries it takes before it is rebuilt without the stale ones.
+        self.room = 0
 
-    def before_wake(self, task: Task | None) -> None:
-        """An asyncio future wakes `task`. We cannot keep a ghost from completing one."""
-        ghost = self.cleaning
-        if ghost is None or task is None or self.is_ghost(task.actor):
-            return
-        if not isinstance(task.future, AnyTask) and id(ghost) not in self.warned:
-            self.warned.add(id(ghost))
-            warn(
-                f"the clean-up after the crash of {ghost.name} woke {title(task)} at "
-                f"t={self.clock.now:.10g}, through an asyncio event, queue, lock or future. A real "
-                "crash runs no clean-up. Between actors, use sim.Event, sim.Store or sim.Resource; "
-                "make the others in the behaviour that uses them."
-            )
+    def belongings(self, clock: Clock, actor: Any) -> list[Any]:
+        """The tasks of `actor` and then what it owns, each in the order that they began."""
+        tasks, owned = clock.tasks, clock.owned
+        if self.room <= 0:
+            self.by_actor.clear()
+            owned.pop(BOOKMARK, None)
+            self.last_task, self.room = 0, 2 * (len(tasks) + len(owned)) + 64
+        numbers = takewhile(lambda number: number > self.last_task, reversed(tasks))
+        new = [(tasks[number], tasks[number].actor) for number in numbers]
+        new += takewhile(lambda item: item[0] is not BOOKMARK, reversed(owned.items()))
+        for thing, owner in reversed(new):
+            self.by_actor[id(owner)].append(thing)
+        self.last_task, self.room = clock.created, self.room - len(new)
+        owned[BOOKMARK] = owned.pop(BOOKMARK, None)
+        return self.by_actor.pop(id(actor), [])
 
-    def spares(self, task: Task) -> bool:
-        """Whether a ghost is trying to disturb a task of the living."""
-        return self.is_ghost(acting(self.clock)) and not self.is_ghost(task.actor)
 
-    def owner(self, actor: Any, era: int) -> Any:
-        """Who has what `actor` began in that era."""
-        crash = self.latest.get(id(actor))
-        return actor if crash is None or crash[0] <= era else crash[1]
+def crash(clock: Clock, actor: Any) -> None:
+    """None of the actor's code may be running."""
+    loop, crashes = clock.loop, clock.part(Crashes)
+    belongings = crashes.belongings(clock, actor)
+    tasks = [task for task in belongings if isinstance(task, Task) and not task.done()]
+    stock = loop.stock.tasks_of(actor)
+    if loop.workers is not None:
+        # The callback that would end anyio's threads may be one of this actor's.
+        anyio_threads.dismiss_workers(clock.tasks.values())
 
-    def crash(
-        self, actor: Any, ghost: Any, save: Callable[[], Undo], then: Callable[[], object]
-    ) -> None:
-        clock = self.clock
-        self.file_new_tasks()
-        ghost = self.latest[id(actor)][1] if id(actor) in self.latest else ghost
-        self.ghosts[id(ghost)] = save
-        clock.era += 1
-        self.latest[id(actor)] = (clock.era, ghost, actor)
-        if clock.actor is actor:
-            clock.actor = ghost
-        tasks = [task for task in self.by_actor.pop(id(actor), ()) if not task.done()]
-        for task in tasks:
-            task.actor = ghost
-        self.dying += tasks
-        self.rounds = 1
-        with self.acting_as(ghost):
-            self.cancel([*tasks, *self.stock_tasks()])
-            then()
-        if self.reap not in clock.checks:
-            clock.check_after_instants(self.reap)
-        if acting(clock) is ghost:
-            self.before_step(ghost)
+    # First, so that no cancellation below is passed on to a task of somebody else's.
+    for task in tasks:
+        if (future := task.future) is not None:
+            task.stop_awaiting()
+            cancel_if_own(future, actor)
+    for task in tasks:
+        task.cancel()
+    for task in stock:
+        cancel_if_own(stock_tasks.awaited_by(task), actor)
+        # The method of a future ends the task with no further step.
+        loop.call_as(actor, asyncio.Future.cancel, task)
+    loop.drop_callbacks_of(actor)
 
-    def refile(self) -> None:
-        self.by_actor = {}
-        self.room = 2 * len(self.clock.tasks) + 64
-        for task in self.clock.tasks.values():
-            self.by_actor.setdefault(id(task.actor), []).append(task)
+    for thing in reversed(belongings):
+        if not isinstance(thing, Task) and clock.owned.get(thing) is actor:
+            del clock.owned[thing]
+            thing.take_back()
+    for task in tasks:
+        task.set_aside()
+    crashes.set_aside += tasks + stock
 
-    def file_new_tasks(self) -> None:
-        clock = self.clock
-        new = map(clock.tasks.get, range(self.filed + 1, clock.created + 1))
-        self.filed = clock.created
-        for task in filter(None, new):
-            self.room -= 1
-            self.by_actor.setdefault(id(task.actor), []).append(task)
-            if self.is_ghost(task.actor):
-                self.dying.append(task)
-        if self.room < 0:
-            self.refile()
 
-    def stock_tasks(self) -> list[Any]:
-        """Those of ghosts."""
-        owners = {} if self.clock.stock is None else self.clock.stock.owners
-        return [t for t, o in owners.items() if not t.done() and self.is_ghost(self.owner(*o))]
+def cancel_if_own(future: Any, actor: Any) -> None:
+    """This tells a queue or a job that its waiter has gone."""
+    if type(future) is ForeignWait or (type(future) is OrderedFuture and future.maker is actor):
+        future.cancel()
 
-    @contextmanager
-    def acting_as(self, ghost: Any) -> Iterator[None]:
-        """So that the callbacks of whatever is cancelled or closed are a ghost's too."""
-        clock = self.clock
-        caller, actor = clock.current, clock.actor
-        clock.current, clock.actor = None, ghost
-        self.ghost = ghost
-        try:
-            yield
-        finally:
-            clock.current, clock.actor = caller, actor
 
-    def cancel(self, tasks: list[Any]) -> None:
-        for task in tasks:
-            if type(task) is Task and self.is_anothers(task.future, task.actor):
-                task.stop_awaiting()
-            task.cancel()
-            if type(task) is Task and task.future is not None and task.cancellation_is_pending:
-                # What it awaits could not be cancelled, as it is somebody else's.
-                task.stop_awaiting()
-                task.cancel()
+def call_between_steps(clock: Clock, actor: Any, action: Callable[[], object]) -> Awaitable[None]:
+    """Call `action`, which crashes `actor`, as soon as none of that actor's code is running.
 
-    def is_anothers(self, future: Any, ghost: Any) -> bool:
-        """Whether somebody else made `future`, so that it must outlive this waiter."""
-        return type(future) is OrderedFuture and self.owner(future.maker, 0) is not ghost
+    If the caller is such code, it must stop. An exception does that only where it meets no
+    clean-up on its way out; elsewhere the caller has to await the result.
+    """
+    if acting(clock) is not actor:
+        action()
+        return Done()
+    own_crash = OwnCrash(clock, actor, action)
+    is_branch = clock.current is not None and clock.current.is_branch
+    if is_branch or has_clean_up(sys._getframe(1)):
+        return own_crash
+    own_crash.schedule()
+    raise asyncio.CancelledError
 
-    def reap(self) -> None:
-        self.file_new_tasks()
-        self.dying = [task for task in self.dying if not task.done()]
-        # Finding these takes a search, so it is made only while a crash is going on.
-        stock = self.stock_tasks() if self.dying or self.rounds else []
-        if not (self.dying or stock):
-            self.rounds = 0
-        elif self.rounds < ROUNDS:
-            self.rounds += 1
-            with self.acting_as(self.ghost):
-                self.cancel([*self.dying, *stock])
+
+class Done:
+    def __await__(self) -> Generator[Any, None, None]:
+        yield from ()
+
+
+class OwnCrash:
+    """Awaiting it ends the caller's step for good. Dropping it fails the run."""
+
+    def __init__(self, clock: Clock, actor: Any, action: Callable[[], object]) -> None:
+        self.clock, self.actor = clock, actor
+        self.callback = clock.loop.callback_for(None, None, action)
+        self.callback.cause = clock.cause
+
+    def schedule(self) -> None:
+        self.clock.ready.put_first(self.callback)
+        self.callback = None
+
+    def __await__(self) -> Generator[Any, None, None]:
+        self.schedule()
+        if self.clock.current is None:
+            yield from self.clock.loop.create_future()
         else:
-            self.give_up(stock)
+            self.clock.current.sleeping = True
+            yield from PARK.__await__()
 
-    def give_up(self, stock: list[Any]) -> None:
-        culprits = listing([*map(describe_step, self.dying), *stock])
-        for task in self.dying:
-            abandon(task)
-            task.cancel_without_coroutine()
-        self.dying, self.rounds = [], 0
-        warn(
-            f"these tasks were cancelled {ROUNDS} times by a crash, and went on:\n{culprits}\n"
-            "Let CancelledError through: catch Exception, not BaseException."
-        )
-
-
-def crash(
-    clock: Clock, actor: Any, ghost: Any, save: Callable[[], Undo], then: Callable[[], object]
-) -> None:
-    if clock.crashes is None:
-        clock.crashes = Crashes(clock)
-    clock.crashes.crash(actor, ghost, save, then)
-
-
-def undone_after_clean_up(clock: Clock) -> Undo | None:
-    crashes = clock.crashes
-    return None if crashes is None or crashes.cleaning is None else crashes.undo
+    def __del__(self) -> None:
+        if self.callback is not None:
+            self.clock.fail(RuntimeError(NOT_AWAITED.format(self.actor.name)))

@@ -8,21 +8,16 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from actorsim_clock.foreign import stock_tasks
-from actorsim_clock.loop import anyio_threads
-
-if TYPE_CHECKING:
-    from actorsim_clock.engine.timeline import Entry
-    from actorsim_clock.loop.threads import Call
-    from actorsim_clock.loop.virtual_loop import VirtualLoop
+from actorsim_clock.engine.timeline import Entry
+from actorsim_clock.foreign import anyio_threads, stock_tasks
 
 
 class Ticket:
     """Goes with a job to its thread, so that the loop can tell which job a call is from."""
 
-    def __init__(self, loop: VirtualLoop) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self.wants_to_read = False
 
@@ -49,18 +44,12 @@ def loop_of_job() -> asyncio.AbstractEventLoop | None:
     return None if ticket is None else ticket.loop
 
 
-def wait_for_turn() -> None:
-    """If this thread is a job's, block until its run stands still for it."""
-    if (ticket := current_ticket()) is not None:
-        ticket.loop.threads().wait_for_turn(ticket)
-
-
 class ExecutorJob:
     """From `run_in_executor`, and so from `asyncio.to_thread`."""
 
     def __init__(self, future: asyncio.Future[Any], work: Future[Any]) -> None:
         self.future, self.work = future, work
-        self.calls: deque[Call] = deque()
+        self.calls: deque[Any] = deque()
         future.add_done_callback(lambda _: work.cancel())
 
     def is_awaited(self) -> bool:
@@ -88,7 +77,7 @@ class AnyioJob:
 
     def __init__(self, future: Any, task: Any) -> None:
         self.future, self.task = future, task
-        self.calls: deque[Call] = deque()
+        self.calls: deque[Any] = deque()
         self.report: Entry | None = None
 
     def is_awaited(self) -> bool:

@@ -28,8 +28,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
 
-from actorsim_clock.foreign import UnsupportedVersion
-from actorsim_clock.loop import anyio_threads
+from actorsim_clock.foreign import UnsupportedVersion, anyio_threads
 from actorsim_clock.loop.jobs import (
     ANYIO_TICKET,
     AnyioJob,
@@ -136,10 +135,12 @@ class Threads:
             self.reader = None
         self.inbox.put(Call(callback, args, thread, ticket, may_drop))
 
-    def wait_for_turn(self, ticket: Ticket) -> None:
+    def wait_for_turn(self) -> None:
         """In a job's thread, block until the job may read, or until the run no longer needs it."""
-        loop = self.clock.loop
-        if ticket is self.reader or ticket in self.abandoned or not loop.is_running():
+        loop, ticket = self.clock.loop, current_ticket()
+        if ticket is None or ticket.loop != loop or ticket is self.reader:
+            return
+        if ticket in self.abandoned or not loop.is_running():
             return
         granted = threading.Event()
 

@@ -1,4 +1,7 @@
-"""Failures that nobody asks about. asyncio finds them as it frees things, at no fixed time."""
+"""Telling an exception handler of the failed tasks that nobody can ask about any more.
+
+asyncio does that when it frees a task, at no fixed time. We ask the collector at a fixed time.
+"""
 
 from __future__ import annotations
 
@@ -19,28 +22,29 @@ def is_collecting() -> bool:
 
 def tell_handler(clock: Clock, numbers: list[int]) -> None:
     """Of these failed tasks, give the loop's exception handler those that nobody can reach."""
+    failed = clock.failures.unretrieved
     # Only a reference with a callback is cleared before the finalisers in every version.
-    references = {n: weakref.ref(clock.unclaimed[n], id) for n in numbers if n in clock.unclaimed}
+    references = {n: weakref.ref(failed[n], id) for n in numbers if n in failed}
     if not references:
         return
     found: dict[int, Any] = {}
     for number in references:
-        Holder(found, number, clock.unclaimed.pop(number))
+        Resurrector(found, number, failed.pop(number))
     gc.collect()
     for number, reference in references.items():
         task = found[number]
         if reference() is not None:
-            clock.unclaimed[number] = task
+            failed[number] = task
         else:
             message = "Task exception was never retrieved"
             context = {"message": message, "exception": task.error, "future": task}
             clock.loop.call_exception_handler(context)
 
 
-class Holder:
-    """Garbage from the start, which hands its task back as it is collected.
+class Resurrector:
+    """An unreachable cycle that holds a task, and whose finaliser puts the task in `found`.
 
-    By then the weak references to the task are dead, unless somebody else can reach it.
+    The collector clears weak references to the task first, unless something else refers to it.
     """
 
     def __init__(self, found: dict[int, Any], number: int, task: object) -> None:

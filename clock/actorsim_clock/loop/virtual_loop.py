@@ -15,15 +15,14 @@ from actorsim_clock.diagnosis.reports import blocked_tasks
 from actorsim_clock.engine.clock import Clock, innermost, make_innermost
 from actorsim_clock.engine.driving import Stop, advance, advance_without_raising, raise_failures
 from actorsim_clock.engine.progress import Progress, TotalProgress
-from actorsim_clock.engine.spawning import acting
 from actorsim_clock.engine.tasks import Task
 from actorsim_clock.errors import Deadlock, add_note
 from actorsim_clock.foreign import current
-from actorsim_clock.foreign.stock_tasks import is_unretrieved
+from actorsim_clock.foreign.tasks import AsyncioTask
 from actorsim_clock.isolation.copies import Copies
-from actorsim_clock.loop.callbacks import Callback, Scheduling
+from actorsim_clock.loop.callbacks import Scheduling
 from actorsim_clock.loop.collector import Collector
-from actorsim_clock.loop.ending import drain, end_stock_tasks
+from actorsim_clock.loop.ending import drain, end_stock_tasks, unwind_set_aside
 from actorsim_clock.loop.outside import NoRealWorld
 from actorsim_clock.loop.threads import Threads
 from actorsim_clock.loop.unretrieved import is_collecting, tell_handler
@@ -57,13 +56,15 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         self.set_up(str(seed), None, Progress(livelock_limit))
         self.collector = Collector()
         if shuffle:
-            self.clock.shuffler = Random(f"{seed}/shuffle")
+            self.clock.ready.shuffler = Random(f"{seed}/shuffle")
 
     def set_up(self, seed: str, parent: Clock | None, progress: Progress) -> None:
-        Scheduling.__init__(self, Clock(self, seed, parent, progress))
+        Scheduling.__init__(self, Clock(self, AsyncioTask, seed, parent, progress))
         self.outer: tuple[Any, ...] | None = None
         self.exception_handler: Any = None
-        self.generators: WeakKeyDictionary[AsyncGenerator[Any, Any], None] | None = None
+        self.workers: Threads | None = None
+        # The async generators that have begun, each with its owner.
+        self.generators: WeakKeyDictionary[AsyncGenerator[Any, Any], Any] | None = None
 
     def child(self, seed: str, max_steps: int) -> VirtualLoop:
         """A loop that starts at this one's time, and works on private copies of its objects."""
@@ -137,9 +138,9 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         finally:
             waiting = False
             awaited.remove_done_callback(halt_soon)
-        if self.clock.errors and awaited.done() and not awaited.cancelled():
+        if self.clock.failures.errors and awaited.done() and not awaited.cancelled():
             # Its own failure, if it has one, belongs in the same report.
-            self.clock.errors.extend(filter(None, [awaited.exception()]))
+            self.clock.failures.errors.extend(filter(None, [awaited.exception()]))
         raise_failures(self.clock, run_is_over=False)
         if awaited.done():
             return awaited.result()
@@ -178,24 +179,22 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             if self.generators:
                 self.create_task(self.shutdown_asyncgens())
                 drain(clock, cancel_first=False)
+            unwind_set_aside(clock)
         finally:
             clock.now = ended_at
             clock.finished = True
-            if clock.threads is not None:
-                clock.threads.close()
+            if self.workers is not None:
+                self.workers.close()
 
     def stock_tasks(self) -> list[asyncio.Task[Any]]:
         return [task for task in asyncio.all_tasks(self) if not isinstance(task, Task)]
 
-    def stock_failures(self) -> list[BaseException]:
-        """Take the exceptions of stock tasks that nobody has retrieved."""
-        clock = self.clock
-        failed = [
-            (t, o) for t, o in (clock.stock.owners if clock.stock else {}).items() if t.done()
-        ]
-        errors = [(task.exception(), owner) for task, owner in failed if is_unretrieved(task)]
-        crashes = clock.crashes
-        return [e for e, o in errors if crashes is None or not crashes.is_ghost(crashes.owner(*o))]
+    def unretrieved_errors(self) -> list[BaseException]:
+        return self.stock.unretrieved_errors()
+
+    def note_size(self, tasks: int) -> None:
+        if self.clock.parent is None:
+            self.collector.allow_for("tasks", tasks)
 
     def note_failure(self, number: int) -> None:
         """A task from `create_task` has failed. A handler is told if nobody can retrieve that."""
@@ -214,7 +213,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def track_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
         if self.generators is None:
             self.generators = WeakKeyDictionary()
-        self.generators[generator] = None
+        self.generators[generator] = self.owner()
 
     def finalise_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
         if self.is_closed():
@@ -223,8 +222,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         self.post(self.create_task, (generator.aclose(),), None, is_own=True)
 
     async def shutdown_asyncgens(self) -> None:
-        generators, self.generators = list(self.generators or ()), None
-        closing = (generator.aclose() for generator in generators)
+        owners, self.generators = dict(self.generators or {}), None
+        closing = (one.aclose() for one, owner in owners.items() if not self.has_crashed(*owner))
         for result in await asyncio.gather(*closing, return_exceptions=True):
             if isinstance(result, Exception):
                 message = "while closing an async generator"
@@ -232,9 +231,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def threads(self) -> Threads:
         with THREADS_LOCK:
-            threads: Threads = self.clock.threads or Threads(self.clock)
-            self.clock.threads = threads
-        return threads
+            self.clock.threads = self.workers = self.workers or Threads(self.clock)
+        return self.workers
 
     def call_soon_threadsafe(  # type: ignore[override]
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
@@ -253,13 +251,12 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     ) -> Any:
         """Schedule a callback from any thread. With `is_own`, it stems from the run itself."""
         if innermost() is self.clock:
-            if self.clock.threads is not None:
+            if self.workers is not None:
                 # The caller may be a signal handler, while the clock waits for a thread.
-                self.clock.threads.inbox.put(None)
+                self.workers.inbox.put(None)
             return self.call_soon(fn, *args, context=context)
-        handle = Callback(self.clock, self.clock.now, fn, args, context)
         # What the loop's thread happens to be doing has nothing to do with it.
-        handle.actor = None
+        handle = self.callback_for(None, context, fn, *args)
         self.threads().post(handle, args, is_own, may_drop)
         return handle
 
@@ -288,8 +285,6 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         error = context.get("exception")
         if isinstance(error, asyncio.CancelledError):
             # A `gather` or a done callback has met a cancelled task, which is no failure.
-            return
-        if self.clock.is_ghost(acting(self.clock)):
             return
         # The collector comes at no fixed time, so what it finds must not decide how a run ends.
         by_chance = "future" in context and is_collecting()

@@ -15,8 +15,7 @@ import anyio.to_thread
 import pytest
 
 import actorsim_clock as sim
-from actorsim_clock.foreign import UnsupportedVersion
-from actorsim_clock.loop import anyio_threads
+from actorsim_clock.foreign import UnsupportedVersion, anyio_threads
 
 NOT_WAITING = "the clock was not waiting for that thread"
 

@@ -1,10 +1,10 @@
 import asyncio
-import dataclasses
-from collections import Counter, deque
-from contextlib import closing, suppress
+import gc
+import math
+import weakref
+from contextlib import AsyncExitStack, closing, suppress
 
 import anyio
-import numpy as np
 import pytest
 
 import actorsim as sim
@@ -106,10 +106,6 @@ def test_mail_is_lost_until_a_restart_and_clean_up_sends_nothing():
             await sim.sleep(9)
         finally:
             node.send(Note(-1), to=peer)
-            node.start(speak, peer)
-
-    async def speak(node, peer):
-        node.send(Note(-2), to=peer)
 
     async def listen(node):
         return (await node.receive()).message.n
@@ -121,12 +117,14 @@ def test_mail_is_lost_until_a_restart_and_clean_up_sends_nothing():
             peer.send(Note(delay), to=node, delay=delay)
         await sim.sleep(1)
         sim.crash(node)
+        node.send(Note(-2), to=peer)
         await sim.sleep(2)
         return await node.start(listen)
 
     run = sim.run(main, log=True)
     assert run.value == 4
-    assert run.messages == (5, 1, 0, 0, {"crashed": 4})
+    # Of the peer's three, one is unread at the crash and one comes while the node is down.
+    assert run.messages == (4, 1, 0, 0, {"crashed": 3})
     assert [(r.t, r.event) for r in run.log.where("node", ["crash", "restart"])] == [
         (1, "crash"),
         (3, "restart"),
@@ -215,143 +213,237 @@ async def test_a_reset_that_is_lost_leaves_the_peer_half_open_unless_it_has_more
     assert sim.now() == pytest.approx(hears_at)
 
 
-@dataclasses.dataclass
-class Table:
-    rows: list
-
-
-@dataclasses.dataclass(slots=True)
-class Header:
-    term: int
-
-
 class Server(sim.Actor):
-    saved: int = sim.attribute(default=0, record=True)
     charge: float = sim.linear(default=10)
-    disk: dict = sim.attribute(factory=dict)
+    disk: list = sim.attribute(factory=list)
 
 
-def new_disk():
-    files = {"log": deque([1, 2]), "table": Table([{3}]), "header": Header(1)}
-    return files | {"counts": Counter(a=1), "raw": (bytearray(b"ab"),)}
+async def in_finally(note):
+    try:
+        await sim.sleep(9)
+    finally:
+        note()
 
 
-def flush(server, disk):
-    while server.saved < 3:
-        server.saved += 1
-    while disk["log"]:
-        disk["table"].rows[0].add(disk["log"].pop())
-    disk["table"].rows, disk["header"].term, disk["raw"][0][0], disk["new"] = [], 2, 0, 1
-    disk["counts"]["a"] += 1
-    server.knowledge["grid"][0] = server.knowledge["flushed"] = 1
-    server.disk, server.knowledge, server.charge = {}, {}, 0
+async def in_handler(note):
+    try:
+        await asyncio.sleep(9)
+    except BaseException:
+        note()
 
 
-@pytest.mark.parametrize("where", ["finally", "task group", "stock task", "callback", "own"])
-@pytest.mark.actorsim(seeds=4, shuffle=True)
-async def test_clean_up_leaves_the_disk_as_it_was_at_the_crash(where):
-    def save():
-        flush(server, disk)
-        ran.append(sim.now())
-
-    async def work():
+async def in_generator(note):
+    async def generate():
         try:
-            if where == "task group":
-                await in_groups([])
-            await sim.sleep(1 if where == "own" else 9)
-            sim.crash(server)
+            yield
         finally:
-            save()
+            note()
 
+    async for _ in generate():
+        await sim.sleep(9)
+
+
+async def in_group(note):
+    async with anyio.create_task_group() as group:
+        group.start_soon(in_finally, note)
+
+
+async def in_done_callbacks(note):
+    theirs = asyncio.get_running_loop().create_future()
+    sim.Actor().start(lambda _: complete(theirs))
+    for future in theirs, asyncio.create_task(sim.sleep(9)), asyncio.Task(asyncio.sleep(9)):
+        future.add_done_callback(lambda _: note())
+
+
+async def complete(future):
+    await sim.sleep(2)
+    future.set_result(None)
+
+
+CLEAN_UPS = [
+    in_finally,
+    in_handler,
+    in_generator,
+    in_group,
+    in_done_callbacks,
+    lambda note: asyncio.Task(in_finally(note)),
+    lambda note: sim.first(in_finally(note), in_handler(note)),
+    lambda note: asyncio.wait_for(asyncio.gather(in_finally(note)), 5),
+]
+
+
+@pytest.mark.parametrize("work", CLEAN_UPS)
+@pytest.mark.parametrize("by_itself", [False, True])
+@pytest.mark.actorsim(seeds=3, shuffle=True)
+async def test_a_crash_runs_no_clean_up_and_leaves_nothing_scheduled(work, by_itself):
     async def boot(server):
-        if where == "callback":
-            asyncio.create_task(sim.sleep(9)).add_done_callback(lambda _: save())
         with server.changing(charge=-1):
-            await (
-                sim.sleep(9)
-                if where == "callback"
-                else asyncio.Task(work())
-                if where == "stock task"
-                else work()
-            )
-
-    async def recover(server):
-        assert (server.saved, server.disk) == (0, new_disk())
-        server.disk["recovered"] = True
-
-    disk, ran = new_disk(), []
-    server = Server(disk=disk, knowledge={"grid": np.zeros(2)})
-    sim.always("nothing is saved", lambda: server.saved == 0)
-    watcher = sim.spawn(server.until, sim.it.saved > 0)
-    task = server.start(boot)
-    if where == "own":
-        await asyncio.wait([task])
-    else:
-        await sim.sleep(1)
-        sim.crash(server)
-    await server.start(recover)
-    await sim.sleep(1)
-    assert (ran, watcher.done(), server.charge) == ([1], False, 9)
-    assert server.disk is disk and disk == new_disk() | {"recovered": True}
-    assert {key: list(value) for key, value in server.knowledge.items()} == {"grid": [0, 0]}
-
-
-async def test_a_rehearsed_crash_undoes_its_clean_up_too():
-    async def work(server):
-        server.disk["log"].append(3)
-        try:
+            await work(lambda: ran.append(sim.now()))
             await sim.sleep(9)
-        finally:
-            flush(server, server.disk)
 
-    async def try_it(server):
+    async def fail(server):
+        await sim.sleep(1)
+        await sim.crash(server)
+
+    server, ran = Server(), []
+    task = server.start(boot)
+    await asyncio.wait([(server if by_itself else Server()).start(lambda _: fail(server))])
+    gc.collect()
+    await sim.idle()
+    assert (ran, task.cancelled(), server.charge) == ([], True, 9)
+    assert sim.now() == (2 if work is in_done_callbacks else 1)
+
+
+def test_a_hunt_finds_the_job_that_a_crash_loses():
+    async def work(worker, jobs, done):
+        while True:
+            job = await jobs.get()
+            try:
+                await sim.sleep(1)
+            finally:
+                done.append(job)
+
+    async def main():
+        worker, jobs, done = Node(), sim.Store(), []
+        for job in range(3):
+            await jobs.put(job)
+        worker.start(work, jobs, done)
+        await sim.sleep(sim.rng().uniform(0, 3))
+        sim.crash(worker)
+        lost = int(sim.now())
+        worker.start(work, jobs, done)
+        await sim.idle()
+        return done == [job for job in range(3) if job != lost]
+
+    assert all(sim.run(main, seed=seed).value for seed in range(10))
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_what_it_was_given_is_taken_back_in_the_instant(log):
+    async def work(robot, crate, docks, traffic):
+        async with docks[0].hold(), sim.hold_any(*docks[1:3]):
+            watches.extend(Server.where(sim.it.charge < 0).watch() for _ in range(2))
+            with crate.changing(charge=-1), sim.attached(crate, to=robot), watches[0]:
+                await sim.all_of(docks[3].use(1), traffic.go(robot, (4, 0), speed=1))
+
+    async def main():
+        robot, crate = Server(position=(0, 0)), Server(position=(0, 1))
+        docks = [sim.Resource(capacity) for capacity in (1, 1, 1, 0)]
+        traffic = sim.Traffic(sim.Map.from_grid(["....."]))
+        traffic.add(robot)
+        robot.start(work, crate, docks, traffic)
+        await sim.sleep(2)
+        assert [(dock.holders, dock.waiting) for dock in docks] == [(1, 0), (1, 0), (0, 0), (0, 1)]
+        sim.crash(robot)
+        assert [(dock.holders, dock.waiting) for dock in docks] == [(0, 0)] * 4
+        for watch in watches:
+            assert [change async for change in watch] == []
+        await sim.sleep(5)
+        assert (robot.position, crate.position, crate.charge) == ((2, 0), (2, 1), 8)
+        await robot.start(lambda _: traffic.go(robot, (0, 0), speed=1))
+        return sim.now(), crate.position
+
+    watches = []
+    run = sim.run(main, log=log)
+    assert run.value == (9, (2, 1))
+    if log:
+        assert [(r.t, r.reason) for r in run.log.where(event="release")] == [(2, "crashed")] * 2
+
+
+async def test_a_hold_belongs_to_its_actor_even_after_its_task_has_ended():
+    node, dock, stack = Node(), sim.Resource(), AsyncExitStack()
+    await node.start(lambda _: stack.enter_async_context(dock.hold()))
+    sim.crash(node)
+    async with dock.hold():
+        await stack.aclose()
+        assert (sim.now(), dock.holders) == (0, 1)
+
+
+async def test_a_watch_belongs_to_whoever_reads_it():
+    async def make(parent):
+        return Server.where(sim.it.charge < 5).watch()
+
+    parent, child, server = Node(), Node(), Server()
+    watch = await parent.start(make)
+    reading = child.start(lambda _: watch.get())
+    await sim.sleep(1)
+    sim.crash(parent)
+    server.charge = 0
+    assert (await reading).actor is server
+
+
+async def test_each_of_many_crashes_takes_only_what_is_that_actors():
+    async def work(node):
+        while True:
+            await pool.use(sim.rng().random())
+
+    pool, nodes = sim.Resource(math.inf), [Node() for _ in range(20)]
+    tasks = [node.start(work) for node in nodes]
+    for _ in range(300):
+        await sim.sleep(sim.rng().random())
+        victim = sim.rng().randrange(20)
+        sim.crash(nodes[victim])
+        assert [task.done() for task in tasks] == [n == victim for n in range(20)]
+        assert pool.holders == 19
+        tasks[victim] = nodes[victim].start(work)
+
+
+async def test_a_script_can_be_resumed_at_once():
+    node, script = Node(), sim.Script(["Set boots 1", "Wait 5", "Set boots 2"])
+    node.start(script.run)
+    await sim.sleep(1)
+    sim.crash(node)
+    assert (script.state, script.curr_instruction) == (sim.ScriptState.READY, 1)
+    await node.start(script.resume)
+    assert (sim.now(), node.boots) == (6, 2)
+
+
+async def test_a_living_waiter_of_an_asyncio_queue_gets_the_item():
+    queue, nodes = asyncio.Queue(), [Node(), Node()]
+    _, living = (node.start(lambda _: queue.get()) for node in nodes)
+    await sim.sleep(1)
+    sim.crash(nodes[0])
+    queue.put_nowait("job")
+    assert await living == "job"
+
+
+async def test_a_rehearsed_crash_runs_no_clean_up_either():
+    async def work(server):
+        server.disk.append("begun")
+        await in_finally(lambda: server.disk.append("flushed"))
+
+    async def try_it(node):
         server.start(work)
         await sim.sleep(1)
         sim.crash(server)
+        await sim.sleep(1)
+        return list(server.disk)
 
-    server = Server(disk=new_disk(), knowledge={"grid": [0]})
-
-    async def watch(node):
-        server.start(try_it)
-        await sim.sleep(2)
-        return list(server.disk["log"]), server.saved
-
-    assert Node().rehearse(watch).value == ([1, 2, 3], 0)
-    assert server.disk == new_disk()
+    server = Server()
+    assert (Node().rehearse(try_it).value, server.disk) == (["begun"], [])
 
 
-async def test_clean_up_signals_nothing_to_others():
+def test_what_was_set_aside_is_freed_with_the_run_and_fails_nothing():
     async def work(node):
-        try:
-            await sim.sleep(9)
-        finally:
-            other.boots = 1
-            done.set()
-            ready.clear()
-            await results.put("partial")
+        kept = Table()
+        freed.append(weakref.ref(kept))
+        while True:
+            with suppress(Exception):
+                await with_slow_clean_up([])
 
-    node, other, done, ready, results = Node(), Node(), sim.Event(), sim.Event(), sim.Store()
-    ready.set()
-    node.start(work)
-    await sim.sleep(1)
-    sim.crash(node)
-    await sim.sleep(1)
-    assert (other.boots, done.is_set(), ready.is_set(), results.items) == (0, False, True, [])
+    async def main():
+        node = Node()
+        node.start(work)
+        await sim.sleep(1)
+        sim.crash(node)
 
+    class Table:
+        pass
 
-async def test_clean_up_that_wakes_the_living_through_asyncio_gives_a_warning():
-    async def work(node):
-        try:
-            await sim.sleep(9)
-        finally:
-            done.set()
-
-    node, done = Node(name="node"), asyncio.Event()
-    node.start(work)
-    await sim.sleep(1)
-    sim.crash(node)
-    with pytest.warns(RuntimeWarning, match="crash of node woke .* at t=1,"):
-        await done.wait()
+    freed = []
+    sim.run(main)
+    gc.collect()
+    assert freed[0]() is None
 
 
 async def test_a_future_of_somebody_elses_outlives_a_waiter_that_crashes():
@@ -378,19 +470,81 @@ async def test_a_behaviour_that_crashes_its_actor_ends_there():
     assert (task.cancelled(), node.boots) == (True, 1)
 
 
-async def test_a_task_that_will_not_end_is_named_and_left_behind():
+async def crash_in_finally(node, crash):
+    try:
+        await crash(node)
+        node.boots = 1
+    finally:
+        node.boots = 2
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda work: work, sim.first, sim.all_of, asyncio.Task, asyncio.gather]
+)
+@pytest.mark.actorsim(seeds=3, shuffle=True)
+async def test_inside_a_block_it_awaits_its_own_crash(wrap):
+    async def work(node):
+        try:
+            await wrap(crash_in_finally(node, sim.crash))
+        finally:
+            node.boots = 3
+
+    node = Node()
+    await asyncio.wait([task := node.start(work)])
+    await sim.sleep(1)
+    assert (task.cancelled(), node.boots) == (True, 0)
+
+
+@pytest.mark.parametrize("where", ["try", "except", "with", "branch"])
+def test_and_a_plain_call_there_is_refused(where):
+    async def plainly(node):
+        sim.crash(node)
+
+    async def work(node):
+        if where == "try":
+            await crash_in_finally(node, plainly)
+        elif where == "except":
+            try:
+                raise KeyError
+            except KeyError:
+                await plainly(node)
+            finally:
+                node.boots = 2
+        elif where == "with":
+            with suppress(KeyError):
+                await plainly(node)
+        else:
+            await sim.first(plainly(node))
+
+    async def main():
+        await Node(name="node").start(work)
+
+    with pytest.raises(RuntimeError, match=r"node crashed itself.*await sim.crash"):
+        sim.run(main)
+
+
+async def test_an_actors_own_timer_can_crash_it():
+    async def work(node):
+        asyncio.get_running_loop().call_later(2.5, sim.crash, node)
+        await tick(beats)
+
+    beats = []
+    await asyncio.wait([Node().start(work)])
+    assert (sim.now(), beats) == (2.5, [1, 2])
+
+
+async def test_a_task_that_swallows_cancellations_crashes_like_any_other():
     async def stubborn(node):
         while True:
-            with suppress(asyncio.CancelledError):
+            with suppress(BaseException):
                 await sim.sleep(1)
                 node.boots += 1
 
-    node = Node(name="mule")
+    node = Node()
     node.start(stubborn)
     await sim.sleep(1.5)
-    with pytest.warns(RuntimeWarning, match=r"by a crash, and went on:\n  mule \(stubborn\)"):
-        sim.crash(node)
-        await sim.sleep(5)
+    sim.crash(node)
+    await sim.sleep(5)
     assert node.boots == 1
 
 

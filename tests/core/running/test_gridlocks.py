@@ -6,6 +6,7 @@ import math
 import subprocess
 import sys
 import warnings
+from contextlib import suppress
 
 import anyio
 import pytest
@@ -89,12 +90,17 @@ async def in_anyio_group(inner):
         (lambda inner: in_timeout(sim.spawn(lambda: inner)), 0),
         (lambda inner: in_timeout(in_task_group(inner)), 0),
         (lambda inner: in_timeout(asyncio.gather(asyncio.gather(inner))), 0),
-        (lambda inner: in_timeout(asyncio.shield(inner)), 1),
-        (lambda inner: in_timeout(asyncio.gather(asyncio.shield(inner))), 1),
+        # It is not known what a library does with a cancellation.
+        (lambda inner: in_timeout(asyncio.shield(inner)), 0),
+        (lambda inner: asyncio.gather(inner, asyncio.sleep(1000)), 1),
+        (in_task_group, 1),
+        (in_anyio_group, 1),
         (lambda inner: in_timeout(inner, None), 1),
         (lambda inner: asyncio.wait_for(inner, None), 1),
         (lambda inner: sim.all_of(inner, sim.sleep(1000)), 1),
-        (lambda inner: sim.first(inner, sim.Event().wait()), 1),
+        (lambda inner: sim.first(inner, sim.Event().wait()), 0),
+        (lambda inner: sim.first(sim.all_of(inner), asyncio.Event().wait()), 0),
+        (lambda inner: sim.first(inner, sim.sleep(math.inf)), 1),
         # A task that loses a race runs on.
         (lambda inner: sim.first(sim.spawn(lambda: inner), sim.sleep(1000)), 1),
     ],
@@ -168,21 +174,15 @@ def test_each_circle_is_one_gridlock_however_long():
         (lambda inner: sim.all_of(inner, sim.sleep(1000)), 1),
         (lambda inner: sim.first(inner, sim.sleep(1000)), 0),
         (lambda inner: sim.first(inner, sim.Event().wait()), 0),
-        (lambda inner: asyncio.gather(inner, sim.sleep(1), sim.sleep(1000)), 1),
-        (lambda inner: asyncio.gather(asyncio.gather(inner)), 1),
-        (lambda inner: sim.first(asyncio.gather(inner)), 1),
-        (lambda inner: asyncio.wait([asyncio.gather(inner)]), 1),
         (lambda inner: sim.first(inner, sim.sleep(math.inf)), 1),
-        (asyncio.shield, 1),
-        (lambda inner: sim.all_of(asyncio.shield(inner)), 1),
-        (lambda inner: asyncio.shield(sim.first(inner, sim.sleep(1000))), 0),
+        (lambda inner: sim.first(sim.spawn(lambda: inner)), 1),
         (lambda inner: in_timeout(asyncio.shield(inner)), 0),
         (lambda inner: asyncio.wait_for(asyncio.shield(inner), 1000), 0),
-        (in_wait, 1),
         (lambda inner: in_wait(inner, timeout=1000), 0),
         (lambda inner: in_wait(inner, return_when=asyncio.FIRST_COMPLETED), 0),
-        (in_task_group, 1),
-        (in_anyio_group, 1),
+        # A wait that is not ours counts as a way out.
+        (asyncio.gather, 0),
+        (in_task_group, 0),
     ],
 )
 def test_a_circle_can_run_through_tasks_and_races(wrap, count):
@@ -208,6 +208,40 @@ def test_holding_any_of_several_and_a_shift_that_is_still_to_come(shift, count):
             pass
 
     assert len(outcome(model)) == count
+
+
+@pytest.mark.parametrize("how", ["request", "shift"])
+@pytest.mark.parametrize("in_circle", [False, True])
+def test_a_possible_preemption_is_a_way_out(how, in_circle):
+    async def work(actor, outer, first, second):
+        with suppress(sim.Interrupted):
+            async with outer.hold(priority=1):
+                await both(actor, first, second)
+
+    async def model():
+        x, y, tool = sim.Resource(), sim.Resource(), sim.Resource(preemptive=how == "request")
+        start("a", work, tool, sim.Resource() if in_circle else x, y)
+        start("b", both, y, tool if in_circle else x)
+        await sim.sleep(5)
+        if how == "shift":
+            tool.schedule([(0, 1), (500, 0), (600, 1)], preempt=True)
+        else:
+            await sim.sleep(500)
+            await tool.use(1, priority=0)
+
+    assert outcome(model) == []
+    assert sim.run(model, until=1000).blocked == []
+
+
+def test_the_deadline_or_the_preemption_of_another_task_is_not():
+    async def bystander(actor):
+        await in_timeout(sim.Resource(preemptive=True).use(500))
+
+    async def model():
+        start("bystander", bystander)
+        await crossed()
+
+    assert outcome(model) == [(3, ["a", "b"])]
 
 
 async def head_on(gap=2):

@@ -1,0 +1,2 @@
+cpdef actor_name(task)
+cpdef waiting_for(task)

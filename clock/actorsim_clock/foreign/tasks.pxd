@@ -1,0 +1,12 @@
+from actorsim_clock.engine cimport stacks
+from actorsim_clock.engine.tasks cimport Task
+
+cdef object TO_THREAD, swap_task
+cdef dict MODULES, TASK_BY_LOOP
+
+cdef class AsyncioTask(Task):
+    cdef public object _log_destroy_pending
+    cdef enter(self)
+    cdef bint accepts(self, signal) except -1
+    cdef after_awaiting(self)
+    cdef fire_nested(self, entry)
