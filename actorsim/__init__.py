@@ -28,6 +28,7 @@ from actorsim.core import (
     TaskNetwork,
     Torus,
     Watch,
+    always,
     arrivals,
     attached,
     attribute,
@@ -94,7 +95,6 @@ if TYPE_CHECKING:
     from actorsim.experiments import Estimate, Results, experiment
     from actorsim.foresight import choose, foresee, foreseeing
     from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
-    from actorsim.network import always
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -125,7 +125,6 @@ _LAZY = {
     "experiments": "Estimate Results experiment",
     "foresight": "choose foresee foreseeing",
     "maps": "Lane Map NoRoute Route Traffic read_map",
-    "network": "always",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

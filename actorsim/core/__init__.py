@@ -28,12 +28,8 @@ from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import link_delays, links, when_actor_ends
+from actorsim.core.pattern import Pattern
 from actorsim.core.query.expressions import Expression, it
-from actorsim.core.query.forecasts import Forecast
-from actorsim.core.query.milestones import Solved, milestone
-from actorsim.core.query.patterns import Pattern
-from actorsim.core.query.solving import position_of_at
-from actorsim.core.query.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.resources.any_of import hold_any
 from actorsim.core.resources.container import Container
 from actorsim.core.resources.custom import Facility
@@ -54,6 +50,11 @@ from actorsim.core.running.pacing import check_pace
 from actorsim.core.running.result import Run, shares_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
+from actorsim.core.sensing.forecasts import Forecast
+from actorsim.core.sensing.invariants import always
+from actorsim.core.sensing.milestones import Solved, milestone
+from actorsim.core.sensing.solving import position_of_at
+from actorsim.core.sensing.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.space.attachment import attached
 from actorsim.core.space.chasing import chase
 from actorsim.core.space.earth import Earth
@@ -69,7 +70,8 @@ __all__ = [
     "Facility", "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
     "Names", "Navigator", "NoRoute", "Pattern", "Pilot", "Preempted", "Record", "Rehearsal",
     "Resource", "Run", "RunLog", "Simulation", "Solved", "Step", "Store", "Table", "Tally",
-    "TaskNetwork", "Torus", "Unsolvable", "Watch", "arrivals", "as_frame", "as_point", "attached",
+    "TaskNetwork", "Torus", "Unsolvable", "Watch", "always", "arrivals", "as_frame", "as_point",
+    "attached",
     "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",
     "check_settings", "check_writable", "crash", "displacement", "distance", "end_warmup",
     "engine_event", "finite", "gauge", "hold_any", "identity", "import_extra", "is_stream", "it",

@@ -18,6 +18,7 @@ from typing import (
     overload,
 )
 
+from actorsim.core import pattern
 from actorsim.core.actors import changing, declaring
 from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import REQUIRED, Field, NameField, attribute, linear
@@ -26,10 +27,10 @@ from actorsim.core.behaviour import lifecycle, rehearsal
 from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.messaging import mailbox, sending
 from actorsim.core.messaging.messages import Mail, Message
-from actorsim.core.query import patterns
+from actorsim.core.pattern import Pattern
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.patterns import Formula, Pattern
-from actorsim.core.query.until import Until
+from actorsim.core.query.patterns import Formula
+from actorsim.core.sensing.conditions import Until
 from actorsim.core.space import geometry, motion
 from actorsim.core.space.geometry import Place
 from actorsim_clock import PLANNING, Planning, kernel
@@ -195,7 +196,7 @@ class Actor(Declared):
     @classmethod
     def where(cls, *conditions: Formula[Self]) -> Pattern[Self]:
         """The actors of this class and its subclasses that meet every condition."""
-        return patterns.narrowed(cls, (), (cls,), conditions)
+        return pattern.narrowed(cls, (), (cls,), conditions)
 
     def send(
         self,

@@ -14,8 +14,8 @@ from actorsim.core.base.checks import not_async, whole
 from actorsim.core.messaging.crowd import Crowd
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import Network
+from actorsim.core.pattern import Pattern
 from actorsim.core.query import patterns
-from actorsim.core.query.patterns import Pattern
 from actorsim_clock import kernel
 
 MESSAGE = Message

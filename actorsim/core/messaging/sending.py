@@ -15,9 +15,9 @@ from actorsim.core.messaging import network as networks
 from actorsim.core.messaging.mailbox import Mailbox
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import MessageCounts, Network
+from actorsim.core.pattern import Pattern
 from actorsim.core.query import patterns
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.patterns import Pattern
 from actorsim.core.query.population import Population
 from actorsim_clock import kernel
 

@@ -17,10 +17,9 @@ cdef class Living:
     @cython.locals(state=ActorState)
     cdef take(self)
 
-@cython.locals(made=type, pattern=Query)
-cpdef new_pattern(kind, tuple terms, tuple kinds)
-cdef with_term(Query query, term)
-cpdef narrowed(kind, tuple terms, tuple kinds, tuple conditions)
-cdef as_formula(given, tuple kinds)
+cpdef as_formula(given, tuple kinds)
+cpdef bint is_alive(actor) except -1
 cpdef bint matches(Query pattern, ActorState state) except -1
 cpdef list select(Query pattern)
+cpdef condition_of(Query pattern)
+cpdef list values_of(Query pattern, given)

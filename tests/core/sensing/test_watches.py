@@ -8,7 +8,7 @@ from pytest import approx
 
 import actorsim as sim
 from actorsim import it
-from actorsim.core.query.tracking import tracker_of
+from actorsim.core.sensing.tracking import tracker_of
 from actorsim_clock import kernel
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]

@@ -9,9 +9,9 @@ from typing import Any
 from actorsim.core.actors.state import ActorState
 from actorsim.core.base.varying import Varying
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import solving
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.gates import Gates, gates_of
+from actorsim.core.sensing import solving
+from actorsim.core.sensing.gates import Gates, gates_of
 from actorsim_clock.kernel import Clock, State, Wait, part
 
 

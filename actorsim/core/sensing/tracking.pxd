@@ -1,11 +1,11 @@
 cimport cython
 from actorsim.core.base cimport varying
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.query cimport solving
-from actorsim.core.query.balls cimport Ball
+from actorsim.core.sensing cimport solving
+from actorsim.core.sensing.balls cimport Ball
 from actorsim.core.query.population cimport Population
-from actorsim.core.query.proximity cimport Proximity
-from actorsim.core.query.watchers cimport Pair, Watcher
+from actorsim.core.sensing.proximity cimport Proximity
+from actorsim.core.sensing.watchers cimport Pair, Watcher
 from actorsim_clock cimport kernel
 
 cdef class Tracker(kernel.State):

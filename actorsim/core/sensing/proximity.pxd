@@ -1,7 +1,7 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
-from actorsim.core.query.balls cimport Ball, Balls
-from actorsim.core.query.watchers cimport Watcher
+from actorsim.core.sensing.balls cimport Ball, Balls
+from actorsim.core.sensing.watchers cimport Watcher
 from actorsim_clock cimport kernel
 
 cdef class Proximity:

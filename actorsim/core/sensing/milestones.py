@@ -8,10 +8,10 @@ from typing import Any
 
 from actorsim.core.base import curves, varying
 from actorsim.core.measures.readings import Readings
-from actorsim.core.query.forecasts import Forecast
-from actorsim.core.query.patterns import Pattern, subject_of
-from actorsim.core.query.tracking import tracker_of
-from actorsim.core.query.watches import Lookout
+from actorsim.core.query.patterns import Query
+from actorsim.core.sensing.forecasts import Forecast
+from actorsim.core.sensing.tracking import tracker_of
+from actorsim.core.sensing.watches import Lookout, subject_of
 from actorsim_clock import kernel
 
 
@@ -128,13 +128,13 @@ class Solved(Tried):
             self.warn()
 
 
-def milestone(name: str, holds: Pattern[Any] | Callable[[], object]) -> None:
+def milestone(name: str, holds: Query | Callable[[], object]) -> None:
     """Give the metrics "<name>.reached" and "<name>.time".
 
     For a pattern, that is the exact time of its first match. A function is tried after each
     instant with events.
     """
-    if isinstance(holds, Pattern):
+    if isinstance(holds, Query):
         clock = kernel.running("milestone()")
         lookout = FirstMatch(clock, subject_of(holds, "milestone()"), True)
 

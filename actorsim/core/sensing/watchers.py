@@ -7,10 +7,10 @@ from typing import Any
 
 from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
-from actorsim.core.query.balls import Ball
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.gates import gates_of
 from actorsim.core.query.terms import Area
+from actorsim.core.sensing.balls import Ball
+from actorsim.core.sensing.gates import gates_of
 from actorsim_clock import kernel
 
 

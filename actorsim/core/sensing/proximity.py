@@ -10,9 +10,9 @@ from collections.abc import Callable
 from math import inf
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.query.balls import Ball, Balls
 from actorsim.core.query.terms import Area
-from actorsim.core.query.watchers import Watcher
+from actorsim.core.sensing.balls import Ball, Balls
+from actorsim.core.sensing.watchers import Watcher
 from actorsim.core.space import spaces
 from actorsim_clock import kernel
 

@@ -16,14 +16,15 @@ from typing import Any
 
 from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.base import varying
-from actorsim.core.query import planner, selection, solving
-from actorsim.core.query.balls import Ball
+from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.gates import Gates
 from actorsim.core.query.population import Population
-from actorsim.core.query.proximity import Proximity
 from actorsim.core.query.terms import Area
-from actorsim.core.query.watchers import Pair, Watcher
+from actorsim.core.sensing import solving
+from actorsim.core.sensing.balls import Ball
+from actorsim.core.sensing.gates import Gates
+from actorsim.core.sensing.proximity import Proximity
+from actorsim.core.sensing.watchers import Pair, Watcher
 from actorsim_clock import kernel
 
 # How far to follow what goes round for ever, as on a torus, before concluding that nothing changes.

@@ -11,11 +11,12 @@ from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.base import waiting
 from actorsim.core.log import records, values
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import solving
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.terms import Area, Within
-from actorsim.core.query.tracking import tracker_of
-from actorsim.core.query.watchers import Watcher
+from actorsim.core.query.patterns import Query, condition_of
+from actorsim.core.query.terms import Area, IsA, Within
+from actorsim.core.sensing import solving
+from actorsim.core.sensing.tracking import tracker_of
+from actorsim.core.sensing.watchers import Watcher
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place, Placed
 from actorsim_clock import kernel
@@ -40,6 +41,14 @@ class Subject(NamedTuple):
     kind: Any
     condition: Expression
     actor: Any = None
+
+
+def subject_of(pattern: Query, caller: str) -> Subject:
+    subject = Subject(pattern, pattern._kind, condition_of(pattern))
+    # The conditions in a complement are those of its own classes.
+    kinds = [node.kind for node in subject.condition.walk() if isinstance(node, IsA)]
+    check_subject(subject, tuple(dict.fromkeys(kinds)), caller)
+    return subject
 
 
 def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None:

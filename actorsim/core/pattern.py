@@ -1,0 +1,167 @@
+"""`Pattern`, a live query. Its methods look up actors in `query/`, and watch them in `sensing/`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import nan
+from typing import Any, Generic, TypeVar
+
+from actorsim.core.actors import state as states
+from actorsim.core.query import expressions as ex
+from actorsim.core.query import patterns, selection
+from actorsim.core.query.expressions import Expression
+from actorsim.core.query.patterns import Formula, Living, Query
+from actorsim.core.query.terms import Inside, IsA, Within
+from actorsim.core.sensing import watches
+from actorsim.core.sensing.watches import Watch
+from actorsim.core.space.geometry import Place
+from actorsim_clock import kernel
+
+A = TypeVar("A", covariant=True)
+B = TypeVar("B")
+
+
+class Pattern(Query, Generic[A]):
+    """The living actors that meet some conditions. Each use looks afresh.
+
+    Make one with `SomeActor.where(...)`. Join patterns with `&` and `|`; `~pattern` is every
+    other actor, of any class.
+    """
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return new_pattern, (self._kind, self._terms, self._kinds)
+
+    def where(self, *conditions: Formula[A]) -> Pattern[A]:
+        """Those of these that also meet every one of `conditions`, tried in order."""
+        return narrowed(self._kind, self._terms, self._kinds, conditions)
+
+    def within(self, radius: float, of: Place) -> Pattern[A]:
+        """Those at most `radius` from a point or an actor, that actor itself left out."""
+        return with_term(self, Within(radius, of))
+
+    def inside(self, polygon: Any) -> Pattern[A]:
+        """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
+        return with_term(self, Inside(polygon))
+
+    def __and__(self, other: Pattern[Any]) -> Pattern[A]:
+        check_pattern(other, "&")
+        if issubclass(other._kind, self._kind):
+            kinds = self._kinds if other._kinds == (self._kind,) else other._kinds
+            return new_pattern(other._kind, self._terms + other._terms, kinds)
+        return new_pattern(self._kind, (IsA(other._kind), *self._terms, *other._terms), self._kinds)
+
+    def __or__(self, other: Pattern[B]) -> Pattern[A | B]:
+        check_pattern(other, "|")
+        either = patterns.Union(patterns.condition_of(self), patterns.condition_of(other))
+        kinds = tuple(dict.fromkeys(self._kinds + other._kinds))
+        return new_pattern(common_actor_class(self._kind, other._kind), (either,), kinds)
+
+    def __invert__(self) -> Pattern[Any]:
+        everyone = actor_classes(self._kind)[-1]
+        return new_pattern(everyone, (ex.Not(patterns.condition_of(self)),), (everyone,))
+
+    def __iter__(self) -> Iterator[A]:
+        return Living(patterns.select(self))
+
+    def __contains__(self, actor: object) -> bool:
+        return (
+            states.is_actor(actor)
+            and patterns.is_alive(actor)
+            and patterns.matches(self, states.state_of(actor))
+        )
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "a pattern is neither true nor false: use pattern.exists(), or join patterns with "
+            "&, | and ~ in place of and, or and not"
+        )
+
+    def __repr__(self) -> str:
+        return f"{self._kind.__name__}.where({', '.join(map(repr, self._terms))})"
+
+    def count(self) -> int:
+        return selection.count(self._kind, self._terms)
+
+    def exists(self) -> bool:
+        return selection.exists(self._kind, self._terms)
+
+    def all(self, condition: Formula[A]) -> bool:
+        """Whether every match meets `condition`; true if there is none."""
+        formula = patterns.as_formula(condition, self._kinds)
+        return all(formula.evaluate(state) for state in patterns.select(self) if not state.stopped)
+
+    def sum(self, expression: Formula[A]) -> Any:
+        return patterns.total(patterns.values_of(self, expression))
+
+    def min(self, expression: Formula[A]) -> Any:
+        """NaN if nothing matches, as with `max` and `mean`."""
+        return min(patterns.values_of(self, expression), default=nan)
+
+    def max(self, expression: Formula[A]) -> Any:
+        return max(patterns.values_of(self, expression), default=nan)
+
+    def mean(self, expression: Formula[A]) -> float:
+        values = patterns.values_of(self, expression)
+        return patterns.total(values) / len(values) if values else nan
+
+    def nearest(self, to: Place) -> A | None:
+        """The closest match, other than `to` itself; the oldest of equals; None if none."""
+        return patterns.nearest(self, to)  # type: ignore[no-any-return]
+
+    def watch(self) -> Watch[A]:
+        """An entry for each present match, and then every entry and exit, at its exact time."""
+        return Watch(watches.subject_of(self, "watch()"))
+
+    def until_any(self, *, timeout: float | None = None) -> kernel.Waiting[A]:
+        """Wait until there is a match, and give it: the oldest, if there are several."""
+        return watches.until_match(
+            watches.subject_of(self, "until_any()"), True, "any of {}", timeout
+        )
+
+    def until_none(self, *, timeout: float | None = None) -> kernel.Waiting[None]:
+        """Wait until nothing matches."""
+        return watches.until_match(
+            watches.subject_of(self, "until_none()"), False, "none of {}", timeout
+        )
+
+    def explain(self) -> str:
+        """Which index would serve this query now, and which terms are left to filter."""
+        return patterns.explain(self)
+
+
+def new_pattern(kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...]) -> Pattern[Any]:
+    """Speed trick: once compiled, this costs less than a call of the class."""
+    made: Any = Pattern
+    pattern = made.__new__(made)
+    pattern._kind, pattern._terms, pattern._kinds = kind, terms, kinds
+    return pattern  # type: ignore[no-any-return]
+
+
+def with_term(query: Query, term: Expression) -> Pattern[Any]:
+    return new_pattern(query._kind, query._terms + (term,), query._kinds)  # noqa: RUF005
+
+
+def narrowed(
+    kind: type, terms: tuple[Expression, ...], kinds: tuple[type, ...], conditions: tuple[Any, ...]
+) -> Pattern[Any]:
+    for condition in conditions:
+        terms += ex.conjuncts(patterns.as_formula(condition, kinds))
+    return new_pattern(kind, terms, kinds)
+
+
+def check_pattern(other: object, symbol: str) -> None:
+    if not isinstance(other, Pattern):
+        raise TypeError(
+            f"{symbol} joins a pattern to another pattern, such as Robot.where(), not to "
+            f"{other!r}. To add a condition, write pattern.where(condition)."
+        )
+
+
+def actor_classes(kind: type) -> list[type]:
+    return [base for base in kind.__mro__ if "_fields" in vars(base)]
+
+
+def common_actor_class(one: type, other: type) -> type:
+    return next(base for base in actor_classes(one) if issubclass(other, base))

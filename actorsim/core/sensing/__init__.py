@@ -1,0 +1,1 @@
+"""Noticing when a condition comes to hold: watches, `until`, milestones and invariants."""
