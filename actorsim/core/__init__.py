@@ -52,7 +52,7 @@ from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
 from actorsim.core.sensing.forecasts import Forecast
 from actorsim.core.sensing.invariants import always
-from actorsim.core.sensing.milestones import Solved, milestone
+from actorsim.core.sensing.milestones import SolvedMilestone, milestone
 from actorsim.core.sensing.solving import position_of_at
 from actorsim.core.sensing.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.space.attachment import attached
@@ -69,7 +69,7 @@ __all__ = [
     "Actor", "Change", "Columns", "Container", "Curve", "Earth", "Ending", "Event", "Expression",
     "Facility", "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
     "Names", "Navigator", "NoRoute", "Pattern", "Pilot", "Preempted", "Record", "Rehearsal",
-    "Resource", "Run", "RunLog", "Simulation", "Solved", "Step", "Store", "Table", "Tally",
+    "Resource", "Run", "RunLog", "Simulation", "SolvedMilestone", "Step", "Store", "Table", "Tally",
     "TaskNetwork", "Torus", "Unsolvable", "Watch", "always", "arrivals", "as_frame", "as_point",
     "attached",
     "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",

@@ -10,7 +10,7 @@ from actorsim.core.actors import state as states
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import patterns, selection
 from actorsim.core.query.expressions import Expression
-from actorsim.core.query.patterns import Formula, Living, Query
+from actorsim.core.query.patterns import Formula, LivingActors, Query
 from actorsim.core.query.terms import Inside, IsA, Within
 from actorsim.core.sensing import watches
 from actorsim.core.sensing.watches import Watch
@@ -34,15 +34,18 @@ class Pattern(Query, Generic[A]):
         return new_pattern, (self._kind, self._terms, self._kinds)
 
     def where(self, *conditions: Formula[A]) -> Pattern[A]:
-        """Those of these that also meet every one of `conditions`, tried in order."""
+        """The matches that also meet every one of `conditions`, tried in order."""
         return narrowed(self._kind, self._terms, self._kinds, conditions)
 
     def within(self, radius: float, of: Place) -> Pattern[A]:
-        """Those at most `radius` from a point or an actor, that actor itself left out."""
+        """The matches at most `radius` from a point or an actor, that actor itself left out."""
         return with_term(self, Within(radius, of))
 
     def inside(self, polygon: Any) -> Pattern[A]:
-        """Those in a polygon or on its edge, at any height. Give corners, or a shapely geometry."""
+        """The matches in a polygon or on its edge, at any height.
+
+        Give its corners, or a shapely geometry.
+        """
         return with_term(self, Inside(polygon))
 
     def __and__(self, other: Pattern[Any]) -> Pattern[A]:
@@ -63,7 +66,7 @@ class Pattern(Query, Generic[A]):
         return new_pattern(everyone, (ex.Not(patterns.condition_of(self)),), (everyone,))
 
     def __iter__(self) -> Iterator[A]:
-        return Living(patterns.select(self))
+        return LivingActors(patterns.select(self))
 
     def __contains__(self, actor: object) -> bool:
         return (
@@ -82,9 +85,11 @@ class Pattern(Query, Generic[A]):
         return f"{self._kind.__name__}.where({', '.join(map(repr, self._terms))})"
 
     def count(self) -> int:
+        """How many actors match."""
         return selection.count(self._kind, self._terms)
 
     def exists(self) -> bool:
+        """Whether any actor matches."""
         return selection.exists(self._kind, self._terms)
 
     def all(self, condition: Formula[A]) -> bool:
@@ -93,16 +98,19 @@ class Pattern(Query, Generic[A]):
         return all(formula.evaluate(state) for state in patterns.select(self) if not state.stopped)
 
     def sum(self, expression: Formula[A]) -> Any:
+        """The total of `expression` over the matches."""
         return patterns.total(patterns.values_of(self, expression))
 
     def min(self, expression: Formula[A]) -> Any:
-        """NaN if nothing matches, as with `max` and `mean`."""
+        """The least value of `expression` over the matches; NaN if there are none."""
         return min(patterns.values_of(self, expression), default=nan)
 
     def max(self, expression: Formula[A]) -> Any:
+        """The greatest value of `expression` over the matches; NaN if there are none."""
         return max(patterns.values_of(self, expression), default=nan)
 
     def mean(self, expression: Formula[A]) -> float:
+        """The mean of `expression` over the matches; NaN if there are none."""
         values = patterns.values_of(self, expression)
         return patterns.total(values) / len(values) if values else nan
 

@@ -119,7 +119,7 @@ class Compiled:
         if measure.role == "measure":
             core.gauge(measure.name, read)
         elif measure in self.solved:
-            core.Solved(measure.name, function, explaining)
+            core.SolvedMilestone(measure.name, function, explaining)
         else:
             # To the core, the arrival of mail that matches nothing is an event too.
             core.milestone(measure.name, lambda: session.last_event == running.now and read())

@@ -1,1 +1,1 @@
-"""Small things that every other part of the core uses."""
+"""What the rest of the core builds on: checks, names, handles, varying values and curves."""

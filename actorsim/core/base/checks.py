@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from inspect import iscoroutinefunction
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
-
-INFINITY = float("inf")
 
 
 def finite(value: Any, what: str) -> float:
@@ -30,8 +28,8 @@ def not_negative(value: Any, what: str) -> Any:
 
 def whole(value: Any, what: str) -> Any:
     """A count, or infinity."""
-    if not_negative(value, what) == INFINITY:
-        return INFINITY
+    if not_negative(value, what) == inf:
+        return inf
     if value != int(value):
         raise ValueError(f"{what} must be a whole number, not {value!r}: round it")
     return int(value)

@@ -3,10 +3,10 @@ cimport cython
 cdef class Moment:
     cdef readonly double time, next, corner
     cdef readonly object origin
-    cdef readonly bint is_after, is_level
+    cdef readonly bint is_after, is_tie
     cpdef note(self, double time)
     cpdef note_corner(self, double time)
-    cpdef double level(self, double sign_after)
+    cpdef double tie(self, double sign_after)
 
 @cython.locals(middle=double)
 cpdef double boundary(test, double low, double high) except? -1

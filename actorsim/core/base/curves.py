@@ -1,4 +1,4 @@
-"""Solving for the times at which a condition changes.
+"""Event location: finding the times at which a condition on changing values changes its answer.
 
 The condition is evaluated as it is written, but on `Curve`s in place of the numbers that change
 with time. Each comparison gives its answer for one `Moment`, and notes there when that answer could
@@ -13,13 +13,11 @@ from math import copysign, floor, inf, isfinite, sqrt, ulp
 from numbers import Real
 from typing import Any
 
-# The share of a result that a few steps of rounding may be.
+# The relative error that a few steps of rounding may cause.
 ROUNDING = 4 * ulp(1.0)
 # How far past a computed root, in doublings of the last place, rounding may move a crossing.
 DOUBLINGS = 80
 MAX_DEGREE = 16
-# How many steps of `changes` to take at once, as there may be no end to them.
-LOOKAHEAD = 64
 
 
 class Unsolvable(TypeError):
@@ -29,35 +27,35 @@ class Unsolvable(TypeError):
 class Moment:
     """The `time` at which a condition is tried. With an `origin`, values are curves about that.
 
-    Two sides that differ by no more than rounding are level. They count as equal, unless the
+    Two sides that differ by no more than rounding are a tie. They count as equal, unless the
     moment `is_after` its time: then they count as they are about to be.
     """
 
-    __slots__ = ("corner", "is_after", "is_level", "next", "origin", "time")
+    __slots__ = ("corner", "is_after", "is_tie", "next", "origin", "time")
 
     def __init__(self, time: float, origin: float | None = None, is_after: bool = False) -> None:
         self.time = time
         self.origin = origin
         self.is_after = is_after
-        self.is_level = False
+        self.is_tie = False
         self.next = self.corner = inf
 
     def note(self, time: float) -> None:
-        """Something may be different from `time` on."""
+        """Note that the condition's answer may change at `time`."""
         self.next = min(self.next, max(time, self.time + ulp(self.time)))
 
     def note_corner(self, time: float) -> None:
-        """A value follows another curve from `time` on."""
+        """Note that a value follows another polynomial from `time` on."""
         self.corner = min(self.corner, time)
         self.note(time)
 
-    def level(self, sign_after: float) -> float:
-        """The sign to give for sides that are level."""
-        self.is_level = True
+    def tie(self, sign_after: float) -> float:
+        """Note a tie, and give its sign: zero, or `sign_after` if the moment `is_after`."""
+        self.is_tie = True
         return sign_after if self.is_after else 0.0
 
     def line(self, value: float, rate: float) -> Any:
-        """A number that has `value` at the origin."""
+        """The curve that has `value` at the origin, and changes at `rate`."""
         if not rate:
             return value
         return Curve(self, (value, rate), ROUNDING * (abs(value) + abs(rate * self.time)))
@@ -82,7 +80,7 @@ class Curve:
         return value_of([abs(term) for term in self.terms], self.elapsed())
 
     def like(self, terms: list[float], error: float) -> Any:
-        """A plain number, if nothing of time is left."""
+        """A curve with these coefficients at the same moment; a plain number if it is constant."""
         while len(terms) > 1 and not terms[-1]:
             terms.pop()
         if len(terms) == 1 or not isfinite(terms[0]):
@@ -156,7 +154,7 @@ class Curve:
     def __floor__(self) -> int:
         whole = round(value_of(self.terms, self.elapsed()))
         whole -= self < whole
-        # For the times at which it leaves this step.
+        # These note the times at which the floor changes.
         self.compare(whole)
         self.compare(whole + 1)
         return whole
@@ -197,11 +195,11 @@ class Curve:
         origin = moment.origin
         assert origin is not None
         sign = value_of(terms, elapsed)
-        marks = [mark for mark in marks_of(terms) if origin + mark > moment.time]
+        marks = [mark for mark in roots_and_turns(terms) if origin + mark > moment.time]
         if abs(sign) <= gap.error:
             while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * gap.error:
                 del marks[0]
-            sign = moment.level(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
+            sign = moment.tie(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
         if marks:
             time = origin + marks[0]
             if once_passed and len(terms) == 2:
@@ -221,13 +219,14 @@ def steady(value: Any) -> float:
 
 
 def value_of(terms: Any, x: float) -> float:
+    """A polynomial at `x`, by Horner's rule. The constant term comes first."""
     value = 0.0
     for term in reversed(terms):
         value = value * x + term
     return value
 
 
-def marks_of(terms: Any) -> list[float]:
+def roots_and_turns(terms: Any) -> list[float]:
     """In order, a polynomial's roots, and the turning points at which it might touch zero."""
     if len(terms) == 2:
         return [-terms[0] / terms[1]]
@@ -237,7 +236,7 @@ def marks_of(terms: Any) -> list[float]:
             return [-b / (2 * a)]
         far = -(b + copysign(sqrt(discriminant), b)) / 2
         return sorted([far / a, c / far])
-    turns = marks_of([power * term for power, term in enumerate(terms)][1:])
+    turns = roots_and_turns([power * term for power, term in enumerate(terms)][1:])
     beyond = 1 + max(map(abs, terms)) / abs(terms[-1])
     marks = list(turns)
     for low, high in pairwise([-beyond, *turns, beyond]):
@@ -248,7 +247,7 @@ def marks_of(terms: Any) -> list[float]:
 
 
 def boundary(test: Callable[[float], bool], low: float, high: float) -> float:
-    """The first float that passes `test`, between one that fails it and one that passes."""
+    """Bisect for the first float that passes `test`. `low` fails it, and `high` passes."""
     while low < (middle := low + (high - low) / 2) < high:
         low, high = (low, middle) if test(middle) else (middle, high)
     return high
@@ -257,7 +256,7 @@ def boundary(test: Callable[[float], bool], low: float, high: float) -> float:
 def earliest(test: Callable[[float], bool], root: float, limit: float) -> float:
     """`root`, or the first float after it that passes `test`, as rounding can delay a crossing.
 
-    Infinite if there is none up to `limit`.
+    The result is infinite if there is none up to `limit`.
     """
     low, high, step = root, root, ulp(max(root, 1.0))
     for _ in range(DOUBLINGS):
@@ -286,7 +285,7 @@ def changes(
     while True:
         after = Moment(time, origin, True)
         lasting = bool(holds(after))
-        passing = after.is_level and lasting is truth and time > start
+        passing = after.is_tie and lasting is truth and time > start
         if passing and bool(holds(Moment(time, origin))) is not truth:
             truth = not truth
             found = agreeing(truth, last + (after.next - last) / 2)

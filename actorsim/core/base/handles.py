@@ -18,6 +18,8 @@ class NotSetUp:
 
 
 class CheckedHandle(Handle):
+    """A handle that explains the mistake if a subclass does not call its `__init__`."""
+
     __slots__ = ()
 
     def __new__(cls, *args: Any, **options: Any) -> Self:

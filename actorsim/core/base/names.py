@@ -6,7 +6,7 @@ from actorsim_clock import kernel
 
 
 class Names(kernel.State):
-    """Counts each kind of thing by itself."""
+    """A counter for each kind of thing in a run."""
 
     def __init__(self, clock: kernel.Clock) -> None:
         kernel.State.__init__(self, clock)

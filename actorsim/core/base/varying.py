@@ -13,9 +13,8 @@ class Varying:
 
     __slots__ = ("ends", "since")
 
-    def __init__(self, since: float, ends: float) -> None:
-        self.since = since
-        self.ends = ends
+    since: float
+    ends: float
 
     def at(self, time: float) -> Any:
         raise NotImplementedError
@@ -41,6 +40,7 @@ class Ramp(Varying):
 
 
 def notice(clock: Any) -> None:
+    """Note that a changing value was read, for any milestone that is being tried on `clock`."""
     if clock in NOTICED:
         NOTICED[clock] = True
 

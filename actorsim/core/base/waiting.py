@@ -1,4 +1,4 @@
-"""The options that every wait takes."""
+"""The options that every wait takes: `timeout`, `planning_time` and `planning_value`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from actorsim_clock import kernel, rehearsing
 def state_for(state: Any, planning_time: Any) -> Any:
     """The state to wait on. A planned wait only checks its arguments, so it needs no fork."""
     if not isinstance(state, kernel.State):
+        # An object that was never set up raises its own error here.
         return state.for_write()
     own: kernel.State = state
     return kernel.latest(own) if planning_time is not None and rehearsing() else own.for_write()

@@ -1,1 +1,1 @@
-"""The chance that drives a model: arrivals, and draws from numpy and scipy."""
+"""A model's random inputs: arrivals, and draws from numpy and scipy."""

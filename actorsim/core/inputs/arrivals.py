@@ -1,4 +1,4 @@
-"""A Poisson process whose rate steps through a profile."""
+"""`arrivals`: a non-homogeneous Poisson process with a piecewise-constant, repeating rate."""
 
 from __future__ import annotations
 
@@ -15,11 +15,13 @@ from actorsim_clock.kernel import Clock, Handle, State, running, warn
 
 
 class Process(State):
-    """Its arrivals are a process of rate 1, in the count that is expected since t=0."""
+    """Draws by inversion: arrivals have rate 1 on the scale of the count `expected` since t=0."""
 
-    def __init__(self, clock: Clock, rates: tuple[float, ...], every: float, luck: Random) -> None:
+    def __init__(
+        self, clock: Clock, rates: tuple[float, ...], every: float, stream: Random
+    ) -> None:
         State.__init__(self, clock)
-        self.rates, self.every, self.luck = rates, every, luck
+        self.rates, self.every, self.stream = rates, every, stream
         self.expected_by = tuple(accumulate([rate * every for rate in rates], initial=0.0))
         steps, within = divmod(clock.now, every)
         cycles, step = divmod(int(steps), len(rates))
@@ -34,7 +36,7 @@ class Process(State):
 
     def next_time(self) -> float:
         if self.due is None:
-            self.expected += self.luck.expovariate(1)
+            self.expected += self.stream.expovariate(1)
             self.due = max(self.time_of(self.expected), self.last)
         return self.due
 

@@ -1,4 +1,7 @@
-"""Draws by numpy and scipy that follow the seed, rehearsals and futures. It loads on first use."""
+"""Draws by numpy and scipy that follow the seed, rehearsals and futures.
+
+numpy is slow to import, so this module is loaded on first use.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ FIRST_BLOCK, LARGEST_BLOCK = 16, 1024
 
 
 class StreamGenerator(Generator):
-    """Each method acts on the generator that its stream has now: another one, in a rehearsal."""
+    """A proxy whose methods draw from the stream's present generator, which a rehearsal swaps."""
 
     def __init__(self, stream: Stream) -> None:
         super().__init__(PCG64(stream.getrandbits(128)))
@@ -34,7 +37,7 @@ class StreamGenerator(Generator):
         return [Generator(child) for child in self.bit_generator.spawn(n_children)]
 
 
-def on_current(method: Callable[..., Any]) -> Callable[..., Any]:
+def delegated(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def call(self: StreamGenerator, *args: Any, **options: Any) -> Any:
         return method(self.stream.derived(StreamGenerator), *args, **options)
@@ -44,7 +47,7 @@ def on_current(method: Callable[..., Any]) -> Callable[..., Any]:
 
 for _name, _member in vars(Generator).items():
     if not _name.startswith("_") and _name != "spawn":
-        _ours = on_current(_member) if callable(_member) else property(on_current(_member.__get__))
+        _ours = delegated(_member) if callable(_member) else property(delegated(_member.__get__))
         setattr(StreamGenerator, _name, _ours)
 
 
@@ -64,7 +67,7 @@ def checked_name(name: Any) -> str:
 
 
 class Sampler:
-    """It holds no state, so it may be made outside a run, and shared with rehearsals."""
+    """Draws one value a call. It has no state, so runs and rehearsals may share it."""
 
     def __init__(self, block: Callable[[int, Generator], Iterable[Any]], name: str) -> None:
         self.block = block

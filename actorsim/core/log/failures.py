@@ -15,7 +15,10 @@ FIRST_END = "actorsim_first_end"
 
 
 def describe(error: BaseException, log: object, end: dict[str, Any]) -> list[dict[str, Any]]:
-    """`end` has the fields that name the record being written, in the log that `log` stands for."""
+    """An entry for each error in `error`, which may be a group.
+
+    `log` is the recorder's token, and `end` has the fields that name the record being written.
+    """
     return [
         {"error": plain(leaf), **place_of(leaf), **first_end(leaf, log, end)}
         for leaf in leaves(error)
@@ -23,7 +26,7 @@ def describe(error: BaseException, log: object, end: dict[str, Any]) -> list[dic
 
 
 def first_end(error: BaseException, log: object, end: dict[str, Any]) -> dict[str, Any]:
-    """An error passes up through all who await it, but belongs to the first that it ended."""
+    """The `end` of the first task that `error` ended. The tasks that await it refer to that."""
     # Exceptions take no weak references, so the note is kept on the exception itself.
     noted_in, first = vars(error).get(FIRST_END, (None, {}))
     if noted_in is not log:
@@ -40,7 +43,7 @@ def leaves(error: BaseException) -> Iterator[BaseException]:
 
 
 def place_of(error: BaseException) -> dict[str, Any]:
-    """The innermost line of the model's own. Its folder would differ between machines."""
+    """The innermost line of the model's code, with no folder: that differs between machines."""
     for frame, line in reversed(list(walk_tb(error.__traceback__))):
         package = str(frame.f_globals.get("__name__", "actorsim")).partition(".")[0]
         path = PurePath(frame.f_code.co_filename)

@@ -24,10 +24,10 @@ NOT_A_JOB = (
 
 
 class BoundLogger(structlog.make_filtering_bound_logger(0)):  # type: ignore[misc]
-    """Its async methods log at once. Those of structlog use a thread, which is in no run."""
+    """A logger whose async methods log at once. structlog's use a thread, which is in no run."""
 
 
-def at_once(name: str) -> Any:
+def async_method(name: str) -> Any:
     async def method(logger: Any, /, *args: Any, **fields: Any) -> None:
         getattr(logger, name)(*args, **fields)
 
@@ -37,7 +37,7 @@ def at_once(name: str) -> Any:
 
 for name in dir(BoundLogger):
     if name.startswith("a") and hasattr(BoundLogger, name[1:]):
-        setattr(BoundLogger, name, at_once(name[1:]))
+        setattr(BoundLogger, name, async_method(name[1:]))
 
 
 class Sink:

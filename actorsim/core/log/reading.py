@@ -1,4 +1,4 @@
-"""Reading a log, a record at a time."""
+"""Reading a log of JSON Lines, a record at a time: filters, chains of causes, and damage."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
+from actorsim.core.base.extras import import_extra
 from actorsim.core.log.records import ASIDES, FORMAT, FORMAT_VERSION, Finish
 from actorsim.core.log.values import plain
 
@@ -43,6 +44,8 @@ class Record(dict[str, Any]):
 
 
 class Filter(NamedTuple):
+    """Which records a `Log` gives. None allows any value."""
+
     actors: frozenset[str] | None = None
     events: frozenset[str] | None = None
     since: float = -math.inf
@@ -146,8 +149,6 @@ class Log:
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each record, and a column for each field."""
-        from actorsim.core.base.extras import import_extra
-
         rows = [dict(record) for record in self]
         columns = ["t", "seq", "event", "actor", "cause", *(key for row in rows for key in row)]
         frame: pandas.DataFrame = import_extra("pandas", "frames").DataFrame(
@@ -215,7 +216,7 @@ class Log:
         )
 
     def _find(self, seq: int) -> Record:
-        """Numbers rise through the file, so it can be bisected."""
+        """The record numbered `seq`. Numbers rise through the file, so it can be bisected."""
 
         def records_from(offset: int) -> Iterator[Record]:
             return filter(None, (as_record(line) for _, line in self._lines(offset)))

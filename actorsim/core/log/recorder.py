@@ -26,7 +26,7 @@ class Recorder:
         self.file = file
         self.buffer = bytearray()
         self.seq = 0
-        # It stands for this log on exceptions, which may be pickled, or raised in another run.
+        # The token marks exceptions for this log. An exception may be pickled, or raised again.
         self.token = object()
         self.write({"format": records.FORMAT, "version": records.FORMAT_VERSION, **header})
 
@@ -40,7 +40,7 @@ class Recorder:
         return seq
 
     def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
-        """As `add`, but the next record gets the same number."""
+        """As `add`, for the events in `records.ASIDES`: the next record gets the same number."""
         self.seq = self.add(kind, actor, fields)
         return self.seq
 
@@ -104,5 +104,5 @@ class Recorder:
 
 
 def name_of(actor: Any) -> str | None:
-    """Scripts take any object as their actor, so it may have no name."""
+    """Scripts take any object as their actor, so an actor may have no name."""
     return None if actor is None else values.text(str(getattr(actor, "name", type(actor).__name__)))

@@ -8,7 +8,7 @@ from msgspec import Struct, UnsetType
 
 FORMAT = "actorsim-log"
 FORMAT_VERSION = 1
-# These use up no number, so that the rest are numbered alike with them and without.
+# These events use up no `seq`, so that the others are numbered alike with them and without.
 ASIDES = frozenset({"rehearsal", "foresight", "resource", "sample"})
 
 

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from actorsim_clock import kernel
 
+# Speed trick: the compiled build keeps these two in C variables.
 INFINITY = float("inf")
 STRUCT = Struct
 MAX_DEPTH = 32
@@ -25,18 +26,19 @@ ADDRESS = re.compile(r"(?: at)? 0x[0-9a-fA-F]{6,}")
 
 
 class Walk:
-    """Where the conversion of one value has been, so that its cost follows the value's size."""
+    """The parts of one value that have been converted, to stop at cycles and bound repeats."""
 
     __slots__ = ("path", "repeats", "seen")
 
     def __init__(self) -> None:
         self.path: list[int] = []
-        # By id; the values keep the ids in use.
+        # By id. Holding each value keeps its id from being used again.
         self.seen: dict[int, object] = {}
         self.repeats = 0
 
 
 def plain(value: Any) -> Any:
+    """`value` as JSON data."""
     return nested(value, Walk())
 
 

@@ -1,4 +1,4 @@
-"""`Tally` and `Level`."""
+"""The measures that users make: `Tally` for observations, and `Level` for a value over time."""
 
 from __future__ import annotations
 
@@ -29,14 +29,17 @@ class Tally(CheckedHandle):
             self._state.start()
 
     def add(self, x: float) -> None:
+        """Add an observation."""
         self._state.for_write().add(checks.finite(x, "an observation"))
 
     @property
     def count(self) -> int:
+        """How many observations there have been since the warm-up."""
         return int(self._state.for_read().count)
 
     @property
     def mean(self) -> float:
+        """The mean of the observations since the warm-up; NaN if there are none."""
         state = self._state.for_read()
         return float(state.mean) if state.count else nan
 
@@ -61,8 +64,10 @@ class Level(CheckedHandle):
         self._state.start(start, record)
 
     def set(self, x: float) -> None:
+        """Set the value from now on."""
         self._state.for_write().set(checks.finite(x, "the value of a Level"))
 
     @property
     def value(self) -> float:
+        """The value that was last set."""
         return float(self._state.for_read().value)

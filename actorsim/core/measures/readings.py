@@ -1,4 +1,4 @@
-"""Everything that a run measures, by name."""
+"""The registry of a run's measures, gauges and series, from which its metrics come."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ class Readings(State):
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.tallies: list[Any] = []
         self.series: dict[str, Series] = {}
+        # Callbacks for the end of the run, and for each sample time.
         self.before_end: list[Callable[[], None]] = []
         self.at_samples: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
@@ -50,6 +51,7 @@ class Readings(State):
             self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
 
     def sample(self) -> None:
+        """Take the sample that `every=` asks for: read each gauge, and log the values."""
         for action in self.at_samples:
             action()
         clock = self.clock
@@ -57,7 +59,7 @@ class Readings(State):
         for name, value in values.items():
             self.series_of(name).add(clock.now, value)
         if values and clock.observer is not None:
-            # Whatever happened last did not lead to this.
+            # A sample has no cause: the last event did not lead to it.
             cause = clock.cause
             clock.set_cause(-1)
             clock.observer.aside(records.Sample, None, (plain(values),))

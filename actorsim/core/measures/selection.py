@@ -9,7 +9,7 @@ MINOR_STATISTICS = ("std", "min", "max", "count")
 
 
 def matching(pattern: str, names: Collection[str]) -> list[str]:
-    """`*` is any text and `?` any character. Brackets are themselves, as names often have them.
+    """The names that match a glob. Brackets are literal, as names often have them.
 
     The name of a measure or a resource stands for all of its metrics.
     """
@@ -21,7 +21,7 @@ def matching(pattern: str, names: Collection[str]) -> list[str]:
 
 
 def main_metrics(names: Collection[str]) -> list[str]:
-    """Those shown unless others are asked for: of a measure, only its mean and quantiles."""
+    """The metrics to show by default. Of a measure, those are its mean and quantiles."""
     measures = [name.removesuffix("mean") for name in names if name.endswith(".mean")]
     minor = {measure + statistic for measure in measures for statistic in MINOR_STATISTICS}
     return [name for name in names if name not in minor]

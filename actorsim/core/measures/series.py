@@ -1,4 +1,4 @@
-"""The history of one value."""
+"""Time series: the history of one value, as its changes or as samples."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from actorsim_clock.kernel import Handle
 
 
 def is_entity(value: object) -> bool:
-    """Whether it equals only itself, as an order or an actor does: a copy would be another one."""
+    """Whether `value` compares by identity, as an actor does, so that no copy would equal it."""
     equals: object = type(value).__eq__
     return equals is object.__eq__ or isinstance(value, Handle | type)
 

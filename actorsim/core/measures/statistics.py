@@ -39,7 +39,7 @@ class Moments(kernel.State):
         return f"the measure {self.name!r}"
 
     def fork(self, clock: kernel.Clock) -> Self:
-        """It keeps no history, so that a long run makes no rehearsal slower."""
+        """A fork keeps no history, so that a long run makes no rehearsal slower."""
         twin = type(self)(clock, self.name, ())
         twin.warmup, twin.count, twin.weight = self.warmup, self.count, self.weight
         twin.mean, twin.squares, twin.low, twin.high = self.mean, self.squares, self.low, self.high
@@ -79,6 +79,8 @@ class Moments(kernel.State):
 
 
 class Observations(Moments):
+    """Observations of equal weight. They are kept only if quantiles are wanted."""
+
     def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
         Moments.__init__(self, clock, name, quantiles)
         self.kept: Any = array("d") if quantiles else ()
@@ -104,7 +106,7 @@ class Observations(Moments):
 
 
 class Occupancy(Moments):
-    """A value that holds until it is next set, weighted by how long."""
+    """Time-weighted statistics of a value that holds until it is next set."""
 
     def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
         Moments.__init__(self, clock, name, quantiles)
@@ -147,13 +149,14 @@ class Occupancy(Moments):
             self.recorded.record(self.name, value)
 
     def up_to_now(self) -> Self:
-        """A copy, since splitting a stretch of time in two would change how the result rounds."""
+        """A copy that counts the time until now. Counting it here would change later rounding."""
         twin = self.fork(self.clock)
         twin.quantiles, twin.time_at = self.quantiles, dict(self.time_at)
         twin.count_time()
         return twin
 
     def area(self) -> float:
+        """The integral of the value over time, since the warm-up."""
         total = self.up_to_now()
         return total.mean * total.weight
 

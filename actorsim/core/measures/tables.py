@@ -27,7 +27,7 @@ class Table(CheckedHandle):
         Handle.__init__(self, part(running("Table()"), Tables).new(name))
 
     def add(self, /, **row: Any) -> None:
-        """A value that is not a number or text is kept as the log would write it."""
+        """Add a row. A value that is not a number or text is kept as the log would write it."""
         if "t" in row:
             raise ValueError("a table has the column 't' already, for the time: rename yours")
         self._state.for_write().add(row)
@@ -63,7 +63,7 @@ class Rows(State):
 
 
 class Tables(State):
-    """Those of a run, by name."""
+    """The tables of a run, by name."""
 
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
@@ -84,7 +84,7 @@ class Tables(State):
         return self.rows[name]
 
     def take(self) -> dict[str, Columns]:
-        """What the clean-up adds after this goes to new columns, which nobody reads."""
+        """Hand over the columns. Rows that the clean-up adds later go to new, unread ones."""
         taken = {}
         for name, rows in self.rows.items():
             taken[name], rows.columns = rows.columns, {"t": []}

@@ -1,1 +1,1 @@
-"""Finding actors by their attributes: expressions, patterns, and the indexes behind them."""
+"""Which actors match now: expressions, patterns, and the indexes behind them."""

@@ -1,4 +1,4 @@
-"""The terms that an index can serve, and what they say of an actor without running users' code."""
+"""Indexable terms, such as `it.fuel < 10`, and how to test one without running users' code."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from actorsim.core.actors.state import ActorState
 from actorsim_clock import kernel
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# Stands for a value that an actor does not store. No index can file a list.
 ABSENT: list[Any] = []
 ATOMS = kernel.ATOMS
 # Python hashes a tuple by recursion, with no check on the depth.
@@ -36,7 +37,7 @@ class Bound:
         return new_bound, (self.name, self.symbol, self.value, self.kind)
 
     def verdict(self, state: ActorState) -> bool | None:
-        """Whether it holds; None for a value that no index can file."""
+        """Whether the actor meets the bound; None for a value that no index can file."""
         value = stored(state, self.name)
         if self.kind is None:
             return value in self.value if is_key(value) else None
@@ -53,6 +54,7 @@ def new_bound(name: str, symbol: str, value: Any, kind: type | None) -> Bound:
 
 
 def comparing(name: str, symbol: str, constant: Any) -> Bound | None:
+    """The bound for `it.name symbol constant`; None if no index can serve that."""
     if symbol == "==":
         # A lookup would find NaN, though it equals nothing.
         return new_bound(name, "in", (constant,) if constant == constant else (), None)
@@ -61,7 +63,7 @@ def comparing(name: str, symbol: str, constant: Any) -> Bound | None:
 
 
 def stored(state: ActorState, name: str) -> Any:
-    """What to file the actor under. A rehearsal need not copy it, as a key is its own copy."""
+    """The value to file the actor under. A key is immutable, so a rehearsal needs no copy."""
     value = state.values.get(name, ABSENT)
     return value.value if type(value) is kernel.Kept else value
 

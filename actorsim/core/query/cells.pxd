@@ -7,7 +7,7 @@ cdef long long KEYS
 cpdef long long key_of(long long column, long long row, long long layer) noexcept
 
 @cython.final
-cdef class Spot:
+cdef class CellEntry:
     cdef ActorState state
     cdef double x, y, vx, vy, since
     cdef bint is_straight
@@ -18,21 +18,21 @@ cdef class Spot:
 
 @cython.final
 cdef class Cell:
-    cdef list spots
-    @cython.locals(spot=Spot)
+    cdef list entries
+    @cython.locals(entry=CellEntry)
     cpdef list values(self)
 
 @cython.final
 cdef class Cells:
     cdef list table
-    cdef dict spots
+    cdef dict entries
     cdef Py_ssize_t occupied
     cdef Cell get(self, long long key)
-    @cython.locals(spot=Spot)
+    @cython.locals(entry=CellEntry)
     cdef put(self, ActorState state, position, long long key)
     cdef discard(self, number)
     @cython.locals(cell=Cell)
-    cdef join(self, Spot spot)
-    @cython.locals(cell=Cell, last=Spot)
-    cdef leave(self, Spot spot)
+    cdef join(self, CellEntry entry)
+    @cython.locals(cell=Cell, last=CellEntry)
+    cdef leave(self, CellEntry entry)
     cdef grow(self)

@@ -1,4 +1,4 @@
-"""Who is filed in which cell of a grid, and just where they are."""
+"""The spatial hash under `grid.py`: the actors in each cell, with their positions."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 from actorsim.core.actors.state import ActorState
 from actorsim.core.space.courses import Drift
 
+# Keys are masked to 30 bits, so that they never overflow a C integer.
 KEYS = 2**30 - 1
 
 
@@ -14,8 +15,8 @@ def key_of(column: int, row: int, layer: int) -> int:
     return ((column & KEYS) * 40_503 + (row & KEYS) + (layer & KEYS) * 663_608_941) & KEYS
 
 
-class Spot:
-    """An actor's entry. If `is_straight`, it was at (x, y) at `since`, and keeps its velocity.
+class CellEntry:
+    """An actor in a cell. If `is_straight`, it was at (x, y) at `since`, and keeps its velocity.
 
     Speed trick: with these at hand, a query need not visit the actor to see if it is in range.
     """
@@ -24,6 +25,7 @@ class Spot:
 
     def __init__(self, state: ActorState) -> None:
         self.state = state
+        # The cell's key, and this entry's index in the cell.
         self.key = self.place = -1
 
     def follow(self, position: Any) -> None:
@@ -40,16 +42,16 @@ class Spot:
 class Cell:
     """A group of actors, in no particular order."""
 
-    __slots__ = ("spots",)
+    __slots__ = ("entries",)
 
     def __init__(self) -> None:
-        self.spots: list[Spot] = []
+        self.entries: list[CellEntry] = []
 
     def __len__(self) -> int:
-        return len(self.spots)
+        return len(self.entries)
 
     def values(self) -> list[ActorState]:
-        return [spot.state for spot in self.spots]
+        return [entry.state for entry in self.entries]
 
 
 class Cells:
@@ -57,50 +59,50 @@ class Cells:
 
     def __init__(self) -> None:
         self.table: list[Any] = [None] * 64
-        self.spots: dict[int, Spot] = {}
+        self.entries: dict[int, CellEntry] = {}
         self.occupied = 0
 
     def get(self, key: int) -> Cell | None:
         return self.table[key & (len(self.table) - 1)]  # type: ignore[no-any-return]
 
     def put(self, state: ActorState, position: Any, key: int) -> None:
-        spot = self.spots.get(state.number)
-        if spot is None:
-            if 4 * len(self.spots) > len(self.table):
+        entry = self.entries.get(state.number)
+        if entry is None:
+            if 4 * len(self.entries) > len(self.table):
                 self.grow()
-            spot = self.spots[state.number] = Spot(state)
-        elif spot.key != key:
-            self.leave(spot)
+            entry = self.entries[state.number] = CellEntry(state)
+        elif entry.key != key:
+            self.leave(entry)
         # In a rehearsal, a copy takes the place of the original.
-        spot.state = state
-        spot.follow(position)
-        if spot.key != key:
-            spot.key = key
-            self.join(spot)
+        entry.state = state
+        entry.follow(position)
+        if entry.key != key:
+            entry.key = key
+            self.join(entry)
 
     def discard(self, number: int) -> None:
-        spot = self.spots.pop(number, None)
-        if spot is not None:
-            self.leave(spot)
+        entry = self.entries.pop(number, None)
+        if entry is not None:
+            self.leave(entry)
 
-    def join(self, spot: Spot) -> None:
-        cell = self.get(spot.key)
+    def join(self, entry: CellEntry) -> None:
+        cell = self.get(entry.key)
         if cell is None:
-            cell = self.table[spot.key & (len(self.table) - 1)] = Cell()
+            cell = self.table[entry.key & (len(self.table) - 1)] = Cell()
             self.occupied += 1
-        spot.place = len(cell.spots)
-        cell.spots.append(spot)
+        entry.place = len(cell.entries)
+        cell.entries.append(entry)
 
-    def leave(self, spot: Spot) -> None:
-        cell: Cell = self.table[spot.key & (len(self.table) - 1)]
-        last = cell.spots.pop()
-        if last is not spot:
-            cell.spots[spot.place], last.place = last, spot.place
-        elif not cell.spots:
-            self.table[spot.key & (len(self.table) - 1)] = None
+    def leave(self, entry: CellEntry) -> None:
+        cell: Cell = self.table[entry.key & (len(self.table) - 1)]
+        last = cell.entries.pop()
+        if last is not entry:
+            cell.entries[entry.place], last.place = last, entry.place
+        elif not cell.entries:
+            self.table[entry.key & (len(self.table) - 1)] = None
             self.occupied -= 1
 
     def grow(self) -> None:
         self.table, self.occupied = [None] * (4 * len(self.table)), 0
-        for spot in self.spots.values():
-            self.join(spot)
+        for entry in self.entries.values():
+            self.join(entry)

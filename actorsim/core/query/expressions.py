@@ -1,4 +1,4 @@
-"""`it`: expressions over the attributes of an actor that is yet to be chosen."""
+"""`it`, and the expression trees built from it, such as `it.fuel > 10`, to try on any actor."""
 
 from __future__ import annotations
 
@@ -13,11 +13,10 @@ from actorsim.core.query import bounds
 from actorsim.core.query.bounds import ORDERINGS, Bound
 from actorsim_clock import kernel
 
-# Only what is nested no deeper than this is handled by recursion: C's has no check on its depth.
+# Deeper trees are evaluated without recursion, because compiled code could overflow the C stack.
 SHALLOW = 40
 
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}
-MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -34,7 +33,7 @@ class Expression:
 
     operands: tuple[Expression, ...] = ()
     nesting = 0
-    # Set if an index can serve it.
+    # Set if an index can serve this expression.
     as_bound: Bound | None = None
     # Makes numpy's scalars leave `scalar < it.x` to us.
     __array_ufunc__ = None
@@ -43,7 +42,7 @@ class Expression:
         raise NotImplementedError
 
     def __deepcopy__(self, memo: object) -> Expression:
-        # It never changes, and what it has of the user's is `Kept`.
+        # An expression is immutable, and holds the user's values through `Kept`.
         return self
 
     def walk(self) -> list[Expression]:
@@ -133,16 +132,16 @@ class Expression:
         return Not(self)
 
     def __and__(self, other: Expression) -> Expression:
-        return Both(self, junct(other, "&"))
+        return Both(self, checked_condition(other, "&"))
 
     def __rand__(self, other: Expression) -> Expression:
-        return Both(junct(other, "&"), self)
+        return Both(checked_condition(other, "&"), self)
 
     def __or__(self, other: Expression) -> Expression:
-        return Either(self, junct(other, "|"))
+        return Either(self, checked_condition(other, "|"))
 
     def __ror__(self, other: Expression) -> Expression:
-        return Either(junct(other, "|"), self)
+        return Either(checked_condition(other, "|"), self)
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -162,7 +161,7 @@ def no_looking_inside(expression: Expression) -> TypeError:
     return TypeError(f"to look inside {expression!r}, use a function: where(lambda actor: ...)")
 
 
-def junct(value: Any, symbol: str) -> Expression:
+def checked_condition(value: Any, symbol: str) -> Expression:
     if isinstance(value, bool):
         raise TypeError(
             f"{symbol} joins conditions on `it`, and one side is plain {value}. In place of "
@@ -188,7 +187,7 @@ def operand(value: Any) -> Expression:
 
 
 class Constant(Expression):
-    """Made by `operand`."""
+    """An immutable value. Made by `operand`."""
 
     value: Any
 
@@ -203,6 +202,8 @@ class Constant(Expression):
 
 
 class MutableConstant(Expression):
+    """A value that may change in place, so a rehearsal reads a copy of it."""
+
     def __init__(self, value: Any) -> None:
         self.kept = kernel.Kept(value, "a value in a condition")
 
@@ -214,7 +215,7 @@ class MutableConstant(Expression):
 
 
 class Attribute(Expression):
-    """Its own field is not called `name`, or `it.owner.name` would quietly be "owner"."""
+    """`it.x`. The field is not called `name`, or `it.owner.name` would quietly be "owner"."""
 
     def __init__(self, attribute: str) -> None:
         self.attribute = attribute
@@ -346,8 +347,7 @@ def comparison(symbol: str, left: Any, other: Any) -> Comparison:
     made = Comparison.__new__(Comparison)
     right: Any = operand(other)
     made.symbol, made.operands = symbol, (left, right)
-    if type(left) is Constant:
-        left, symbol, right = right, MIRRORED[symbol], left
+    # Python turns `3 < it.x` into `it.x > 3`, so a constant is always on the right.
     if type(left) is Attribute and type(right) is Constant:
         attribute: Attribute = left
         constant: Constant = right
@@ -377,6 +377,8 @@ class Membership(Compound):
 
 
 class Junction(Binary):
+    """Conditions joined by `&` or `|`, which short-circuit."""
+
     def __init__(self, *sides: Expression) -> None:
         self.sides = sides
         self.nesting = max([side.nesting + (not self.is_like(side)) for side in sides])
@@ -386,7 +388,7 @@ class Junction(Binary):
 
     @cached_property
     def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
-        """Flat, so that a chain built in a loop is no deeper than one link."""
+        """The sides, flattened, so that a chain built in a loop is no deeper than one link."""
         links = []
         pending: list[Any] = [self]
         while pending:
@@ -474,7 +476,7 @@ def value_for(term: Any, state: ActorState) -> Any:
 
 
 def names_in(expression: Expression) -> list[str]:
-    """The attributes that it reads."""
+    """The attributes that `expression` reads."""
     bound = bound_of(expression)
     if bound is not None:
         return [bound.name]

@@ -1,7 +1,7 @@
 cimport cython
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport cells, terms
-from actorsim.core.query.cells cimport Cell, Cells, Spot
+from actorsim.core.query.cells cimport Cell, Cells, CellEntry
 from actorsim.core.query.indexes cimport Buckets, Index
 from actorsim.core.space cimport spaces
 from actorsim.core.space.courses cimport Course
@@ -34,7 +34,7 @@ cdef class Grid(Index):
     @cython.locals(now=double, reach=double, x=double, y=double, centre_x=double, centre_y=double,
                    error=double, inner=double, outer=double, well_inside=double,
                    well_outside=double, square=double, dx=double, dy=double, tried=Py_ssize_t,
-                   near=list, cell=Cell, spot=Spot)
+                   near=list, cell=Cell, entry=CellEntry)
     cdef list within(self, tuple centre, double radius, itself)
     @cython.locals(x=double, y=double, z=double, count=double, west=cython.longlong,
                    east=cython.longlong, south=cython.longlong, north=cython.longlong,

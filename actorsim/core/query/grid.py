@@ -1,4 +1,7 @@
-"""A loose grid of positions. It stays right while actors move, and schedules no timers."""
+"""The spatial index for `within` and `inside`: a loose uniform grid.
+
+Moving actors are refiled only when a query needs it, so the grid schedules no timers.
+"""
 
 from __future__ import annotations
 
@@ -46,6 +49,7 @@ class Grid(Index):
         self.size = size
         self.slack = size / 2
         self.cells = Cells()
+        # The range of layers, by height, that have ever been used.
         self.lowest = self.highest = 0
         # The movers, by the power of two that is just above their speed.
         self.speeds = Buckets()
@@ -65,7 +69,7 @@ class Grid(Index):
         if value is ABSENT:
             self.cells.discard(state.number)
             if "position" not in state.fields:
-                # Its class has a property in place of the attribute.
+                # The actor's class has a property in place of the attribute.
                 self.others[state.number] = state
             return
         now = self.clock.now
@@ -81,9 +85,9 @@ class Grid(Index):
                 speed = course.speed
                 self.speeds.add(2 * power_below(speed) if speed < 1e300 else inf, state)
                 due = now + (self.slack - 2 * course.sway) / speed
-                entry = (nextafter(due, -inf), state.number, state)
-                self.due[state.number] = entry
-                heappush(self.agenda, entry)
+                refiling = (nextafter(due, -inf), state.number, state)
+                self.due[state.number] = refiling
+                heappush(self.agenda, refiling)
         if self.space is not PLANE:
             point = self.space.embedded(point)
         layer = 0
@@ -103,9 +107,9 @@ class Grid(Index):
     def refresh(self) -> None:
         agenda = self.agenda
         while agenda and agenda[0][0] < self.clock.now:
-            entry = heappop(agenda)
-            if self.due.get(entry[1]) is entry:
-                self.stale[entry[1]] = entry[2]
+            refiling = heappop(agenda)
+            if self.due.get(refiling[1]) is refiling:
+                self.stale[refiling[1]] = refiling[2]
         Index.refresh(self)
         if self.due and varying.NOTICED:
             varying.notice(self.clock)
@@ -116,9 +120,9 @@ class Grid(Index):
     def around(
         self, centre: Point, radius: float, time: float, has_height: bool
     ) -> list[Group] | None:
-        """Those who may be in range at `time`, which a rehearsal puts ahead of the real clock.
+        """Groups that hold every actor in range at `time`; None if a scan would be quicker.
 
-        None if a scan would be quicker.
+        In a rehearsal, `time` may be ahead of the grid's own clock.
         """
         self.refresh()
         reach = radius + self.slack if self.due else radius
@@ -134,7 +138,7 @@ class Grid(Index):
         return groups
 
     def within(self, centre: Point, radius: float, itself: Any) -> list[ActorState] | None:
-        """Just those in range now, perhaps twice; or None, if `around` must be asked instead."""
+        """Exactly the actors in range now, some perhaps twice; None if `around` must be used."""
         self.refresh()
         if self.others or len(centre) != 2 or self.is_curved:
             return None
@@ -149,21 +153,21 @@ class Grid(Index):
             inner, outer = max(radius - error, 0.0), radius + error
             well_inside, well_outside = inner * inner - 1e-300, outer * outer + 1e-300
             for cell in near:
-                tried += len(cell.spots)
+                tried += len(cell.entries)
                 if tried > MANY:
                     return None
-                for spot in cell.spots:
+                for entry in cell.entries:
                     square = well_outside
-                    if spot.is_straight:
-                        dx = spot.x + spot.vx * (now - spot.since) - x
-                        dy = spot.y + spot.vy * (now - spot.since) - y
+                    if entry.is_straight:
+                        dx = entry.x + entry.vx * (now - entry.since) - x
+                        dy = entry.y + entry.vy * (now - entry.since) - y
                         square = dx * dx + dy * dy
-                    if square > well_outside or spot.state.actor is itself:
+                    if square > well_outside or entry.state.actor is itself:
                         continue
                     if square < well_inside:
-                        found.append(spot.state)
+                        found.append(entry.state)
                     else:
-                        doubtful.append(spot.state)
+                        doubtful.append(entry.state)
         if doubtful:
             found += terms.in_range(doubtful, centre, radius, itself, self.space)
         return found
@@ -181,7 +185,7 @@ class Grid(Index):
             return []
         # In floats, which cannot overflow.
         count = (east - west + 1.0) * (north - south + 1.0) * (high - low + 1.0)
-        if count > 4 * len(self.cells.spots) + 256:
+        if count > 4 * len(self.cells.entries) + 256:
             return None
         groups = []
         for column in range(west, east + 1):
@@ -193,8 +197,8 @@ class Grid(Index):
         return groups
 
     def speed_to_cover(self, reach: float, ahead: float) -> float:
-        """The speed up to which to widen a search. It is cheaper to try all who go faster."""
-        per_cell = 1 + len(self.cells.spots) / self.cells.occupied
+        """The speed up to which to widen a search. Faster actors are cheaper to try one by one."""
+        per_cell = 1 + len(self.cells.entries) / self.cells.occupied
         faster, costs = 0, []
         for speed in [*sorted(self.speeds.by_key, reverse=True), 0.0]:
             across = 2 * (reach + speed * ahead) / self.size + 1

@@ -1,4 +1,4 @@
-"""Indexes on one attribute of a family of actors.
+"""Hash and sorted indexes on one attribute of a class of actors.
 
 An index may offer too many candidates, never too few: a query tries all its terms on each.
 A change only marks an actor `stale`; it is refiled when the index is next used.
@@ -22,11 +22,11 @@ class Index:
     def __init__(self, name: str, members: dict[int, ActorState]) -> None:
         self.name = name
         self.stale = dict(members)
-        # Those whose values this kind of index cannot file. They are candidates for every query.
+        # Actors whose values this kind of index cannot file. Every query must try them.
         self.others: dict[int, ActorState] = {}
 
     def file(self, state: ActorState, value: Any) -> None:
-        """File it under `value`, in place of wherever it was."""
+        """File the actor under `value`, and remove any earlier entry."""
         raise NotImplementedError
 
     def unfile(self, number: int) -> None:
@@ -151,7 +151,7 @@ def members_of(group: Group) -> Iterable[ActorState]:
 
 
 def in_order(states: list[ActorState]) -> list[ActorState]:
-    """In creation order, and each once."""
+    """The actors in creation order, and each once."""
     last = 0
     for state in states:
         number = state.number

@@ -11,7 +11,7 @@ cdef class Query:
     cdef readonly tuple _terms, _kinds
 
 @cython.final
-cdef class Living:
+cdef class LivingActors:
     cdef list found
     cdef Py_ssize_t place
     @cython.locals(state=ActorState)

@@ -26,11 +26,11 @@ Formula: TypeAlias = Expression | Callable[[B], Any]
 
 
 class Union(ex.Either):
-    """Of patterns: each side tests the class for itself."""
+    """The `|` of two patterns. Each side tests the actor's class for itself."""
 
 
 class Query:
-    """The compiled part of `Pattern`: a compiled class cannot be generic."""
+    """The data of a `Pattern`: the actors of `_kind` that meet all `_terms`."""
 
     __slots__ = ("_kind", "_kinds", "_terms")
 
@@ -41,6 +41,7 @@ class Query:
 
 
 def as_formula(given: Any, kinds: tuple[type, ...]) -> Expression:
+    """A user's expression or function, as an expression that is valid for all of `kinds`."""
     if isinstance(given, Expression):
         ex.check_names(given, kinds)
         return given
@@ -62,8 +63,8 @@ def total(values: list[Any]) -> Any:
     return sum(values)
 
 
-class Living:
-    """Goes through some actors. The body of a loop may stop one that is yet to come."""
+class LivingActors:
+    """An iterator over matches, which skips any that the body of the loop has stopped."""
 
     __slots__ = ("found", "place")
 
@@ -72,9 +73,9 @@ class Living:
         self.place = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Living, (self.found[self.place :],)
+        return LivingActors, (self.found[self.place :],)
 
-    def __iter__(self) -> Living:
+    def __iter__(self) -> LivingActors:
         return self
 
     def __next__(self) -> Any:

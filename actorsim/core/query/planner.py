@@ -1,4 +1,4 @@
-"""Choosing where a query's candidates come from: its most selective indexed term."""
+"""The query planner: it picks the index that offers the fewest candidates."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Plan:
     groups: list[Group]
     size: int
     parts: list[Plan] | None
-    is_exact: bool  # Whether all in the groups meet its terms, and none comes twice.
+    is_exact: bool  # Whether every actor in the groups meets `terms`, and none comes twice.
 
     def __str__(self) -> str:
         if self.parts:
@@ -49,7 +49,7 @@ def new_plan(how: str, terms: tuple[Expression, ...], groups: list[Group], is_ex
 
 
 def best_plan(population: Population, kind: type, terms: tuple[Expression, ...]) -> Plan:
-    """The indexes that are cheapest to keep are asked first."""
+    """The smallest plan, or the first with few candidates. Cheaper indexes are asked first."""
     for term in terms:
         if type(term) is IsA and issubclass(term.kind, kind):
             kind = term.kind

@@ -44,4 +44,4 @@ cdef class Population(kernel.State):
     cpdef Memberships memberships_of(self, kind)
     @cython.locals(indexed=Population)
     cpdef Family family(self, kind)
-    cpdef weigh_overhead(self)
+    cpdef index_if_worthwhile(self)

@@ -24,6 +24,7 @@ class Family:
         self.indexes: dict[Any, Any] = {}
 
     def keep(self, key: Any, index: Any) -> Any:
+        """Add `index`, and keep it informed of changes from now on."""
         self.indexes[key] = index
         for memberships in self.classes:
             memberships.indexes.setdefault(index.name, []).append(index)
@@ -94,10 +95,10 @@ def changes_in(clock: kernel.Clock) -> RehearsedChanges:
 
 
 class Population(kernel.State):
-    """In a rehearsal it holds only the actors created there, and `parent` has the rest.
+    """The actors of a run. That of a rehearsal holds only new actors, and `parent` has the rest.
 
-    A rehearsal's queries use the indexes of `indexed`, and also try whoever has changed since.
-    Once that has cost as much as indexes of its own would, it keeps its own.
+    A rehearsal's queries use the indexes of `indexed`, and also try each actor that has changed.
+    `overhead` counts that extra work. When it is large, the rehearsal builds its own indexes.
     """
 
     def __init__(self, clock: kernel.Clock) -> None:
@@ -105,7 +106,7 @@ class Population(kernel.State):
         self.parent: Population | None = None
         self.indexed = self
         self.overhead = 0
-        # What keeps the watches up to date, once there has been one.
+        # The observer of creations, changes and stops. The first watch sets it.
         self.tracker: Any = None
         self.created = 0
         self.by_name: dict[str, ActorState] = {}
@@ -134,7 +135,7 @@ class Population(kernel.State):
         return name
 
     def count_stream(self, state: ActorState) -> int:
-        """Note that `state` has drawn, and say how many actors of its name did so before it."""
+        """Count a new random stream for the actor, and say how many its name had before."""
         if not state.name_is_given:
             return 0
         earlier = self.streams_by_name.get(state.name, 0)
@@ -171,7 +172,7 @@ class Population(kernel.State):
         if self.indexed is self:
             self.memberships_of(type(state.actor)).remove(state)
 
-    def tell(self, tracker: Any) -> None:
+    def set_tracker(self, tracker: Any) -> None:
         """From now on, tell `tracker` of each creation, change and stop."""
         self.tracker = tracker
         for memberships in self.memberships_by_class.values():
@@ -196,7 +197,7 @@ class Population(kernel.State):
         return family
 
     def count(self, kind: type) -> int:
-        self.weigh_overhead()
+        self.index_if_worthwhile()
         members = self.family(kind).members
         if self.indexed is self:
             return len(members)
@@ -206,7 +207,7 @@ class Population(kernel.State):
         )
 
     def unindexed(self, kind: type) -> list[ActorState]:
-        """Those of a class whom the rehearsals in progress have changed, unknown to the indexes."""
+        """The actors of `kind` that rehearsals have changed, so that the indexes miss them."""
         states: list[ActorState] = []
         layer = self
         while layer is not self.indexed:
@@ -216,7 +217,7 @@ class Population(kernel.State):
         self.overhead += len(states)
         return [state for state in states if isinstance(state.actor, kind)]
 
-    def weigh_overhead(self) -> None:
+    def index_if_worthwhile(self) -> None:
         """Before a query: give a rehearsal its own indexes, if going without has cost enough."""
         if self.indexed is self or self.overhead < 256 + 4 * self.indexed.size():
             return
@@ -230,5 +231,5 @@ class Population(kernel.State):
                 self.memberships_of(type(state.actor)).add(state)
 
     def size(self) -> int:
-        """At least as many as are alive."""
+        """An upper bound on the number of living actors."""
         return len(self.by_name) + (0 if self.parent is None else self.parent.size())

@@ -29,4 +29,4 @@ cpdef list candidates(Population population, kind, Plan plan)
 cdef list matching(list states, list left)
 cdef bint meets(ActorState state, terms) except -1
 @cython.locals(state=ActorState, bound=Bound, kept=list, is_settled=bint)
-cdef tuple sift(Population population, list states, tuple terms)
+cdef tuple prefilter(Population population, list states, tuple terms)

@@ -1,6 +1,6 @@
-"""From a plan's candidates to a query's matches.
+"""Executing a query: from a plan's candidates to the matches.
 
-The candidates are first sifted by every term that an index could have served. Only then are the
+The candidates are first filtered by every term that an index could have served. Only then are the
 other terms tried, in their order and in creation order. So the actors that a user's function sees,
 and the errors that a query raises, do not depend on which index was used or on what it held.
 """
@@ -29,7 +29,7 @@ BATCH = 16
 
 def current_population() -> Population:
     population: Population = kernel.part(kernel.running("a pattern"), Population)
-    population.weigh_overhead()
+    population.index_if_worthwhile()
     return population
 
 
@@ -40,7 +40,7 @@ def select(kind: type, terms: Terms) -> list[ActorState]:
     states, terms = candidates(population, kind, plan), unmet(population, plan, terms)
     if not terms and population.parent is None:
         return indexes.in_order(states)
-    states, left = sift(population, states, terms)
+    states, left = prefilter(population, states, terms)
     return matching(states, left)
 
 
@@ -52,7 +52,7 @@ def count(kind: type, terms: Terms) -> int:
     terms = unmet(population, plan, terms)
     if not terms:
         return plan.size
-    states, left = sift(population, candidates(population, kind, plan), terms)
+    states, left = prefilter(population, candidates(population, kind, plan), terms)
     return len(matching(states, left) if left else {state.number for state in states})
 
 
@@ -66,10 +66,10 @@ def exists(kind: type, terms: Terms) -> bool:
         return plan.size > 0
     batches = [candidates(population, kind, plan)] if plan.size <= BATCH else None
     if are_plain(rest, kind):
-        # Nobody can tell in which order these are tried.
+        # No code of the user's runs, so the order of trying cannot be observed.
         return any_in_any_order(population, batches or in_batches(population, kind, plan), rest)
     for batch in batches or in_creation_order(population, kind, terms, plan.size):
-        states, left = sift(population, batch, terms)
+        states, left = prefilter(population, batch, terms)
         for state in indexes.in_order(states):
             if not state.stopped and meets(state, left):
                 return True
@@ -93,10 +93,10 @@ def unmet(population: Population, plan: Plan, terms: Terms) -> Terms:
 
 
 def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool:
-    """An error counts only if there is no match, and then it is the oldest actor's."""
+    """Whether any candidate matches. If none does, raise the oldest actor's error, if any."""
     failed: dict[int, ActorState] = {}
     for batch in batches:
-        states, left = sift(population, batch, terms)
+        states, left = prefilter(population, batch, terms)
         for state in states:
             try:
                 if meets(state, left):
@@ -107,7 +107,7 @@ def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool
 
 
 def are_plain(terms: Terms, kind: Any) -> bool:
-    """Whether they read declared attributes and call nothing of the user's."""
+    """Whether the terms read only declared attributes, and call nothing of the user's."""
     fields = kind._fields
     for term in terms:
         for name in ex.names_in(term):
@@ -131,7 +131,7 @@ def in_batches(population: Population, kind: type, plan: Plan) -> Iterator[list[
 def in_creation_order(
     population: Population, kind: type, terms: Terms, planned: int
 ) -> Iterator[list[ActorState]]:
-    """The oldest of the class, while they are fewer than the plan has, and then the plan's rest.
+    """Batches of the oldest actors, up to the `planned` number, and then the plan's others.
 
     Between batches the user's code runs, so no iterator over an index is kept open.
     """
@@ -175,10 +175,10 @@ def meets(state: ActorState, terms: Any) -> bool:
     return True
 
 
-def sift(
+def prefilter(
     population: Population, states: list[ActorState], terms: Terms
 ) -> tuple[list[ActorState], list[Expression]]:
-    """Those that no index could rule out, and the terms that are left to try."""
+    """The actors that no indexable term rules out, and the terms that are left to try."""
     offered = len(states)
     if population.parent is not None:
         states = [state.for_read() for state in states]
@@ -208,7 +208,7 @@ def sift(
 
 
 def verdict(term: Expression, state: ActorState) -> bool | None:
-    """Whether `term` holds; None if only trying it can tell."""
+    """Whether `term` holds; None if only evaluating it can tell."""
     if term.as_bound is not None:
         return term.as_bound.verdict(state)
     if isinstance(term, (IsA, Area)):
@@ -220,7 +220,7 @@ def verdict(term: Expression, state: ActorState) -> bool | None:
     for side in term.operands:
         holds = verdict(side, state)
         if holds is is_either:
-            # An earlier side of `|` is still owed its try.
+            # An unsettled earlier side of `|` must still be evaluated: it may raise an error.
             return holds if is_settled or not is_either else None
         is_settled = is_settled and holds is not None
     return not is_either if is_settled else None

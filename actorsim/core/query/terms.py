@@ -26,30 +26,32 @@ class Area(Expression):
     has_height = True
 
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
-        """A centre and a radius that hold all of it now."""
+        """The centre and the radius of the area's bounding circle now."""
         raise NotImplementedError
 
     def course(self, clock: kernel.Clock) -> Any:
-        """Of the centre: a point, or a course. A snapshot stays where it was."""
+        """The centre's course, or its point if it is fixed, as that of a snapshot is."""
         centre = None if self.actor is None else actors.state_of(self.actor)
         if centre is None or centre.frozen_at is not None:
             return self.circle(clock)[0]
         return centre.values["position"]
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
+        """The actors among `states` that are in the area now."""
         raise NotImplementedError
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
-        """For an actor that has a position, if nobody changes course before then."""
+        """Whether the actor will be in the area at `moment`, if no course changes first."""
         raise NotImplementedError
 
     def description(self) -> dict[str, Any]:
-        """For the log."""
+        """The area as the log records it."""
         raise NotImplementedError
 
     def evaluate(self, state: Any) -> Any:
         if isinstance(state, ActorState):
             return bool(self.select([state]))
+        # The solver passes a view of the actor at a moment to come.
         return "position" in state.values and self.holds_at(state.moment, state.state)
 
 
@@ -83,6 +85,7 @@ class Within(Area):
         return in_range(states, centre, self.radius, self.left_out(), space)
 
     def left_out(self) -> Any:
+        """The actor at the centre, which is never within its own range."""
         return None if self.actor is None else actors.state_of(self.actor).actor
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
@@ -104,6 +107,7 @@ class Within(Area):
 def in_range(
     states: list[ActorState], centre: Point, radius: float, itself: Any, space: Space
 ) -> list[ActorState]:
+    """The actors at most `radius` from `centre`, other than `itself`."""
     found = []
     x, y, is_flat = centre[0], centre[1], space is PLANE and len(centre) == 2
     well_inside, well_outside = 0.999 * radius * radius - 1e-300, 1.001 * radius * radius + 1e-300

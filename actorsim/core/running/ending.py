@@ -1,4 +1,4 @@
-"""What ends a run, for those who carry it on without its `Simulation`."""
+"""The tasks whose end stops a run. A forked future needs them, as it has no `Simulation`."""
 
 from actorsim_clock import kernel
 

@@ -22,12 +22,15 @@ from actorsim.core.log.values import plain
 from actorsim.core.resources.gridlocks import find_gridlocks
 from actorsim.core.space.geometry import locate
 from actorsim.version import VERSION
+from actorsim_clock import Gridlock
 from actorsim_clock.kernel import Clock, part, raise_failures
 
 OPEN_FILES: WeakValueDictionary[Path, IO[bytes]] = WeakValueDictionary()
 
 
 class RunLog:
+    """The log of one run. `target` is a path, or True to keep the log in memory."""
+
     def __init__(self, clock: Clock, target: Any, settings: dict[str, Any]) -> None:
         if not isinstance(target, bool | str | os.PathLike):
             raise TypeError(f"log= takes True, to keep it in memory, or a path, not {target!r}")
@@ -41,11 +44,14 @@ class RunLog:
         self.recorder.flush()
 
     def flush(self) -> None:
-        """So that the file can be read while the run is paused."""
+        """Write out the buffer, so that the file can be read while the run is paused."""
         self.recorder.flush()
         raise_failures(self.clock, run_is_over=False)
 
-    def close(self, outcome: str, error: BaseException | None) -> Log:
+    def close(
+        self, outcome: str, error: BaseException | None, found: list[Gridlock] | None = None
+    ) -> Log:
+        """Write the last records. `found` has the gridlocks, if the caller has looked for them."""
         clock, recorder = self.clock, self.recorder
         clock.observe(None)
         clock.set_cause(-1)
@@ -56,9 +62,10 @@ class RunLog:
             if places := named_places(staged.get("places")):
                 recorder.add(records.Places, None, (places,))
             errors = (UNSET, UNSET) if error is None else recorder.error_fields(error, {})
-            # An interrupt may have left the tasks half way through a change.
-            stuck = [] if outcome == "interrupted" else describe_gridlocks(clock)
-            recorder.add(records.Finish, None, (outcome, *errors, stuck or UNSET))
+            if found is None:
+                # An interrupt may have left the tasks half way through a change.
+                found = [] if outcome == "interrupted" else find_gridlocks(clock)
+            recorder.add(records.Finish, None, (outcome, *errors, describe(found) or UNSET))
             recorder.flush()
         finally:
             if self.file is not None:
@@ -76,17 +83,17 @@ def open_log(path: Path) -> IO[bytes]:
     return file
 
 
-def describe_gridlocks(clock: Clock) -> list[Any]:
-    """Without the tasks' source lines, whose paths would differ between machines."""
+def describe(found: list[Gridlock]) -> list[Any]:
+    """Gridlocks for the log, without source lines, whose paths would differ between machines."""
     fields = ("task", "actor", "waiting_for")
     return [
         {"since": since, "blocked": [{key: plain(getattr(t, key)) for key in fields} for t in ring]}
-        for since, ring in find_gridlocks(clock)
+        for since, ring in found
     ]
 
 
 def named_places(places: object) -> dict[str, Any]:
-    """Those of the stage's `places` that are points, for the viewer to label."""
+    """The stage's `places` that are points, for the viewer to label."""
     points = {}
     for name, place in places.items() if isinstance(places, Mapping) else ():
         with suppress(AttributeError, TypeError, ValueError):

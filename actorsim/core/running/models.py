@@ -40,7 +40,7 @@ def check_model(model: Any) -> None:
 
 
 def parameters_of(model: Any) -> dict[str, inspect.Parameter]:
-    """Those that can be set by name."""
+    """The model's parameters that can be set by name."""
     return by_name(all_parameters(model))
 
 

@@ -35,12 +35,13 @@ class Run(Generic[T]):
     log: Log | None = field(repr=False)
     _series: dict[str, Series] = field(repr=False)
     _every: float | None = field(repr=False)
-    gridlocks: list[Gridlock] = field(default_factory=list)
-    _tables: dict[str, Columns] = field(repr=False, default_factory=dict, kw_only=True)
-    _shares: dict[str, list[str]] = field(repr=False, default_factory=dict, kw_only=True)
+    gridlocks: list[Gridlock]
+    _tables: dict[str, Columns] = field(repr=False)
+    _shares: dict[str, list[str]] = field(repr=False)
 
     @property
     def series_names(self) -> list[str]:
+        """The names of the series that have values."""
         return [name for name, series in self._series.items() if series.times]
 
     def series(self, name: str) -> tuple[list[float], list[Any]]:
@@ -59,6 +60,7 @@ class Run(Generic[T]):
 
     @property
     def table_names(self) -> list[str]:
+        """The names that `table` and `columns` take."""
         return list(self._tables)
 
     def table(self, name: str) -> pandas.DataFrame:

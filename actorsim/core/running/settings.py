@@ -29,6 +29,11 @@ def check_settings(seed: Any, until: Any, warmup: Any, every: Any) -> None:
         check_samples(until or 0.0, every)
 
 
+def check_livelock_limit(limit: Any) -> None:
+    if limit is not None and not (isinstance(limit, int) and limit > 0):
+        raise ValueError(f"livelock_limit must be a whole number above 0, not {limit!r}")
+
+
 def check_samples(time: float, every: float) -> None:
     if time / every > MAX_SAMPLES:
         raise ValueError(

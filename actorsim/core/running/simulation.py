@@ -23,8 +23,8 @@ from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import Model, check_model, check_parameters, name_of
 from actorsim.core.running.pacing import Pacer, check_pace
 from actorsim.core.running.result import Run
-from actorsim.core.running.settings import check_samples, check_settings
-from actorsim_clock import Deadlock, kernel
+from actorsim.core.running.settings import check_livelock_limit, check_samples, check_settings
+from actorsim_clock import Deadlock, Gridlock, kernel
 from actorsim_clock.kernel import Stop
 
 T = TypeVar("T", covariant=True)
@@ -61,19 +61,14 @@ class Simulation(Generic[T]):
         check_parameters(model, params)
         check_settings(seed, until, warmup, every)
         check_pace(pace)
-        if livelock_limit is not None and not (
-            isinstance(livelock_limit, int) and livelock_limit > 0
-        ):
-            raise ValueError(
-                f"livelock_limit must be a whole number above 0, not {livelock_limit!r}"
-            )
+        check_livelock_limit(livelock_limit)
         self._seed = int(seed)
         self._until = None if until is None else float(until)
         self._every = None if every is None else float(every)
         self._sample_times = iter([inf]) if every is None else sample_times(float(every))
         self._next_sample = next(self._sample_times)
         self._pacer = None if pace is None else Pacer(float(pace))
-        # How it ended, as its log will say. None while it can still take calls.
+        # How the run ended, as its log will say. None while it can still take calls.
         self._outcome: str | None = None
         self._run: Run[T] | None = None
         self._context = copy_context()
@@ -117,6 +112,7 @@ class Simulation(Generic[T]):
 
     @property
     def now(self) -> float:
+        """The simulated time."""
         return self._clock.now
 
     @property
@@ -126,7 +122,7 @@ class Simulation(Generic[T]):
 
     @property
     def ended(self) -> bool:
-        """Whether it can advance no more: it has come to its end, stopped, failed or finished."""
+        """Whether the run is over: it has come to its end, stopped, failed or finished."""
         is_at_until = self.now == self._until and self._clock.next_time() > self.now
         return self._outcome is not None or is_at_until
 
@@ -200,13 +196,13 @@ class Simulation(Generic[T]):
             except BaseException as error:
                 self._close(error)
                 raise
-            log = self._close(None)
+            log = self._close(None, results["gridlocks"])
         kernel.raise_failures(self._clock, run_is_over=True)
         self._run = self._run_class(log=log, **results)
         return self._run
 
     def _run_to_end(self) -> Run[T]:
-        # Else the collector would walk the whole model between the two.
+        # Otherwise the garbage collector would walk the whole model between the two calls.
         with self._loop.collector, self:
             self.advance()
             return self.finish()
@@ -268,7 +264,7 @@ class Simulation(Generic[T]):
         )
 
     def _drive(self, end: float, goal: kernel.Task | None) -> Stop:
-        """Advance to `end` or the goal, pausing for samples and the pace. A failure closes it."""
+        """Advance to `end` or the goal, pausing for samples and the pace. An error ends the run."""
         clock = self._clock
         try:
             while True:
@@ -280,7 +276,7 @@ class Simulation(Generic[T]):
                 stop = kernel.advance(clock, pause, goal, stop_if_idle=goal is not None)
                 if stop is not Stop.TIME or pause == end:
                     break
-                # Only as the instant is left, since a call could still change what is sampled.
+                # Sample only as the instant is left, since a call could still change the values.
                 self._sample_if_due()
             if self._log is not None:
                 self._log.flush()
@@ -334,7 +330,7 @@ class Simulation(Generic[T]):
         # What the clean-up records goes to new series, which nobody reads.
         series, readings.series = readings.series, {}
         return {
-            # Behaviours may hold it too, and go on changing it as they clean up.
+            # Behaviours may hold the value too, and go on changing it as they clean up.
             "value": copy(self.value) if type(self.value) in (dict, list) else self.value,
             "now": self.now,
             "seed": self._seed,
@@ -348,19 +344,23 @@ class Simulation(Generic[T]):
             "_every": self._every,
         }
 
-    def _close(self, error: BaseException | None) -> Log | None:
+    def _close(
+        self, error: BaseException | None, gridlocks: list[Gridlock] | None = None
+    ) -> Log | None:
         """From inside the loop, end the log and then the tasks."""
         self._is_open = False
         if error is not None:
             self._outcome = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
         try:
-            return None if self._log is None else self._log.close(self._outcome or "until", error)
+            if self._log is None:
+                return None
+            return self._log.close(self._outcome or "until", error, gridlocks)
         finally:
             self._loop.shut_down()
 
 
 async def outcome_of(awaitable: Awaitable[R]) -> tuple[R | None, Exception | None]:
-    """Its error belongs to the caller, and must not count as a failure of the run."""
+    """The value and the error of `awaitable`. The error is the caller's, and fails no run."""
     try:
         return await awaitable, None
     except CancelledError:

@@ -11,11 +11,13 @@ from actorsim.core.base.varying import Varying
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
 from actorsim.core.sensing import solving
-from actorsim.core.sensing.gates import Gates, gates_of
+from actorsim.core.sensing.guards import GuardIndex, guards_of
 from actorsim_clock.kernel import Clock, State, Wait, part
 
 
 class Until(Wait):
+    """One wait. It is planned afresh after each assignment that may concern its condition."""
+
     def __init__(self, state: ActorState, condition: Any) -> None:
         self.prepare(state.clock)
         if not isinstance(condition, Expression):
@@ -35,7 +37,7 @@ class Until(Wait):
         self.subject = state
         self.condition = condition
         self.failure: Exception | None = None
-        self.turn = 0
+        self.serial = 0
 
     def begin(self) -> None:
         self.waiters = part(self.clock, AllWaiters).of(self.subject)
@@ -43,6 +45,7 @@ class Until(Wait):
         self.plan()
 
     def plan(self) -> None:
+        """Wake if the condition holds; otherwise schedule the time at which rates will meet it."""
         self.clock.discard(self)
         self.waiters.timed.pop(self, None)
         try:
@@ -51,15 +54,15 @@ class Until(Wait):
                 self.waiters.timed[self] = None
                 self.clock.schedule_at(time, self)
         except Exception as error:
-            # It belongs to the task that waits, not to the one that assigned.
+            # The error goes to the task that waits, not to the one that assigned.
             self.failure, met = error, True
         if met:
-            self.waiters.gates.remove(self)
+            self.waiters.guards.remove(self)
             self.wake()
 
     def fire(self) -> None:
         # A stock asyncio task resumes later in the instant, and must not be woken twice.
-        self.waiters.gates.remove(self)
+        self.waiters.guards.remove(self)
         self.waiters.timed.pop(self, None)
         Wait.fire(self)
 
@@ -83,14 +86,15 @@ class Until(Wait):
 
 
 class Waiters:
-    """Those who wait on one actor. A change is shown only to those whom it may concern."""
+    """The waits on one actor, indexed so that a change visits only those it may concern."""
 
     def __init__(self, state: ActorState, by_actor: dict[int, Waiters]) -> None:
         self.state = state
         self.by_actor = by_actor
-        self.gates: Gates[Until] = Gates()
+        self.guards: GuardIndex[Until] = GuardIndex()
+        # The waits that are scheduled for the time at which a rate will meet their condition.
         self.timed: dict[Until, None] = {}
-        self.turns = self.size = 0
+        self.last_serial = self.size = 0
         self.names: dict[str, None] = {}
 
     def add(self, until: Until) -> None:
@@ -100,12 +104,12 @@ class Waiters:
                 self.state.watches = {}
             self.state.watches[self] = None
         self.size += 1
-        until.turn = self.turns = self.turns + 1
+        until.serial = self.last_serial = self.last_serial + 1
         self.names |= until.names
-        self.gates.add(until, gates_of(until.condition, self.state))
+        self.guards.add(until, guards_of(until.condition, self.state))
 
     def remove(self, until: Until) -> None:
-        self.gates.remove(until)
+        self.guards.remove(until)
         self.timed.pop(until, None)
         self.size -= 1
         if not self.size:
@@ -114,13 +118,15 @@ class Waiters:
 
     def reconsider(self, name: str) -> None:
         if name in self.names:
-            concerned = self.gates.open_to(self.state) | self.timed
-            for until in sorted(concerned, key=attrgetter("turn")):
+            concerned = self.guards.candidates(self.state) | self.timed
+            for until in sorted(concerned, key=attrgetter("serial")):
                 if name in until.names and not until.live:
                     until.plan()
 
 
 class AllWaiters(State):
+    """The `Waiters` of each actor in a run. A rehearsal starts with none."""
+
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
         self.by_actor: dict[int, Waiters] = {}

@@ -1,4 +1,8 @@
-"""Following a condition between events, when it is a function of time and no pattern."""
+"""Timers for conditions that are given as functions of time, as SLAM's predicates are.
+
+A watch knows which attributes its pattern reads. A forecast does not, so its owner must call
+`look_ahead` again after any event that may matter.
+"""
 
 from __future__ import annotations
 
@@ -11,16 +15,26 @@ from actorsim.core.base import curves
 from actorsim.core.base.curves import Moment
 from actorsim_clock import kernel
 
+# How many steps of `curves.changes` to take at once, as there may be no end to them.
+LOOKAHEAD = 64
+
 
 class Forecast:
-    """`holds_at` takes a time, or the curve of time. `ring` is called when it may have changed."""
+    """Calls `on_change` when the answer of `holds_at` may have changed.
+
+    `holds_at` is given a time, either as a number or as a `Curve`.
+    """
 
     def __init__(
-        self, clock: kernel.Clock, holds_at: Callable[[Any], object], ring: Callable[[], object]
+        self,
+        clock: kernel.Clock,
+        holds_at: Callable[[Any], object],
+        on_change: Callable[[], object],
     ) -> None:
         self.clock = clock
         self.holds_at = holds_at
-        self.ring = ring
+        self.on_change = on_change
+        # The time of the next change, and the answer from then on.
         self.change = (inf, False)
         self.timer: kernel.Timer | None = None
 
@@ -32,7 +46,7 @@ class Forecast:
         now = self.clock.now
         truth = self.holds(Moment(now))
         if self.change == (now, not truth):
-            # No float need be the time at which two sides touch.
+            # Two sides may touch between two floats, so count a tie as equality.
             try:
                 return self.holds(Moment(now, now))
             except curves.Unsolvable:
@@ -45,21 +59,21 @@ class Forecast:
         self.change, self.timer = (inf, False), None
 
     def look_ahead(self, truth: bool, horizon: float = inf) -> None:
-        """Ring at the next change from `truth`, or earlier, at a time to look further."""
+        """Set the timer for the next change from `truth`, or for an earlier time to look again."""
         self.cancel()
         now, due = self.clock.now, inf
-        future = islice(curves.changes(self.holds, now, truth), curves.LOOKAHEAD)
+        future = islice(curves.changes(self.holds, now, truth), LOOKAHEAD)
         try:
             for steps, (time, holds) in enumerate(future, 1):
                 if holds is not truth:
                     self.change, due = (time, holds), time
                     break
-                if time > horizon or steps == curves.LOOKAHEAD:
+                if time > horizon or steps == LOOKAHEAD:
                     # Just before, as a touch at the very start of a search is not found.
                     due = nextafter(time, -inf)
                     break
         except (ArithmeticError, ValueError) as error:
             raise curves.Unsolvable(f"it would fail at a time to come ({error})") from error
         if due < inf:
-            self.timer = kernel.Timer(self.clock, self.ring, lambda: False)
+            self.timer = kernel.Timer(self.clock, self.on_change, lambda: False)
             self.timer.start(max(due, nextafter(now, inf)))

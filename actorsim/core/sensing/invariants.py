@@ -1,10 +1,10 @@
-"""`always`: what must be true whenever time is about to move."""
+"""Invariants: `always` checks a condition after each instant, before time moves on."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from inspect import isawaitable, iscoroutine, isroutine
+from collections.abc import Callable
 
+from actorsim.core.sensing.truth import truth_of
 from actorsim_clock import kernel
 
 
@@ -22,10 +22,10 @@ def always(name: str, holds: Callable[[], object]) -> None:
         nonlocal has_failed
         if has_failed:
             return
-        # Its error ends the run too, and must not come again while that is cleaned up.
+        # Any error ends the run, and must not be raised again during the clean-up.
         has_failed = True
         try:
-            verdict = checked(holds())
+            verdict = truth_of(holds(), "invariant", name)
         except Exception as error:
             kernel.add_note(error, f"in always({name!r}) at t={clock.now:.10g}")
             raise
@@ -34,19 +34,6 @@ def always(name: str, holds: Callable[[], object]) -> None:
         has_failed = False
 
     clock.check_after_instants(check)
-
-
-def checked(verdict: object) -> bool:
-    if isawaitable(verdict):
-        if iscoroutine(verdict):
-            verdict.close()
-        raise TypeError("always() needs a plain function: what an async one gives is always true")
-    if isinstance(verdict, Iterator) or isroutine(verdict):
-        raise TypeError(
-            f"always() got a {type(verdict).__name__} from its function, and that is always true. "
-            "Put a generator in all(...), and call a function or a method."
-        )
-    return bool(verdict)
 
 
 def violation(clock: kernel.Clock, name: str) -> AssertionError:

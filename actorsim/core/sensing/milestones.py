@@ -1,9 +1,9 @@
-"""Milestones: whether something ever holds, and when it first does."""
+"""Milestones: whether a condition ever holds in a run, and its first-passage time."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from inspect import isawaitable, iscoroutinefunction, isgenerator, isroutine
+from inspect import iscoroutinefunction
 from typing import Any
 
 from actorsim.core.base import curves, varying
@@ -11,7 +11,8 @@ from actorsim.core.measures.readings import Readings
 from actorsim.core.query.patterns import Query
 from actorsim.core.sensing.forecasts import Forecast
 from actorsim.core.sensing.tracking import tracker_of
-from actorsim.core.sensing.watches import Lookout, subject_of
+from actorsim.core.sensing.truth import truth_of
+from actorsim.core.sensing.watches import MatchWatcher, subject_of
 from actorsim_clock import kernel
 
 
@@ -21,7 +22,9 @@ def metrics_of(name: str, time: float | None) -> dict[str, float]:
     return {f"{name}.reached": 1.0, f"{name}.time": time}
 
 
-class FirstMatch(Lookout):
+class PatternMilestone(MatchWatcher):
+    """The time of a pattern's first match. Waiting for it does not keep the run going."""
+
     is_awaited = False
     time: float | None = None
 
@@ -32,10 +35,10 @@ class FirstMatch(Lookout):
             self.time = self.clock.now
 
 
-class Tried:
-    """A function, which is tried after each instant with events.
+class PolledMilestone:
+    """A milestone whose function is tried after each instant with events.
 
-    While it reads a value that is changing, it is also tried at samples and at the end.
+    While the function reads a value that is changing, it is also tried at samples and at the end.
     """
 
     advice = (
@@ -67,15 +70,7 @@ class Tried:
             self.warn()
 
     def is_met(self) -> bool:
-        answer = self.holds()
-        if type(answer) is not bool and (
-            isroutine(answer) or isgenerator(answer) or isawaitable(answer)
-        ):
-            raise TypeError(
-                f"the function of the milestone {self.name!r} gave a {type(answer).__name__}, "
-                "which is always true. Give a truth, as in pattern.exists() or any(...)."
-            )
-        return bool(answer)
+        return truth_of(self.holds(), "milestone", self.name)
 
     def warn(self) -> None:
         if not self.has_warned:
@@ -90,15 +85,16 @@ class Tried:
             self.check()
 
     def metrics(self) -> dict[str, float]:
-        # Not kept, so that a look at the metrics in the middle of a run changes nothing.
+        # The answer is not kept, so that a look at the metrics in mid-run changes nothing.
         holds_now = self.time is None and self.is_changing and self.is_met()
         return metrics_of(self.name, self.clock.now if holds_now else self.time)
 
 
-class Solved(Tried):
-    """A condition that is solved from one event to the next, where its form allows.
+class SolvedMilestone(PolledMilestone):
+    """A milestone whose time is solved for between events, where its form allows.
 
-    `holds_at` is as for a `Forecast`. `explaining()` surrounds each use of it for the present.
+    `holds_at` is as for a `Forecast`. `explaining()` is a context manager round each evaluation
+    at the present time, which can say where an error came from.
     """
 
     def __init__(
@@ -106,7 +102,7 @@ class Solved(Tried):
     ) -> None:
         super().__init__(name, self.holds_now)
         self.explaining = explaining
-        # To ring is to make an instant, after which `check` is called.
+        # The timer need do nothing: it makes an instant, after which `check` is called.
         self.forecast = Forecast(self.clock, holds_at, lambda: None)
 
     def holds_now(self) -> bool:
@@ -136,16 +132,16 @@ def milestone(name: str, holds: Query | Callable[[], object]) -> None:
     """
     if isinstance(holds, Query):
         clock = kernel.running("milestone()")
-        lookout = FirstMatch(clock, subject_of(holds, "milestone()"), True)
+        watcher = PatternMilestone(clock, subject_of(holds, "milestone()"), True)
 
         def metrics() -> dict[str, float]:
             tracker_of(clock).update()
-            return metrics_of(name, lookout.time)
+            return metrics_of(name, watcher.time)
 
         kernel.part(clock, Readings).register(name, metrics)
-        lookout.start("any")
+        watcher.start("any")
     elif callable(holds) and not (isinstance(holds, type) or iscoroutinefunction(holds)):
-        Tried(name, holds)
+        PolledMilestone(name, holds)
     else:
         raise TypeError(
             f"milestone() takes a pattern, such as Drone.where(it.fuel < 50), or a function "

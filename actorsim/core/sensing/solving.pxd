@@ -1,7 +1,7 @@
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.base.curves cimport Moment
 
-cdef class Ahead:
+cdef class FutureState:
     cdef readonly ActorState state
     cdef readonly Moment moment
     cdef readonly object actor, handle, values

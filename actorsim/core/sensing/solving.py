@@ -1,8 +1,12 @@
-"""When a condition on one actor will change, if nobody changes the actor first."""
+"""The narrow phase: the exact times at which a condition on one actor will change.
+
+Present rates and courses are taken to last. A condition that cannot be solved for is refused.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from actorsim.core.actors.fields import LinearField
@@ -15,7 +19,7 @@ from actorsim.core.query.expressions import Expression
 from actorsim.core.space import courses, spaces
 
 
-class Ahead:
+class FutureState:
     """Stands for an actor's state in `evaluate`, and shows it at a moment to come."""
 
     __slots__ = ("actor", "handle", "moment", "state", "values")
@@ -39,15 +43,16 @@ class Ahead:
 
 
 def position_at(state: ActorState, moment: Moment) -> tuple[Any, ...]:
-    """Its coordinates, as curves if the moment has an origin."""
+    """The actor's coordinates at `moment`, as curves if the moment has an origin."""
     point, velocity, corner = courses.motion_at(state.values["position"], moment.time)
     if moment.origin is None:
         return point
     moment.note_corner(corner)
     elapsed, space = moment.time - moment.origin, spaces.space_of(state.clock)
     lines = [moment.line(x - v * elapsed, v) for x, v in zip(point, velocity, strict=True)]
-    if isinstance(space, spaces.Torus):
-        lines[:2] = lines[0] % space.width, lines[1] % space.height
+    width, height = space.periods
+    if width < inf:
+        lines[:2] = lines[0] % width, lines[1] % height
     return tuple(lines)
 
 
@@ -58,9 +63,11 @@ def position_of_at(actor: Any, time: Any) -> tuple[Any, ...]:
 
 
 def changes(condition: Expression, state: ActorState, truth: bool) -> Iterator[tuple[float, bool]]:
-    """As `curves.changes`, from now."""
+    """`curves.changes` for a condition on an actor, whose present answer is `truth`."""
     evaluate: Any = condition.evaluate
-    return curves.changes(lambda moment: evaluate(Ahead(state, moment)), state.clock.now, truth)
+    return curves.changes(
+        lambda moment: evaluate(FutureState(state, moment)), state.clock.now, truth
+    )
 
 
 def check_solvable(condition: Expression, fields: Any, caller: str) -> None:
@@ -91,6 +98,7 @@ def is_polynomial(node: ex.Arithmetic | ex.Applied, varies: list[bool]) -> bool:
 
 
 def check_only_altitude(condition: Expression, caller: str) -> None:
+    """Refuse a condition on latitude or longitude, which are no polynomials in time."""
     for node in condition.walk():
         for side in node.operands:
             is_position = type(side) is ex.Attribute and side.attribute == "position"

@@ -2,24 +2,24 @@ cimport cython
 from actorsim.core.base cimport varying
 from actorsim.core.actors.state cimport ActorState
 from actorsim.core.sensing cimport solving
-from actorsim.core.sensing.balls cimport Ball
+from actorsim.core.sensing.circles cimport Circle
 from actorsim.core.query.population cimport Population
-from actorsim.core.sensing.proximity cimport Proximity
+from actorsim.core.sensing.broad_phase cimport BroadPhase
 from actorsim.core.sensing.watchers cimport Pair, Watcher
 from actorsim_clock cimport kernel
 
 cdef class Tracker(kernel.State):
-    cdef Proximity near
+    cdef BroadPhase broad_phase
     cdef Population population
-    cdef dict watchers, gates, pairs, followers, deferred, causes, unsettled
+    cdef dict watchers, guards, pairs, followers, deferred, causes, unsettled
     cdef list agenda
     cdef readonly object serials
-    cdef object timer, promise
+    cdef object timer, known_change
     cdef double timer_time
-    cdef Py_ssize_t tidy_at, pending
+    cdef Py_ssize_t compact_at, pending
 
-    @cython.locals(other=Ball, watcher=Watcher, state=ActorState, pair=Pair)
-    cdef renew(self, Ball ball)
+    @cython.locals(other=Circle, watcher=Watcher, state=ActorState, pair=Pair)
+    cdef renew(self, Circle circle)
     @cython.locals(pair=Pair)
     cdef Pair pair(self, Watcher watcher, ActorState state)
     cdef drop(self, Pair pair)

@@ -1,8 +1,9 @@
-"""Keeping every watch of a run up to date.
+"""The tracker, which keeps every watch of a run up to date: a kinetic data structure.
 
-A `Pair` is one watch and one actor, and knows when the actor will next enter or leave. Pairs exist
-only for actors that match or might: those that a watch's gates let through. The gate of an area is
-being near it.
+A `Pair` is one watch and one actor. The time at which the actor will next enter or leave is solved
+for in advance and put on an agenda, and is solved again only if a course or an attribute changes.
+Pairs exist only for actors that match or might: those that pass a watch's guards (`guards.py`), or
+whose bounding circles overlap those of its areas (`broad_phase.py`).
 """
 
 from __future__ import annotations
@@ -21,44 +22,51 @@ from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
 from actorsim.core.query.terms import Area
 from actorsim.core.sensing import solving
-from actorsim.core.sensing.balls import Ball
-from actorsim.core.sensing.gates import Gates
-from actorsim.core.sensing.proximity import Proximity
+from actorsim.core.sensing.broad_phase import BroadPhase
+from actorsim.core.sensing.circles import Circle
+from actorsim.core.sensing.guards import GuardIndex
 from actorsim.core.sensing.watchers import Pair, Watcher
 from actorsim_clock import kernel
 
-# How far to follow what goes round for ever, as on a torus, before concluding that nothing changes.
+# How many steps of endless motion, as on a torus, to follow before concluding that nothing changes.
 MAX_LAPS = 10_000
 # How many steps a pair looks ahead at once. The rest would often be wasted by a turn.
 STEPS = 3
-# At one time, changes are reported first, then balls are renewed, and then pairs look further.
+# At one time, changes are reported first, then circles are renewed, and then pairs look further.
 CHANGE, RENEW, LOOK = range(3)
 
 
 class Tracker(kernel.State):
+    """The pairs of one run or rehearsal, their agenda, and one timer for its earliest entry."""
+
     def __init__(self, clock: kernel.Clock) -> None:
         kernel.State.__init__(self, clock)
-        self.near = Proximity(clock, self.book)
+        self.broad_phase = BroadPhase(clock, self.schedule_renewal)
         self.population: Population = kernel.part(clock, Population)
         self.watchers: dict[Watcher, None] = {}
-        self.gates: dict[type, Gates[Watcher]] = {}
-        # By the number of an actor: its pairs, and the watches that follow it.
+        self.guards: dict[type, GuardIndex[Watcher]] = {}
+        # By the number of an actor: its pairs, and the watches centred on it.
         self.pairs: dict[int, dict[Watcher, Pair]] = {}
         self.followers: dict[int, dict[Watcher, None]] = {}
-        # Actors whose creation, or whose turn on the spot, is yet to be looked at; with its cause.
+        # Actors whose creation, or whose turn on the spot, is yet to be handled.
+        # Each comes with the reason to report, and the record that caused it.
         self.deferred: dict[int, tuple[ActorState, str, int]] = {}
         # The record that set each actor's course.
         self.causes: dict[int, int] = {}
+        # The watchers with reports whose waits have not been woken yet.
         self.unsettled: dict[Watcher, None] = {}
+        # A heap of (time, CHANGE or RENEW or LOOK, tie-breakers..., pair or circle).
+        # An entry is outdated once it is no longer its item's `entry`.
         self.agenda: list[tuple[Any, ...]] = []
-        self.tidy_at = 256
+        self.compact_at = 256
         self.serials = count()
         self.timer: kernel.Timer | None = None
         self.timer_time = inf
+        # How many changes on the agenda keep the run going.
         self.pending = 0
         # A time at which a change is known to come, infinite if none will; None if not known.
-        self.promise: float | None = None
-        self.population.tell(self)
+        self.known_change: float | None = None
+        self.population.set_tracker(self)
 
     def fork(self, clock: kernel.Clock) -> Tracker:
         return Tracker(clock)
@@ -69,16 +77,16 @@ class Tracker(kernel.State):
     # Watches
 
     def open(self, watcher: Watcher, known: list[Any] | None = None) -> None:
-        """`known` are the actors that it has already reported as matches."""
+        """Start a watch. `known` are the actors that it has already reported as matches."""
         self.update()
-        watcher.is_open, watcher.serial, self.promise = True, next(self.serials), None
+        watcher.is_open, watcher.serial, self.known_change = True, next(self.serials), None
         self.watchers[watcher] = None
         for actor in [watcher.subject, *[area.actor for area in watcher.areas]]:
             if actor is not None and (state := state_of(actor)).frozen_at is None:
                 self.followers.setdefault(state.number, {})[watcher] = None
                 watcher.centres.append(state.number)
         if watcher.subject is None:
-            self.file_gates(watcher)
+            self.file_guards(watcher)
         for actor in known or ():
             self.pair(watcher, state_of(actor)).holds = True
             watcher.matches += 1
@@ -86,35 +94,36 @@ class Tracker(kernel.State):
         self.unsettled[watcher] = None
         self.finish()
 
-    def file_gates(self, watcher: Watcher) -> None:
+    def file_guards(self, watcher: Watcher) -> None:
         others = None
-        if watcher.gates is not None:
-            others = [gate for gate in watcher.gates if not isinstance(gate, Area)]
-            for gate in watcher.gates:
-                if isinstance(gate, Area):
-                    self.near.add_area(watcher, gate)
-        self.gates.setdefault(watcher.kind, Gates()).add(watcher, others)
-        if watcher.balls and not issubclass(watcher.kind, self.near.kinds):
-            self.near.kinds += (watcher.kind,)
-            for state in self.everyone(watcher.kind, ()):
-                self.near.areas_near(state, state.number not in self.near.balls)
+        if watcher.guards is not None:
+            others = [guard for guard in watcher.guards if not isinstance(guard, Area)]
+            for guard in watcher.guards:
+                if isinstance(guard, Area):
+                    self.broad_phase.add_area(watcher, guard)
+        self.guards.setdefault(watcher.kind, GuardIndex()).add(watcher, others)
+        if watcher.circles and not issubclass(watcher.kind, self.broad_phase.kinds):
+            self.broad_phase.kinds += (watcher.kind,)
+            for state in self.candidates(watcher.kind, ()):
+                self.broad_phase.areas_near(state, state.number not in self.broad_phase.circles)
 
     def close(self, watcher: Watcher) -> None:
         if not watcher.is_open:
             return
-        watcher.is_open, self.promise = False, None
+        watcher.is_open, self.known_change = False, None
         del self.watchers[watcher]
         for number in watcher.centres:
-            self.followers.get(number, {}).pop(watcher, None)
-            if not self.followers.get(number, True):
-                del self.followers[number]
+            followers = self.followers.get(number, {})
+            followers.pop(watcher, None)
+            if not followers:
+                self.followers.pop(number, None)
         if watcher.subject is None:
-            self.gates[watcher.kind].remove(watcher)
-        self.near.remove_areas(watcher)
+            self.guards[watcher.kind].remove(watcher)
+        self.broad_phase.remove_areas(watcher)
         for pair in list(watcher.pairs.values()):
             self.drop(pair)
 
-    def everyone(self, kind: type, terms: tuple[Expression, ...]) -> list[ActorState]:
+    def candidates(self, kind: type, terms: tuple[Expression, ...]) -> list[ActorState]:
         plan = planner.best_plan(self.population, kind, terms)
         states = selection.candidates(self.population, kind, plan)
         if self.clock.parent is None:
@@ -126,34 +135,34 @@ class Tracker(kernel.State):
         states = [pair.state for pair in watcher.pairs.values()]
         if watcher.subject is not None:
             states.append(state_of(watcher.subject))
-        elif watcher.gates is None:
-            states += self.everyone(watcher.kind, ())
-        for gate in watcher.gates or ():
-            if not isinstance(gate, Area):
-                states += self.everyone(watcher.kind, (gate,))
-        states += self.near.actors_near(watcher)
+        elif watcher.guards is None:
+            states += self.candidates(watcher.kind, ())
+        for guard in watcher.guards or ():
+            if not isinstance(guard, Area):
+                states += self.candidates(watcher.kind, (guard,))
+        states += self.broad_phase.actors_near(watcher)
         by_number = {state.number: state for state in states}
         for number in sorted(by_number):
             self.plan(watcher, by_number[number], reason)
 
-    # What the population tells
+    # Calls from the population
 
     def created(self, state: ActorState) -> None:
-        # It is not yet whole.
+        # The actor's attributes are not all set yet.
         self.defer(state, "create")
 
     def changed(self, state: ActorState, name: str) -> None:
         number = state.number
-        self.promise = None
+        self.known_change = None
         if name == "position" and not state.stopped:
             self.causes[number] = self.clock.cause
         if not self.watchers:
             if name == "position":
                 self.defer(state, "change")
             return
-        if name == "position" and (ball := self.near.balls.get(number)) is not None:
+        if name == "position" and (circle := self.broad_phase.circles.get(number)) is not None:
             now = self.clock.now
-            if varying.value_at(ball.course, now) == state.read("position"):
+            if varying.value_at(circle.course, now) == state.read("position"):
                 # Nothing has entered or left, and another turn often follows.
                 self.defer(state, "change")
                 return
@@ -169,8 +178,8 @@ class Tracker(kernel.State):
         self.finish()
         state.stopped = True
         self.causes.pop(state.number, None)
-        self.promise = None
-        self.near.remove_actor(state)
+        self.known_change = None
+        self.broad_phase.remove_actor(state)
         for pair in list(self.pairs.get(state.number, {}).values()):
             self.report_if_due(pair)
             if pair.holds:
@@ -179,22 +188,23 @@ class Tracker(kernel.State):
         self.finish()
 
     def defer(self, state: ActorState, reason: str) -> None:
-        if self.watchers or isinstance(state.actor, self.near.kinds):
+        """Leave the actor to the next `update`, which comes in this instant if anyone watches."""
+        if self.watchers or isinstance(state.actor, self.broad_phase.kinds):
             self.deferred.setdefault(state.number, (state, reason, self.clock.cause))
-            self.promise = None
+            self.known_change = None
         if self.watchers:
             self.set_timer(self.clock.now)
 
     def reconsider(self, state: ActorState, name: str, reason: str) -> None:
-        """After a change to the attribute `name`, or to any if that is empty."""
+        """Plan afresh for the watches that read the attribute `name`, or any if `name` is ""."""
         number, is_motion = state.number, name in ("", "position")
         concerned = dict.fromkeys(self.pairs.get(number, ()))
         if not state.stopped:
             for kind in type(state.actor).__mro__:
-                if kind in self.gates:
-                    concerned |= self.gates[kind].open_to(state)
-            for ball in self.near.areas_near(state, is_motion):
-                concerned[ball.owner] = None
+                if kind in self.guards:
+                    concerned |= self.guards[kind].candidates(state)
+            for circle in self.broad_phase.areas_near(state, is_motion):
+                concerned[circle.owner] = None
         followers = list(self.followers.get(number, ())) if is_motion else []
         for watcher in sorted(concerned, key=attrgetter("serial")):
             if not name or name in watcher.names:
@@ -203,30 +213,34 @@ class Tracker(kernel.State):
             if watcher.is_open:
                 self.review(watcher, "change")
 
-    # Balls
+    # Bounding circles
 
-    def book(self, ball: Ball) -> None:
-        self.schedule(ball, (ball.due, RENEW, 0, 0))
+    def schedule_renewal(self, circle: Circle) -> None:
+        self.schedule(circle, (circle.due, RENEW, 0, 0))
 
-    def renew(self, ball: Ball) -> None:
-        is_area = isinstance(ball.owner, Watcher)
-        ball.share, ball.calm = min(1.0, 2 * ball.share), ball.calm + 1
-        near = self.near.file(ball)
-        for other in near:
-            watcher, state = (ball.owner, other.owner) if is_area else (other.owner, ball.owner)
-            if state.number not in watcher.pairs and self.near.horizon(watcher, state) > -inf:
-                ball.calm, ball.least_stride = 0, 0.0
+    def renew(self, circle: Circle) -> None:
+        """Move a circle on, make pairs with its new neighbours, and drop those left behind."""
+        is_area = isinstance(circle.owner, Watcher)
+        circle.share, circle.idle_renewals = min(1.0, 2 * circle.share), circle.idle_renewals + 1
+        neighbours = self.broad_phase.file(circle)
+        for other in neighbours:
+            watcher, state = (circle.owner, other.owner) if is_area else (other.owner, circle.owner)
+            if (
+                state.number not in watcher.pairs
+                and self.broad_phase.horizon(watcher, state) > -inf
+            ):
+                circle.idle_renewals, circle.least_stride = 0, 0.0
                 causes = [self.causes.get(each, -1) for each in (state.number, *watcher.centres)]
                 self.clock.set_cause(max(watcher.record, *causes))
                 self.plan(watcher, state, "crossing")
-        if ball.calm > 8 + 2 * len(near):
-            # It goes along with its neighbours, or round and round.
-            ball.stride = ball.least_stride = 2 * ball.stride
-            ball.calm = 0
-        pairs = ball.owner.pairs if is_area else self.pairs.get(ball.owner.number, {})
+        if circle.idle_renewals > 8 + 2 * len(neighbours):
+            # The owner keeps the same neighbours, as in a convoy, so renew less often.
+            circle.stride = circle.least_stride = 2 * circle.stride
+            circle.idle_renewals = 0
+        pairs = circle.owner.pairs if is_area else self.pairs.get(circle.owner.number, {})
         for pair in list(pairs.values()):
             is_idle = not pair.holds and pair.entry is None
-            if is_idle and self.near.horizon(pair.watcher, pair.state) == -inf:
+            if is_idle and self.broad_phase.horizon(pair.watcher, pair.state) == -inf:
                 self.drop(pair)
 
     # Pairs
@@ -247,10 +261,11 @@ class Tracker(kernel.State):
                 del self.pairs[number]
 
     def plan(self, watcher: Watcher, state: ActorState, reason: str) -> None:
-        self.promise = None
+        """Evaluate the condition now, report any change with `reason`, and solve for the next."""
+        self.known_change = None
         is_new = state.number not in watcher.pairs
         if not watcher.is_open or (
-            is_new and (state.stopped or self.near.horizon(watcher, state) == -inf)
+            is_new and (state.stopped or self.broad_phase.horizon(watcher, state) == -inf)
         ):
             return
         pair = self.pair(watcher, state)
@@ -278,7 +293,7 @@ class Tracker(kernel.State):
     def look_ahead(self, pair: Pair) -> None:
         """Schedule the pair's next change, or a time to look further; or forget the pair."""
         watcher = pair.watcher
-        horizon = inf if pair.holds else self.near.horizon(watcher, pair.state)
+        horizon = inf if pair.holds else self.broad_phase.horizon(watcher, pair.state)
         if horizon == -inf:
             self.drop(pair)
             return
@@ -290,14 +305,14 @@ class Tracker(kernel.State):
                     self.pending += watcher.is_awaited
                     return
                 if time > horizon or steps >= STEPS:
-                    # Before that time, as the pair must see it with the courses that lead to it.
+                    # Just before that time, while the courses that lead up to it still apply.
                     self.schedule(pair, (nextafter(time, -inf), LOOK, 0, 0))
                     return
         except Exception as error:
             self.fail(watcher, error)
             return
         pair.future = None
-        if not (pair.holds or watcher.balls):
+        if not (pair.holds or watcher.circles):
             self.drop(pair)
 
     def unschedule(self, pair: Pair) -> None:
@@ -321,19 +336,19 @@ class Tracker(kernel.State):
         self.unsettled[pair.watcher] = None
 
     def fail(self, watcher: Watcher, error: Exception) -> None:
-        """It belongs to whoever watches, not to whoever made the change."""
+        """An error in a condition goes to the watcher, not to the task that made the change."""
         self.close(watcher)
         watcher.fail(error)
 
     # Time
 
-    def schedule(self, item: Pair | Ball, order: tuple[float, int, int, int]) -> None:
+    def schedule(self, item: Pair | Circle, order: tuple[float, int, int, int]) -> None:
         item.entry = (*order, next(self.serials), item)
         heappush(self.agenda, item.entry)
-        if len(self.agenda) > self.tidy_at:
+        if len(self.agenda) > self.compact_at:
             self.agenda[:] = [entry for entry in self.agenda if entry[-1].entry is entry]
             heapify(self.agenda)
-            self.tidy_at = 2 * len(self.agenda) + 256
+            self.compact_at = 2 * len(self.agenda) + 256
 
     def update(self) -> None:
         """Do all that is due by now."""
@@ -357,12 +372,13 @@ class Tracker(kernel.State):
         self.finish()
 
     def finish(self) -> None:
+        """End a batch of changes: split oversized circles, wake the waits, and set the timer."""
         cause = self.clock.cause
-        while self.near.crowded:
-            ball = self.near.crowded.popitem()[0]
-            # One whose course has just changed is about to be renewed anyway.
-            if ball.cell is not None and not self.deferred:
-                self.renew(ball)
+        while self.broad_phase.oversized:
+            circle = self.broad_phase.oversized.popitem()[0]
+            # A deferred actor's circle may be outdated, and is about to be renewed anyway.
+            if circle.cell is not None and not self.deferred:
+                self.renew(circle)
         self.clock.set_cause(cause)
         while self.unsettled:
             unsettled, self.unsettled = self.unsettled, {}
@@ -378,10 +394,13 @@ class Tracker(kernel.State):
         if time < self.timer_time:
             if self.timer is not None:
                 self.timer.cancel()
-            self.timer_time, self.timer = time, kernel.Timer(self.clock, self.ring, self.is_needed)
+            self.timer_time, self.timer = (
+                time,
+                kernel.Timer(self.clock, self.on_timer, self.is_needed),
+            )
             self.timer.start(time)
 
-    def ring(self) -> None:
+    def on_timer(self) -> None:
         self.timer_time, self.timer = inf, None
         if self.watchers:
             self.update()
@@ -390,22 +409,22 @@ class Tracker(kernel.State):
         """Whether a change is still to come, if nobody does anything."""
         if self.pending:
             return True
-        if self.promise is None or self.promise <= self.clock.now:
+        if self.known_change is None or self.known_change <= self.clock.now:
             times = (self.next_change(watcher, state) for watcher, state in self.in_motion())
-            self.promise = next((time for time in times if time < inf), inf)
-        return self.promise < inf
+            self.known_change = next((time for time in times if time < inf), inf)
+        return self.known_change < inf
 
     def in_motion(self) -> Iterator[tuple[Watcher, ActorState]]:
-        """Every couple that may have a change to come which no pair has found yet."""
-        everyone = list(self.near.balls.values())
-        movers = [ball for ball in everyone if ball.due < inf]
+        """Each watcher and actor that may have a change to come which is not yet scheduled."""
+        everyone = list(self.broad_phase.circles.values())
+        movers = [circle for circle in everyone if circle.due < inf]
         for watcher in self.watchers:
             if watcher.is_awaited:
                 yield from [(watcher, p.state) for p in watcher.pairs.values() if p.entry]
-                if watcher.balls:
-                    is_moving = any(ball.due < inf for ball in watcher.balls)
-                    for ball in everyone if is_moving else movers:
-                        yield watcher, ball.owner
+                if watcher.circles:
+                    is_moving = any(circle.due < inf for circle in watcher.circles)
+                    for circle in everyone if is_moving else movers:
+                        yield watcher, circle.owner
 
     def next_change(self, watcher: Watcher, state: ActorState) -> float:
         if not isinstance(state.actor, watcher.kind):
@@ -420,7 +439,7 @@ class Tracker(kernel.State):
                 if (laps := laps + (time > last_corner)) > MAX_LAPS:
                     break
         except Exception:
-            # The pair will meet it in its turn, and hand it to the watch.
+            # Keep the run going: the pair will meet this error, and hand it to the watch.
             return nextafter(self.clock.now, inf)
         return inf
 

@@ -2,9 +2,9 @@ from actorsim.core.actors.state cimport ActorState
 from actorsim_clock cimport kernel
 
 cdef class Watcher(kernel.State):
-    cdef readonly object kind, condition, subject, gates
+    cdef readonly object kind, condition, subject, guards
     cdef readonly list areas, centres
-    cdef readonly dict names, balls, pairs
+    cdef readonly dict names, circles, pairs
     cdef readonly bint is_local
     cdef public bint is_open
     cdef public long long matches, pending, serial, record

@@ -9,8 +9,8 @@ from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.terms import Area
-from actorsim.core.sensing.balls import Ball
-from actorsim.core.sensing.gates import gates_of
+from actorsim.core.sensing.circles import Circle
+from actorsim.core.sensing.guards import guards_of
 from actorsim_clock import kernel
 
 
@@ -27,17 +27,21 @@ class Watcher(kernel.State):
         self.kind, self.condition, self.subject = kind, condition, subject
         self.areas = [node for node in condition.walk() if isinstance(node, Area)]
         self.names = dict.fromkeys(ex.names_in(condition) + (["position"] if self.areas else []))
-        self.gates = None if subject is not None else gates_of(condition)
-        # Whether only an actor that is near one of its balls can match.
-        self.is_local = bool(self.gates) and all(isinstance(g, Area) for g in self.gates or ())
-        self.balls: dict[Ball, Area] = {}
+        self.guards = None if subject is not None else guards_of(condition)
+        # Whether an actor can match only near one of the areas.
+        self.is_local = bool(self.guards) and all(isinstance(g, Area) for g in self.guards or ())
+        self.circles: dict[Circle, Area] = {}
         self.pairs: dict[int, Pair] = {}
+        # The numbers of the subject and of the actors on which areas are centred.
         self.centres: list[int] = []
+        # How many actors match, how many changes are scheduled, and the order of opening.
         self.matches = self.pending = self.serial = 0
+        # The number of the log's `watch` record.
         self.record = -1
         self.is_open = False
 
     def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        """Called as an actor comes to match, or ceases to."""
         raise NotImplementedError
 
     def settle(self) -> None:
@@ -48,7 +52,7 @@ class Watcher(kernel.State):
 
 
 class Pair:
-    """A watch and an actor: whether that matches, and the times at which that may change."""
+    """A watch and an actor: whether the actor matches, and the times at which that may change."""
 
     __slots__ = ("cause", "entry", "future", "holds", "state", "watcher")
 

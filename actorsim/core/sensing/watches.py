@@ -1,4 +1,4 @@
-"""Watching a pattern: the queue of its changes, and the waits for a first or a last match."""
+"""Watches as users have them: a queue of entries and exits, and waits for any match or for none."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ from actorsim_clock import kernel
 
 A = TypeVar("A", covariant=True)
 
+# With more unread changes than this, a watch warns that nobody seems to read it.
 MANY_UNREAD = 10_000
 
 
@@ -52,6 +53,7 @@ def subject_of(pattern: Query, caller: str) -> Subject:
 
 
 def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None:
+    """Refuse a condition whose changes could not all be noticed, for actors of `kinds`."""
     clock = kernel.running(caller)
     for node in subject.condition.walk():
         if isinstance(node, ex.Function):
@@ -76,11 +78,14 @@ def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None
 
 
 class LoggedWatcher(Watcher):
+    """A watcher that writes its start, its entries and exits, and its end to the log."""
+
     def __init__(self, clock: kernel.Clock, subject: Subject) -> None:
         Watcher.__init__(self, clock, subject.kind, subject.condition, subject.actor)
         self.watched = subject
         self.failure: Exception | None = None
         self.owner: str | None = None
+        # The number of the last `enter` or `exit` record, which is the cause of a wake-up.
         self.latest = -1
 
     def describe(self) -> str:
@@ -120,7 +125,8 @@ class LoggedWatcher(Watcher):
         self.clock.set_cause(cause)
 
     def expects_change(self) -> bool:
-        is_timed = self.balls or any(pair.entry for pair in self.pairs.values())
+        """Whether motion or a rate may yet bring a change, so that a wait is not blocked."""
+        is_timed = self.circles or any(pair.entry for pair in self.pairs.values())
         return bool(self.pending or (is_timed and tracker_of(self.clock).is_needed()))
 
 
@@ -155,6 +161,7 @@ class Queue(LoggedWatcher):
         return twin
 
     def catch_up(self, original: Queue) -> None:
+        """Start tracking in a rehearsal, from the matches that the real watch has reported."""
         if not original.is_open:
             return
         if self.clock.now > original.clock.now:
@@ -188,6 +195,8 @@ class Queue(LoggedWatcher):
 
 
 class Get(kernel.Wait):
+    """A wait for the next change. `at_end` is raised if the watch is closed and empty."""
+
     def __init__(self, queue: Queue, at_end: Exception) -> None:
         self.prepare(queue.clock)
         self.queue = queue
@@ -205,7 +214,7 @@ class Get(kernel.Wait):
 
     def commit(self) -> Change[Any]:
         queue = self.queue
-        # Others may have changed in this instant, and come first.
+        # An older actor may also have changed in this instant, and is reported first.
         tracker_of(self.clock).update()
         del queue.woken[self]
         if not queue.unread:
@@ -274,8 +283,8 @@ class Watch(kernel.Handle, Generic[A]):
         self._state.for_write().take_back()
 
 
-class Lookout(LoggedWatcher):
-    """Watches until there is a match, if that is `wanted`, or else until there is none."""
+class MatchWatcher(LoggedWatcher):
+    """Watches until there is a match if `wanted` is true, or else until there is none."""
 
     def __init__(self, clock: kernel.Clock, subject: Subject, wanted: bool) -> None:
         super().__init__(clock, subject)
@@ -286,7 +295,8 @@ class Lookout(LoggedWatcher):
         super().report(state, entered, reason)
         if entered and (self.first is None or state.number < self.first.number):
             self.first = state
-        # Within a batch another may yet enter, but a lone subject may touch and be gone.
+        # Another actor may enter in the same batch, so an exit usually decides nothing. A lone
+        # subject's exit ends the wait at once, even if the subject comes straight back.
         if not entered and self.subject is not None:
             self.first, self.wanted = state, True
 
@@ -300,7 +310,9 @@ class Lookout(LoggedWatcher):
         raise NotImplementedError
 
 
-class Alarm(Lookout):
+class WakingWatcher(MatchWatcher):
+    """Wakes `wait` at its end."""
+
     wait: kernel.Wait
 
     def conclude(self) -> None:
@@ -308,30 +320,32 @@ class Alarm(Lookout):
 
 
 class UntilMatch(kernel.Wait):
+    """The wait of `until_any`, `until_none`, `until_within` and `until_beyond`."""
+
     def __init__(self, subject: Subject, wanted: bool, goal: str) -> None:
         self.prepare(kernel.running("waiting for a pattern"))
-        self.alarm = Alarm(self.clock, subject, wanted)
-        self.alarm.wait = self
+        self.watcher = WakingWatcher(self.clock, subject, wanted)
+        self.watcher.wait = self
         self.gives_actor = wanted and subject.actor is None
         self.goal = goal
 
     def begin(self) -> None:
-        self.alarm.start("any" if self.alarm.wanted else "none")
+        self.watcher.start("any" if self.watcher.wanted else "none")
 
     def commit(self) -> Any:
-        if self.alarm.failure is not None:
-            raise self.alarm.failure
-        return self.alarm.first.actor if self.alarm.first and self.gives_actor else None
+        if self.watcher.failure is not None:
+            raise self.watcher.failure
+        return self.watcher.first.actor if self.watcher.first and self.gives_actor else None
 
     def withdraw(self) -> None:
-        if self.alarm.is_open:
-            self.alarm.end("withdrawn")
+        if self.watcher.is_open:
+            self.watcher.end("withdrawn")
 
     def is_blocked(self, known: Any) -> bool:
-        return kernel.Wait.is_blocked(self, known) and not self.alarm.expects_change()
+        return kernel.Wait.is_blocked(self, known) and not self.watcher.expects_change()
 
     def describe(self) -> str:
-        return self.goal.format(self.alarm.watched.label)
+        return self.goal.format(self.watcher.watched.label)
 
 
 def until_match(subject: Subject, wanted: bool, goal: str, timeout: Any) -> kernel.Waiting[Any]:

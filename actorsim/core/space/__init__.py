@@ -1,1 +1,1 @@
-"""All of geometry and motion."""
+"""Geometry and motion: the plane, the torus and the Earth, polygons, and the courses of actors."""

@@ -19,7 +19,7 @@ class Attachment:
         self.rider = rider
         self.carrier = carrier
         self.was_entered = False
-        # Where the block is running: the real rider, or its clone.
+        # The state on which the block is running: the real rider's, or its clone's.
         self.state: ActorState | None = None
 
     def __enter__(self) -> None:
@@ -29,7 +29,7 @@ class Attachment:
         motion.check_dimensions(rider, here, there, f"position of {carrier.name}")
         motion.refuse_if_steered(rider, "be attached")
         link: ActorState | None = carrier
-        # Only one that carries others can be further up the chain.
+        # The rider can be further up the carrier's chain only if it has riders of its own.
         while link is not None and (link is rider or RIDERS in rider.values):
             if link is rider:
                 raise ValueError(

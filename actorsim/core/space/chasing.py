@@ -1,4 +1,4 @@
-"""`chase`: steering for where a target will be."""
+"""`chase`: pursuit by interception, which steers for where the target will be."""
 
 from __future__ import annotations
 
@@ -15,13 +15,15 @@ from actorsim.core.space.geometry import Placed
 from actorsim.core.space.spaces import Space
 from actorsim_clock import kernel
 
-# Those who chase each other in a ring might answer each other's turns for ever.
+# Actors that chase each other in a ring might answer each other's turns for ever.
 TURNS_IN_AN_INSTANT = 8
 # How long a chase may be hopeless. Its legs grow, and would soon pass the largest float.
 FOR_EVER = 1e30
 
 
 class Chase(kernel.Wait):
+    """The wait of `chase()`. A chase is hopeless while the target's course allows no meeting."""
+
     def __init__(self, chaser: ActorState, target: ActorState, speed: float, within: float) -> None:
         self.prepare(chaser.clock)
         if chaser is target:
@@ -32,7 +34,7 @@ class Chase(kernel.Wait):
         self.speed = motion.checked_speed(chaser, speed, "chase()")
         self.within = finite(not_negative(within, "within= in chase()"), "within= in chase()")
         self.space = spaces.space_of(self.clock)
-        self.helm = Helm(self)
+        self.steering = Steering(self)
         self.path: courses.Path | None = None
         self.turned_at, self.turns, self.record = -inf, 0, -1
         self.is_over = self.is_hopeless = False
@@ -53,14 +55,14 @@ class Chase(kernel.Wait):
         if name != "position" or self.is_over:
             return
         self.is_hopeless = False
-        if self.helm.live:
+        if self.steering.live:
             return
         now = self.clock.now
         if now != self.turned_at or self.turns < TURNS_IN_AN_INSTANT:
             self.since = now
-            self.clock.discard(self.helm)
-            self.helm = Helm(self)
-            self.clock.schedule_at(now, self.helm)
+            self.clock.discard(self.steering)
+            self.steering = Steering(self)
+            self.clock.schedule_at(now, self.steering)
 
     def steer(self) -> None:
         now, space = self.clock.now, self.space
@@ -97,7 +99,9 @@ class Chase(kernel.Wait):
         if isfinite(path.ends):
             self.path = path
             self.chaser.fields["position"].store(self.chaser, path)
-            self.clock.schedule_at(path.ends if time == inf else max(time, path.ends), self.helm)
+            self.clock.schedule_at(
+                path.ends if time == inf else max(time, path.ends), self.steering
+            )
 
     def short_of(self, here: Point, there: Point) -> Point:
         """The point on the way from `here` that is `within` from `there`, and no further."""
@@ -130,7 +134,7 @@ class Chase(kernel.Wait):
         assert self.target.watches is not None
         del self.target.watches[self]
         self.chaser.lift(self)
-        self.clock.discard(self.helm)
+        self.clock.discard(self.steering)
         if self.chaser.values["position"] is self.path:
             self.stand_at(self.chaser.read("position"))
         if self.clock.observer is not None:
@@ -147,7 +151,7 @@ class Chase(kernel.Wait):
         return f"its chase of {self.target.name}"
 
 
-class Helm(kernel.Entry):
+class Steering(kernel.Entry):
     """The next time at which a chase steers."""
 
     def __init__(self, chase: Chase) -> None:
@@ -169,7 +173,7 @@ class Helm(kernel.Entry):
 def interception(
     space: Space, here: Point, course: Any, start: float, speed: float, within: float
 ) -> float:
-    """The first time at which one who leaves `here` at `start` can be `within` of `course`."""
+    """The first time that a chaser leaving `here` at `start` can be `within` of `course`."""
 
     def shortfall(time: float) -> float:
         reach = within + speed * (time - start)
@@ -182,9 +186,9 @@ def interception(
         distance, reach = hypot(*apart), within + speed * (time - start)
         is_climbing_away = apart[2] * closing[2] >= 0 and abs(closing[2]) >= speed
         if corner == inf and is_climbing_away and abs(apart[2]) >= reach:
-            # On a torus it would otherwise be followed round for ever.
+            # On a torus the target would otherwise be followed round for ever.
             return inf
-        # The squares of the distance and of the reach are equal.
+        # The roots of this quadratic are the times at which the distance equals the reach.
         terms = [
             (distance - reach) * (distance + reach),
             2 * (sum([a * b for a, b in zip(apart, closing, strict=True)]) - reach * speed),
@@ -192,7 +196,9 @@ def interception(
         ]
         if abs(terms[2]) <= curves.ROUNDING * speed * speed:
             del terms[2]
-        waits = [wait for wait in curves.marks_of(terms) if wait > 0] if any(terms[1:]) else []
+        waits = (
+            [wait for wait in curves.roots_and_turns(terms) if wait > 0] if any(terms[1:]) else []
+        )
         wait = min([*waits, space.until_seam(apart, closing)])
         if space.curvature and any(velocity):
             wait = min(wait, 0.02 / space.curvature / hypot(*velocity))

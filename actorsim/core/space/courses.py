@@ -1,20 +1,21 @@
-"""Positions that change with time."""
+"""Courses, or trajectories: positions as functions of time, in straight or geodesic legs."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from math import dist, hypot
+from math import dist, hypot, inf
 from typing import Any, TypeAlias
 
 from actorsim.core.base.varying import Varying
 
 Point: TypeAlias = tuple[float, ...]
 
-NEVER = float("inf")
-
 
 class Course(Varying):
-    """A position that stays within `sway` of one that never changes faster than `speed`."""
+    """A position that stays within `sway` of a point that never moves faster than `speed`.
+
+    `sway` is zero except for a rider on the Earth, whose offset turns as its carrier goes.
+    """
 
     __slots__ = ("speed", "sway")
 
@@ -31,11 +32,13 @@ class Course(Varying):
 
 
 class Drift(Course):
+    """Motion at a constant velocity, with no end."""
+
     __slots__ = ("start", "velocity", "vx", "vy", "x", "y")
 
     def __init__(self, since: float, start: Point, velocity: Point) -> None:
         self.since = since
-        self.ends = NEVER
+        self.ends = inf
         self.speed, self.sway = hypot(*velocity), 0.0
         self.start = start
         self.velocity = velocity
@@ -46,7 +49,7 @@ class Drift(Course):
         return shifted(self.start, self.velocity, time - self.since)
 
     def leg_at(self, time: float) -> tuple[Point, float]:
-        return self.velocity, NEVER
+        return self.velocity, inf
 
 
 class Path(Course):
@@ -65,7 +68,7 @@ class Path(Course):
             if length:
                 # Rounding the arrival can make a leg faster than asked, or instant.
                 taken = arrival - self.ends
-                self.speed = max(self.speed, length / taken if taken else NEVER)
+                self.speed = max(self.speed, length / taken if taken else inf)
             self.times.append(arrival)
             self.ends = arrival
 
@@ -117,7 +120,7 @@ class CurvedPath(Path):
 
 
 class Carried(Course):
-    """At a fixed `offset` from another course."""
+    """The course of a rider, at a fixed `offset` from that of its carrier."""
 
     def __init__(self, carrier: Course, offset: Point, space: Any) -> None:
         self.since, self.ends, self.speed = carrier.since, carrier.ends, carrier.speed
@@ -129,7 +132,7 @@ class Carried(Course):
         self.space = space
 
     def offsets(self) -> list[Point]:
-        """Those of the whole chain, from the root's rider to this one."""
+        """The offsets of the whole chain of riders, from the root's rider to this one."""
         offsets = []
         link: Any = self
         while link is not self.root:
@@ -157,7 +160,7 @@ def timed_path(points: list[Point], times: list[float]) -> Path:
     for index in range(1, len(points)):
         length, taken = dist(points[index - 1], points[index]), times[index] - times[index - 1]
         if length:
-            path.speed = max(path.speed, length / taken if taken else NEVER)
+            path.speed = max(path.speed, length / taken if taken else inf)
     return path
 
 
@@ -168,11 +171,11 @@ def shifted(point: Point, direction: Point, factor: float) -> Point:
 
 
 def motion_at(position: Any, time: float) -> tuple[Point, Point, float]:
-    """Of a point or a course: the place, the velocity, and when that velocity ends."""
+    """The place and velocity of a point or a course at `time`, and when that velocity ends."""
     if isinstance(position, Course):
         course: Course = position
         position = course.at(time)
         if time < course.ends:
             velocity, corner = course.leg_at(time)
             return position, velocity, corner
-    return position, (0.0,) * len(position), NEVER
+    return position, (0.0,) * len(position), inf

@@ -1,4 +1,4 @@
-"""When two positions come within a distance of each other, or part."""
+"""Continuous collision detection: when two positions come within a distance, or part again."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ GRAZE = 1e-3
 
 
 def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) -> float:
-    """A number with the sign of their separation less `radius`. Each is a point or a course."""
+    """A number with the sign of the distance between two points or courses, less `radius`.
+
+    The next time at which that sign may change is noted in `moment`.
+    """
     time = moment.time
     a, a_velocity, a_corner = courses.motion_at(one, time)
     b, b_velocity, b_corner = courses.motion_at(other, time)
@@ -33,20 +36,22 @@ def beyond(space: Space, moment: Moment, one: Any, other: Any, radius: float) ->
     same = SAME_WHEN_CURVED if space.curvature else SAME_VELOCITY
     arrives, leaves, miss = passage(apart, velocity, radius)
     if is_riding or hypot(*velocity) <= same * speeds:
-        # Those who keep to the edge are inside, whichever way rounding takes them.
-        sign, wait = moment.level(-1.0) if abs(gap) <= error else gap, inf
+        # A pair that stays exactly `radius` apart is inside, whichever way rounding goes.
+        sign, wait = moment.tie(-1.0) if abs(gap) <= error else gap, inf
         if is_riding or not space.curvature:
             return sign
     elif abs(gap) <= error:
         is_entering = arrives + leaves > 0 and miss < radius - error
-        sign = moment.level(-1.0 if is_entering else 1.0)
+        sign = moment.tie(-1.0 if is_entering else 1.0)
         wait = leaves if is_entering else inf
     elif gap < 0:
         wait = leaves
     else:
         wait = arrives if leaves > 0 and miss <= radius + error else inf
     if space.curvature:
-        turnings, limits = zip(wobble(space, one, time), wobble(space, other, time), strict=True)
+        turnings, limits = zip(
+            turning_bound(space, one, time), turning_bound(space, other, time), strict=True
+        )
         wait = safe_wait(space, apart, velocity, radius, wait, speeds, sum(turnings), error)
         wait = min(wait, *limits)
     moment.note(time + min(wait, space.straight_for(apart, velocity, radius)))
@@ -83,9 +88,9 @@ def safe_wait(
     turning: float,
     error: float,
 ) -> float:
-    """How much of `wait` surely passes with no crossing, where straight lines are only near true.
+    """Conservative advancement: how much of `wait` surely has no crossing, in a curved space.
 
-    The truth strays from them by no more than `bend * t**2 + turning * t`.
+    The true motion strays from the straight line by no more than `bend * t**2 + turning * t`.
     """
     distance = hypot(*apart)
     room = max(abs(distance - radius), error)
@@ -103,10 +108,10 @@ def safe_wait(
     return span if turning else max(span, min(wait, room / speeds))
 
 
-def wobble(space: Space, position: Any, time: float) -> tuple[float, float]:
+def turning_bound(space: Space, position: Any, time: float) -> tuple[float, float]:
     """How far a rider's velocity may be from its carrier's, and for how long that bound holds.
 
-    North turns under its offset, and the faster, the nearer that its carrier is to a pole.
+    The offset is kept relative to north, which turns faster as the carrier nears a pole.
     """
     if not isinstance(position, courses.Carried) or not position.sway or time >= position.ends:
         return 0.0, inf

@@ -53,7 +53,7 @@ def locate(place: Any, what: str) -> Point:
 
 
 def space_for(a: Any, b: Any) -> Space:
-    """That of the run in progress; outside any, that of an actor's run."""
+    """The space of the run in progress; outside a run, that of whichever end is an actor."""
     clock = kernel.innermost()
     if clock is None:
         actor = a if states.is_actor(a) else b

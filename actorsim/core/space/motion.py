@@ -20,14 +20,16 @@ from actorsim.core.space.courses import Carried, Course, Path
 from actorsim_clock import kernel
 
 PLANE = spaces.PLANE
-# Among an actor's values, so that rehearsals isolate them: the actor on which it rides; and by
-# number, each of its own riders with its offset.
+# These keys are kept among an actor's values, so that rehearsals isolate them.
+# The actor that this one rides on; and its own riders by number, each with its offset.
 CARRIER, RIDERS = "the carrier", "the riders"
-# Among an actor's values: what alone may move it, if anything has reserved that right.
+# The object that has reserved the sole right to move the actor, such as a traffic.
 KEEPER = "its keeper"
 
 
 class PositionField(Field):
+    """`actor.position`, which is stored as a point, or as a course while the actor moves."""
+
     def __get__(self, actor: Any, owner: Any) -> Any:
         if actor is None:
             return self
@@ -85,7 +87,7 @@ def log_motion(state: ActorState, value: Any) -> int:
 
 
 def carry_along(state: ActorState, value: Any) -> list[tuple[ActorState, Any]]:
-    """Move the actor and all who ride on it, before anyone is told, so that none is seen astray."""
+    """Move the actor and all its riders before any watch is told, so none sees them apart."""
     space = spaces.space_of(state.clock)
     moved = [(state, value)]
     for mover, course in moved:
@@ -122,6 +124,8 @@ class Moving(RateChange):
 
 
 class Move(kernel.Wait):
+    """The wait of `actor.move()`: it sets a path, and wakes at the arrival."""
+
     def __init__(self, state: ActorState, waypoints: tuple[Any, ...], speed: float) -> None:
         self.prepare(state.clock)
         if not waypoints:
@@ -167,7 +171,7 @@ class Move(kernel.Wait):
 
 
 def leave_path(state: ActorState, effect: Any, path: Any) -> None:
-    """`effect` moves it no longer, so it stands still, unless it has been given another course."""
+    """End `effect`'s motion. The actor stands still, unless it has been given another course."""
     state.lift(effect)
     if state.values["position"] is path:
         state.fields["position"].store(state, state.read("position"))
@@ -182,7 +186,7 @@ def position_of(state: ActorState) -> Any:
 
 
 def whereabouts(state: ActorState) -> Any:
-    """Its position, which may be a property of its class; None if it has none."""
+    """The actor's position, which may be a property of its class; None if it has none."""
     if "position" in state.values:
         return state.read("position")
     point = None if "position" in state.fields else getattr(state.handle, "position", None)
@@ -190,6 +194,7 @@ def whereabouts(state: ActorState) -> Any:
 
 
 def own_position(state: ActorState) -> Any:
+    """The actor's stored position. One that is a property is refused."""
     if "position" not in state.fields:
         raise TypeError(
             f"{state.name} has a property as its position, so its motion cannot be followed or "
@@ -218,12 +223,14 @@ def checked_speed(state: ActorState, speed: float, caller: str) -> float:
 
 
 def refuse_if_steered(state: ActorState, action: str) -> None:
+    """Refuse `action` if anything else is moving the actor, a `moving()` block included."""
     refuse_if_on_path(state)
     if fields.rates_of(state, "position"):
         raise RuntimeError(f"{state.name} cannot {action} inside moving(): leave that block first")
 
 
 def refuse_if_on_path(state: ActorState) -> None:
+    """Refuse to change the course of an actor that rides, is reserved, or is in a `move()`."""
     state.take_over("position")
     if CARRIER in state.values and (carrier := carrier_of(state)) is not None:
         raise RuntimeError(

@@ -1,16 +1,15 @@
-"""Motion that is worked out above the core, as on a map."""
+"""`Pilot`: how maps and traffic, which are built above the core, set an actor's course."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from typing import Any
 
-from actorsim.core.actors import fields
 from actorsim.core.actors.state import is_actor, live_state, state_of
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.courses import Point, timed_path
 
-# Among an actor's values: what its last pilot knew of where it is, beyond its point.
+# A key among an actor's values: its last pilot's note of where it is, such as on which lane.
 NOTE = "its pilot's note"
 
 
@@ -35,12 +34,9 @@ class Pilot:
 
     def check_free(self) -> None:
         """Refuse an actor that has no position, or that something else is moving."""
-        state = self.state
-        check_flat(state.actor)
-        motion.own_position(state)
-        motion.refuse_if_on_path(state)
-        if fields.rates_of(state, "position"):
-            raise RuntimeError(f"{state.name} is inside moving(): leave that block first")
+        check_flat(self.state.actor)
+        motion.own_position(self.state)
+        motion.refuse_if_steered(self.state, "travel on a map")
 
     def take_control(self) -> None:
         """Until `give_up_control`, a rehearsal by the caller's actor may take over the motion."""
@@ -54,7 +50,7 @@ class Pilot:
             motion.leave_path(fork, self, self.path)
 
     def reserve(self, keeper: Any) -> None:
-        """Let nothing else move it, until this is called with None.
+        """Let nothing else move the actor, until this is called with None.
 
         `keeper` is a state. It is asked to `refuse_motion(actor)`, and told of `stopping(actor)`.
         """
@@ -77,7 +73,7 @@ class Pilot:
         return state.raw(NOTE), times
 
     def follow(self, points: list[Point], times: list[float]) -> None:
-        """Be at each point at its time. Those of the past only say where it is now."""
+        """Be at each point at its time. Points in the past only fix the present position."""
         state, now = self.state, self.state.clock.now
         if times[-1] <= now:
             self.place(points[-1])
@@ -90,10 +86,11 @@ class Pilot:
         state.fields["position"].store(state, self.path)
 
     def is_following(self) -> bool:
-        """False if it has been given another course, which can happen as it arrives."""
+        """False if the actor has been given another course, which can happen as it arrives."""
         return self.state.values["position"] is self.path
 
     def place(self, point: Point) -> None:
+        """Put the actor at rest at `point`."""
         self.path = self.state.values["position"]
         if self.path != point:
             self.path = point

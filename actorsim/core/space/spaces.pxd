@@ -8,6 +8,7 @@ cdef class Setting(kernel.State):
 
 @cython.locals(x=double, y=double)
 cdef tuple wrapped(tuple point, double width, double depth)
+cpdef double wrapped_square(double dx, double dy, double width, double depth) except? -1
 cdef list around(double coordinate, double reach, double size)
 cpdef double height(point) except? -1
 cpdef tuple difference(a, b)

@@ -21,11 +21,16 @@ class Space:
     # One over the radius of the world; and how well lengths are known, apart from rounding.
     curvature = precision = 0.0
 
+    @property
+    def periods(self) -> tuple[float, float]:
+        """The lengths after which x and y wrap round. Both are infinite, except on a torus."""
+        return inf, inf
+
     def __repr__(self) -> str:
         return "the plane"
 
     def description(self) -> dict[str, Any]:
-        """For the log."""
+        """The space as the log records it."""
         return {"kind": "plane"}
 
     def checked(self, point: Point, what: str) -> Point:
@@ -33,19 +38,21 @@ class Space:
         return point
 
     def separation(self, a: Point, b: Point) -> float:
+        """The shortest distance between two points."""
         return flat_separation(a, b)
 
     def displacement(self, a: Point, b: Point) -> Point:
         """The shortest way from `a` to `b`. Its length is their separation."""
         if len(a) == len(b) == 2:
             return b[0] - a[0], b[1] - a[1]
-        return (b[0] - a[0], b[1] - a[1], height(b) - height(a))
+        return difference(a, b)
 
     def displaced(self, point: Point, step: Point) -> Point:
+        """The point that `step` leads to from `point`."""
         return courses.shifted(point, step, 1.0)
 
     def heading(self, start: Point, step: Point, share: float) -> Point:
-        """`step`, as it points once a `share` of it has been gone from `start`."""
+        """`step`, turned as it points at the fraction `share` of the way from `start`."""
         return step
 
     def relative(self, a: Point, a_velocity: Point, b: Point, b_velocity: Point) -> tuple[Any, Any]:
@@ -53,7 +60,7 @@ class Space:
         return difference(a, b), difference(a_velocity, b_velocity)
 
     def until_seam(self, apart: Point, velocity: Point) -> float:
-        """How long what `relative` gave stays true."""
+        """How long a relative motion stays straight, before another way round is shorter."""
         return inf
 
     def straight_for(self, apart: Point, velocity: Point, radius: float) -> float:
@@ -61,17 +68,19 @@ class Space:
         return inf
 
     def embedded(self, point: Point) -> Point:
-        """Coordinates for a grid. Points are no further apart in them than they are in fact."""
+        """Cartesian coordinates for a spatial index. They never overstate a distance."""
         return point
 
     def images(self, point: Point, reach: float) -> list[Point]:
-        """Where in a grid to look, for all that is within `reach` of `point`."""
+        """The embedded point and its periodic images, for a search of radius `reach`."""
         return [self.embedded(point)]
 
     def path(self, since: float, points: list[Point], speed: float) -> courses.Path:
+        """The course through `points` by the shortest ways, from the time `since`."""
         return courses.Path(since, points, speed)
 
     def drift(self, since: float, start: Point, velocity: Point) -> Course:
+        """The course at a constant velocity, from the time `since`."""
         return courses.Drift(since, start, velocity)
 
 
@@ -88,6 +97,10 @@ class Torus(Space):
             raise ValueError(
                 f"a Torus needs a width and a height above zero, not {width!r} and {height!r}"
             )
+
+    @property
+    def periods(self) -> tuple[float, float]:
+        return self.width, self.height
 
     def __repr__(self) -> str:
         return f"Torus({self.width:g}, {self.height:g})"
@@ -159,7 +172,18 @@ def wrapped(point: Point, width: float, depth: float) -> Point:
     return point
 
 
+def wrapped_square(dx: float, dy: float, width: float, depth: float) -> float:
+    """The square of the shortest length of the step (dx, dy) on a torus."""
+    dx, dy = dx % width, dy % depth
+    if width - dx < dx:
+        dx = width - dx
+    if depth - dy < dy:
+        dy = depth - dy
+    return dx * dx + dy * dy
+
+
 def around(coordinate: float, reach: float, size: float) -> list[float]:
+    """A coordinate, and its periodic images across any edge that is within `reach`."""
     found = [coordinate]
     if coordinate - reach <= 0:
         found.append(coordinate + size)

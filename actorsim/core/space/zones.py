@@ -1,4 +1,7 @@
-"""Polygons, and when a course crosses their edges. Heights play no part."""
+"""Polygons as geofences: whether a point is inside, and when a course crosses an edge.
+
+The work is done on a chart, which is a flat projection of the space. Heights play no part.
+"""
 
 from __future__ import annotations
 
@@ -95,13 +98,14 @@ class Zone:
         return point[:2]
 
     def completed(self, shape: Any) -> Any:
+        """The shape to test against, given the charted polygons. Sets the bounding circle."""
         west, south, east, north = shape.bounds
         self.centre: Point = self.space.checked(((west + east) / 2, (south + north) / 2), "")
         self.radius = hypot(east - west, north - south) / 2 * (1 + 1e-9)
         return shape
 
     def covers(self, point: Point) -> bool:
-        """The edge counts as inside."""
+        """Whether `point` is inside. The edge counts as inside."""
         return bool(
             self.shapely.dwithin(self.shape, self.shapely.points(self.chart(point)), self.slack)
         )
@@ -118,6 +122,7 @@ class Zone:
     def follow(
         self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float
     ) -> bool:
+        """As `holds`, for a moving point. The next possible crossing is noted in `moment`."""
         apart = (point[0] - self.centre[0], point[1] - self.centre[1], 0.0)
         arrives, leaves, miss = crossings.passage(apart, (*velocity, 0.0), 2 * self.radius)
         if leaves <= 0 or miss > 1.5 * self.radius:
@@ -130,7 +135,7 @@ class Zone:
     def along(
         self, moment: Moment, start: Point, velocity: Point, span: float, is_all: bool
     ) -> bool:
-        """Follow a straight line on the chart for `span`, which `is_all` that there is to cross."""
+        """As `holds`, along a line on the chart for `span`. If `is_all`, no edge lies beyond."""
         shapely, speed = self.shapely, hypot(*velocity)
         size = hypot(*start) + self.radius + speed * (moment.time + span)
         error = self.space.precision + self.slack + ROUNDING * size
@@ -147,21 +152,21 @@ class Zone:
         aheads = [(x - start[0]) * velocity[0] + (y - start[1]) * velocity[1] for x, y in met]
         limit = span + error / speed
         waits = sorted(wait for ahead in aheads if 0 <= (wait := ahead / speed / speed) <= limit)
-        is_level = is_on_edge(0.0)
+        is_tie = is_on_edge(0.0)
         # Rounding leaves the crossing at hand a little ahead, and more so at a shallow angle.
-        while is_level and waits and waits[0] * speed < 1e4 * error and is_on_edge(waits[0] / 2):
+        while is_tie and waits and waits[0] * speed < 1e4 * error and is_on_edge(waits[0] / 2):
             del waits[0]
         wait = waits[0] if waits else span
         if waits or not is_all:
             moment.note(moment.time + wait)
         is_inside = shapely.intersects_xy(self.shape, *courses.shifted(start, velocity, wait / 2))
-        if is_level:
-            return moment.level(-1.0 if is_inside or is_on_edge(wait / 2) else 1.0) <= 0
+        if is_tie:
+            return moment.tie(-1.0 if is_inside or is_on_edge(wait / 2) else 1.0) <= 0
         return bool(shapely.intersects_xy(self.shape, *start))
 
 
 class TorusZone(Zone):
-    """Its corners are not wrapped, so it may lie across a seam. The chart repeats it."""
+    """A polygon that may lie across the torus's edges. The chart has periodic copies of it."""
 
     space: Torus
 
@@ -192,7 +197,7 @@ class TorusZone(Zone):
 
 
 class EarthZone(Zone):
-    """Its edges are geodesics. The chart is true in distance and direction from the centre."""
+    """A polygon with geodesic edges, charted by the azimuthal equidistant projection."""
 
     def __init__(self, space: Space, outline: Outline) -> None:
         corners = [
@@ -226,7 +231,7 @@ class EarthZone(Zone):
         return self.space.displacement(self.centre, point[:2])
 
     def completed(self, shape: Any) -> Any:
-        # So that the true edges are inside, and one who follows them does not go in and out.
+        # The margin keeps the true edges inside, so an actor on one does not go in and out.
         margin = self.bend(self.radius) * PIECE**2 + 10 * self.space.precision
         return shape.buffer(margin, join_style="mitre")
 
@@ -251,7 +256,7 @@ class EarthZone(Zone):
         def chord_for(span: float) -> list[Point]:
             return [start, self.chart(varying.value_at(course, moment.time + span))]
 
-        # One who goes beside an edge would take many such steps, so longer chords are tried.
+        # An actor beside an edge would take many such steps, so longer chords are tried.
         longest = min(self.radius, 0.05 * WIDEST, leg * speed)
         bend = self.bend(hypot(*start) + longest)
         length = min(longest, sqrt(max(room, 0.0) / bend))
@@ -261,7 +266,7 @@ class EarthZone(Zone):
                 moment.note(moment.time + length / speed)
                 return self.covers(point)
             length /= 4
-        turning, lasts = crossings.wobble(self.space, course, moment.time)
+        turning, lasts = crossings.turning_bound(self.space, course, moment.time)
         if clear > NEAR:
             safe = min(lasts, (clear - NEAR / 2) / (speed + turning))
             moment.note(moment.time + max(safe, (room - NEAR / 2) / speed))

@@ -1,4 +1,8 @@
-"""Balls that hold movers and watched areas for a while, and an index of which ones overlap."""
+"""Bounding circles for moving actors and watched areas, and a hierarchical spatial hash of them.
+
+The broad phase uses these to rule out most pairs of an actor and an area. Heights are left out,
+which can only add candidates.
+"""
 
 from __future__ import annotations
 
@@ -13,10 +17,11 @@ from actorsim.core.space.spaces import Space
 PLANE = spaces.PLANE
 
 
-class Ball:
-    """Until `due`, all that is within `size` of `course` is within `radius` of `centre`.
+class Circle:
+    """A swept bounding circle: it holds a disc of radius `size` that follows `course`, until `due`.
 
-    `course` may be a point. A mover's ball covers a `share` of its `stride`. Heights are left out.
+    `owner` is an actor's state, or the watcher of an area. `course` may be a fixed point.
+    `travel` is the length of the course that is covered, and is at most `share * stride`.
     """
 
     def __init__(self, owner: Any, size: float, stride: float) -> None:
@@ -25,24 +30,26 @@ class Ball:
         self.size = size
         self.stride, self.share = stride, 1.0
         self.centre: Point = (0.0, 0.0)
-        # Speed trick: the same again, which the compiled build keeps beside the radius.
+        # Speed trick: the compiled build keeps these copies of `centre` as C doubles.
         self.centre_x = self.centre_y = 0.0
         self.radius = self.travel = self.margin = 0.0
         self.due = inf
-        # From `since` until `corner`, it goes straight from (x, y).
+        # From `since` until `corner`, the owner goes straight from (x, y).
         self.x = self.y = self.vx = self.vy = self.since = self.corner = 0.0
         self.cell: tuple[float, tuple[int, ...]] | None = None
-        # How often in a row it has met nobody new; and a stride that it need not go below.
-        self.calm, self.least_stride = 0, 0.0
+        # The renewals in a row that met nothing new, and a stride that is never too long.
+        self.idle_renewals, self.least_stride = 0, 0.0
+        # The next renewal, on the tracker's agenda.
         self.entry: Any = None
 
     def turn(self, course: Any, now: float) -> None:
-        """One that turns often has small balls, as the rest of a large one would be wasted."""
+        """Take a new course. An owner that turns often gets small circles, to waste less."""
         if self.travel and 0 < now - self.since < self.due - now:
             self.share = max(self.share / 2, 1 / 8)
-        self.course, self.calm, self.least_stride = course, 0, 0.0
+        self.course, self.idle_renewals, self.least_stride = course, 0, 0.0
 
     def cover(self, now: float) -> None:
+        """Fit the circle round the next stretch of the course, with a margin for rounding."""
         course = self.course
         point, velocity, self.corner = courses.motion_at(course, now)
         self.x, self.y, self.vx, self.vy = point[0], point[1], velocity[0], velocity[1]
@@ -62,53 +69,52 @@ class Ball:
         self.radius = radius + self.margin
 
 
-class Balls:
-    """A grid for each size of ball. A ball is filed by its centre, in cells that could hold it."""
+class CircleGrid:
+    """A grid for each size of cell. A circle is filed by its centre, in a cell at least as wide."""
 
     def __init__(self, space: Space) -> None:
         self.space = space
         self.precision, self.is_curved = space.precision, bool(space.curvature)
-        self.width = self.height = inf
-        if isinstance(space, spaces.Torus):
-            self.width, self.height = space.width, space.height
-        self.grids: dict[float, dict[tuple[int, ...], dict[Ball, None]]] = {}
+        self.width, self.height = space.periods
+        self.grids: dict[float, dict[tuple[int, ...], dict[Circle, None]]] = {}
         self.least_cell = 0.0
 
-    def add(self, ball: Ball) -> None:
-        width = max(2 * ball.radius, self.least_cell, 1e-30)
+    def add(self, circle: Circle) -> None:
+        width = max(2 * circle.radius, self.least_cell, 1e-30)
+        # Cell sizes are powers of four, so that there are few grids to search.
         size = ldexp(1.0, (frexp(width)[1] + 1) // 2 * 2) if width < 1e100 else inf
-        point = self.space.embedded(ball.centre)
+        point = self.space.embedded(circle.centre)
         key = tuple([floor(part / size) for part in point]) if size < inf else ()
-        ball.cell = (size, key)
-        self.grids.setdefault(size, {}).setdefault(key, {})[ball] = None
+        circle.cell = (size, key)
+        self.grids.setdefault(size, {}).setdefault(key, {})[circle] = None
 
-    def discard(self, ball: Ball) -> None:
-        if ball.cell is not None:
-            size, key = ball.cell
-            ball.cell = None
+    def discard(self, circle: Circle) -> None:
+        if circle.cell is not None:
+            size, key = circle.cell
+            circle.cell = None
             grid = self.grids[size]
-            del grid[key][ball]
+            del grid[key][circle]
             if not grid[key]:
                 del grid[key]
                 if not grid:
                     del self.grids[size]
 
-    def overlap(self, one: Ball, other: Ball) -> bool:
+    def overlap(self, one: Circle, other: Circle) -> bool:
         reach = one.radius + other.radius + self.precision
         if self.is_curved:
             return self.space.separation(one.centre, other.centre) <= reach
         dx, dy = one.centre_x - other.centre_x, one.centre_y - other.centre_y
         if self.width < inf:
-            dx, dy = dx % self.width, dy % self.height
-            dx, dy = min(dx, self.width - dx), min(dy, self.height - dy)
+            # Speed trick: once compiled, this is a C call, and `space.separation` is not.
+            return spaces.wrapped_square(dx, dy, self.width, self.height) <= reach * reach
         return dx * dx + dy * dy <= reach * reach
 
-    def may_meet(self, one: Ball, other: Ball, now: float) -> bool:
-        """Whether what they hold may touch, before either is due."""
+    def may_meet(self, one: Circle, other: Circle, now: float) -> bool:
+        """Whether the two moving discs may touch before either circle is due for renewal."""
         until = min(one.due, other.due)
         if self.is_curved or min(one.corner, other.corner) < until:
             return self.overlap(one, other)
-        # Speed trick: most of those that go straight pass clear, and need nothing solved.
+        # Speed trick: most discs that go straight pass clear, so test their closest approach.
         x = other.x + other.vx * (now - other.since) - one.x - one.vx * (now - one.since)
         y = other.y + other.vy * (now - other.since) - one.y - one.vy * (now - one.since)
         vx, vy = other.vx - one.vx, other.vy - one.vy
@@ -122,17 +128,18 @@ class Balls:
             x, y = x + vx * nearest, y + vy * nearest
         return x * x + y * y <= reach * reach
 
-    def overlapping(self, ball: Ball) -> list[Ball]:
+    def overlapping(self, circle: Circle) -> list[Circle]:
         found = []
         for size, grid in self.grids.items():
-            reach = ball.radius + self.precision + size / 2
-            for cell in self.cells_near(grid, size, ball.centre, reach):
+            reach = circle.radius + self.precision + size / 2
+            for cell in self.cells_near(grid, size, circle.centre, reach):
                 for other in cell:
-                    if self.overlap(ball, other):
+                    if self.overlap(circle, other):
                         found.append(other)
         return found
 
     def cells_near(self, grid: Any, size: float, centre: Point, reach: float) -> Any:
+        """The occupied cells within `reach`, or all of them if that is quicker."""
         if len(grid) <= 4 or not reach / size < 1e6:
             return grid.values()
         across = 2 * reach / size + 1
