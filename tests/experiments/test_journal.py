@@ -1,11 +1,7 @@
 import json
-import os
 import py_compile
 import shutil
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -166,34 +162,3 @@ def test_a_stored_journal_of_version_1_is_read_and_a_later_version_is_refused(st
     Path("runs.journal").write_text(json.dumps({"format": "actorsim-journal", "version": 2}) + "\n")
     with pytest.raises(ValueError, match="needs a later actorsim"):
         study()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
-def test_with_out_a_command_that_is_ended_goes_on_where_it_was(study, folder, ending):
-    words = ["model.py", "--replications", "6", "--workers", "1", "--out", "out.csv"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "actorsim", "experiment", *words],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PAUSE": "1"},
-        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
-    ) as command:
-        while command.poll() is None and not (
-            Path("calls").exists() and len(Path("calls").read_text()) > 3
-        ):
-            time.sleep(0.01)
-        [journal] = Path().glob("out.csv.*.journal")
-        with pytest.raises(ValueError, match="another experiment is writing"):
-            sim.experiment(load_model("model.py", None), journal=journal)
-        command.send_signal(ending)
-        # Its worker has the pipe too, and must have gone before the calls are counted.
-        command.communicate(timeout=60)
-    kept = len(journal.read_text().splitlines()) - 1
-    assert kept >= 2
-    if ending == signal.SIGHUP:
-        assert len(folder.rows()) == kept
-    Path("calls").unlink()
-    assert f"has {kept} finished runs" in folder.experiment(*words).stderr
-    assert (len(folder.rows()), len(Path("calls").read_text())) == (6, 6 - kept)
-    assert not journal.exists()

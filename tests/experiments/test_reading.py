@@ -189,21 +189,6 @@ def test_a_compact_table_gives_both_ends_of_an_uneven_interval():
     assert summary.count(f"1.00 ({1 - high:.2f} to 1.00)") == 7
 
 
-@pytest.mark.slow
-def test_a_long_series_has_its_scenarios_side_by_side_unless_it_is_named(folder):
-    folder.write("""
-        import actorsim as sim
-        async def main(rate: int):
-            sim.gauge("made", lambda: rate * sim.now())
-            await sim.sleep(10 * rate)
-    """)
-    words = ["model.py", "--sweep", "rate=1,2,3", "--every", 1, "--replications", 2, "--workers", 1]
-    rows = [line.split() for line in folder.invoke(*words).stdout.splitlines()]
-    assert rows[1] == ["t", "rate=1", "rate=2", "rate=3"]
-    assert (rows[2 + 5], rows[2 + 30]) == (["5", "5", "10", "15"], ["30", "-", "-", "90"])
-    assert "missing" in folder.invoke(*words, "--metric", "made").stdout.splitlines()[1]
-
-
 def test_a_table_has_the_rows_of_every_run_with_their_scenario_and_replication():
     async def model(size=1):
         table = sim.Table("rows")

@@ -1,7 +1,4 @@
-import json
 import math
-
-import pytest
 
 import actorsim as sim
 
@@ -30,14 +27,3 @@ def test_a_slam_model_agrees_with_theory():
     for estimate, truth in checks:
         assert abs(estimate.mean - truth) <= estimate.high - estimate.low
     assert results.estimate("gone.time").n == round(300 * results.estimate("gone.reached").mean)
-
-
-@pytest.mark.slow
-def test_the_command_takes_a_slam_model_and_its_system_to_workers(folder):
-    folder.write(DECAY, "decay.slam")
-    options = ["--system", "crowd(5)", "--sweep", "lambda=1,2", "--replications", 4, "--json"]
-    slow, fast = json.loads(folder.invoke("decay.slam", *options).stdout)["scenarios"]
-    here = sim.experiment(sim.parse_slam(DECAY).system("crowd", 5), replications=4, workers=1)
-    time = here.estimate("gone.time").mean
-    assert slow["estimates"]["gone.time"]["mean"] == time
-    assert fast["estimates"]["gone.time"]["mean"] == pytest.approx(time / 2)

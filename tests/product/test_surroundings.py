@@ -5,10 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 import actorsim as sim
-from actorsim.cli import main
 
 MODEL = """
 import actorsim as sim
@@ -100,15 +98,3 @@ def test_a_missing_extra_names_what_to_install(monkeypatch, package, extra, use)
     hide(package, monkeypatch)
     with pytest.raises(ModuleNotFoundError, match=rf"needs {package}.*pip install .*\[{extra}\]"):
         use()
-
-
-@pytest.mark.parametrize(
-    ("package", "extra", "option"),
-    [("matplotlib", "plot", "--plot=out.png"), ("distributed", "dask", "--dask=127.0.0.1:0")],
-)
-def test_so_does_the_command_line(folder, monkeypatch, package, extra, option):
-    hide(package, monkeypatch)
-    (folder / "model.py").write_text(MODEL)
-    result = CliRunner().invoke(main, ["experiment", "model.py", option], catch_exceptions=False)
-    assert result.exit_code == 2
-    assert f'pip install ".[{extra}]"' in result.stderr

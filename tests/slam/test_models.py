@@ -1,7 +1,6 @@
 """A SLAM model as `run`, experiments and the command line see it."""
 
 import inspect
-import json
 import math
 import pickle
 import subprocess
@@ -205,15 +204,6 @@ def test_utf_16_is_refused_with_the_fix(tmp_path):
     path.write_text(SAVED, encoding="utf-16")
     with pytest.raises(sim.SlamError, match="save it as UTF-8"):
         sim.load_slam(path)
-
-
-def test_the_command_line_sets_parameters_and_the_system(tmp_path):
-    path = tmp_path / "tunable.slam"
-    path.write_text(TUNABLE)
-    options = ["--set", "lambda=2", "--set", "n=3", "--system", "many(5)", "--json"]
-    command = [sys.executable, "-m", "actorsim", "run", str(path), *options]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert json.loads(done.stdout)["metrics"] == {"m": 36}
 
 
 def test_importing_the_package_loads_no_parser():

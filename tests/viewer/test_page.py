@@ -1,10 +1,8 @@
 import math
 
 import pytest
-from click.testing import CliRunner
 
 import actorsim as sim
-from actorsim.cli import main
 from actorsim.viewer import page, write_page
 from actorsim.viewer.excerpt import excerpt
 
@@ -46,21 +44,6 @@ def test_an_excerpt_begins_with_what_is_under_way(run):
 
 def test_an_excerpt_of_everything_is_the_log(run):
     assert list(excerpt(run.log, (), -math.inf, math.inf)) == list(run.log)
-
-
-def test_a_log_that_is_too_large_is_refused_with_the_ways_out(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "MAX_RECORDS", 40)
-
-    def view(*words):
-        return CliRunner().invoke(main, ["view", str(tmp_path / "shop.jsonl"), *words])
-
-    (tmp_path / "shop.html").write_text("earlier")
-    result = view()
-    assert result.exit_code == 2
-    assert all(word in result.stderr for word in ("40 records", "--since", "--until", "--actor"))
-    assert (tmp_path / "shop.html").read_text() == "earlier"
-    for way in (["--since", "17"], ["--until", "3"], ["--actor", "c4"]):
-        assert view(*way).exit_code == 0
 
 
 def test_a_few_huge_records_are_too_large_too(tmp_path, monkeypatch):

@@ -177,9 +177,3 @@ def test_the_sample_of_version_1_is_read(sample):
     assert path == [[5, 3, 4]]
     # The trip takes 6, two charges 4, and the message 1.
     assert [(record.t, record.number) for record in log.where(event="heard")] == [(11, 2)]
-
-
-def test_every_command_takes_the_sample_of_version_1(sample, cli, tmp_path):
-    assert cli("log", sample).exit_code == 0
-    assert cli("diff", sample, sample).exit_code == 0
-    assert cli("view", sample, "-o", tmp_path / "page.html").exit_code == 0

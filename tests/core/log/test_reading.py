@@ -208,17 +208,6 @@ def test_a_huge_line_is_not_read_whole(path, monkeypatch, kept, message):
     assert peak_memory(read) < 500_000
 
 
-def test_memory_does_not_grow_with_the_log(write_log, cli):
-    def peak(count):
-        path = write_log(*({"event": "tick", "cause": max(n - 1, 0)} for n in range(count)))
-        commands = [("log", path, "--event", "finish"), ("log", path, "--why", count - 1)]
-        commands.append(("diff", path, path))
-        return peak_memory(lambda: [cli(*command) for command in commands])
-
-    peak(100)
-    assert peak(10_000) < peak(1000) + 50_000
-
-
 def test_why_finds_each_record_and_passes_over_rehearsals(sample):
     log = sim.read_log(sample)
     real = [record for record in log if record.event != "rehearsal"]

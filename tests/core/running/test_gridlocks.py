@@ -1,10 +1,7 @@
 """Circles of waiting, among resources and traffic."""
 
 import asyncio
-import json
 import math
-import subprocess
-import sys
 import warnings
 from contextlib import suppress
 
@@ -299,23 +296,6 @@ def test_a_journal_keeps_them(tmp_path):
                 workers=1,
                 journal=tmp_path / "journal",
             )
-
-
-@pytest.mark.slow
-def test_the_command_gives_them_as_data():
-    command = [
-        sys.executable,
-        "-m",
-        "actorsim",
-        "run",
-        f"{__file__}:head_on",
-        "--until=9",
-        "--json",
-    ]
-    done = subprocess.run(command, capture_output=True, text=True)
-    [gridlock] = json.loads(done.stdout)["gridlocks"]
-    assert gridlock["blocked"][0]["waiting_for"] == "aisle.go(a, (2, 0)), with b in the way"
-    assert "gridlock" in done.stderr
 
 
 @pytest.mark.parametrize(("is_rescued", "expected"), [(False, [(2, ["a", "b"])]), (True, [])])

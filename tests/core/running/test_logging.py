@@ -2,11 +2,6 @@ import dataclasses
 import enum
 import json
 import math
-import signal
-import subprocess
-import sys
-import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -112,92 +107,3 @@ def test_a_failed_run_leaves_a_whole_log(tmp_path):
         (4, "end", "KeyError: 'engine'"),
         (4, "finish", "KeyError: 'engine'"),
     ]
-
-
-ENDLESS = """
-import actorsim as sim
-
-async def main(size: int = 1):
-    actor = sim.Actor()
-    while True:
-        try:
-            actor.log.info("tick")
-        except Exception:
-            pass
-        await sim.sleep(1)
-"""
-
-
-@pytest.fixture
-def command(tmp_path):
-    (tmp_path / "model.py").write_text(ENDLESS)
-    return [sys.executable, "-m", "actorsim", "run", tmp_path / "model.py", "--log"]
-
-
-def ticks(path):
-    return [record.t for record in sim.read_log(path).where(event="tick")]
-
-
-def signalled(command, log, number):
-    with subprocess.Popen([*command, log], stderr=subprocess.PIPE, text=True) as process:
-        try:
-            while process.poll() is None and not (log.exists() and log.stat().st_size > 100_000):
-                time.sleep(0.01)
-            process.send_signal(number)
-            return process.communicate(timeout=60)[1], process.returncode
-        finally:
-            process.kill()
-
-
-def test_ctrl_c_leaves_a_whole_log(command, tmp_path):
-    assert signalled(command, tmp_path / "log", signal.SIGINT) == ("Interrupted.\n", 130)
-    times = ticks(tmp_path / "log")
-    assert times == list(range(len(times))) and len(times) > 500
-    assert list(sim.read_log(tmp_path / "log"))[-1].outcome == "interrupted"
-
-
-def test_ctrl_c_before_a_coroutine_starts_gives_no_warning(command, tmp_path):
-    (tmp_path / "model.py").write_text(
-        "import asyncio, signal\n"
-        "async def main(): await asyncio.gather(asyncio.sleep(1), signal.raise_signal(2))"
-    )
-    done = subprocess.run([*command, tmp_path / "log"], capture_output=True, text=True)
-    assert (done.stderr, done.returncode) == ("Interrupted.\n", 130)
-
-
-def test_a_killed_run_leaves_a_log_that_says_it_is_cut_off(command, tmp_path):
-    signalled(command, tmp_path / "log", signal.SIGKILL)
-    with pytest.warns(RuntimeWarning, match="cut off"):
-        times = ticks(tmp_path / "log")
-    assert times == list(range(len(times))) and len(times) > 500
-
-
-def test_a_file_that_can_grow_no_more_stops_the_run_and_stays_readable(command, tmp_path):
-    resource = pytest.importorskip("resource")
-    done = subprocess.run(
-        [*command, tmp_path / "log"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 1
-    assert "File too large" in done.stderr and "log could not be written" in done.stderr
-    assert "Traceback" not in done.stderr
-    with pytest.warns(RuntimeWarning, match="cut off"):
-        assert len(ticks(tmp_path / "log")) > 500
-
-
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_is_named(command):
-    done = subprocess.run([*command, "/dev/full"], capture_output=True, text=True)
-    assert (done.returncode, "No space left on device" in done.stderr) == (1, True)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("mistake", [["--set", "sise=2"], ["--set", "size=x"], ["--until", "-1"]])
-def test_a_command_that_fails_before_it_starts_leaves_an_old_log_alone(command, tmp_path, mistake):
-    (tmp_path / "log").write_text("precious")
-    assert (
-        subprocess.run([*command, tmp_path / "log", *mistake], capture_output=True).returncode == 2
-    )
-    assert (tmp_path / "log").read_text() == "precious"

@@ -6,10 +6,8 @@ import math
 import random
 
 import pytest
-from click.testing import CliRunner
 
 import actorsim as sim
-from actorsim.cli import main as command
 
 
 class Robot(sim.Actor):
@@ -244,14 +242,6 @@ def test_falling_behind_warns_once_and_does_not_race_to_catch_up(monkeypatch):
     with pytest.warns(RuntimeWarning, match="at t=1 the run is 4 s behind pace=1") as warned:
         sim.run(model, pace=1)
     assert (len(warned), wall.now) == (1, 1011)
-
-
-def test_the_command_line_takes_a_pace(monkeypatch, tmp_path):
-    (tmp_path / "m.py").write_text("import actorsim as sim\nasync def main(): await sim.sleep(60)")
-    wall, words = Wall(monkeypatch), ["run", str(tmp_path / "m.py"), "--pace"]
-    assert CliRunner().invoke(command, [*words, "20"]).exit_code == 0
-    assert wall.now == 1003
-    assert "must be above 0" in CliRunner().invoke(command, [*words, "0"]).stderr
 
 
 def test_a_milestone_sees_what_a_call_has_changed():

@@ -1,10 +1,8 @@
 import json
 import os
-import sys
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 
 from actorsim.cli import main
 
@@ -21,10 +19,9 @@ async def main():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.path", list(sys.path))
-    (tmp_path / "model.py").write_text(MODEL)
-    return lambda verb, *words: CliRunner().invoke(main, [verb, str(tmp_path / "model.py"), *words])
+def command(cli, write):
+    write(MODEL)
+    return lambda verb, *words: cli(verb, "model.py", *words)
 
 
 def test_many_facilities_get_a_row_each(command):
@@ -66,11 +63,9 @@ def test_a_pattern_that_matches_nothing_costs_no_results(command):
     assert "Did you mean 'orders'?" in done.stderr
 
 
-def test_a_pattern_does_not_become_the_names_of_files_on_windows(tmp_path, monkeypatch, capsys):
-    (tmp_path / "model.py").write_text(MODEL)
-    (tmp_path / "plan.mean").touch()
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.path", list(sys.path))
+def test_a_pattern_does_not_become_the_names_of_files_on_windows(write, monkeypatch, capsys):
+    write(MODEL)
+    write("", "plan.mean")
     monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     monkeypatch.setattr(
         "sys.argv", ["actorsim", "run", "model.py", "--metric", "p*.mean", "--json"]

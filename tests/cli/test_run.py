@@ -1,11 +1,9 @@
+"""`actorsim run`."""
+
 import json
-import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from actorsim.cli import main
 
 MODEL = """
 from __future__ import annotations
@@ -46,17 +44,15 @@ def plain():
 
 
 @pytest.fixture
-def actorsim(tmp_path, monkeypatch):
-    (tmp_path / "model.py").write_text(MODEL)
-    (tmp_path / "beside.py").write_text("STEP = 2")
-    (tmp_path / "broken.py").write_text("async def main(:\n")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    return lambda *words: CliRunner().invoke(main, ["run", *words], catch_exceptions=False)
+def run(cli, write):
+    write(MODEL)
+    write("STEP = 2", "beside.py")
+    write("async def main(:\n", "broken.py")
+    return lambda *words: cli("run", *words)
 
 
-def test_the_summary_has_the_time_the_result_and_the_metrics(actorsim):
-    done = actorsim("model.py", "--set", "tank=1.5", "--seed", "3", "--every", "2")
+def test_the_summary_has_the_time_the_result_and_the_metrics(run):
+    done = run("model.py", "--set", "tank=1.5", "--seed", "3", "--every", "2")
     rows = [line.split() for line in done.stdout.splitlines()]
     assert done.exit_code == 0
     assert rows[:5] == [["hello"], ["t", "stock"], ["0", "4"], ["2", "0"], ["4", "0"]]
@@ -66,13 +62,13 @@ def test_the_summary_has_the_time_the_result_and_the_metrics(actorsim):
     assert ["stock", "2", "2", "0", "4", "1"] in rows
 
 
-def test_json_is_not_spoilt_by_what_the_model_prints(actorsim):
-    data = json.loads(actorsim("model.py", "--json", "--until", "8", "--log", "out.jsonl").stdout)
+def test_json_is_not_spoilt_by_what_the_model_prints(run):
+    data = json.loads(run("model.py", "--json", "--until", "8", "--log", "out.jsonl").stdout)
     assert (data["now"], data["value"]["fuel"], data["metrics"]["stock.mean"]) == (8, 120, 1)
 
 
-def test_a_users_text_stays_text(actorsim):
-    assert "\\x1b[2J[bold]" in actorsim("model.py", "--set", "label=\x1b[2J[bold]").stdout
+def test_a_users_text_stays_text(run):
+    assert "\\x1b[2J[bold]" in run("model.py", "--set", "label=\x1b[2J[bold]").stdout
 
 
 @pytest.mark.parametrize(
@@ -95,8 +91,8 @@ def test_a_users_text_stays_text(actorsim):
         ("hidden=1,2", "(1, 2)"),
     ],
 )
-def test_a_setting_is_converted_by_its_annotation(actorsim, setting, value):
-    done = actorsim("model.py:typed", "--json", "--set", setting)
+def test_a_setting_is_converted_by_its_annotation(run, setting, value):
+    done = run("model.py:typed", "--json", "--set", setting)
     assert json.loads(done.stdout)["value"][setting.partition("=")[0]] == value
 
 
@@ -116,8 +112,8 @@ def test_a_setting_is_converted_by_its_annotation(actorsim, setting, value):
         (["model.py:stuck"], 1, "stuck waits for go.wait() since t=0, at model.py:"),
     ],
 )
-def test_a_mistake_gets_a_message_and_no_traceback(actorsim, words, status, message):
-    done = actorsim(*words)
+def test_a_mistake_gets_a_message_and_no_traceback(run, words, status, message):
+    done = run(*words)
     assert (done.exit_code, message in done.stderr, "Traceback" in done.stderr) == (
         status,
         True,
@@ -125,10 +121,50 @@ def test_a_mistake_gets_a_message_and_no_traceback(actorsim, words, status, mess
     )
 
 
-def test_a_models_exception_gets_its_own_traceback(actorsim):
-    done = actorsim("model.py:crash")
+def test_a_models_exception_gets_its_own_traceback(run):
+    done = run("model.py:crash")
     assert done.exit_code == 1
     assert done.stderr.count('  File "') == 1
     for text in ("await sim.sleep(-1)", "must be zero or more", "in crash at t=2"):
         assert text in done.stderr
-    assert actorsim("broken.py").stderr.startswith('  File "broken.py", line 1')
+    assert run("broken.py").stderr.startswith('  File "broken.py", line 1')
+
+
+def test_a_slam_model_takes_parameters_and_a_system(run, write):
+    text = """param n = 2; param lambda = 0.5; param on = true; param twice = 2 * n;
+        agent A end measure m = on ? count{ A } * lambda + twice : -1;
+        system few = A # n; system many[int k] = A # (k * n);"""
+    write(text, "tunable.slam")
+    done = run("tunable.slam", "--set", "lambda=2", "--set", "n=3", "--system", "many(5)", "--json")
+    assert json.loads(done.stdout)["metrics"] == {"m": 36}
+
+
+def test_a_pace_follows_the_wall_clock(run, monkeypatch):
+    slept = []
+    monkeypatch.setattr("time.monotonic", lambda: 1000 + sum(slept))
+    monkeypatch.setattr("time.sleep", slept.append)
+    assert run("model.py", "--pace", 2).exit_code == 0
+    assert sum(slept) == 2
+    assert "must be above 0" in run("model.py", "--pace", 0).stderr
+
+
+@pytest.mark.slow
+def test_gridlocks_are_given_as_data(spawn, write):
+    write("""
+        import actorsim as sim
+
+        async def main():
+            traffic = sim.Traffic(sim.Map.from_grid(["....."]), name="aisle")
+
+            async def go(robot, goal):
+                await traffic.go(robot, (goal, 0), speed=1)
+
+            for name, x, goal in ("a", 0, 2), ("b", 2, 0):
+                robot = sim.Actor(name=name, position=(x, 0))
+                traffic.add(robot)
+                robot.start(go, goal)
+    """)
+    out, err = spawn("run", "model.py", "--until=9", "--json").communicate()
+    [gridlock] = json.loads(out)["gridlocks"]
+    assert gridlock["blocked"][0]["waiting_for"] == "aisle.go(a, (2, 0)), with b in the way"
+    assert "gridlock" in err

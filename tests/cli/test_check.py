@@ -1,6 +1,5 @@
 """`actorsim check`."""
 
-import subprocess
 import sys
 
 import pytest
@@ -19,16 +18,16 @@ def open_door(robot, door: int):
 
 
 @pytest.fixture
-def check(tmp_path):
-    (tmp_path / "doors.py").write_text(LIBRARY)
-    (tmp_path / "good.script").write_text("Open 3\nGo home\n")
+def check(cli, write):
+    write(LIBRARY, "doors.py")
+    write("Open 3\nGo home\n", "good.script")
 
-    def run(*arguments):
-        command = [sys.executable, "-m", "actorsim", "check", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
+    def check(*arguments):
+        done = cli("check", *arguments)
+        return done.exit_code, done.output
 
-    return run
+    yield check
+    sys.modules.pop("doors", None)
 
 
 def test_every_faulty_line_of_every_file_is_reported(check, tmp_path):
@@ -51,7 +50,6 @@ def test_wildcards_work_where_the_shell_leaves_them(check, tmp_path):
     assert status == 2 and "'*.slam' does not exist" in output
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("module", "status"), [("doors", 0), ("doors.py:spare", 1)])
 def test_instructions_come_from_a_module_or_one_of_its_names(check, module, status):
     assert check("good.script", "-i", module)[0] == status
@@ -64,7 +62,6 @@ def test_the_instructions_are_listed_with_their_help(check):
     assert output.endswith("Open door\n    Open a door.\n")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -82,7 +79,6 @@ def test_wrong_usage_gets_a_message(check, arguments, message):
     assert (status, message in output) == (2, True), output
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "status", "report"),
     [("agent {", 1, "model.slam:1:7: error"), ("", 0, "warning")],
