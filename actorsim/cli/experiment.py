@@ -13,14 +13,14 @@ import click
 
 from actorsim.cli.experiment_options import check_image, read_precision, read_share, read_sweeps
 from actorsim.cli.experiment_summary import as_data, print_summary
-from actorsim.cli.failures import interrupted_by, reporting
+from actorsim.cli.failures import interrupted_by, reporting, wrong_usage
 from actorsim.cli.options import model_options, prepare_model
-from actorsim.cli.outputs import OUTPUT, Outputs
+from actorsim.cli.outputs import OUTPUT, Output, checked_outputs
 from actorsim.cli.scenarios import read_scenarios
 from actorsim.cli.settings import read_settings
-from actorsim.cli.summary import choose
+from actorsim.cli.summary import choose_metrics
 from actorsim.cli.terminal import print_json, printable, say
-from actorsim.core import import_extra, is_stream
+from actorsim.core import FileKind, import_extra, is_stream
 from actorsim.experiments.journal import JournalError
 from actorsim.experiments.plan import (
     CONFIDENCE,
@@ -76,9 +76,19 @@ CONNECT_SECONDS = 10
 )
 @click.option("--workers", type=COUNT, metavar="N", help="Processes; one per core by default.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-@click.option("--journal", type=OUTPUT, metavar="FILE", help="Keep each run, and resume from them.")
-@click.option("--out", type=OUTPUT, metavar="FILE.csv", help="Write a row for each replication.")
-@click.option("--plot", type=OUTPUT, metavar="FILE.png", help="Draw the sweeps and the series.")
+@click.option(
+    "--journal",
+    "journal_path",
+    type=OUTPUT,
+    metavar="FILE",
+    help="Keep each run, and resume from them.",
+)
+@click.option(
+    "--out", "out_path", type=OUTPUT, metavar="FILE.csv", help="Write a row for each replication."
+)
+@click.option(
+    "--plot", "plot_path", type=OUTPUT, metavar="FILE.png", help="Draw the sweeps and the series."
+)
 def command(
     spec: str,
     system: str | None,
@@ -90,30 +100,32 @@ def command(
     compare: str | None,
     confidence: str,
     shuffle: bool,
-    journal: Path | None,
+    journal_path: Path | None,
     precision: tuple[str, ...],
     max_replications: int | None,
     workers: int | None,
     dask: str | None,
     shown: tuple[str, ...],
-    out: Path | None,
-    plot: Path | None,
+    out_path: Path | None,
+    plot_path: Path | None,
     **options: Any,
 ) -> None:
     """Run MODEL many times, and estimate what it measures with confidence intervals."""
-    outputs = Outputs(spec, out, plot, read=scenarios, extended=journal)
+    out, plot, journal = checked_outputs(
+        (out_path, FileKind.ROWS), (plot_path, FileKind.PLOT), (journal_path, None)
+    )
     # The model may change the working folder.
-    scenarios, journal = (path and path.absolute() for path in (scenarios, journal))
+    scenarios = scenarios and scenarios.absolute()
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both: a cluster has its own workers")
     with reporting():
         # What the model prints must not spoil the JSON.
-        with redirect_stdout(sys.stderr if as_json else sys.stdout), outputs.watching():
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
             model = prepare_model(spec, system, **options)
             with wrong_usage(ValueError, ModuleNotFoundError):
-                check_image(plot)
-                texts, swept = read_sweeps(model, sweep)
-                rows, named = read_scenarios(model, scenarios) if scenarios else ({}, None)
+                check_image(plot_path)
+                swept_texts, swept = read_sweeps(model, sweep)
+                row_texts, named = read_scenarios(model, scenarios) if scenarios else ({}, None)
                 plan = make_plan(
                     scenarios=named,
                     confidence=read_share(confidence, "--confidence", "0.99"),
@@ -126,44 +138,38 @@ def command(
                     **options,
                 )
                 plan.baseline_of(0, compare)
-            runs = Experiment(model, plan, watched=outputs.existing)
-        outputs.refuse_inputs(model, plan.params | swept, plan.named)
+            runs = Experiment(model, plan)
         with wrong_usage(UnknownName, JournalError), ExitStack() as stack:
             pool = Processes(workers, as_json) if dask is None else connect(dask, stack)
-            stack.enter_context(journalled(runs, journal, out and outputs.absolute[out]))
-            # What has finished is worth the same if a batch system or a closed terminal ends it.
+            stack.enter_context(journalled(runs, journal, out))
+            # Finished runs are also delivered if a batch system or a closed terminal ends the rest.
             stack.enter_context(interrupted_by("SIGTERM", "SIGHUP"))
             try:
                 runs.run(pool)
             finally:
                 if runs.outcomes:
-                    outputs.opened.update(*(each.opened for each in runs.outcomes.values()))
-                    out, plot = (path and outputs.destination(path) for path in (out, plot))
-                    unknown = deliver(runs.record(), shown, compare, as_json, out, plot)
-        if unknown:
-            raise unknown
+                    misspelt = deliver(runs.record(), shown, compare, as_json, out, plot)
+        if misspelt:
+            raise misspelt
         if failed := runs.record().failed:
             job = failed[0].job
-            typed = parameters_for(
-                {}, ({SCENARIO: list(rows)} if rows else {}) | texts, rows, job.choice
-            )
+            names = {SCENARIO: list(row_texts)} if row_texts else {}
+            typed = parameters_for({}, names | swept_texts, row_texts, job.choice)
             values = [*settings, *(f"{name}={text}" for name, text in typed.items())]
             again = run_command(spec, system, values, options | {"seed": job.seed})
             again += " --shuffle" * shuffle
             say(f"\nThe first failure:\n{failed[0].traceback}\nTo repeat it: {again}", err=True)
             sys.exit(1)
-    if outputs.diverted:
-        sys.exit(click.UsageError.exit_code)
 
 
 @contextmanager
-def journalled(runs: Experiment, path: Path | None, out: Path | None) -> Iterator[None]:
+def journalled(runs: Experiment, named: Output | None, out: Output | None) -> Iterator[None]:
     """With `--out` and no journal, there is a provisional one until the rows have been written."""
-    if path:
-        runs.open_journal(path)
-    elif out and not is_stream(out):
+    if named:
+        runs.open_journal(named.path)
+    elif out and not is_stream(out.path):
         try:
-            runs.open_journal(out, provisional=True)
+            runs.open_journal(out.path, provisional=True)
         except (OSError, JournalError) as error:
             say(f"Warning: no replication is kept on disk until the end: {error}", err=True)
     if (journal := runs.journal) is None:
@@ -184,15 +190,8 @@ def journalled(runs: Experiment, path: Path | None, out: Path | None) -> Iterato
     journal.close(needed=False)
 
 
-@contextmanager
-def wrong_usage(*kinds: type[Exception]) -> Iterator[None]:
-    try:
-        yield
-    except kinds as error:
-        raise click.UsageError(printable(str(error), keep="\n")) from None
-
-
 def connect(address: str, stack: ExitStack) -> Pool:
+    """The workers of a Dask scheduler, whose connection `stack` closes."""
     with wrong_usage(ModuleNotFoundError):
         distributed = import_extra("distributed", "dask")
     try:
@@ -211,24 +210,24 @@ def deliver(
     shown: tuple[str, ...],
     along: str | None,
     as_json: bool,
-    out: Path | None,
-    plot: Path | None,
+    out: Output | None,
+    plot: Output | None,
 ) -> click.UsageError | None:
-    """Gives the error of a misspelt `--metric`."""
+    """Write the rows, the summary and the plot. Return the error of a misspelt `--metric`."""
     results = Results(record)
     known = [*record.metrics, *record.series_names]
-    names, unknown = choose(shown if known else (), known)
+    names, misspelt = choose_metrics(shown if known else (), known)
     with ExitStack() as afterwards:
         # The rows and the summary are each delivered, even if the other cannot be.
         afterwards.callback(show, record, names, along, as_json)
         if out:
-            results.to_csv(out)
+            results.to_csv(out.path)
     if out:
-        say(f"Replications: {out}", err=as_json)
-    if plot and known and not unknown:
-        results.plot(*names).savefig(plot)
-        say(f"Plot: {plot}", err=as_json)
-    return unknown
+        say(f"Replications: {out.name}", err=as_json)
+    if plot and known and not misspelt:
+        results.plot(*names).savefig(plot.path)
+        say(f"Plot: {plot.name}", err=as_json)
+    return misspelt
 
 
 def show(record: Record, names: list[str], along: str | None, as_json: bool) -> None:
@@ -241,6 +240,7 @@ def show(record: Record, names: list[str], along: str | None, as_json: bool) -> 
 
 
 def run_command(spec: str, system: str | None, settings: list[str], options: dict[str, Any]) -> str:
+    """The command line that repeats one replication."""
     words = ["actorsim", "run", spec]
     for name, value in {"system": system, **options, "warmup": options["warmup"] or None}.items():
         if value is not None:

@@ -84,3 +84,12 @@ def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
 def is_ours(module: str, filename: str) -> bool:
     plumbing = filename.startswith("<frozen") or Path(filename).name == "contextlib.py"
     return plumbing or module.partition(".")[0] in LIBRARIES
+
+
+@contextmanager
+def wrong_usage(*kinds: type[Exception]) -> Iterator[None]:
+    """Report these kinds of exception as mistakes in the command line, with status 2."""
+    try:
+        yield
+    except kinds as error:
+        raise click.UsageError(printable(str(error), keep="\n")) from None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,114 +12,100 @@ from typing import Any
 import click
 
 import actorsim as sim
-from actorsim.cli.failures import reporting
+from actorsim.cli.failures import reporting, wrong_usage
 from actorsim.cli.options import model_options, prepare_model
-from actorsim.cli.outputs import OUTPUT, Outputs
+from actorsim.cli.outputs import OUTPUT, Output, checked_outputs
 from actorsim.cli.settings import read_settings
-from actorsim.cli.summary import as_data, choose, names_in, print_summary
+from actorsim.cli.summary import as_data, choose_metrics, names_in, print_summary
 from actorsim.cli.terminal import print_json, say
-from actorsim.core import check_pace, check_parameters, replacing
+from actorsim.core import FileKind, check_pace, check_parameters, is_stream, replacing
+
+OLD_LOG_KEPT = "The run was stopped, and the previous log is unchanged."
 
 
 @click.command("run")
 @model_options
-@click.option("--log", type=OUTPUT, metavar="FILE", help="Write the log, as JSON Lines.")
-@click.option("--view", type=OUTPUT, metavar="FILE.html", help="Write a page that replays the run.")
+@click.option(
+    "--log", "log_path", type=OUTPUT, metavar="FILE", help="Write the log, as JSON Lines."
+)
+@click.option(
+    "--view",
+    "page_path",
+    type=OUTPUT,
+    metavar="FILE.html",
+    help="Write a page that replays the run.",
+)
 @click.option("--pace", type=float, metavar="T", help="Take a second for this much simulated time.")
 def command(
     spec: str,
     system: str | None,
     settings: tuple[str, ...],
     as_json: bool,
-    log: Path | None,
-    view: Path | None,
+    log_path: Path | None,
+    page_path: Path | None,
     shuffle: bool,
     shown: tuple[str, ...],
     pace: float | None,
     **options: Any,
 ) -> None:
     """Run MODEL once: file.py (its `main`), file.py:function or file.slam."""
-    try:
+    with wrong_usage(ValueError):
         check_pace(pace)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
-    outputs = Outputs(spec, log, view)
+    log, page = checked_outputs((log_path, FileKind.LOG), (page_path, FileKind.PAGE))
     with reporting(), TemporaryDirectory() as scratch:
-        logged = LogFile(outputs, log, Path(scratch, "run.jsonl") if view else None)
+        # A replay is made from a log, so there is one even if none was asked for.
+        log_file = log.path if log else Path(scratch, "run.jsonl")
         # What the model prints must not spoil the JSON.
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            with outputs.watching():
-                model = prepare_model(spec, system, **options)
+            model = prepare_model(spec, system, **options)
             params = read_settings(model, settings)
             check_parameters(model, params)
-            outputs.refuse_inputs(model, params)
             try:
-                with logged.writing() as target, outputs.watching():
+                with log_target(log_file) if log or page else nullcontext() as target:
                     run = sim.run(
                         model, params=params, log=target, shuffle=shuffle, pace=pace, **options
                     )
-            except Exception:
+            except Exception as error:
                 # A run that failed is the one most worth looking at.
-                if view and logged.path:
+                if page and OLD_LOG_KEPT not in getattr(error, "__notes__", ()):
                     with suppress(OSError, sim.LogError):
-                        replay(sim.read_log(logged.path), outputs.destination(view), err=True)
+                        write_replay(log_file, page, err=True)
                 raise
-        names, unknown = choose(shown, names_in(run))
+        names, misspelt = choose_metrics(shown, names_in(run))
         if as_json:
             print_json(as_data(run, options["every"], names))
         else:
             print_summary(run, options["every"], names)
         if log:
-            say(f"Log: {logged.path}", err=as_json)
-        if view and logged.path:
-            replay(sim.read_log(logged.path), outputs.destination(view), err=as_json)
-    if unknown:
-        raise unknown
-    if outputs.diverted:
-        sys.exit(click.UsageError.exit_code)
+            say(f"Log: {log.name}", err=as_json)
+        if page:
+            write_replay(log_file, page, err=as_json)
+    if misspelt:
+        raise misspelt
 
 
-class LogFile:
-    """Where the log of a run goes. `path` is None until there is one to read."""
-
-    def __init__(self, outputs: Outputs, given: Path | None, otherwise: Path | None) -> None:
-        self.outputs = outputs
-        self.given = given
-        self.path = None if given else otherwise
-
-    @contextmanager
-    def writing(self) -> Iterator[Path | None]:
-        """An old file stays until the run is over, since the model may yet read it."""
-        if self.given is None:
-            yield self.path
-            return
-        path = self.outputs.absolute[self.given]
-        if str(path) not in self.outputs.existing:
-            try:
-                yield path
-            finally:
-                self.path = self.outputs.destination(self.given)
-            return
-        failure = None
-        with replacing(path) as draft:
-            try:
-                yield draft
-            except BaseException as error:
-                if isinstance(error, OSError) and error.filename == str(draft):
-                    error.__notes__ = ["The run was stopped, and the previous log is unchanged."]
-                    raise
-                # The log of a run that failed is whole, and is kept.
-                failure = error
-            if draft.exists():
-                self.path = self.outputs.destination(self.given)
-                if self.path.absolute() != path:
-                    shutil.move(draft, self.path)
-        if failure is not None:
-            raise failure
+@contextmanager
+def log_target(path: Path) -> Iterator[Path]:
+    """Give the file to log to: a draft if there is an old log, which a full disk must not cost."""
+    if not path.exists() or is_stream(path):
+        yield path
+        return
+    failure = None
+    with replacing(path, FileKind.LOG) as draft:
+        try:
+            yield draft
+        except BaseException as error:
+            if isinstance(error, OSError) and error.filename == str(draft):
+                error.__notes__ = [OLD_LOG_KEPT]
+                raise
+            # The log of a run that failed is whole, so it does replace the old one.
+            failure = error
+    if failure is not None:
+        raise failure
 
 
-def replay(log: sim.Log, page: Path, err: bool) -> None:
+def write_replay(log: Path, page: Output, err: bool) -> None:
     from actorsim.viewer import write_page
 
-    write_page(log, page)
-    say(f"Replay: {page}", err=err)
+    write_page(sim.read_log(log), page.path)
+    say(f"Replay: {page.name}", err=err)

@@ -20,11 +20,13 @@ FACILITIES_IN_FULL = 3
 Rows = dict[str, dict[str, float]]
 
 
-def choose(
+def choose_metrics(
     patterns: Sequence[str], known: Sequence[str]
 ) -> tuple[list[str], click.UsageError | None]:
-    """The names that `--metric` asks for. A misspelt one must not cost the results, so it chooses
-    none, and gives an error to raise after them."""
+    """The names that the patterns of `--metric` match, and any error to raise after the results.
+
+    A misspelt pattern must not cost the results, so then no name is chosen, and all are shown.
+    """
     found = {pattern: matching(pattern, known) for pattern in patterns}
     for pattern, names in found.items():
         if not names:

@@ -8,8 +8,9 @@ import click
 
 import actorsim as sim
 from actorsim.cli.log_input import LOG_FILE, check_times, filter_options, reading, unknown_names
-from actorsim.cli.outputs import OUTPUT, check_outputs
+from actorsim.cli.outputs import OUTPUT, check_output
 from actorsim.cli.terminal import say
+from actorsim.core import FileKind
 from actorsim.viewer import write_page
 
 
@@ -35,7 +36,7 @@ def command(
     page = output or file.with_suffix(".html")
     with reading():
         log = sim.read_log(file)
-        check_outputs([file], page)
+        check_output(page, FileKind.PAGE)
         if unknown := unknown_names(log, "actor", actors):
             raise click.UsageError(unknown[0])
         write_page(log, page, actors=actors, since=since, until=until)

@@ -10,16 +10,15 @@ from actorsim.core.actors.state import rehearsed_actor
 from actorsim.core.base.checks import finite, not_negative
 from actorsim.core.base.curves import Curve, Unsolvable
 from actorsim.core.base.extras import import_extra
-from actorsim.core.base.files import check_writable, is_stream, replacing
+from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names
 from actorsim.core.base.navigation import Navigator, NoRoute
-from actorsim.core.base.opened_files import identity, watching
 from actorsim.core.behaviour.crashes import crash
 from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log import records
-from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
+from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import end_warmup, gauge
@@ -66,17 +65,19 @@ from actorsim.core.space.spaces import Torus
 from actorsim.core.space.spaces import space as use_space
 
 __all__ = [
+    "PLOT_MARK",
     "Actor", "Change", "Columns", "Container", "Curve", "Earth", "Ending", "Event", "Expression",
-    "Facility", "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
+    "Facility", "FileKind",
+    "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
     "Names", "Navigator", "NoRoute", "Pattern", "Pilot", "Preempted", "Record", "Rehearsal",
     "Resource", "Run", "RunLog", "Simulation", "SolvedMilestone", "Step", "Store", "Table", "Tally",
     "TaskNetwork", "Torus", "Unsolvable", "Watch", "always", "arrivals", "as_frame", "as_point",
     "attached",
     "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",
     "check_settings", "check_writable", "crash", "displacement", "distance", "end_warmup",
-    "engine_event", "finite", "gauge", "hold_any", "identity", "import_extra", "is_stream", "it",
+    "engine_event", "finite", "gauge", "hold_any", "import_extra", "is_stream", "it",
     "linear", "link_delays", "links", "main_metrics", "matching", "milestone", "name_of",
     "not_negative", "parameters_of", "plain", "position_of_at", "read_log", "records",
-    "rehearsed_actor", "replacing", "sample_times", "shares_in", "source_file", "stage", "text",
-    "until_beyond", "until_within", "use_space", "velocity", "watching", "when_actor_ends",
+    "rehearsed_actor", "replacing", "sample_times", "shares_in", "stage", "text",
+    "until_beyond", "until_within", "use_space", "velocity", "when_actor_ends",
 ]  # fmt: skip

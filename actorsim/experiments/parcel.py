@@ -38,7 +38,6 @@ class Parcel:
 
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
     `may_draw_from` has the modules whose global generators the model can reach.
-    `watched` has the files that the caller will overwrite, unless a replication opens them.
     With `lists_inputs`, each outcome says which files it read.
     """
 
@@ -49,7 +48,6 @@ class Parcel:
     may_draw_from: frozenset[str]
     warnings: tuple[str, ...] = ()
     packed_by: str = SOFTWARE
-    watched: tuple[str, ...] = ()
     lists_inputs: bool = False
 
     @contextmanager

@@ -15,8 +15,9 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from PIL import ExifTags, Image
 
-from actorsim.core import replacing
+from actorsim.core import PLOT_MARK, FileKind, replacing
 from actorsim.experiments.estimates import percent
 from actorsim.experiments.layout import visible
 from actorsim.experiments.plan import Plan
@@ -29,6 +30,7 @@ DISTINCT_COLOURS = 10
 # How many characters fit across a panel, and how many upright labels.
 PANEL_CHARACTERS = 36
 MOST_TICKS = 18
+BITMAPS = ("png", "jpg", "jpeg", "tif", "tiff", "webp", "gif", "avif")
 
 
 class Plot(Figure):
@@ -39,10 +41,18 @@ class Plot(Figure):
         if not isinstance(fname, str | os.PathLike):
             return super().savefig(fname, **options)
         path = os.fspath(fname)
-        if options.get("format") is None and not os.path.splitext(path)[1][1:]:
-            # As matplotlib names it.
-            path = f"{path.rstrip('.')}.{self.canvas.get_default_filetype()}"
-        with replacing(path) as draft:
+        ending = options.get("format") or os.path.splitext(path)[1][1:]
+        if not ending:
+            # Matplotlib would name the file in the same way.
+            ending = self.canvas.get_default_filetype()
+            path = f"{path.rstrip('.')}.{ending}"
+        if ending.lower() in BITMAPS:
+            exif = Image.Exif()
+            exif[ExifTags.Base.Software] = PLOT_MARK
+            # A GIF has a comment in place of Exif.
+            mark = {"exif": exif.tobytes(), "comment": PLOT_MARK}
+            options["pil_kwargs"] = mark | (options.get("pil_kwargs") or {})
+        with replacing(path, FileKind.PLOT) as draft:
             return super().savefig(draft, **options)
 
     def _repr_png_(self) -> bytes:

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, NamedTuple
 
-from actorsim.core import Columns, Run, Simulation, shares_in, watching
+from actorsim.core import Columns, Run, Simulation, shares_in
 from actorsim.experiments.generators import stray_draws
 from actorsim.experiments.inputs import data_files, files_opened
 from actorsim.experiments.neighbours import is_library
@@ -48,7 +48,6 @@ class Outcome:
     ended: float = 0.0
     error: str = ""
     traceback: str = ""
-    opened: tuple[str, ...] = ()
     tables: dict[str, Columns] = field(default_factory=dict)
     shares: dict[str, list[str]] = field(default_factory=dict)
     warnings: tuple[tuple[str, str], ...] = ()
@@ -62,10 +61,7 @@ def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]
     with IN_USE, parcel.configuration.applied() as unapplied:
         for job in jobs:
             began = time.perf_counter()
-            with watching(parcel.watched) as opened:
-                outcome = copy_context().run(replicate, parcel, job, unapplied)
-            if opened:
-                outcome = replace(outcome, opened=tuple(sorted(opened)))
+            outcome = copy_context().run(replicate, parcel, job, unapplied)
             timed.append((outcome, time.perf_counter() - began))
     # A worker is ended without warning, and its buffers with it.
     print(end="", flush=True)

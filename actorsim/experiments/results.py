@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
-from actorsim.core import as_frame, import_extra, replacing
+from actorsim.core import FileKind, as_frame, import_extra, replacing
 from actorsim.experiments import layout, report, rows
 from actorsim.experiments.estimates import Estimate
 from actorsim.experiments.record import Record
@@ -163,7 +163,7 @@ class Results:
         text = rows.as_csv(self._record)
         if path is None:
             return text
-        with replacing(path) as draft:
+        with replacing(path, FileKind.ROWS) as draft:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
         return None
 

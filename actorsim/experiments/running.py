@@ -98,18 +98,14 @@ def experiment(
 
 
 class Experiment:
-    """It keeps what has finished, however `run` ends.
+    """It keeps what has finished, however `run` ends."""
 
-    Each outcome says which of the `watched` files its replication opened.
-    """
-
-    def __init__(self, model: Model[Any], plan: Plan, watched: tuple[str, ...] = ()) -> None:
+    def __init__(self, model: Model[Any], plan: Plan) -> None:
         check_model(model)
         # One scenario of each name has all the names of parameters that there are.
         for choice in plan.choices[:: len(plan.choices) // max(len(plan.named), 1)]:
             check_parameters(model, parameters_for(plan.params, plan.sweep, plan.named, choice))
-        parcel = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
-        self.parcel = replace(parcel, watched=watched)
+        self.parcel = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
         self.plan = plan
         self.outcomes: dict[Job, Outcome] = {}
         self.planned = 0

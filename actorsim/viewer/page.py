@@ -16,7 +16,7 @@ from string import Template
 
 from msgspec.json import encode
 
-from actorsim.core import Log, LogError, replacing, source_file, text
+from actorsim.core import FileKind, Log, LogError, replacing, text
 from actorsim.viewer.excerpt import excerpt
 
 MAX_RECORDS = 500_000
@@ -45,10 +45,8 @@ def write_page(
     last = math.inf if until is None else until
     names = [actors] if isinstance(actors, str) else list(actors)
     file = Path(path)
-    if (source := source_file(log)) and file.exists() and file.samefile(source):
-        raise ValueError(f"{str(file)!r} is the log itself: choose another file to write")
     data = pack(log, MAX_RECORDS, file.stem, names, first, last)
-    with replacing(file) as draft:
+    with replacing(file, FileKind.PAGE) as draft:
         draft.write_bytes(page(data).encode())
 
 

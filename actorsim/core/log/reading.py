@@ -294,8 +294,3 @@ def read_log(path: str | os.PathLike[str]) -> Log:
     log = Log(file)
     _ = log.header
     return log
-
-
-def source_file(log: Log) -> Path | None:
-    """The file that `log` is read from, unless it is in memory."""
-    return log._source if isinstance(log._source, Path) else None

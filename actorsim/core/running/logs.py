@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from msgspec import UNSET
 
 from actorsim.core.actors.stage import StageState
-from actorsim.core.base.files import is_stream
+from actorsim.core.base.files import FileKind, is_stream
 from actorsim.core.base.navigation import Navigator
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
@@ -79,6 +79,7 @@ def open_log(path: Path) -> IO[bytes]:
         raise ValueError(
             f"another simulation is still logging to {path}. Finish it, or use another path."
         )
+    FileKind.LOG.check_replaceable(path)
     file = OPEN_FILES[path.resolve()] = path.open("wb", buffering=0)
     return file
 
