@@ -2,7 +2,8 @@
 
 A `python` block is a program, and a `text` block straight after it is its output. A block with
 `title="NAME"` is a file for the later blocks. In a `console` block, each `$ actorsim` line is run.
-In any output, a line `...` stands for any lines.
+It must succeed, unless `$ echo $?` follows it and shows another exit status. In any output, a line
+`...` stands for any lines.
 """
 
 import re
@@ -21,7 +22,7 @@ BLOCK = re.compile(
     r"(?:\n*```text\n(?P<output>.*?)^```\n)?",
     re.MULTILINE | re.DOTALL,
 )
-COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", re.MULTILINE)
 
 
 def printed(command, folder):
@@ -60,9 +61,9 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
             if block["output"] is not None:
                 assert_shows(output, block["output"])
         elif block["kind"] == "console":
-            for command, expected in COMMAND.findall(block["body"]):
+            for command, expected, shown_status in COMMAND.findall(block["body"]):
                 status, output = printed(["-m", *shlex.split(command)], tmp_path)
-                assert expected.strip() or status == 0, output
+                assert status == int(shown_status or 0), f"{command}\n{output}"
                 assert_shows(output, expected if expected.strip() else "...")
 
 
