@@ -14,26 +14,27 @@ import click
 
 import actorsim as sim
 from actorsim.cli.failures import reporting
-from actorsim.cli.loading import existing, load_module
+from actorsim.cli.loading import existing_file, load_module
+from actorsim.cli.options import INPUT
 from actorsim.cli.terminal import printable, say
 from actorsim_clock.kernel import suggestion
 from actorsim_scripts import Instructions
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-
-def expanded(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> list[Any]:
+def expand_wildcards(
+    context: click.Context, option: click.Parameter, names: tuple[str, ...]
+) -> list[Any]:
     """The shells of Windows leave wildcards to the program."""
     matches = [[name] if os.path.exists(name) else glob(name, recursive=True) for name in names]
     return [
-        FILE.convert(match, option, context)
+        INPUT.convert(match, option, context)
         for name, found in zip(names, matches, strict=True)
         for match in sorted(found) or [name]
     ]
 
 
 @click.command("check")
-@click.argument("files", nargs=-1, callback=expanded)
+@click.argument("files", nargs=-1, callback=expand_wildcards)
 @click.option(
     "--instructions",
     "-i",
@@ -56,8 +57,8 @@ def command(files: list[Path], modules: tuple[str, ...], listing: bool) -> None:
     with reporting():
         instructions = sim.Instructions.standard()
         for spec in modules:
-            for library in libraries_in(spec):
-                instructions |= library
+            for added in instruction_sets(spec):
+                instructions |= added
         if listing:
             say(instructions.help())
         sound = [check_file(path, instructions) for path in files]
@@ -86,7 +87,7 @@ def check_file(path: Path, instructions: Instructions) -> bool:
     return True
 
 
-def libraries_in(spec: str) -> list[Instructions]:
+def instruction_sets(spec: str) -> list[Instructions]:
     """The sets of instructions that `module` or `module:name` stands for, in order."""
     source, colon, name = spec.rpartition(":")
     if not (colon and name.isidentifier()):
@@ -105,8 +106,8 @@ def libraries_in(spec: str) -> list[Instructions]:
 
 def module_of(source: str) -> ModuleType:
     if source.lower().endswith(".py") or not all(map(str.isidentifier, source.split("."))):
-        return load_module(existing(source))
-    # As `python -m` does.
+        return load_module(existing_file(source))
+    # A module in the working folder is found, as with `python -m`.
     sys.path.insert(0, str(Path.cwd()))
     try:
         return import_module(source)

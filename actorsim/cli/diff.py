@@ -13,8 +13,9 @@ import click
 from msgspec.json import encode
 
 import actorsim as sim
-from actorsim.cli.log_input import LOG_FILE, reading
+from actorsim.cli.log_input import reading
 from actorsim.cli.log_lines import Columns, exact
+from actorsim.cli.options import INPUT
 from actorsim.cli.terminal import printable, say
 from actorsim.core import Record
 
@@ -22,8 +23,8 @@ ABSENT = object()
 
 
 @click.command("diff")
-@click.argument("first", type=LOG_FILE, metavar="FILE")
-@click.argument("second", type=LOG_FILE, metavar="FILE")
+@click.argument("first", type=INPUT, metavar="FILE")
+@click.argument("second", type=INPUT, metavar="FILE")
 @click.option(
     "--context",
     type=click.IntRange(0, sys.maxsize),
@@ -39,9 +40,9 @@ def command(first: Path, second: Path, context: int) -> None:
         before: deque[Record] = deque(maxlen=context)
         count = 0
         for a, b in zip_longest(*logs):
-            # Comparing the bytes first is a speed trick.
+            # Speed trick: equal bytes are equal records.
             if encode(a) != encode(b) and any(differences(a, b)):
-                print_parting(before, (first, second), a, b)
+                print_divergence(before, (first, second), a, b)
                 sys.exit(1)
             before.append(a)
             count += 1
@@ -62,14 +63,14 @@ def compare_headers(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
     return bool(settings)
 
 
-def print_parting(
+def print_divergence(
     before: Sequence[Record], files: tuple[Path, Path], a: Record | None, b: Record | None
 ) -> None:
-    parted = [record for record in (a, b) if record is not None]
-    earliest = min(parted, key=lambda record: record["t"])
+    differing = [record for record in (a, b) if record is not None]
+    earliest = min(differing, key=lambda record: record["t"])
     say(f"The runs part at record {earliest['seq']}, t={earliest['t']:.10g}:")
     columns = Columns()
-    lines = columns.lines([*before, *parted])
+    lines = columns.lines([*before, *differing])
     say("\n".join(f"  {line}" for line in [columns.heading(), *lines[: len(before)]]))
     own = iter(lines[len(before) :])
     for mark, colour, file, record in zip("-+", ("red", "green"), files, (a, b), strict=True):

@@ -11,15 +11,15 @@ from typing import Any
 
 import click
 
-from actorsim.cli.experiment_options import check_image, read_precision, read_share, read_sweeps
+from actorsim.cli.experiment_options import check_image, read_precision, read_share
 from actorsim.cli.experiment_summary import as_data, print_summary
 from actorsim.cli.failures import interrupted_by, reporting, wrong_usage
-from actorsim.cli.options import model_options, prepare_model
+from actorsim.cli.options import INPUT, model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Output, checked_outputs
 from actorsim.cli.scenarios import read_scenarios
-from actorsim.cli.settings import read_settings
+from actorsim.cli.settings import read_settings, read_sweeps
 from actorsim.cli.summary import choose_metrics
-from actorsim.cli.terminal import print_json, printable, say
+from actorsim.cli.terminal import print_json, printable, say, warn
 from actorsim.core import FileKind, import_extra, is_stream
 from actorsim.experiments.journal import JournalError
 from actorsim.experiments.plan import (
@@ -51,7 +51,7 @@ CONNECT_SECONDS = 10
 @click.option("--sweep", multiple=True, metavar="NAME=A,B,C", help="Try each of these values.")
 @click.option(
     "--scenarios",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=INPUT,
     metavar="FILE.csv",
     help="Try each row: a scenario's name, and its parameters.",
 )
@@ -171,7 +171,7 @@ def journalled(runs: Experiment, named: Output | None, out: Output | None) -> It
         try:
             runs.open_journal(out.path, provisional=True)
         except (OSError, JournalError) as error:
-            say(f"Warning: no replication is kept on disk until the end: {error}", err=True)
+            warn(f"no replication is kept on disk until the end: {error}")
     if (journal := runs.journal) is None:
         yield
         return
@@ -236,7 +236,7 @@ def show(record: Record, names: list[str], along: str | None, as_json: bool) -> 
     else:
         print_summary(record, names, along)
     for caution in record.cautions:
-        say(f"Warning: {caution}", err=True)
+        warn(str(caution))
 
 
 def run_command(spec: str, system: str | None, settings: list[str], options: dict[str, Any]) -> str:

@@ -1,28 +1,13 @@
-"""Reading the options that only `actorsim experiment` takes."""
+"""Reading the shares and the plot's name that `actorsim experiment` takes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from actorsim.cli.settings import convert, split_setting, split_values
+from actorsim.cli.settings import split_setting
 from actorsim.core import import_extra
-
-
-def read_sweeps(
-    model: Any, sweeps: Iterable[str]
-) -> tuple[dict[str, list[str]], dict[str, list[Any]]]:
-    """The values of each `--sweep name=a,b,c`: as they were typed, and converted."""
-    texts: dict[str, list[str]] = {}
-    for sweep in sweeps:
-        name, listed = split_setting(sweep, "--sweep")
-        if name in texts:
-            raise ValueError(f"{name!r} is swept twice: list all its values in one --sweep")
-        texts[name] = split_values(listed)
-        if "" in texts[name]:
-            raise ValueError(f"--sweep {sweep} has an empty value: write {name}=a,b,c")
-    return texts, {name: [convert(model, name, text) for text in texts[name]] for name in texts}
+from actorsim_scripts.conversion import NUMBER
 
 
 def read_precision(settings: Iterable[str]) -> dict[str, float]:
@@ -31,8 +16,9 @@ def read_precision(settings: Iterable[str]) -> dict[str, float]:
 
 
 def read_share(text: str, option: str, example: str) -> float:
+    """A share is a number, or a percentage such as 5%."""
     try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        return float(NUMBER.parse(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
     except ValueError:
         raise ValueError(f"{option} takes a share such as {example}, not {text!r}") from None
 

@@ -16,11 +16,11 @@ import actorsim as sim
 from actorsim.cli.terminal import printable, say
 
 LIBRARIES = {"actorsim", "actorsim_clock", "actorsim_scripts"}
-INTERRUPTED = 130
+INTERRUPTED_STATUS = 130
 
 
-def interrupt(*_: object) -> None:
-    # It may land between the making of a coroutine and its start, which is no fault of the model.
+def raise_interrupt(*_: object) -> None:
+    # A signal may come between the making of a coroutine and its start, which is not a mistake.
     warnings.filterwarnings("ignore", "coroutine .* was never awaited")
     raise KeyboardInterrupt
 
@@ -31,9 +31,9 @@ def interrupted_by(*names: str) -> Iterator[None]:
     with ExitStack() as restoring:
         for name in names:
             number = getattr(signal, name, None)
-            # One that is ignored, as under nohup, must stay so.
+            # A signal that is ignored, as under nohup, must stay so.
             if number and signal.getsignal(number) != signal.SIG_IGN:
-                restoring.callback(signal.signal, number, signal.signal(number, interrupt))
+                restoring.callback(signal.signal, number, signal.signal(number, raise_interrupt))
         yield
 
 
@@ -49,13 +49,14 @@ def reporting() -> Iterator[None]:
         raise click.UsageError(printable(str(error), keep="\n")) from None
     except KeyboardInterrupt:
         say("Interrupted.", err=True)
-        sys.exit(INTERRUPTED)
+        sys.exit(INTERRUPTED_STATUS)
     except Exception as error:
         say(describe(error), err=True)
         sys.exit(1)
 
 
 def describe(error: Exception) -> str:
+    """The message of an error that explains itself, or else a traceback of the user's lines."""
     own = users_frames(error)
     explains_itself = isinstance(error, sim.Deadlock | sim.Livelock | sim.LogError | sim.SlamError)
     if explains_itself or (not own and isinstance(error, OSError | sim.ScriptError)):
@@ -82,8 +83,8 @@ def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
 
 
 def is_ours(module: str, filename: str) -> bool:
-    plumbing = filename.startswith("<frozen") or Path(filename).name == "contextlib.py"
-    return plumbing or module.partition(".")[0] in LIBRARIES
+    is_machinery = filename.startswith("<frozen") or Path(filename).name == "contextlib.py"
+    return is_machinery or module.partition(".")[0] in LIBRARIES
 
 
 @contextmanager

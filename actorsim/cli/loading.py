@@ -10,11 +10,11 @@ from types import ModuleType
 from typing import Any
 
 import actorsim as sim
-from actorsim.cli.settings import literal
 from actorsim.core import check_model
 from actorsim_clock.kernel import suggestion
+from actorsim_scripts.literals import literal
 
-# Not the file's own name, under which it could take the place of a library.
+# Under its file's own name, a model could take the place of a library.
 MODULE_NAME = "__model__"
 
 
@@ -23,7 +23,7 @@ def load_model(spec: str, system: str | None) -> Any:
     file, _, function = spec.rpartition(":")
     if not file.lower().endswith(".py"):
         file, function = spec, "main"
-    path = existing(file)
+    path = existing_file(file)
     if path.suffix.lower() == ".slam":
         model = sim.load_slam(path)
         return model if system is None else choose_system(model, system)
@@ -47,7 +47,7 @@ def choose_system(model: Any, text: str) -> Any:
     return model.system(name.strip(), *given)
 
 
-def existing(file: str) -> Path:
+def existing_file(file: str) -> Path:
     path = Path(file)
     if not path.is_file():
         nearby = [str(other) for kind in ("*.py", "*.slam") for other in path.parent.glob(kind)]

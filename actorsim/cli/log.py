@@ -13,16 +13,17 @@ from pathlib import Path
 import click
 
 import actorsim as sim
-from actorsim.cli.log_input import LOG_FILE, check_times, filter_options, reading, unknown_names
+from actorsim.cli.log_input import check_times, reading, unknown_names
 from actorsim.cli.log_lines import Columns, exact
+from actorsim.cli.options import INPUT, filter_options
 from actorsim.cli.terminal import say
 from actorsim.core import Record
 
-BATCH = 1000
+BATCH_SIZE = 1000
 
 
 @click.command("log")
-@click.argument("file", type=LOG_FILE)
+@click.argument("file", type=INPUT)
 @filter_options
 @click.option("--event", "events", multiple=True, metavar="E", help="Only this event; repeats.")
 @click.option("--resource", "resources", multiple=True, metavar="R", help="Only this one; repeats.")
@@ -71,11 +72,8 @@ def command(
             elif not print_records(
                 log.where(since=since, until=until, fields=values, **chosen), as_json
             ):
-                hints = list(hints_for(log, names))
-                say(
-                    "\n".join(f"No record matches: {h}" for h in hints) or "No record matches.",
-                    True,
-                )
+                hints = [f"No record matches: {hint}" for hint in hints_for(log, names)]
+                say("\n".join(hints) or "No record matches.", err=True)
         except BrokenPipeError:
             # The reader, such as `head`, has what it wants. Python flushes once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -109,7 +107,7 @@ def print_causes(log: sim.Log, seq: int, depth: int, as_json: bool) -> None:
 
 
 def print_records(records: Iterable[Record], as_json: bool) -> int:
-    """Returns how many there were."""
+    """Print the records, and return how many there were."""
     columns = Columns()
     count = 0
     for batch in batches(records):
@@ -123,15 +121,17 @@ def print_records(records: Iterable[Record], as_json: bool) -> int:
 
 
 def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """Every record before a damaged line comes out, and then the error."""
+    """Give every record before a damaged line, and only then raise its error."""
     batch: list[Record] = []
     try:
         for record in records:
             batch.append(record)
-            if len(batch) == BATCH:
+            if len(batch) == BATCH_SIZE:
                 yield batch
                 batch = []
     except sim.LogError:
-        yield from filter(None, [batch])
+        if batch:
+            yield batch
         raise
-    yield from filter(None, [batch])
+    if batch:
+        yield batch

@@ -1,40 +1,26 @@
-"""What the commands that read a log share: their options, and how they report a bad file."""
+"""What the commands that read a log share: how they report a bad file or a bad filter."""
 
 from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
 import actorsim as sim
 from actorsim.cli.failures import reporting
-from actorsim.cli.terminal import printable, say
+from actorsim.cli.terminal import printable, warn
 from actorsim_clock.kernel import suggestion
 
-LOG_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-# Bounds the memory and the time that a suggestion takes.
+# This bounds the memory and the time that a suggestion takes.
 NAMES_CONSIDERED = 10_000
-
-FILTERS = [
-    click.option("--actor", "actors", multiple=True, metavar="A", help="Only this actor; repeats."),
-    click.option("--since", type=float, metavar="T", help="From this time on."),
-    click.option("--until", type=float, metavar="T", help="Up to and including this time."),
-]
 
 
 class BadLog(click.ClickException):
     # Status 1 is kept for runs that differ.
     exit_code = 2
-
-
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(FILTERS):
-        command = option(command)
-    return command
 
 
 def check_times(since: float | None, until: float | None) -> None:
@@ -55,7 +41,7 @@ def reading() -> Iterator[None]:
             raise BadLog(printable(str(error))) from None
         finally:
             for message in dict.fromkeys(str(warning.message) for warning in caught):
-                say(f"Warning: {message}", err=True)
+                warn(message)
 
 
 def unknown_names(log: sim.Log, field: str, wanted: Sequence[str]) -> list[str]:

@@ -1,17 +1,35 @@
-"""The options that `run` and `experiment` share."""
+"""The options that several commands share."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from actorsim.cli.failures import wrong_usage
 from actorsim.cli.loading import load_model
-from actorsim.cli.terminal import say
+from actorsim.cli.terminal import say, warn
 from actorsim.core import check_settings
 
-SHARED = [
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def option_group(*options: Decorator) -> Decorator:
+    """One decorator that adds all of `options`, in their order."""
+
+    def add_options(command: Callable[..., None]) -> Callable[..., None]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_options
+
+
+model_options = option_group(
     click.argument("spec", metavar="MODEL"),
     click.option("--until", type=float, metavar="T", help="End at this simulated time."),
     click.option("--seed", type=int, default=0, metavar="N", help="The seed; 0 by default."),
@@ -24,13 +42,12 @@ SHARED = [
     ),
     click.option("--system", metavar="NAME", help="The SLAM configuration; the first by default."),
     click.option("--json", "as_json", is_flag=True, help="Print the results as JSON."),
-]
-
-
-def model_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(SHARED):
-        command = option(command)
-    return command
+)
+filter_options = option_group(
+    click.option("--actor", "actors", multiple=True, metavar="A", help="Only this actor; repeats."),
+    click.option("--since", type=float, metavar="T", help="From this time on."),
+    click.option("--until", type=float, metavar="T", help="Up to and including this time."),
+)
 
 
 def prepare_model(
@@ -42,13 +59,11 @@ def prepare_model(
     every: float | None,
 ) -> Any:
     """Check the shared options, load the model, and pass on its warnings."""
-    try:
+    with wrong_usage(ValueError):
         check_settings(seed, until, warmup, every)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
     model = load_model(spec, system)
     for warning in getattr(model, "warnings", ()):
         say(str(warning), err=True)
     if until is None and getattr(model, "timeouts_form_a_cycle", False):
-        say("Warning: this model's timeouts form a cycle, so it may never end. Pass --until.", True)
+        warn("this model's timeouts form a cycle, so it may never end. Pass --until.")
     return model

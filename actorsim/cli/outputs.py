@@ -35,7 +35,7 @@ def checked_outputs(*given: tuple[Path | None, FileKind | None]) -> list[Output 
                     f"{str(path)!r} is given twice: choose another file to write"
                 )
             taken.add(real)
-    return [path and Output(str(path), path.absolute()) for path, _ in given]
+    return [Output(str(path), path.absolute()) if path else None for path, _ in given]
 
 
 def check_output(path: Path, kind: FileKind | None) -> None:

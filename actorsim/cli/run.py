@@ -52,6 +52,10 @@ def command(
     with wrong_usage(ValueError):
         check_pace(pace)
     log, page = checked_outputs((log_path, FileKind.LOG), (page_path, FileKind.PAGE))
+    if log and page and is_stream(log.path):
+        raise click.UsageError(
+            f"--view reads the log again, so {log.name!r} cannot be it: name a file"
+        )
     with reporting(), TemporaryDirectory() as scratch:
         # A replay is made from a log, so there is one even if none was asked for.
         log_file = log.path if log else Path(scratch, "run.jsonl")

@@ -42,11 +42,13 @@ def selected(known: Iterable[str], names: Sequence[str]) -> list[str]:
 
 
 def returned_by(run: sim.Run[Any]) -> dict[str, Any]:
+    """The dict that the model returned, which is empty if it returned anything else."""
     items = run.value.items() if isinstance(run.value, dict) else ()
     return {str(name): value for name, value in items}
 
 
 def names_in(run: sim.Run[Any]) -> list[str]:
+    """All that `--metric` can choose."""
     return [*returned_by(run), *run.metrics, *run.series_names]
 
 

@@ -25,6 +25,10 @@ def say(text: str, err: bool = False) -> None:
     click.echo(printable(text, keep="\n\t"), err=err)
 
 
+def warn(text: str) -> None:
+    say(f"Warning: {text}", err=True)
+
+
 def number(value: float) -> str:
     """Six significant digits, or all of a whole number; a dash for NaN."""
     if math.isnan(value):

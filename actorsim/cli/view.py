@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 import actorsim as sim
-from actorsim.cli.log_input import LOG_FILE, check_times, filter_options, reading, unknown_names
+from actorsim.cli.log_input import check_times, reading, unknown_names
+from actorsim.cli.options import INPUT, filter_options
 from actorsim.cli.outputs import OUTPUT, check_output
 from actorsim.cli.terminal import say
 from actorsim.core import FileKind
@@ -15,7 +16,7 @@ from actorsim.viewer import write_page
 
 
 @click.command("view")
-@click.argument("file", type=LOG_FILE)
+@click.argument("file", type=INPUT)
 @click.option(
     "-o",
     "--output",

@@ -13,7 +13,7 @@ from actorsim_clock.kernel import suggestion
 from actorsim_scripts.errors import Fault, InstructionError, ScriptError
 from actorsim_scripts.parsing import Line
 from actorsim_scripts.states import Recovery, ScriptState
-from actorsim_scripts.tags import CURRENT, Inbox, expect
+from actorsim_scripts.tags import CURRENT_INBOX, Inbox, expect
 
 if TYPE_CHECKING:
     from actorsim_scripts.execution import Execution
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Attempt:
     """The instruction runs in the script's own task, so interrupts reach it as in any behaviour.
 
-    Handlers run there too, once it has ended. Only to keep it waiting on its tags do they get a
-    task of their own, the `helper`.
+    Error handlers run there too, once the instruction has ended. If it is waiting for tags, they
+    run in `handler_task` instead, so that it can go on waiting.
     """
 
     def __init__(self, execution: Execution, line: Line, number: int) -> None:
@@ -34,34 +34,34 @@ class Attempt:
         self.expecting = execution.status.expecting
         self.inbox = self.open_inbox()
         self.handlers_inbox: Inbox | None = None
-        self.helper: asyncio.Task[None] | None = None
+        self.handler_task: asyncio.Task[None] | None = None
         self.errors: deque[InstructionError] = deque()
         self.handled: set[str] = set()
         self.recovery: Recovery | None = None
         self.is_under_way = True
         self.is_cancelled = False
-        self.start = -1
+        self.start_record = -1
 
     def open_inbox(self) -> Inbox:
         execution = self.execution
         return Inbox(execution.clock, execution.actor, self, execution.acting)
 
     async def run(self) -> Recovery | None:
-        """What the handlers decided, if anything."""
-        self.start = self.execution.log_line(self.line, self.number)
-        outer = CURRENT.get()
-        CURRENT.set(self.inbox)
+        """Carry out the line, and return what its error handlers decided, if anything."""
+        self.start_record = self.execution.log_line(self.line, self.number)
+        outer = CURRENT_INBOX.get()
+        CURRENT_INBOX.set(self.inbox)
         try:
             await self.carry_out()
-            if self.helper is not None:
-                await self.helper
+            if self.handler_task is not None:
+                await self.handler_task
             if self.errors:
                 await self.recover()
             return self.recovery
         finally:
-            CURRENT.set(outer)
-            if self.helper is not None:
-                self.helper.cancel()
+            CURRENT_INBOX.set(outer)
+            if self.handler_task is not None:
+                self.handler_task.cancel()
             self.close()
 
     def close(self) -> None:
@@ -72,6 +72,7 @@ class Attempt:
         self.execution.attempt = None
 
     async def carry_out(self) -> None:
+        """Run the instruction, queue its errors, and log how it ended."""
         outcome = "failed"
         others_cancelling = self.task.cancelling()
         try:
@@ -100,7 +101,7 @@ class Attempt:
         if self.is_under_way:
             self.is_under_way = False
             self.execution.status.under_way = None
-            self.execution.record("line_end", start=self.start, outcome=outcome)
+            self.execution.record("line_end", start=self.start_record, outcome=outcome)
 
     async def call_instruction(self) -> None:
         execution, line = self.execution, self.line
@@ -139,7 +140,7 @@ class Attempt:
     def enqueue(self, error: InstructionError) -> None:
         error.line, error.text, error.attempt = self.line.number, self.line.text, self.number
         self.errors.append(error)
-        # Opened now, so that a handler misses no tag that follows its error.
+        # The inbox opens now, so that a handler misses no tag that follows its error.
         if self.handlers_inbox is None:
             self.handlers_inbox = self.open_inbox()
 
@@ -153,11 +154,13 @@ class Attempt:
             self.react()
 
     def react(self) -> None:
-        if not (self.errors and self.is_under_way) or self.is_cancelled or self.helper is not None:
+        """On an emitted error, hold an instruction that waits for tags, or else cancel it."""
+        is_dealt_with = self.is_cancelled or self.handler_task is not None
+        if is_dealt_with or not (self.errors and self.is_under_way):
             return
         if self.inbox.waits:
             self.inbox.hold(True)
-            self.helper = self.execution.start_helper(self.recover_meanwhile())
+            self.handler_task = self.execution.start_handler_task(self.recover_meanwhile())
         else:
             self.cancel_instruction()
 
@@ -167,18 +170,19 @@ class Attempt:
             self.task.cancel()
 
     async def recover_meanwhile(self) -> None:
+        """Handle errors while the instruction waits. A decision or a failure cancels it."""
         try:
             await self.recover()
             if self.recovery is None:
-                self.helper = None
+                self.handler_task = None
         finally:
-            if self.helper is not None:
+            if self.handler_task is not None:
                 self.cancel_instruction()
             self.inbox.hold(False)
 
     async def recover(self) -> None:
         """Handle the errors in turn. The last decision stands."""
-        CURRENT.set(self.handlers_inbox)
+        CURRENT_INBOX.set(self.handlers_inbox)
         while self.errors and self.recovery is not Recovery.ABORT:
             error = self.errors.popleft()
             # An error that is repeated faster than it is handled must not hold the script up.
@@ -213,7 +217,7 @@ class Attempt:
             ) from unhandled
         finally:
             execution.status.in_handler = False
-            execution.log_error(self.start, error, decided)
+            execution.log_error(self.start_record, error, decided)
 
     def close_handlers_inbox(self) -> None:
         if self.handlers_inbox is not None:

@@ -1,42 +1,66 @@
-"""From one word of a script to a value of an annotated type. No word is evaluated."""
+"""From text to a value of an annotated type. No text is run as code.
+
+A word of a script takes `word_converter`. A setting, which is the text of `--set`, of a sweep or of
+a scenario's cell, takes `setting_converter`. That reads the same words, and also paths and data.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import partial
 from inspect import formatannotation
 from math import isfinite
+from pathlib import PurePath
 from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+
+import msgspec
 
 from actorsim_clock.kernel import suggestion
+from actorsim_scripts.literals import (
+    UnknownField,
+    as_data,
+    as_path,
+    is_subclass,
+    literal,
+    split_values,
+)
 
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
 TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+UNTYPED = (Any, object)
+SCALARS = (int, float, bool, NoneType)
+COLLECTIONS = (list, tuple, set, frozenset, Sequence)
+
+Parser = Callable[[str], Any]
 
 
 class Converter(NamedTuple):
-    """`parse` raises ValueError for a word that is not what is `wanted`."""
+    """`parse` raises ValueError for a text that is not what is `wanted`."""
 
     wanted: str
-    parse: Callable[[str], Any]
+    parse: Parser
     choices: tuple[str, ...] = ()
 
-    def convert(self, word: str, name: str) -> Any:
-        """The value of `word`, or a ValueError that calls it `name`."""
+    def convert(self, text: str, name: str) -> Any:
+        """The value of `text`, or a ValueError that calls it `name`."""
         try:
-            return self.parse(word)
+            return self.parse(text)
+        except UnknownField as error:
+            raise ValueError(f"in {name}, {error}") from None
         except ValueError:
             raise ValueError(
-                f"{name} must be {self.wanted}, not {word!r}.{self.hint(word)}"
+                f"{name} must be {self.wanted}, not {text!r}.{self.hint(text)}"
             ) from None
 
-    def hint(self, word: str) -> str:
-        if self.choices and (close := suggestion(word, self.choices)).endswith("?"):
+    def hint(self, text: str) -> str:
+        if self.choices and (close := suggestion(text, self.choices)).endswith("?"):
             return f" {close}"
-        if "," in word and "number" in self.wanted:
-            return " Write decimals with a point, and put only spaces between arguments."
+        if "," in text and "number" in self.wanted:
+            return " A number has no comma in it or after it: write decimals with a point."
         return ""
 
 
@@ -53,7 +77,7 @@ def choose(choices: Mapping[str, Any], word: str) -> Any:
         return choices[word]
     matches = {value for name, value in choices.items() if name.casefold() == word.casefold()}
     if not matches:
-        # So .5 and 0.50 are both the choice 0.5.
+        # Both .5 and 0.50 are the choice 0.5.
         matches = {
             value for value in choices.values() if type(value) is float and value == float(word)
         }
@@ -62,70 +86,172 @@ def choose(choices: Mapping[str, Any], word: str) -> Any:
     return matches.pop()
 
 
-def first_that_fits(converters: list[Converter], word: str) -> Any:
-    for converter in converters:
+def first_that_fits(parsers: Iterable[Parser], text: str) -> Any:
+    for parse in parsers:
         try:
-            return converter.parse(word)
+            return parse(text)
         except ValueError:
             continue
-    raise ValueError(word)
+    raise ValueError(text)
 
 
 TEXT = Converter("text", str)
 NUMBER = Converter("a number", finite_number)
+WHOLE_NUMBER = Converter("a whole number", int)
+NONE = Converter("none", partial(choose, {"none": None}))
 SIMPLE: dict[Any, Converter] = {
     str: TEXT,
     Any: TEXT,
     object: TEXT,
     float: NUMBER,
-    int: Converter("a whole number", int),
+    int: WHOLE_NUMBER,
     bool: Converter("true or false", partial(choose, TRUTHS)),
-    NoneType: Converter("none", partial(choose, {"none": None})),
+    NoneType: NONE,
 }
 
 
-def one_of(choices: dict[str, Any], aliases: dict[str, Any]) -> Converter:
-    parse = partial(choose, aliases | choices)
-    return Converter(f"one of {', '.join(choices)}", parse, tuple(choices))
-
-
-def converter_for(kind: Any) -> Converter:
+def word_converter(kind: Any) -> Converter:
     """Raises TypeError if no word could stand for a value of `kind`."""
+    parts = []
+    for member in members_of(kind):
+        if (part := scalar_converter(member)) is None:
+            raise TypeError(
+                f"a word cannot be converted to {formatannotation(member)}. Annotate it as int, "
+                "float, bool, str, an Enum, a Literal or a union of those."
+            )
+        parts.append(part)
+    # Any word is text, so text is tried last.
+    parts.sort(key=lambda part: part is TEXT)
+    return either(parts, partial(first_that_fits, [part.parse for part in parts]))
+
+
+def setting_converter(kind: Any) -> Converter:
+    """The members of a union are tried as words, then as data, and last as lists or as text."""
+    members = sorted(members_of(kind), key=breadth)
+    paths = [member for member in members if is_subclass(member, os.PathLike)]
+    others = [member for member in members if member is not str and member not in paths]
+    texts: list[Parser] = [partial(as_path, member) for member in paths]
+    texts += [str] * (str in members)
+    words = [parse for member in others if (parse := setting_word(member))]
+    # A scalar may be spelt as in no script (inf, 0x10, null) only where that cannot be text.
+    data: list[Parser] = [
+        partial(as_data, member) for member in others if not (texts and member in SCALARS)
+    ]
+    lists: list[Parser] = [partial(as_items, member) for member in others]
+
+    def parse_setting(text: str) -> Any:
+        last = lists + texts if "," in text else texts + lists
+        return first_that_fits(words + data + last, text)
+
+    parts = [
+        scalar_converter(member) or Converter(formatannotation(member), parse_setting)
+        for member in members
+    ]
+    return either(parts, parse_setting)
+
+
+def either(parts: list[Converter], parse: Parser) -> Converter:
+    """The converter of a union, which has the choices of all of its `parts`."""
+    implied = [NONE, WHOLE_NUMBER] if NUMBER in parts else [NONE]
+    named = [part for part in parts if part not in implied] or parts
+    choices = tuple(choice for part in parts for choice in part.choices)
+    return Converter(" or ".join(part.wanted for part in named), parse, choices)
+
+
+def scalar_converter(kind: Any) -> Converter | None:
+    """The converter of a type that is no union, if one word can spell its values."""
+    values = {}
     if get_origin(kind) is Literal:
-        return one_of({str(getattr(value, "name", value)): value for value in get_args(kind)}, {})
-    if get_origin(kind) in (Union, UnionType):
-        parts = [converter_for(part) for part in get_args(kind)]
-        # Any word is text, so text is tried last.
-        parts.sort(key=lambda part: part is TEXT)
-        wanted = " or ".join(part.wanted for part in parts if part is not SIMPLE[NoneType])
-        choices = tuple(choice for part in parts for choice in part.choices)
-        return Converter(wanted, partial(first_that_fits, parts), choices)
-    if isinstance(kind, type) and issubclass(kind, Enum):
-        return one_of(dict(kind.__members__), {str(member.value): member for member in kind})
-    if kind in SIMPLE:
-        return SIMPLE[kind]
-    # A NewType, or an alias made by the `type` statement.
-    for wrapped in ("__supertype__", "__value__"):
-        if hasattr(kind, wrapped):
-            return converter_for(getattr(kind, wrapped))
-    raise TypeError(
-        f"a word cannot be converted to {formatannotation(kind)}. Annotate it as int, float, bool, "
-        "str, an Enum, a Literal or a union of those."
-    )
+        names = {str(getattr(value, "name", value)): value for value in get_args(kind)}
+    elif is_subclass(kind, Enum):
+        names, values = dict(kind.__members__), {str(member.value): member for member in kind}
+    elif is_sentinel(kind):
+        return Converter(kind.__name__, partial(choose, {kind.__name__: kind}), (kind.__name__,))
+    else:
+        return SIMPLE.get(kind)
+    return Converter(f"one of {', '.join(names)}", partial(choose, values | names), tuple(names))
 
 
-def converter_like(example: object) -> Converter:
-    """For what has no annotation, and only an `example` value to go by."""
+def setting_word(kind: Any) -> Parser | None:
+    """How a setting reads one word as a type that is no union, if it can."""
+    if kind in UNTYPED:
+        return literal
+    converter = scalar_converter(kind)
+    if converter is None:
+        return None
+    # Results label a member of an enum by its value, so a value goes before another's name.
+    names = {str(each.value): each.name for each in kind} if is_subclass(kind, Enum) else {}
+    return lambda word: converter.parse(names.get(word, word))
+
+
+def as_items(kind: Any, text: str) -> Any:
+    """A collection whose items are bare words, as in `fifo,lifo` or `[a.csv, b.csv]`."""
+    origin, kinds = get_origin(kind) or kind, get_args(kind) or (Any, ...)
+    words = split_values(text[1:-1] if text[:1] + text[-1:] in ("[]", "()", "{}") else text)
+    if origin not in COLLECTIONS or "" in words:
+        raise ValueError(text)
+    if origin is not tuple or kinds[-1] is ...:
+        kinds = kinds[:1] * len(words)
+    items = [setting_converter(each).parse(word) for word, each in zip(words, kinds, strict=True)]
+    # The items of a set may prove to be unhashable.
+    with suppress(TypeError):
+        return items if origin is Sequence else origin(items)
+    raise ValueError(text)
+
+
+def members_of(kind: Any) -> Iterator[Any]:
+    """The members of a union, seen through aliases and notes. msgspec's constraints stay."""
+    origin, parts = get_origin(kind), get_args(kind)
+    # A NewType has the first of these, and an alias made by the `type` statement has the second.
+    aliased = getattr(kind, "__supertype__", getattr(kind, "__value__", None))
+    if origin in (Union, UnionType):
+        for part in parts:
+            yield from members_of(part)
+    elif origin is Annotated and not any(isinstance(note, msgspec.Meta) for note in parts):
+        yield from members_of(parts[0])
+    elif origin is None and aliased is not None:
+        yield from members_of(aliased)
+    else:
+        yield kind
+
+
+def breadth(kind: Any) -> int:
+    """Narrow types come first, so that 1 is an int in both `float | int` and `bool | int`."""
+    is_choice = get_origin(kind) is Literal or is_subclass(kind, Enum) or is_sentinel(kind)
+    order = [is_choice, kind is NoneType, kind is int, kind is float, kind not in UNTYPED, True]
+    return order.index(True)
+
+
+def is_sentinel(value: object) -> bool:
+    """The class is built in from Python 3.15, and is in typing_extensions before that."""
+    return type(value).__name__ == "sentinel"
+
+
+def type_like(example: object) -> Any:
+    """The type of what has no annotation, and only an `example` value to go by."""
     if type(example) is int:
         # An example of 1 is no promise that 1.5 is wrong.
-        return converter_for(int | float)._replace(wanted=NUMBER.wanted)
-    return converter_for(type(example)) if isinstance(example, bool | float | Enum) else TEXT
+        return int | float
+    if isinstance(example, Enum):
+        return type(example)
+    if is_sentinel(example):
+        return Union[example, Any]  # noqa: UP007
+    return next((kind for kind in (bool, float, str) if isinstance(example, kind)), Any)
+
+
+def setting_type(annotation: Any, default: object, namespace: dict[str, Any]) -> Any:
+    """The type of a model's parameter. Its default decides if its annotation tells nothing."""
+    # A name that cannot be resolved is one that is imported only for type checkers.
+    with suppress(TypeError):
+        if (kind := resolved(annotation, namespace, extras=True)) not in UNTYPED:
+            return kind
+    return type(default) | None if isinstance(default, Enum | PurePath) else type_like(default)
 
 
 def resolved(annotation: Any, namespace: dict[str, Any], extras: bool = False) -> Any:
     """The type that `annotation` means. Resolved alone, it is not spoilt by its neighbours.
 
-    With `extras`, it keeps what `Annotated` adds.
+    With `extras`, the type keeps what `Annotated` adds.
     """
     holder = SimpleNamespace(__annotations__={"it": annotation})
     try:

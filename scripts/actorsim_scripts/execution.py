@@ -12,14 +12,14 @@ from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, disown, o
 from actorsim_scripts.attempts import Attempt
 from actorsim_scripts.errors import InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
-from actorsim_scripts.states import Recovery, ScriptState, Status
+from actorsim_scripts.states import Recovery, ScriptState, Status, UnderWay
 
 if TYPE_CHECKING:
     from actorsim_scripts.script import Script
 
 
-class Step(Wait):
-    """Ends at once, but is counted: lines that loop and never wait are then a `Livelock`."""
+class Checkpoint(Wait):
+    """A wait that ends at once. The clock counts it, so a loop that never waits is a `Livelock`."""
 
     def begin(self) -> None:
         self.wake()
@@ -29,6 +29,8 @@ class Step(Wait):
 
 
 class Execution:
+    """Follows the lines of a script, and keeps its `Status` and its task's description current."""
+
     def __init__(self, clock: Clock, script: Script, status: Status, actor: Any) -> None:
         self.clock = clock
         self.script = script
@@ -76,21 +78,22 @@ class Execution:
         for item in walk(program.body, self.status.place):
             self.task.doing = self.doing = self.describe(item, outer)
             if isinstance(item, Repeat):
-                await Step(self.clock).wait()
+                await Checkpoint(self.clock).wait()
             elif await self.try_line(item) is Recovery.ABORT:
                 return ScriptState.FAILED
         self.status.curr_instruction = program.length
         return ScriptState.DONE
 
     async def try_line(self, line: Line) -> Recovery | None:
+        """Make attempts at the line for as long as a handler says to retry."""
         self.status.curr_instruction = line.position
         self.warn_of_lost_progress(line)
-        attempts = 0 if self.status.under_way is None else self.status.under_way[1] - 1
+        attempts = 0 if self.status.under_way is None else self.status.under_way.attempt - 1
         while True:
             attempts += 1
             self.status.state = ScriptState.READY
-            await Step(self.clock).wait()
-            self.status.under_way = self.status.under_way or (self.clock.now, attempts)
+            await Checkpoint(self.clock).wait()
+            self.status.under_way = self.status.under_way or UnderWay(self.clock.now, attempts)
             self.attempt = Attempt(self, line, attempts)
             recovery = await self.attempt.run()
             if recovery is not Recovery.RETRY:
@@ -119,11 +122,11 @@ class Execution:
         handlers = self.script._handlers
         return handlers.get(tag) or handlers.get(self.script._default_error_tag)
 
-    def start_helper(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def start_handler_task(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """A task that works for the script, whoever it is that starts it."""
-        helper: Any = self.clock.loop.create_task(coroutine, name="error handler")
-        helper.actor, helper.doing = self.acting, self.doing
-        return helper  # type: ignore[no-any-return]
+        task: Any = self.clock.loop.create_task(coroutine, name="error handler")
+        task.actor, task.doing = self.acting, self.doing
+        return task  # type: ignore[no-any-return]
 
     def log_line(self, line: Line, attempt: int) -> int:
         self.status.log(f"t={self.clock.now:g} line {line.number}: {line.text}")

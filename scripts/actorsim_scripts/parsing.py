@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from actorsim_clock.kernel import suggestion
-from actorsim_scripts.conversion import converter_for
+from actorsim_scripts.conversion import WHOLE_NUMBER
 from actorsim_scripts.errors import Fault, ScriptError
 from actorsim_scripts.instructions import ONE_WORD, folded
 from actorsim_scripts.signatures import Instruction, Quoted
@@ -50,7 +50,7 @@ class Program(NamedTuple):
     length: int
 
     def __deepcopy__(self, memo: object) -> Program:
-        """It never changes."""
+        """A program never changes, so copies of a script share it."""
         return self
 
 
@@ -118,8 +118,8 @@ def split(line: str) -> list[str]:
     return words
 
 
-def spelt(word: str) -> str:
-    """However a word was typed, it reads the same in logs and reports."""
+def canonical(word: str) -> str:
+    """The one spelling that logs and reports give a word, however it was quoted."""
     if ONE_WORD.fullmatch(word) and not (isinstance(word, Quoted) and "=" in word):
         return word
     escaped = word.replace("\\", "\\\\").replace('"', '\\"')
@@ -153,7 +153,7 @@ class Parser:
             if len(self.loops) == MAX_DEPTH + 1:
                 raise ValueError(f"Repeat may be nested {MAX_DEPTH} deep. Join some of the loops.")
             if words:
-                times = converter_for(int).convert(" ".join(words), "the count of Repeat")
+                times = WHOLE_NUMBER.convert(" ".join(words), "the count of Repeat")
                 if times < 0:
                     raise ValueError(f"the count of Repeat must be zero or more, not {times}.")
         finally:
@@ -183,6 +183,6 @@ class Parser:
             values, options = instruction.bind(words)
         except ValueError as error:
             raise ValueError(f"{str(error).rstrip()} Usage: {instruction.usage()}") from None
-        text = " ".join([instruction.name, *map(spelt, words)])
+        text = " ".join([instruction.name, *map(canonical, words)])
         self.loops[-1].body.append(Line(number, self.length, text, instruction, values, options))
         self.length += 1

@@ -9,8 +9,8 @@ from inspect import Parameter
 from typing import Any, NamedTuple
 
 from actorsim_clock.kernel import Kept, suggestion
-from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
-from actorsim_scripts.parameters import all_parameters
+from actorsim_scripts.conversion import Converter, resolved, type_like, word_converter
+from actorsim_scripts.parameters import all_parameters, innermost_function, namespace_of
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
@@ -65,7 +65,7 @@ class Instruction:
         self.read_parameters(function)
 
     def __deepcopy__(self, memo: object) -> Instruction:
-        """It never changes, and its functions are copied as they are called."""
+        """An instruction never changes, and its functions are copied as they are called."""
         return self
 
     def read_parameters(self, function: Callable[..., Any]) -> None:
@@ -77,23 +77,26 @@ class Instruction:
             raise TypeError(
                 f"the instruction {self.name} must take the actor first: `def step(actor, ...)`"
             )
+        # The keywords that `partial` has fixed are not a script's to give.
+        fixed = function.keywords if isinstance(function, partial) else {}
         for parameter in parameters[1:]:
             if parameter.name == "script":
                 self.takes_script = True
                 self.script_at = len(self.positional) if parameter.kind in POSITIONAL else None
             elif parameter.kind in POSITIONAL:
-                self.positional.append(self.argument(parameter, inner))
+                self.positional.append(self.argument(parameter, function))
             elif parameter.kind is Parameter.VAR_POSITIONAL:
-                self.rest = self.argument(parameter, inner)
-            elif parameter.kind is Parameter.KEYWORD_ONLY and parameter.name not in bound(function):
-                self.options[parameter.name] = self.argument(parameter, inner)
+                self.rest = self.argument(parameter, function)
+            elif parameter.kind is Parameter.KEYWORD_ONLY and parameter.name not in fixed:
+                self.options[parameter.name] = self.argument(parameter, function)
 
     def argument(self, parameter: Parameter, function: Any) -> Argument:
-        if parameter.annotation is Parameter.empty:
-            return Argument(parameter.name, converter_like(parameter.default), parameter.default)
         try:
-            kind = resolved(parameter.annotation, getattr(function, "__globals__", {}))
-            return Argument(parameter.name, converter_for(kind), parameter.default)
+            if parameter.annotation is Parameter.empty:
+                kind = type_like(parameter.default)
+            else:
+                kind = resolved(parameter.annotation, namespace_of(function))
+            return Argument(parameter.name, word_converter(kind), parameter.default)
         except TypeError as error:
             raise TypeError(f"{parameter.name!r} of the instruction {self.name}: {error}") from None
 
@@ -146,16 +149,3 @@ class Instruction:
         elif self.takes_script:
             options = {**options, "script": script}
         return self.function.get()(actor, *values, **options)
-
-
-def bound(function: Any) -> dict[str, Any]:
-    """The keywords that `partial` has fixed, which are not a script's to give."""
-    return function.keywords if isinstance(function, partial) else {}
-
-
-def innermost_function(function: Any) -> Any:
-    """What has the docstring and the globals: under partials, decorators and callable objects."""
-    while isinstance(function, partial):
-        function = function.func
-    function = inspect.unwrap(function)
-    return function if inspect.isroutine(function) else type(function).__call__

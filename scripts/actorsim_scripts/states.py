@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import NamedTuple
 
 from actorsim_clock import now, rehearsing
 
@@ -35,9 +36,16 @@ class Cursor:
     rounds_done: int = 0
 
 
+class UnderWay(NamedTuple):
+    """When the instruction that is running began, and which attempt at its line that is."""
+
+    began: float
+    attempt: int
+
+
 @dataclass
 class Status:
-    """All that running a script changes in it. It refers to nothing of the run."""
+    """The part of a script that changes as it runs. It refers to no object of the run."""
 
     state: ScriptState = ScriptState.READY
     curr_instruction: int = 0
@@ -45,8 +53,7 @@ class Status:
     logs: list[str] = field(default_factory=list)
     running: bool = False
     place: list[Cursor] = field(default_factory=list)
-    # While a line's instruction is under way: when it began, and which attempt that is.
-    under_way: tuple[float, int] | None = None
+    under_way: UnderWay | None = None
     in_handler: bool = False
 
     def __deepcopy__(self, memo: object) -> Status:
@@ -59,8 +66,8 @@ class Status:
         return twin
 
     def time_left(self, duration: float) -> float:
-        """Of a time that counts from the instruction's start, which a rehearsal may have missed."""
-        began = now() if self.under_way is None else self.under_way[0]
+        """What is left of a `duration` since the instruction began. A rehearsal may join late."""
+        began = now() if self.under_way is None else self.under_way.began
         return duration if began == now() else max(began + duration - now(), 0)
 
     def log(self, message: str) -> None:

@@ -26,7 +26,7 @@ from actorsim_scripts.errors import InstructionError, checked_tag
 T = TypeVar("T")
 
 # The inbox of the instruction or the handler that is running.
-CURRENT: ContextVar[Inbox | None] = ContextVar("inbox", default=None)
+CURRENT_INBOX: ContextVar[Inbox | None] = ContextVar("inbox", default=None)
 
 
 class Owner(Protocol):
@@ -55,9 +55,10 @@ class Inbox:
         self.payloads: dict[str, deque[Any]] = {}
         self.waits: list[Expect] = []
         self.held = False
-        self.update_listing()
+        self.update_listening()
 
-    def update_listing(self) -> None:
+    def update_listening(self) -> None:
+        """Join or leave the inboxes to which `emit` delivers."""
         inboxes = part(self.clock, Inboxes).by_actor
         listed = inboxes.setdefault(self.key, {})
         if self.owner is not None or self.waits:
@@ -76,7 +77,7 @@ class Inbox:
             wait.collect()
 
     def hold(self, held: bool) -> None:
-        """While it is held, no wait ends for having its tags."""
+        """While the inbox is held, no wait ends, even if all of its tags have come."""
         self.held = held
         self.settle()
 
@@ -84,7 +85,7 @@ class Inbox:
         self.owner = None
         self.expecting = []
         self.hold(False)
-        self.update_listing()
+        self.update_listening()
 
 
 class Inboxes(State):
@@ -99,6 +100,8 @@ class Inboxes(State):
 
 
 class Expect(Wait):
+    """A wait for tags, which reserves each as it comes and gives them back if it is withdrawn."""
+
     def __init__(self, inbox: Inbox, tags: list[str]) -> None:
         super().__init__(inbox.clock)
         self.inbox = inbox
@@ -111,7 +114,7 @@ class Expect(Wait):
 
     def begin(self) -> None:
         self.inbox.waits.append(self)
-        self.inbox.update_listing()
+        self.inbox.update_listening()
         self.inbox.expecting.extend(self.tags)
         self.collect()
 
@@ -145,7 +148,7 @@ class Expect(Wait):
         for tag in self.missing():
             self.stop_showing(tag)
         self.inbox.waits.remove(self)
-        self.inbox.update_listing()
+        self.inbox.update_listening()
 
     def describe(self) -> str:
         missing = self.missing()
@@ -160,7 +163,7 @@ def key_of(actor: Any) -> Any:
 
 
 def inboxes_of(clock: Clock, actor: Any) -> list[Inbox]:
-    """Oldest first."""
+    """The inboxes that are listening for the actor's tags, oldest first."""
     return list(part(clock, Inboxes).by_actor.get(key_of(actor), ()))
 
 
@@ -234,7 +237,7 @@ async def wait_for_tags(
 
 
 def current_inbox(clock: Clock) -> Inbox:
-    inbox, actor = CURRENT.get(), acting(clock)
+    inbox, actor = CURRENT_INBOX.get(), acting(clock)
     # The variable is also inherited by rehearsals, and by other actors' behaviours.
     if inbox and inbox.owner and inbox.clock is clock and (actor is None or actor is inbox.acting):
         return inbox

@@ -76,7 +76,7 @@ def test_progress_is_shown_on_a_terminal_only(cli, spawn):
     ("options", "message"),
     [
         ("--sweep siz=1,2", "Did you mean 'size'?"),
-        ("--sweep size=1,big", "'size' takes int, not 'big'"),
+        ("--sweep size=1,big", "'size' must be a whole number, not 'big'"),
         ("--sweep size", "takes name=value"),
         ("--sweep size=1,,2", "empty value"),
         ("--sweep size=1 --sweep size=2", "swept twice"),

@@ -266,3 +266,8 @@ def test_a_device_and_a_named_pipe_are_written_without_being_read(actorsim):
     assert actorsim("run model.py --log pipe").exit_code == 0
     reader.join()
     assert b'"event":"finish"' in received[0]
+
+
+def test_a_replay_cannot_be_made_from_a_log_that_is_not_kept(actorsim):
+    done = actorsim(f"run model.py --log {os.devnull} --view run.html")
+    assert (done.exit_code, done.stdout, "name a file" in done.stderr) == (2, "", True)

@@ -59,7 +59,7 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same(command, text):
         ("scenario,till\na,\n", "Did you mean 'tills'"),
         ("scenario,tills,Tills\na,3,4\n", "two columns"),
         ("scenario,tills\na,3\na,4\n", "line 3: each scenario needs a name of its own"),
-        ("scenario,tills\na,many\n", "line 2: the parameter 'tills' takes int"),
+        ("scenario,tills\na,many\n", "line 2: the parameter 'tills' must be a whole number"),
         ("scenario,rate\na,1,5\n", "'5' is in a column that has no heading"),
         ("scenario;rate\na;1,5\n", "not '1,5'"),
         ("scenario;rate\na;1.500\n", "may mean 1500"),

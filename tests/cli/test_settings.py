@@ -1,3 +1,4 @@
+import builtins
 import dataclasses
 import datetime
 import enum
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Literal, NewType, Optional, TypedDict
 
 import msgspec
 import pytest
+from typing_extensions import Sentinel
 
 import actorsim as sim
 from actorsim.cli.settings import convert
@@ -97,8 +99,8 @@ def test_without_an_annotation_the_default_decides(kind, default, text, value):
 @pytest.mark.parametrize(
     ("kind", "text", "wanted"),
     [
-        (bool, "maybe", "bool"),
-        (Rule | None, "x", "one of first, last, none or none"),
+        (bool, "maybe", "true or false"),
+        (Rule | None, "lifp", "one of FIFO, LIFO, NONE, not 'lifp'. Did you mean 'LIFO'"),
         (Literal[0.5, 0.9], "0.7", "one of 0.5, 0.9"),
         (tuple[int, int], "1,2,3", "tuple"),
         (list[int], "1,,2", "list"),
@@ -106,7 +108,7 @@ def test_without_an_annotation_the_default_decides(kind, default, text, value):
     ],
 )
 def test_a_value_that_does_not_fit_is_refused(kind, text, wanted):
-    with pytest.raises(sim.ModelError, match=f"'x' takes {wanted}"):
+    with pytest.raises(sim.ModelError, match=f"'x' must be {wanted}"):
         read(text, kind)
 
 
@@ -158,3 +160,26 @@ def test_a_misspelt_field_is_refused(kind, text, value):
     assert read(text.replace("KEY", "robots"), kind) == value
     with pytest.raises(sim.ModelError, match="'x', there is no field 'robot'"):
         read(text.replace("KEY", "robot"), kind)
+
+
+def test_a_sentinel_is_a_choice_in_a_setting_and_in_a_script():
+    auto = getattr(builtins, "sentinel", Sentinel)("AUTO")
+    if type(auto).__name__ != "sentinel":
+        pytest.skip("needs Python 3.15, or a typing_extensions that has its sentinels")
+    assert [read(text, int | auto) for text in ("AUTO", "auto", "3")] == [auto, auto, 3]
+    assert read("AUTO", str | auto) is auto
+    assert [read(text, default=auto) for text in ("AUTO", "3")] == [auto, 3]
+    with pytest.raises(sim.ModelError, match="must be AUTO or a whole number, not 'x'"):
+        read("x", int | auto)
+
+    instructions, given = sim.Instructions(), []
+
+    @instructions.add("Hire")
+    def hire(actor, vans: int | auto):
+        given.append(vans)
+
+    async def model():
+        await sim.Script(["Hire AUTO", "Hire 2"], instructions=instructions).run(sim.Actor())
+
+    sim.run(model)
+    assert given == [auto, 2]

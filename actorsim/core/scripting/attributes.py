@@ -10,10 +10,10 @@ from actorsim.core.actors.declaring import CLASS_VARIABLE, annotations_of
 from actorsim.core.actors.fields import Field
 from actorsim_clock.kernel import suggestion
 from actorsim_scripts import InstructionError
-from actorsim_scripts.conversion import Converter, converter_for, converter_like, resolved
+from actorsim_scripts.conversion import resolved, type_like, word_converter
 
 
-def declared(kind: type) -> dict[str, type]:
+def settable_attributes(kind: type) -> dict[str, type]:
     """The attributes that a script may set, each with the class that last annotated it."""
     owners: dict[str, type] = {}
     for base in reversed(kind.__mro__):
@@ -27,12 +27,13 @@ def declared(kind: type) -> dict[str, type]:
     return {name: owner for name, owner in owners.items() if not name.startswith("_")}
 
 
-def converter(actor: Any, name: str, owner: type) -> Converter:
+def type_of(actor: Any, name: str, owner: type) -> Any:
+    """The attribute's annotation in the class `owner`, or else the type of its value."""
     annotations = annotations_of(owner)
     if name not in annotations:
-        return converter_like(getattr(actor, name))
+        return type_like(getattr(actor, name))
     namespace = getattr(sys.modules.get(owner.__module__), "__dict__", {})
-    return converter_for(resolved(annotations[name], namespace))
+    return resolved(annotations[name], namespace)
 
 
 def set_attribute(actor: Any, attribute: str, value: str) -> None:
@@ -40,7 +41,7 @@ def set_attribute(actor: Any, attribute: str, value: str) -> None:
 
     Fails with NoAttribute or BadValue.
     """
-    owners = declared(type(actor))
+    owners = settable_attributes(type(actor))
     if attribute not in owners:
         raise InstructionError(
             "NoAttribute",
@@ -48,7 +49,8 @@ def set_attribute(actor: Any, attribute: str, value: str) -> None:
             + suggestion(attribute, owners),
         )
     try:
-        converted = converter(actor, attribute, owners[attribute]).convert(value, attribute)
+        kind = type_of(actor, attribute, owners[attribute])
+        converted = word_converter(kind).convert(value, attribute)
     except (TypeError, ValueError) as error:
         raise InstructionError("BadValue", str(error)) from None
     setattr(actor, attribute, converted)

@@ -13,7 +13,7 @@ from actorsim_clock.kernel import Clock, State
 
 # An actor this close to a place is at it, whatever rounding did on the way.
 NEAR = 1e-6
-CELL = 1e-3
+CELL_SIZE = 1e-3
 
 
 def spelling(thing: object) -> str:
@@ -22,8 +22,10 @@ def spelling(thing: object) -> str:
 
 
 class PlaceIndex(State):
-    """The places are a plain dict, which can change unseen. So the index only makes suggestions:
-    each is checked against the dict, and it is made again before anything is called missing."""
+    """A cache over a plain dict of places, which can change unseen.
+
+    So each hit is checked against the dict, and after a miss the caller asks again with `rebuild`.
+    """
 
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
@@ -38,23 +40,23 @@ class PlaceIndex(State):
         # By cell, each place with its rank. Places that are actors move, and have the cell None.
         self.cells: dict[Any, list[tuple[int, Any]]] = {}
 
-    def follow(self, places: Mapping[Any, Any], afresh: bool) -> None:
-        if afresh or places is not self.places or len(places) != self.size:
+    def refresh(self, places: Mapping[Any, Any], rebuild: bool) -> None:
+        if rebuild or places is not self.places or len(places) != self.size:
             self.reset(places)
 
-    def spelt(self, places: Mapping[Any, Any], name: str, afresh: bool) -> list[Any]:
+    def named(self, places: Mapping[Any, Any], name: str, rebuild: bool) -> list[Any]:
         """The place that a script writes as `name`, if there is one."""
         if name in places:
             return [name]
-        self.follow(places, afresh)
+        self.refresh(places, rebuild)
         if not self.spellings:
             self.spellings = {spelling(place): place for place in reversed(list(places))}
         found = [self.spellings[name]] if name in self.spellings else []
         return [place for place in found if place in places and spelling(place) == name]
 
-    def at(self, places: Mapping[Any, Any], position: Any, afresh: bool) -> list[Any]:
+    def at(self, places: Mapping[Any, Any], position: Any, rebuild: bool) -> list[Any]:
         """The places at `position`, in their own order."""
-        self.follow(places, afresh)
+        self.refresh(places, rebuild)
         if not self.cells:
             for rank, (place, point) in enumerate(places.items()):
                 cell = None if is_actor(point) else cells_near(locate(point, "a place"), 0)[0]
@@ -65,8 +67,9 @@ class PlaceIndex(State):
 
 
 class NodeIndex(PlaceIndex):
-    """The same, for the named nodes of the stage's map."""
+    """A separate index for the named nodes of the stage's map."""
 
 
 def cells_near(point: Any, reach: float) -> list[tuple[float, ...]]:
-    return list(product(*({(x - reach) // CELL, (x + reach) // CELL} for x in point[:2])))
+    spans = [{(x - reach) // CELL_SIZE, (x + reach) // CELL_SIZE} for x in point[:2]]
+    return list(product(*spans))

@@ -18,7 +18,7 @@ def index_of(name: str, things: Iterable[object]) -> int | None:
 
 
 def navigator() -> Navigator | None:
-    """Any other object in `stage().map` is the model's own business."""
+    """The stage's map, if it is one of ours. A model may keep anything in `stage().map`."""
     found = getattr(stage(), "map", None)
     return found if isinstance(found, Navigator) else None
 
@@ -40,19 +40,19 @@ def all_places() -> list[tuple[Any, PlaceIndex]]:
 def place_called(name: str) -> tuple[Any, Any]:
     """The place that a script writes as `name`, and its point."""
     known = all_places()
-    for afresh in (False, True):
+    for rebuild in (False, True):
         for places, index in known:
-            for place in index.spelt(places, name, afresh):
+            for place in index.named(places, name, rebuild):
                 return place, places[place]
     hint = suggestion(name, (spelling(place) for places, _ in known for place in places))
     raise InstructionError("NoPlace", f"there is no place {name!r}. {hint}")
 
 
 def places_at(actor: Any) -> Iterator[list[Any]]:
-    """The places that the index has there; and then, for a caller that needs more, all of them."""
+    """The places where the actor is: first from the index as it stands, then from a new one."""
     position, known = actor.position, all_places()
-    for afresh in (False, True):
-        here = [place for places, index in known for place in index.at(places, position, afresh)]
+    for rebuild in (False, True):
+        here = [place for places, index in known for place in index.at(places, position, rebuild)]
         if here:
             yield here
     if not here:
@@ -91,7 +91,7 @@ def grab(actor: Any, item: str) -> None:
         piles = [items[place] for place in here if place in items]
         for pile in piles:
             if (index := index_of(item, pile)) is not None:
-                # Assigned, not appended to, so that `until` and the log see the change.
+                # A new list is assigned, so that `until` and the log see the change.
                 actor.carrying = [*actor.carrying, pile[index]]
                 del pile[index]
                 return
