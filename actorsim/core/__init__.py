@@ -3,6 +3,7 @@
 Scripts and samplers load on first use, so they are imported from their own modules.
 """
 
+# ruff: noqa: F401
 from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
@@ -64,20 +65,3 @@ from actorsim.core.space.spaces import Torus
 # Under its own name it would hide the package `space`.
 from actorsim.core.space.spaces import space as use_space
 
-__all__ = [
-    "PLOT_MARK",
-    "Actor", "Change", "Columns", "Container", "Curve", "Earth", "Ending", "Event", "Expression",
-    "Facility", "FileKind",
-    "Forecast", "Level", "Log", "LogError", "Mail", "Message", "Model", "ModelError",
-    "Names", "Navigator", "NoRoute", "Pattern", "Pilot", "Preempted", "Record", "Rehearsal",
-    "Resource", "Run", "RunLog", "Simulation", "SolvedMilestone", "Step", "Store", "Table", "Tally",
-    "TaskNetwork", "Torus", "Unsolvable", "Watch", "always", "arrivals", "as_frame", "as_point",
-    "attached",
-    "attribute", "chase", "check_flat", "check_model", "check_pace", "check_parameters",
-    "check_settings", "check_writable", "crash", "displacement", "distance", "end_warmup",
-    "engine_event", "finite", "gauge", "hold_any", "import_extra", "is_stream", "it",
-    "linear", "link_delays", "links", "main_metrics", "matching", "milestone", "name_of",
-    "not_negative", "parameters_of", "plain", "position_of_at", "read_log", "records",
-    "rehearsed_actor", "replacing", "sample_times", "shares_in", "stage", "text",
-    "until_beyond", "until_within", "use_space", "velocity", "when_actor_ends",
-]  # fmt: skip

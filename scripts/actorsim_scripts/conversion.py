@@ -122,7 +122,9 @@ def word_converter(kind: Any) -> Converter:
         parts.append(part)
     # Any word is text, so text is tried last.
     parts.sort(key=lambda part: part is TEXT)
-    return either(parts, partial(first_that_fits, [part.parse for part in parts]))
+    parse = partial(first_that_fits, [part.parse for part in parts])
+    # A script gives None by leaving the word out, so a message does not offer it.
+    return either([part for part in parts if part is not NONE] or parts, parse)
 
 
 def setting_converter(kind: Any) -> Converter:
@@ -152,8 +154,7 @@ def setting_converter(kind: Any) -> Converter:
 
 def either(parts: list[Converter], parse: Parser) -> Converter:
     """The converter of a union, which has the choices of all of its `parts`."""
-    implied = [NONE, WHOLE_NUMBER] if NUMBER in parts else [NONE]
-    named = [part for part in parts if part not in implied] or parts
+    named = [part for part in parts if not (part is WHOLE_NUMBER and NUMBER in parts)]
     choices = tuple(choice for part in parts for choice in part.choices)
     return Converter(" or ".join(part.wanted for part in named), parse, choices)
 

@@ -100,7 +100,7 @@ def test_without_an_annotation_the_default_decides(kind, default, text, value):
     ("kind", "text", "wanted"),
     [
         (bool, "maybe", "true or false"),
-        (Rule | None, "lifp", "one of FIFO, LIFO, NONE, not 'lifp'. Did you mean 'LIFO'"),
+        (Rule | None, "lifp", "one of FIFO, LIFO, NONE or none, not 'lifp'. Did you mean 'LIFO'"),
         (Literal[0.5, 0.9], "0.7", "one of 0.5, 0.9"),
         (tuple[int, int], "1,2,3", "tuple"),
         (list[int], "1,,2", "list"),
