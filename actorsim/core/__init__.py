@@ -14,6 +14,8 @@ from actorsim.core.base.extras import import_extra
 from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names
 from actorsim.core.base.navigation import Navigator, NoRoute
+from actorsim.core.base.opened_files import identity, watching
+from actorsim.core.base.waiting import called
 from actorsim.core.behaviour.crashes import crash
 from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.behaviour.task_networks import Step, TaskNetwork

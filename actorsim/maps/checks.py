@@ -19,7 +19,7 @@ def zero_or_more(value: Any, what: str) -> float:
 
 
 def flag(value: Any, what: str) -> bool:
-    """The text "False", as a CSV file gives it, would count as true."""
+    """Refuse all but a truth value: the text "False", from a CSV file, would count as true."""
     if value not in (True, False):
         raise TypeError(f"{what} must be True or False, not {value!r}")
     return bool(value)

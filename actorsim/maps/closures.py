@@ -1,4 +1,4 @@
-"""Which lanes are closed. That belongs to a run, and not to the map."""
+"""Lane closures. A map is shared and never changes, so each run keeps its own closed lanes."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from actorsim.maps import records
 from actorsim.maps.layout import Layout
 from actorsim_clock.kernel import Clock, State, Task, acting, innermost, part
 
-NONE: frozenset[int] = frozenset()
-
 
 class Follower(Protocol):
+    """A journey or a traffic, which replans when a lane of its map closes or opens."""
+
     def lanes_changed(self, closed: frozenset[int]) -> None: ...
 
 
 class Closures(State):
+    """The closed lanes of each map in one run or rehearsal."""
+
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
         self.closed: dict[Layout, frozenset[int]] = {}
@@ -24,7 +26,7 @@ class Closures(State):
         self.doors: dict[tuple[Layout, int], Task | None] = {}
 
     def fork(self, clock: Clock) -> Closures:
-        """A rehearsal has the traffics, which are states, but not the waits of the real run."""
+        """Copy for a rehearsal, which inherits the traffics but not the real run's journeys."""
         twin = Closures(clock)
         twin.closed = dict(self.closed)
         for layout, followers in self.followers.items():
@@ -32,12 +34,13 @@ class Closures(State):
         return twin
 
     def of(self, layout: Layout) -> frozenset[int]:
-        return self.closed.get(layout, NONE)
+        return self.closed.get(layout, frozenset())
 
     def followers_of(self, layout: Layout) -> dict[Follower, None]:
         return self.followers.setdefault(layout, {})
 
     def change(self, layout: Layout, lanes: frozenset[int], is_open: bool) -> None:
+        """Open or close `lanes`, log each change, and tell the followers."""
         clock, before = self.clock, self.of(layout)
         closed = self.closed[layout] = before - lanes if is_open else before | lanes
         changed = sorted(closed ^ before)
@@ -58,6 +61,6 @@ class Closures(State):
 
 
 def closed_lanes(layout: Layout) -> frozenset[int]:
-    """Outside a run, none are."""
+    """The lanes that are closed in the current run. Outside a run, every lane is open."""
     clock = innermost()
-    return NONE if clock is None else part(clock, Closures).of(layout)
+    return frozenset() if clock is None else part(clock, Closures).of(layout)

@@ -1,6 +1,7 @@
-"""A map's nodes and lanes, numbered and in arrays. Nothing here changes once it is made.
+"""The road graph of a map: numbered nodes and lanes, in arrays that never change.
 
-A lane joins two nodes. An arc is one direction of a lane, from its tail to its head.
+A lane joins two nodes. An arc is one direction of a lane, from its tail to its head. A shape is a
+polyline, and a share is a fraction of a shape's length, from 0 to 1.
 """
 
 from __future__ import annotations
@@ -32,7 +33,11 @@ def check_size(nodes: int, fix: str = "Use a part of it, or a coarser one.") -> 
 
 
 class Graph:
-    """`ends` has a row for each lane, and `bends` the points between the ends of a curved one."""
+    """Nodes with names and points, and the arcs between them, sorted by tail.
+
+    `ends` has the two nodes of each lane, and `bends` the points between the ends of a curved lane.
+    `tail`, `head`, `lane`, `length` and `limit` are indexed by arc.
+    """
 
     def __init__(
         self,
@@ -52,7 +57,7 @@ class Graph:
         self.ends = ends
         self.one_way = np.zeros(len(ends), dtype=bool) if one_way is None else one_way
         self.bends = bends or {}
-        # Points that are this close are the same, whatever rounding did to them.
+        # Points within this distance of each other differ only by rounding.
         self.tolerance = 1e-9 * float(np.ptp(self.xy) or 1) + 1e-14 * float(np.abs(self.xy).max())
 
         length = np.hypot(*(self.xy[ends[:, 0]] - self.xy[ends[:, 1]]).T)
@@ -74,18 +79,23 @@ class Graph:
         self.first: Ints = np.searchsorted(self.tail, np.arange(len(names) + 1))
 
     def __getstate__(self) -> dict[str, Any]:
-        """What was worked out on demand stays behind when a map goes to a worker."""
+        """Leave the cached properties behind when a map is sent to a worker process."""
         return {key: value for key, value in vars(self).items() if not hasattr(Graph, key)}
 
     def arcs_from(self, node: int) -> range:
         return range(self.first.item(node), self.first.item(node + 1))
 
-    def arcs_between(self, tail: int, head: int) -> list[int]:
-        return [arc for arc in self.arcs_from(tail) if self.head.item(arc) == head]
+    def arcs_between(self, a: int, b: int) -> list[int]:
+        """The arcs from `a` to `b`, and then those from `b` to `a`."""
+        return [
+            arc
+            for tail, head in ((a, b), (b, a))
+            for arc in self.arcs_from(tail)
+            if self.head.item(arc) == head
+        ]
 
     def arcs_of(self, lane: int) -> list[int]:
-        start, end = self.ends[lane].tolist()
-        arcs = self.arcs_between(start, end) + self.arcs_between(end, start)
+        arcs = self.arcs_between(*self.ends[lane].tolist())
         return [arc for arc in arcs if self.lane.item(arc) == lane]
 
     def lane_shape(self, lane: int) -> list[Point]:
@@ -111,6 +121,7 @@ class Graph:
 
     @cached_property
     def by_point(self) -> Mapping[Any, int]:
+        """The first node at each point."""
         if self.names is self.points:
             return self.numbers
         return {point: number for number, point in reversed(list(enumerate(self.points)))}
@@ -121,15 +132,20 @@ class Graph:
 
     @cached_property
     def named_nodes(self) -> Mapping[Hashable, Point]:
-        """Those that do not go by their coordinates."""
+        """The nodes that have a name other than their coordinates."""
         pairs = () if self.names is self.points else self.nodes.items()
         return {name: point for name, point in pairs if not isinstance(name, tuple)}
 
     def distances(self, point: Point) -> Floats:
-        """From `point` straight to each node."""
+        """The straight-line distance from `point` to each node."""
         return np.hypot(self.xy[:, 0] - point[0], self.xy[:, 1] - point[1])
 
+    def nearest_node(self, point: Point) -> int:
+        """The nearest node in a straight line, even through a wall."""
+        return int(self.distances(point).argmin())
+
     def node_at(self, point: Point) -> int | None:
+        """The node at `point`, allowing for rounding, if there is one."""
         if (node := self.by_point.get(point)) is not None:
             return node
         distances = self.distances(point)
@@ -137,12 +153,12 @@ class Graph:
         return nearest if distances[nearest] <= self.tolerance else None
 
     def label(self, node: int) -> str:
-        """A node, as a message names it."""
+        """The text by which an error message refers to a node."""
         name = self.names[node]
-        return written(self.points[node]) if name == self.points[node] else repr(name)
+        return format_point(self.points[node]) if name == self.points[node] else repr(name)
 
 
-def written(point: Point) -> str:
+def format_point(point: Point) -> str:
     return f"({point[0]:.10g}, {point[1]:.10g})"
 
 

@@ -1,4 +1,4 @@
-"""One actor's way along a map, heedless of the others."""
+"""The wait of `Map.go`: one actor follows its quickest route, ignoring all other actors."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import accumulate
 from actorsim.core import NoRoute
 from actorsim.maps import places
 from actorsim.maps.closures import Closures
-from actorsim.maps.joining import End, Leg
+from actorsim.maps.joining import Leg, Location
 from actorsim.maps.routes import find_way, label, legs_of
 from actorsim.maps.timetables import Timetable
 from actorsim.maps.trails import Trail, standing
@@ -17,26 +17,27 @@ from actorsim_clock.kernel import part
 
 
 class Journey(Trip):
-    # The trail was planned with the lanes `avoided` closed.
     trail: Trail
+    # The lanes that were closed when the trail was planned.
     avoided: frozenset[int]
 
     def begin(self) -> None:
         self.pilot.check_free()
         closures = part(self.clock, Closures)
         self.avoided = closures.of(self.layout)
-        legs = self.legs_from(places.end_of(self.layout.graph, self.actor))
+        legs = self.legs_from(places.locate(self.layout.graph, self.actor))
         self.set_out(sum(leg.cost(self.speed) for leg in legs) / self.speed)
         self.followers = closures.followers_of(self.layout)
         self.followers[self] = None
         self.pilot.take_control()
         self.follow(legs, self.clock.now)
 
-    def legs_from(self, start: End) -> list[Leg]:
+    def legs_from(self, start: Location) -> list[Leg]:
         way = find_way(self.layout, start, self.goal, self.speed, self.avoided)
         return legs_of(self.layout.graph, way)
 
     def follow(self, legs: list[Leg], since: float) -> None:
+        """Move the actor along `legs`, the first of which starts at the time `since`."""
         costs = accumulate((leg.cost(self.speed) for leg in legs), initial=0.0)
         times = [since + cost / self.speed for cost in costs]
         self.trail = Trail(self.layout.graph, legs, times)
@@ -48,6 +49,7 @@ class Journey(Trip):
         self.end_at(times[-1])
 
     def lanes_changed(self, closed: frozenset[int]) -> None:
+        """Finish the current leg, and replan from the node at its end."""
         legs, times = self.trail.legs, self.trail.times
         current = min(bisect_left(times, self.clock.now, 1), len(legs)) - 1
         leg, ahead = legs[current], legs[current + 1 :]
@@ -56,7 +58,7 @@ class Journey(Trip):
             return
         self.avoided, self.failure = closed, None
         try:
-            ahead = self.legs_from(End(leg.shape[-1], leg.node))
+            ahead = self.legs_from(Location(leg.shape[-1], leg.node))
         except NoRoute as failure:
             ahead, self.failure = [], failure
         self.follow([leg, *ahead], times[current])

@@ -1,18 +1,19 @@
-"""All that is fixed about a map, however it was made."""
+"""The immutable data behind a `Map`: its graph, its walls and, for a grid, its cells."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple, Self
 
 from actorsim.maps.graph import Graph, Mask, Point
-from actorsim.maps.trees import Trees
+from actorsim.maps.trees import TreeCache
 from actorsim.maps.walls import Walls
 
 
 class Grid(NamedTuple):
-    """The cell in a column and row has its centre at `origin + column * across + row * down`.
+    """The cells of a grid map. A cell's centre is at `origin + column * across + row * down`.
 
-    The graph's last lanes are diagonals: one of each of `squares` squares, then the other of each.
+    `squares` counts the blocks of two by two cells that have diagonals. The graph's last lanes are
+    those diagonals: one from each block, and then the other from each.
     """
 
     free: Mask
@@ -23,7 +24,11 @@ class Grid(NamedTuple):
 
 
 class Layout:
-    """On an open floor, one may go anywhere outside `margins`, the walls with their clearance."""
+    """What every kind of map is made into.
+
+    Only an open floor has `margins`: its walls, widened by the clearance. An actor may go anywhere
+    outside them.
+    """
 
     def __init__(
         self, graph: Graph, walls: Walls, grid: Grid | None = None, margins: Walls | None = None
@@ -32,8 +37,8 @@ class Layout:
         self.walls = walls
         self.grid = grid
         self.margins = margins
-        # What has been worked out so far. It saves time, and never changes a result.
-        self.trees = Trees(graph)
+        # Caches, which never change a result. `crossed` is filled by `traffic.roads.Roads`.
+        self.trees = TreeCache(graph)
         self.crossed: dict[int, tuple[int, ...]] = {}
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -11,15 +11,15 @@ from typing import Any, Self
 from shapely import Geometry
 
 from actorsim.core import Actor, Navigator, NoRoute
-from actorsim.maps import places as place_names
 from actorsim.maps.building import grids, networks, open_floors
 from actorsim.maps.building.lanes import Lane, graph_of
 from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.closures import Closures, closed_lanes
-from actorsim.maps.graph import Point, written
+from actorsim.maps.graph import Point, format_point
 from actorsim.maps.joining import nearest_in_sight
 from actorsim.maps.journeys import Journey
 from actorsim.maps.layout import Layout
+from actorsim.maps.places import locate, node_of
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
 from actorsim.maps.walls import Wall, walls_from
@@ -29,8 +29,8 @@ from actorsim_clock.kernel import Isolated, Observer, Waiting, part, running
 class Map(Navigator, Isolated):
     """Nodes, the lanes between them, and walls.
 
-    It never changes, so it can be made outside a run and used by many: closures belong to the run.
-    A place is a node, a name in `stage().places`, an actor or a point.
+    A map never changes, so it can be made outside a run and shared by many runs, each with its own
+    closed lanes. A place is a node, a name in `stage().places`, an actor or a point.
     """
 
     def __init__(
@@ -51,9 +51,13 @@ class Map(Navigator, Isolated):
     def from_grid(
         cls, rows: Iterable[Any], cell: float = 1, diagonal: bool = False, *, free: str = "."
     ) -> Self:
-        """A node at (column, row) * `cell` for each character that is in `free`. "#" is a wall."""
+        """A grid with a node at (column, row) * `cell` for each free cell.
+
+        In rows of text, the characters in `free` are free, and "#" and "@" are walls. In rows of
+        numbers, 0 is free. With `diagonal`, lanes also join diagonal neighbours, cutting no corner.
+        """
         frame = grids.Frame(positive(cell, "cell"))
-        return cls._of(grids.grid_layout(grids.kinds_from(rows, free), frame, diagonal))
+        return cls._of(grids.grid_layout(grids.cell_kinds(rows, free), frame, diagonal))
 
     @classmethod
     def from_walls(
@@ -68,7 +72,10 @@ class Map(Navigator, Isolated):
 
     @classmethod
     def from_networkx(cls, graph: Any) -> Self:
-        """Its nodes need an x and a y, or a pos. The edges of a directed graph are one-way."""
+        """The map of a networkx graph whose nodes each have an `x` and a `y`, or a `pos`.
+
+        The edges of a directed graph are one-way. Longitudes and latitudes become metres.
+        """
         return cls._of(Layout(graph_of(*networks.nodes_and_lanes(graph)), walls_from(())))
 
     @property
@@ -79,29 +86,30 @@ class Map(Navigator, Isolated):
     def nearest(self, place: Any) -> Any:
         """The nearest node to `place` that is not behind a wall."""
         graph = self._layout.graph
-        point, node, *_ = place_names.end_of(graph, place)
+        point, node, *_ = locate(graph, place)
         if node is None and (node := nearest_in_sight(self._layout, point)) is None:
-            raise NoRoute(f"{written(point)} is in a wall, or walled off from every node")
+            raise NoRoute(f"{format_point(point)} is in a wall, or walled off from every node")
         return graph.names[node]
 
     def route(self, start: Any, goal: Any) -> Route:
-        """The shortest way by the lanes that are open. It raises `NoRoute` if there is none."""
+        """The shortest route by the open lanes. Raises `NoRoute` if there is none."""
         layout = self._layout
-        ends = place_names.end_of(layout.graph, start), place_names.end_of(layout.graph, goal)
+        ends = locate(layout.graph, start), locate(layout.graph, goal)
         return route_of(layout.graph, find_way(layout, *ends, None, closed_lanes(layout)))
 
     def go(
         self, actor: Actor, place: Any, *, speed: float, timeout: float | None = None
     ) -> Waiting[None]:
-        """Take the quickest way to `place`, under the speed limits, heedless of other actors.
+        """Move `actor` to `place` by the quickest route, ignoring other actors.
 
-        If a lane ahead closes, it finds another way from the next node, or raises `NoRoute` there.
+        The actor keeps to the speed limits. If a lane ahead closes, the actor takes another route
+        from the next node. If no route is left, it stops there and `NoRoute` is raised.
         """
-        goal = place_names.end_of(self._layout.graph, place)
+        goal = locate(self._layout.graph, place)
         return Journey(self._layout, actor, goal, speed, timeout).waiting("Map.go")
 
     def close(self, a: Any, b: Any) -> None:
-        """For this run, close the lanes between two nodes. Those who are on them finish."""
+        """Close the lanes between two nodes for this run. An actor on such a lane finishes it."""
         self._set_open(a, b, False)
 
     def open(self, a: Any, b: Any) -> None:
@@ -111,10 +119,9 @@ class Map(Navigator, Isolated):
     def _set_open(self, a: Any, b: Any, is_open: bool) -> None:
         graph = self._layout.graph
         start, end = (
-            place_names.node_of(graph, place, ValueError, "a lane joins two nodes")
-            for place in (a, b)
+            node_of(graph, place, ValueError, "a lane joins two nodes") for place in (a, b)
         )
-        arcs = graph.arcs_between(start, end) + graph.arcs_between(end, start)
+        arcs = graph.arcs_between(start, end)
         if not arcs:
             neighbours = ", ".join(map(graph.label, graph.head[graph.arcs_from(start)][:10]))
             raise ValueError(
@@ -152,6 +159,7 @@ def read_map(path: str | os.PathLike[str], **options: Any) -> Map:
     - The YAML file of a ROS map: `cell` and `clearance`, in metres, and `diagonal`.
     - An Open-RMF `.building.yaml`: `level` and `graph`.
     """
+    # Imported on first use, so that a map made in code loads neither YAML nor Pillow.
     from actorsim.maps.formats.reading import read_layout
 
     return Map._of(read_layout(Path(path), options))

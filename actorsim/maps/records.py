@@ -60,18 +60,21 @@ class LoggedMaps(State):
 
 
 def log_map(clock: Clock, log: Observer, layout: Layout) -> int:
-    """The map's number in the log. A rehearsal's log has only that, as the map may be large."""
+    """Log the map on its first use, and return its number in the log.
+
+    A map may be large, so a rehearsal only numbers it.
+    """
     numbers = part(clock, LoggedMaps).numbers
     if layout not in numbers:
         numbers[layout] = len(numbers)
         if clock.parent is None:
-            ways = (drawn_grid(layout.grid),) if layout.grid else (UNSET, *drawn_graph(layout))
-            log.add(MapRecord, None, (numbers[layout], *drawn_walls(layout), *ways))
+            ways = (grid_field(layout.grid),) if layout.grid else (UNSET, *graph_fields(layout))
+            log.add(MapRecord, None, (numbers[layout], *wall_fields(layout), *ways))
     return numbers[layout]
 
 
-def drawn_walls(layout: Layout) -> tuple[list[Any], list[Any]]:
-    """The lines; and the polygons, merged, each as its outline and then its holes."""
+def wall_fields(layout: Layout) -> tuple[list[Any], list[Any]]:
+    """The walls as lines, and as merged polygons, each an outline followed by its holes."""
     shapes = layout.walls.shapes
     is_area = shapely.get_dimensions(shapes) == 2
     merged = shapely.union_all(shapes[is_area]).simplify(layout.graph.tolerance)
@@ -84,7 +87,8 @@ def drawn_walls(layout: Layout) -> tuple[list[Any], list[Any]]:
     )
 
 
-def drawn_grid(grid: Grid) -> dict[str, Any]:
+def grid_field(grid: Grid) -> dict[str, Any]:
+    """Each row is run-length coded: the columns at which free cells start and stop."""
     edges = np.diff(grid.free, axis=1, prepend=False, append=False)
     return {
         "origin": grid.origin,
@@ -96,14 +100,14 @@ def drawn_grid(grid: Grid) -> dict[str, Any]:
     }
 
 
-def drawn_graph(layout: Layout) -> tuple[Any, ...]:
-    """On an open floor, the lanes are only lines of sight, so they are left out."""
+def graph_fields(layout: Layout) -> tuple[Any, ...]:
+    """The nodes, names and lanes. An open floor's lanes are only sight lines, so it has none."""
     graph = layout.graph
     names = {text(str(name)): graph.numbers[name] for name in graph.named_nodes}
-    return graph.points, names, [] if layout.margins else drawn_lanes(graph)
+    return graph.points, names, [] if layout.margins else lanes_field(graph)
 
 
-def drawn_lanes(graph: Graph) -> list[list[Any]]:
+def lanes_field(graph: Graph) -> list[list[Any]]:
     lanes: list[list[Any]] = np.column_stack([graph.ends, graph.one_way]).tolist()
     for lane, bends in graph.bends.items():
         lanes[lane] += bends

@@ -1,4 +1,4 @@
-"""The shortest or quickest way between two ends."""
+"""Route finding: the shortest or quickest way between two locations on a map."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from math import fsum, inf
 from typing import Any, NamedTuple
 
 from actorsim.core import NoRoute
-from actorsim.maps.graph import Graph, Point, written
-from actorsim.maps.joining import End, Leg, direct, joins, part
+from actorsim.maps.graph import Graph, Point, format_point
+from actorsim.maps.joining import Leg, Location, access_legs, direct_legs, leg_along
 from actorsim.maps.layout import Layout
 
 
 @dataclass(frozen=True)
 class Route:
-    """`points` also has the bends of lanes, and a start or a goal that is off the nodes."""
+    """The result of `Map.route`: the nodes passed, the points passed, and the length.
+
+    `points` also has the bends of lanes, and a start or a goal that is off the nodes.
+    """
 
     nodes: list[Any]
     points: list[Point]
@@ -22,7 +25,10 @@ class Route:
 
 
 class Way(NamedTuple):
-    """Onto the map, along its arcs, and off it. With no `last`, `first` is the whole way."""
+    """A route in the graph's numbers: a leg onto the graph, some arcs, and a leg off the graph.
+
+    If `last` is None, `first` is the whole way.
+    """
 
     first: Leg
     arcs: list[int]
@@ -30,19 +36,19 @@ class Way(NamedTuple):
 
 
 def find_way(
-    layout: Layout, start: End, goal: End, speed: float | None, closed: frozenset[int]
+    layout: Layout, start: Location, goal: Location, speed: float | None, closed: frozenset[int]
 ) -> Way:
-    """The quickest way at `speed`, or the shortest if that is None."""
-    # One who is on a closed lane may leave it, but nobody enters one.
-    firsts = joins(layout, start, True)
+    """The quickest way at `speed`, or the shortest way if `speed` is None."""
+    # A way may start on a closed lane, but never enters one.
+    firsts = access_legs(layout, start, True)
     lasts: dict[Any, Leg] = {}
-    for leg in sorted(joins(layout, goal, False), key=lambda leg: leg.cost(speed)):
+    for leg in sorted(access_legs(layout, goal, False), key=lambda leg: leg.cost(speed)):
         if leg.lane not in closed:
             lasts.setdefault(leg.node, leg)
-    ways = [(leg.cost(speed), Way(leg, [], None)) for leg in direct(layout, start, goal)]
+    ways = [(leg.cost(speed), Way(leg, [], None)) for leg in direct_legs(layout, start, goal)]
     if firsts and lasts:
         goals = tuple((node, leg.cost(speed)) for node, leg in lasts.items())
-        tree = layout.trees.to(goals, speed, closed)
+        tree = layout.trees.tree_to(goals, speed, closed)
         cost: Any = tree.cost
         first = min(firsts, key=lambda leg: leg.cost(speed) + cost[leg.node])
         node: Any = first.node
@@ -52,7 +58,7 @@ def find_way(
             while (arc := onward[node]) >= 0:
                 arcs.append(arc)
                 node = head[arc]
-            # A tree to a single node leaves out the cost beyond it.
+            # A tree with a single goal node does not include the cost of the last leg.
             beyond = lasts[node].cost(speed) if len(lasts) == 1 else 0
             total = first.cost(speed) + cost[first.node] + beyond
             ways.append((total, Way(first, arcs, lasts[node])))
@@ -61,24 +67,26 @@ def find_way(
     return min(ways, key=lambda way: way[0])[1]
 
 
-def no_route(layout: Layout, start: End, goal: End, closed: frozenset[int]) -> NoRoute:
+def no_route(layout: Layout, start: Location, goal: Location, closed: frozenset[int]) -> NoRoute:
+    """The error for two locations that no way joins, with the likeliest cause."""
     graph = layout.graph
     message = f"there is no route from {label(graph, start)} to {label(graph, goal)}"
     for end in (start, goal):
-        if not joins(layout, end, True):
-            where = "in a wall" if layout.walls.cover(end.point) else "walled off from every node"
-            nearest = graph.label(int(graph.distances(end.point).argmin()))
+        if not access_legs(layout, end, True):
+            in_wall = layout.walls.contains(end.point)
+            where = "in a wall" if in_wall else "walled off from every node"
+            nearest = graph.label(graph.nearest_node(end.point))
             return NoRoute(f"{message}: {label(graph, end)} is {where}. The nearest is {nearest}.")
     if closed:
         lanes = [" - ".join(map(graph.label, graph.ends[lane])) for lane in sorted(closed)[:5]]
         more = f" and {len(closed) - 5} more" if len(closed) > 5 else ""
         return NoRoute(f"{message}. Closed: {', '.join(lanes)}{more}.")
-    mind = " in that direction" if graph.one_way.any() else ""
-    return NoRoute(f"{message}: no lanes join them{mind}.")
+    direction = " in that direction" if graph.one_way.any() else ""
+    return NoRoute(f"{message}: no lanes join them{direction}.")
 
 
-def label(graph: Graph, end: End) -> str:
-    return written(end.point) if end.node is None else graph.label(end.node)
+def label(graph: Graph, end: Location) -> str:
+    return format_point(end.point) if end.node is None else graph.label(end.node)
 
 
 def route_of(graph: Graph, way: Way) -> Route:
@@ -98,8 +106,8 @@ def route_of(graph: Graph, way: Way) -> Route:
 
 
 def legs_of(graph: Graph, way: Way) -> list[Leg]:
-    """Each with the node that it ends at."""
-    legs = [way.first, *(part(graph, arc, 0, 1, graph.head.item(arc)) for arc in way.arcs)]
+    """The legs of `way`, each with the node at which it ends, if any."""
+    legs = [way.first, *(leg_along(graph, arc, 0, 1, graph.head.item(arc)) for arc in way.arcs)]
     if way.last is not None and len(way.last.shape) > 1:
         legs.append(way.last._replace(node=None))
     return legs

@@ -1,15 +1,18 @@
-"""Points with times, from which an actor's path is made."""
+"""Timed waypoints, from which the core makes an actor's path."""
 
 from __future__ import annotations
 
 from actorsim.maps.graph import Point, shares_along
 
-# Two legs whose velocities differ by less than this share are one.
+# Two legs are merged if their velocities differ by less than this share.
 STRAIGHT = 1e-9
 
 
 class Timetable:
-    """It leaves out each point at which nothing changes: on a grid, that is nearly all."""
+    """Points with their times, keeping only those at which the velocity changes.
+
+    On a grid, that leaves out nearly every node.
+    """
 
     def __init__(self, point: Point, time: float) -> None:
         self.points = [point]

@@ -1,4 +1,7 @@
-"""Where on a map an actor is. Its point alone cannot say, on a bridge or in a lift."""
+"""Remembering which node or lane an actor is on.
+
+A position alone is ambiguous where a bridge or a lift puts several nodes or lanes at one point.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,9 @@ from typing import Self
 
 from actorsim.core import Actor, Pilot
 from actorsim.maps.graph import Graph, point_along
-from actorsim.maps.joining import NO_LANE, End, Leg
+from actorsim.maps.joining import NO_LANE, Leg, Location
 
-# Within this share of a leg from its end, an actor is off it only by rounding.
+# An actor within this share of a leg's length from either end counts as being at that end.
 ROUNDING = 1e-9
 
 
@@ -25,7 +28,7 @@ class Trail:
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    def at(self, time: float) -> End:
+    def at(self, time: float) -> Location:
         legs, times = self.legs, self.times
         time = max(time, times[0])
         done, part = bisect_right(times, time) - 1, 0.0
@@ -35,25 +38,26 @@ class Trail:
             done, part = done + 1, 0.0
         if done and part < ROUNDING:
             leg = legs[done - 1]
-            return End(leg.shape[-1], leg.node, leg.arc, leg.end)
+            return Location(leg.shape[-1], leg.node, leg.arc, leg.end)
         leg = legs[done]
         share = leg.start + (leg.end - leg.start) * part
-        return End(point_along(leg.shape, part), None, leg.arc, share)
+        return Location(point_along(leg.shape, part), None, leg.arc, share)
 
 
-def standing(graph: Graph, end: End) -> Trail:
+def standing(graph: Graph, end: Location) -> Trail:
+    """The trail of an actor that stands still at `end`."""
     leg = Leg([end.point], 0.0, end.node, arc=end.arc, start=end.share, end=end.share)
     return Trail(graph, [leg], [0.0, 0.0])
 
 
-def last_seen(graph: Graph, actor: Actor) -> End | None:
-    """The node or lane that a trip has brought it to, unless something else has moved it since."""
+def location_on_trail(graph: Graph, actor: Actor) -> Location | None:
+    """The node or lane to which a trip brought `actor`, unless it has been moved since."""
     trail, times = Pilot.note_on(actor)
     if trail is None or trail.graph is not graph or len(point := actor.position) != 2:
         return None
     for end in map(trail.at, times):
         if dist(end.point, point) <= graph.tolerance:
             if end.node is not None:
-                return End(graph.points[end.node], end.node)
+                return Location(graph.points[end.node], end.node)
             return None if end.arc == NO_LANE else end._replace(point=point)
     return None

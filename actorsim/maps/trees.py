@@ -1,4 +1,7 @@
-"""Shortest ways from everywhere to one goal, and a cache of them that stays small."""
+"""Shortest-path trees, each leading from every node to one goal, and a bounded cache of them.
+
+A cost is a length. Under a speed limit, it is the length that would take as long at full speed.
+"""
 
 from __future__ import annotations
 
@@ -14,14 +17,15 @@ from scipy.sparse.csgraph import breadth_first_order, dijkstra
 from actorsim.maps.graph import Floats, Graph
 
 CACHE_BYTES = 64 * 2**20
-# What Python's own objects take for each thing in the cache, and for each lane in its key.
+# Estimates of Python's overhead: for each cache entry, and for each lane or goal in its key.
 ENTRY_BYTES, KEY_BYTES = 2_000, 100
 
 
 class Costs(NamedTuple):
-    """The cost of each arc, infinite if it is closed; and the open ones reversed, for scipy.
+    """The arc costs for one speed and one set of closed lanes.
 
-    If all the open arcs cost the same, as on most grids, `of_steps[n]` is the cost of n of them.
+    `of_arc` is infinite for a closed arc. `reversed` is scipy's matrix of the open arcs, from head
+    to tail. If all those cost the same, as on most grids, `of_steps[n]` is the cost of n arcs.
     """
 
     of_arc: Floats
@@ -30,10 +34,10 @@ class Costs(NamedTuple):
 
 
 class Tree:
-    """For each node, its `cost` to the goal, and which of the `arcs` to take: -1 at the end.
+    """For each node, the `cost` to the goal, and which of the `arcs` to take: -1 at the goal.
 
-    `goals` are the nodes at which a way may end, each with the cost that is still left. With only
-    one, that is left out of `cost`.
+    `goals` pairs each node at which a way may end with the cost from there on. If there is only one
+    such node, `cost` does not include that remainder.
     """
 
     def __init__(self, graph: Graph, costs: Costs, goals: tuple[tuple[int, float], ...]) -> None:
@@ -42,13 +46,13 @@ class Tree:
         if len(goals) == 1:
             source, left = nodes[0], np.zeros(1)
         else:
-            # One more node stands for the goal itself.
+            # An extra node, joined to each of the goals, is the single source of the search.
             source, left = size, np.maximum(left, np.finfo(float).tiny)
             rows = np.concatenate((matrix.indptr, [matrix.nnz + len(goals)]))
             parts = np.append(matrix.data, left), np.append(matrix.indices, nodes), rows
             matrix = csr_matrix(parts, (size + 1, size + 1))
         if len(goals) == 1 and costs.of_steps is not None:
-            cost = by_steps(matrix, source, costs.of_steps)
+            cost = costs_by_steps(matrix, source, costs.of_steps)
         else:
             cost = dijkstra(matrix, indices=[source])[0, :size]
         self.cost: Any = cost.data
@@ -56,7 +60,7 @@ class Tree:
         self.known_arcs: Any = None
 
     def arcs(self, graph: Graph, costs: Costs) -> Any:
-        """Among equal ways scipy's choice depends on its version, so this takes the first arc."""
+        """The next arc from each node. Ties go to the first arc, as scipy's choice is unstable."""
         if self.known_arcs is None:
             cost = np.asarray(self.cost)
             fitting = np.flatnonzero(costs.of_arc + cost[graph.head] == cost[graph.tail])
@@ -68,11 +72,11 @@ class Tree:
         return self.known_arcs
 
 
-def by_steps(matrix: Any, source: int, of_steps: Floats) -> Floats:
-    """Speed trick: what `dijkstra` would give, from a breadth-first search."""
+def costs_by_steps(matrix: Any, source: int, of_steps: Floats) -> Floats:
+    """Speed trick: where all arcs cost the same, breadth-first search replaces `dijkstra`."""
     order, parents = breadth_first_order(matrix, source)
     order = order.astype(np.intp)
-    # Those within n + 1 steps are the source, and the children of those within n.
+    # The nodes within n + 1 steps are the source, and the children of the nodes within n.
     children = np.bincount(parents[order[1:]], minlength=len(parents))[order].cumsum().data
     sizes, within = [1], 1
     while size := 1 + children[within - 1] - within:
@@ -83,45 +87,45 @@ def by_steps(matrix: Any, source: int, of_steps: Floats) -> Floats:
     return cost
 
 
-class Trees:
-    """A cost is a length. Under a speed limit, it is the length that would take as long."""
+class TreeCache:
+    """One graph's trees and arc costs. Over `CACHE_BYTES`, the least recently used are dropped."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.cache: OrderedDict[Any, tuple[Any, int]] = OrderedDict()
         self.bytes = 0
 
-    def pace(self, speed: float | None) -> float:
-        """What stands for `speed` in the cache: all that no limit slows have the same ways."""
+    def speed_key(self, speed: float | None) -> float:
+        """The cache key for `speed`. All speeds that no limit slows have the same trees."""
         return speed if speed is not None and speed > self.graph.lowest_limit else 0.0
 
     def costs(self, speed: float | None, closed: frozenset[int]) -> Costs:
-        key = (self.pace(speed), closed)
-        costs: Costs | None = self.recall(key)
+        key = (self.speed_key(speed), closed)
+        costs: Costs | None = self.get(key)
         if costs is None:
-            costs = weigh(self.graph, *key)
-            self.keep(key, costs, 28 * len(costs.of_arc) + KEY_BYTES * len(closed))
+            costs = arc_costs(self.graph, *key)
+            self.put(key, costs, 28 * len(costs.of_arc) + KEY_BYTES * len(closed))
         return costs
 
-    def to(
+    def tree_to(
         self, goals: tuple[tuple[int, float], ...], speed: float | None, closed: frozenset[int]
     ) -> Tree:
-        key = (goals, self.pace(speed), closed)
-        tree: Tree | None = self.recall(key)
+        key = (goals, self.speed_key(speed), closed)
+        tree: Tree | None = self.get(key)
         if tree is None:
             tree = Tree(self.graph, self.costs(speed, closed), goals)
-            self.keep(key, tree, 12 * len(tree.cost) + KEY_BYTES * (len(closed) + len(goals)))
+            self.put(key, tree, 12 * len(tree.cost) + KEY_BYTES * (len(closed) + len(goals)))
         return tree
 
-    def recall(self, key: Any) -> Any:
-        # Popped and put back, which is safe even if runs in several threads share the map.
+    def get(self, key: Any) -> Any:
+        # Unlike `move_to_end`, popping and putting back is safe if several threads share the map.
         entry = self.cache.pop(key, None)
         if entry is None:
             return None
         self.cache[key] = entry
         return entry[0]
 
-    def keep(self, key: Any, value: Any, size: int) -> None:
+    def put(self, key: Any, value: Any, size: int) -> None:
         self.cache[key] = (value, size + ENTRY_BYTES)
         self.bytes += size + ENTRY_BYTES
         while self.bytes > CACHE_BYTES and len(self.cache) > 2:
@@ -129,15 +133,17 @@ class Trees:
 
 
 def costs_avoiding(graph: Graph, closed: frozenset[int], goal: int, nodes: list[int]) -> Any:
-    """The length of the way from each node to `goal`, entering none of `nodes`. It is not kept."""
-    return Tree(graph, weigh(graph, 0, closed, nodes), ((goal, 0),)).cost
+    """The length of the shortest way from each node to `goal` that enters none of `nodes`."""
+    return Tree(graph, arc_costs(graph, 0, closed, nodes), ((goal, 0),)).cost
 
 
-def weigh(graph: Graph, speed: float, closed: frozenset[int], shut: Sequence[int] = ()) -> Costs:
+def arc_costs(
+    graph: Graph, speed: float, closed: frozenset[int], barred: Sequence[int] = ()
+) -> Costs:
     cost = graph.length * np.maximum(1, speed / graph.limit)
-    # Every arc must add something to any sum, or a way could go round in circles.
+    # Every arc must raise any sum of costs, or a way could go round in circles.
     cost = np.maximum(cost, 1e-14 * (cost.sum() or 1))
-    cost[np.isin(graph.lane, list(closed)) | np.isin(graph.head, shut)] = inf
+    cost[np.isin(graph.lane, list(closed)) | np.isin(graph.head, barred)] = inf
     # Of several arcs between the same nodes, scipy is given the cheapest.
     arcs = np.lexsort((cost, graph.tail, graph.head))
     arcs = arcs[cost[arcs] < inf]
@@ -147,5 +153,5 @@ def weigh(graph: Graph, speed: float, closed: frozenset[int], shut: Sequence[int
     matrix = csr_matrix((cost[arcs], (graph.head[arcs], graph.tail[arcs])), (size, size))
     if not len(arcs) or np.ptp(matrix.data):
         return Costs(cost, matrix, None)
-    # Added up one by one, so that they round as the sums of `dijkstra` do.
+    # The steps are added one by one, so that the sums round as those of `dijkstra` do.
     return Costs(cost, matrix, np.append(0.0, matrix.data[:size].cumsum()))

@@ -1,4 +1,4 @@
-"""What going on a map and going in traffic have in common: a wait for an arrival."""
+"""The base class of the waits of `Map.go` and `Traffic.go`, which logs each trip."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from typing import Any
 
 from msgspec import UNSET
 
-from actorsim.core import Actor, NoRoute, Pilot
+from actorsim.core import Actor, NoRoute, Pilot, called
 from actorsim.maps import records
 from actorsim.maps.checks import positive
-from actorsim.maps.joining import End
+from actorsim.maps.joining import Location
 from actorsim.maps.layout import Layout
 from actorsim_clock import kernel
 
 
 class Trip(kernel.Wait):
-    """It is scheduled for its arrival or, if it has a `failure`, for when it comes to a stop."""
+    """A wait for an actor's arrival. Any `failure` is raised once the actor has stopped."""
 
     def __init__(
-        self, layout: Layout, actor: Actor, goal: End, speed: float, timeout: float | None
+        self, layout: Layout, actor: Actor, goal: Location, speed: float, timeout: float | None
     ) -> None:
         self.pilot = Pilot(actor)
         super().__init__(kernel.running("go()"))
@@ -33,12 +33,10 @@ class Trip(kernel.Wait):
         self.record = -1
 
     def waiting(self, name: str) -> kernel.Waiting[None]:
-        coroutine: Any = self.wait(self.timeout)
-        # For Python's warning that it was never awaited.
-        coroutine.__qualname__ = name
-        return coroutine  # type: ignore[no-any-return]
+        return called(name, self.wait(self.timeout))
 
     def set_out(self, least_time: float, traffic: Any = UNSET) -> None:
+        """Log the start of a trip that takes at least `least_time`."""
         clock = self.clock
         if clock.now + least_time == inf:
             raise ValueError(f"at speed {self.speed!r}, {self.actor.name} would never arrive")
@@ -48,6 +46,7 @@ class Trip(kernel.Wait):
             self.record = log.add(records.Go, self.actor.name, fields)
 
     def end_at(self, time: float) -> None:
+        """Schedule the wait to end at `time`, in place of any earlier arrangement."""
         if time != self.due:
             self.due = time
             self.clock.discard(self)

@@ -1,4 +1,4 @@
-"""Walls: what a way onto the map must not cross."""
+"""Walls as shapely geometries, with line-of-sight and distance queries."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from actorsim.maps.graph import Floats, Mask, Point
 Wall: TypeAlias = shapely.Geometry | Sequence[Sequence[float]]
 Geometries: TypeAlias = NDArray[np.object_]
 
-# The share of a way, at each end, that may touch a wall: a dock can be right against one.
+# This share of a sight line, at each end, may touch a wall, since a dock can be right against one.
 SLACK = 1e-9
 
 
 class Walls:
-    """Lines and polygons, none of them made of parts."""
+    """Points, lines and polygons. Multi-part geometries have been split into their parts."""
 
     def __init__(self, shapes: Geometries) -> None:
         self.shapes = shapes
@@ -33,7 +33,7 @@ class Walls:
         return shapely.STRtree(self.shapes)
 
     def near(self, shapes: Any, distance: float = 0) -> Mask:
-        """Which of `shapes` come within `distance` of a wall."""
+        """For each of `shapes`, whether it comes within `distance` of a wall."""
         near = np.zeros(len(shapes), dtype=bool)
         if distance:
             near[self.index.query(shapes, "dwithin", distance)[0]] = True
@@ -42,11 +42,12 @@ class Walls:
         return near
 
     def in_sight(self, point: Point | Floats, targets: Floats) -> Mask:
-        """To which of `targets` the straight way from `point` is clear."""
+        """For each of `targets`, whether the straight line from `point` is clear of walls."""
         slack = SLACK * (targets - point)
         return ~self.near(shapely.linestrings(np.stack([point + slack, targets - slack], axis=1)))
 
-    def cover(self, point: Point) -> bool:
+    def contains(self, point: Point) -> bool:
+        """Whether `point` is inside a wall that has an area."""
         around = self.shapes[self.index.query(shapely.Point(point), "within")]
         return bool((shapely.get_dimensions(around) == 2).any())
 

@@ -146,6 +146,13 @@ def test_another_level_is_lined_up_by_its_fiducials(read):
     assert np.array(list(nodes.values())) == approx(np.array([(0, 0), (2.5, 0), (2.5, 1)]))
 
 
+def test_too_many_fiducials_are_refused_and_not_dropped(read):
+    marks = "".join(f"[{n}, 0, m{n}], " for n in range(999))
+    text = BUILDING.replace("fiducials: [[10, 10, a]", f"fiducials: [{marks}[10, 10, a]")
+    with pytest.raises(ValueError, match="L2 has more than 1,000 fiducials"):
+        read("a.building.yaml", text, level="L2")
+
+
 @pytest.mark.parametrize(
     ("name", "text", "options", "message"),
     [

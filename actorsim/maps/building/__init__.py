@@ -1,1 +1,1 @@
-"""The ways to make a graph: from lanes, a grid, walls, or networkx."""
+"""Building a map's graph from lanes, a grid, walls, or a networkx graph."""

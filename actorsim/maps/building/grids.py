@@ -1,4 +1,4 @@
-"""A layout from a grid of cells."""
+"""Occupancy grids: a node for each free cell, and lanes between neighbouring cells."""
 
 from __future__ import annotations
 
@@ -26,7 +26,9 @@ def check_cells(width: int, height: int, fix: str = "Use a part of it.") -> None
         raise ValueError(f"{width:,} by {height:,} cells is over the limit of {MAX_CELLS:,}. {fix}")
 
 
-def kinds_of(rows: list[str], legend: dict[str, int], name_row: Callable[[int], str]) -> Ints:
+def kinds_by_legend(
+    rows: list[str], legend: dict[str, int], name_row: Callable[[int], str]
+) -> Ints:
     """The kind of each character's cell. `name_row` says where a row is, for an error."""
     width = len(rows[0]) if rows else 0
     check_cells(width, len(rows))
@@ -45,8 +47,8 @@ def kinds_of(rows: list[str], legend: dict[str, int], name_row: Callable[[int], 
     return np.frombuffer(kinds, dtype=np.uint8).reshape(len(rows), width)  # type: ignore[return-value]
 
 
-def kinds_from(rows: Any, free: str) -> Ints:
-    """From rows of text, or of numbers, in which all but 0 is a wall."""
+def cell_kinds(rows: Any, free: str) -> Ints:
+    """The kind of each cell, from rows of text, or from rows of numbers in which 0 is free."""
     rows = rows.split() if isinstance(rows, str) else list(rows)
     if all(isinstance(row, str) for row in rows):
         legend = dict.fromkeys("#@", WALL) | dict.fromkeys(free, GROUND)
@@ -54,7 +56,7 @@ def kinds_from(rows: Any, free: str) -> Ints:
         # Editors leave blank lines at the end of a file.
         while lines and not lines[-1]:
             lines.pop()
-        return kinds_of(lines, legend, "row {}".format)
+        return kinds_by_legend(lines, legend, "row {}".format)
     try:
         cells = np.array(rows, dtype=float)
         height, width = cells.shape
@@ -68,7 +70,7 @@ def kinds_from(rows: Any, free: str) -> Ints:
 
 
 class Frame:
-    """Where the cells of a grid lie: the centre of the first, their size, and the grid's angle."""
+    """A grid's coordinate frame: the size of a cell, the centre of the first, and the rotation."""
 
     def __init__(self, cell: float, origin: Point = (0.0, 0.0), angle: float = 0.0) -> None:
         self.cell = cell
@@ -78,15 +80,16 @@ class Frame:
         )
 
     def place(self, columns: NDArray[Any], rows: NDArray[Any]) -> Floats:
+        """The points at `columns` and `rows`, which may be fractional."""
         xy = self.origin + columns[..., None] * self.axes[0] + rows[..., None] * self.axes[1]
-        # So that the third cell of 0.1 is at 0.3, as a user would write it.
+        # Rounding errors are removed, so that the third cell of 0.1 is at 0.3, as a user writes it.
         tidy = np.round(xy, 9 - int(np.floor(np.log10(self.cell))))
         is_rounding = np.abs(tidy - xy) <= 1e-13 * (np.abs(xy) + self.cell)
         return np.asarray(np.where(is_rounding, tidy + 0.0, xy))
 
 
 class CellWalls(Walls):
-    """Blocked cells. Their shapes are made on demand, as most maps never need them."""
+    """The blocked cells as walls. The shapes are made on demand, as most maps never need them."""
 
     def __init__(self, blocked: Mask, frame: Frame) -> None:
         self.blocked = blocked
@@ -110,11 +113,11 @@ class CellWalls(Walls):
 def grid_layout(
     kinds: Ints, frame: Frame, diagonal: bool, walls: Walls | None = None, clearance: float = 0
 ) -> Layout:
-    """The walls are the blocked cells, unless finer ones are given."""
+    """The layout of a grid. Its walls are the blocked cells, unless finer `walls` are given."""
     free = kinds != WALL
     walls = walls or CellWalls(~free, frame)
     check_size(int(free.sum()), "Use a part of it, or larger cells.")
-    # A little less, so that a gap of exactly twice the clearance lets one through.
+    # The clearance shrinks a little, so that a gap of exactly twice its size is passable.
     clearance *= 1 - 1e-9
     if clearance:
         rows, columns = np.nonzero(free)
@@ -138,7 +141,7 @@ def grid_layout(
     falling = np.stack([numbers[:-1, :-1][square], numbers[1:, 1:][square]], axis=1)
     rising = np.stack([numbers[:-1, 1:][square], numbers[1:, :-1][square]], axis=1)
     if clearance:
-        # A lane can pass nearer to a corner than its ends are, but only if they are near too.
+        # A lane can pass nearer to a corner than its ends are, but only if an end is near a wall.
         near = walls.near(shapely.points(xy), float(np.hypot(clearance, frame.cell)))
 
         def is_clear(ends: Ints) -> Mask:

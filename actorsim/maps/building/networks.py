@@ -1,4 +1,4 @@
-"""Nodes and lanes from a networkx graph, such as a street network of OSMnx."""
+"""Converting a networkx graph, such as a street network of OSMnx, into nodes and lanes."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from actorsim.maps.building.lanes import Lane
 from actorsim.maps.checks import flat_point
 from actorsim.maps.graph import Point, check_size
 
-# WGS 84: the Earth's radius at the equator, and the square of its eccentricity.
-RADIUS, ECCENTRICITY = 6_378_137.0, 6.694_379_990_14e-3
-# At this distance from its middle, a flat map is out by a thousandth.
+# The ellipsoid of WGS 84. The radius is at the equator, in metres.
+RADIUS, ECCENTRICITY_SQUARED = 6_378_137.0, 6.694_379_990_14e-3
+# At this many metres from its middle, the projection is out by a thousandth.
 MAX_REACH = 280_000
-# The ways to write a system in degrees. EPSG numbers nearly all of them from 4000 to 4999.
+# The names of geographic coordinate systems. EPSG numbers nearly all of them from 4000 to 4999.
 DEGREES = re.compile(
     r"^\W*((init\W+)?epsg\W+)?4\d{3}\b|epsg[:/]+(0/)?4\d{3}$|^wgs\W?84$|crs:?84|=longlat|=latlong|^geog"
 )
@@ -29,7 +29,7 @@ def nodes_and_lanes(graph: Any) -> tuple[dict[Hashable, Point], list[Lane]]:
     check_size(len(graph))
     nodes = {node: point_of(node, data) for node, data in graph.nodes(data=True)}
     points = list(nodes.values())
-    project = flattening(points) if in_degrees(graph.graph.get("crs"), points) else tuple
+    project = local_projection(points) if in_degrees(graph.graph.get("crs"), points) else tuple
     lanes = []
     for start, end, data in graph.edges(data=True):
         if start == end:
@@ -65,7 +65,7 @@ def in_degrees(crs: Any, points: list[Point]) -> bool:
 
 
 def shape_of(geometry: Any, what: str) -> list[Point]:
-    """GraphML keeps a line as text, and a table has NaN for none."""
+    """The points of an edge's geometry. GraphML stores it as WKT, and pandas has NaN for none."""
     if geometry is None or (isinstance(geometry, float) and isnan(geometry)):
         return []
     line = shapely.from_wkt(geometry, "ignore") if isinstance(geometry, str) else geometry
@@ -85,24 +85,27 @@ def point_of(node: Hashable, data: dict[str, Any]) -> Point:
     )
 
 
-def flattening(points: list[Point]) -> Callable[[Sequence[float]], Point]:
-    """From (longitude, latitude) to metres east and north of the middle of `points`."""
-    # Longitudes are taken from the first, so that the date line is not special.
+def local_projection(points: list[Point]) -> Callable[[Sequence[float]], Point]:
+    """An orthographic projection of (longitude, latitude), centred on `points`.
+
+    The projection gives metres east and north of the centre.
+    """
+    # Longitudes are measured from the first point, so that a graph may cross the date line.
     easts = [(point[0] - points[0][0] + 180) % 360 - 180 for point in points]
     norths = [point[1] for point in points]
     meridian = points[0][0] + (min(easts) + max(easts)) / 2
     parallel = (min(norths) + max(norths)) / 2
 
-    def in_space(longitude: float, latitude: float) -> Point:
+    def earth_centred(longitude: float, latitude: float) -> Point:
         east, north = radians(longitude - meridian), radians(latitude)
-        radius = RADIUS / sqrt(1 - ECCENTRICITY * sin(north) ** 2)
+        radius = RADIUS / sqrt(1 - ECCENTRICITY_SQUARED * sin(north) ** 2)
         ring = radius * cos(north)
-        return ring * cos(east), ring * sin(east), radius * (1 - ECCENTRICITY) * sin(north)
+        return ring * cos(east), ring * sin(east), radius * (1 - ECCENTRICITY_SQUARED) * sin(north)
 
-    middle, tilt = in_space(meridian, parallel), radians(parallel)
+    middle, tilt = earth_centred(meridian, parallel), radians(parallel)
 
     def project(point: Sequence[float]) -> Point:
-        x, y, z = there = in_space(*point)
+        x, y, z = there = earth_centred(*point)
         if dist(there, middle) > MAX_REACH:
             raise ValueError(
                 f"this graph is in degrees, and reaches more than {MAX_REACH // 1000} km from its "

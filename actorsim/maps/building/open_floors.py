@@ -1,7 +1,7 @@
-"""A layout from walls alone: a visibility graph.
+"""Open floors: the visibility graph of a set of walls.
 
-Each wall is widened by the clearance. A shortest way among such margins bends only at their
-outer corners, and only along lines that graze the margin there.
+Each wall is widened by the clearance into a margin. A shortest path among the margins bends only at
+their convex corners, and only along lines that are tangent to the margin there.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 
 from actorsim.maps.checks import flat_point
-from actorsim.maps.graph import Floats, Graph, Mask, Point, check_size, written
+from actorsim.maps.graph import Floats, Graph, Mask, Point, check_size, format_point
 from actorsim.maps.layout import Layout
 from actorsim.maps.walls import Walls
 
@@ -30,14 +30,15 @@ def open_floor(walls: Walls, places: Mapping[Any, Sequence[float]], clearance: f
     nodes: dict[Hashable, Point] = {
         name: flat_point(point, f"the place {name!r}") for name, point in places.items()
     }
-    everything = np.concatenate([shapely.get_coordinates(walls.shapes), [*nodes.values(), (0, 0)]])
-    hair = 1e-10 * float(np.ptp(everything[:-1], axis=0).max() if len(everything) > 1 else 0)
-    hair += 1e-14 * float(np.abs(everything).max()) or 1e-10
-    # A line has no inside, so even with no clearance it needs a little width.
-    widened = widen(walls, max(clearance - 4 * hair, 100 * hair)).simplify(hair)
-    # Ways run along the margins' edges, so what they must not touch is a hair smaller.
-    margins = Walls(shapely.get_parts(widened.buffer(-3 * hair, join_style="mitre")))
-    corners, before, after = outer_corners(widened)
+    given = np.vstack([shapely.get_coordinates(walls.shapes), *nodes.values()])
+    # A length that is well above rounding errors, and negligible beside the floor.
+    epsilon = 1e-10 * float(np.ptp(given, axis=0).max() if len(given) else 0)
+    epsilon += 1e-14 * float(np.abs(given).max(initial=0)) or 1e-10
+    # A line has no inside, so a wall needs a little width even with no clearance.
+    widened = widen(walls, max(clearance - 4 * epsilon, 100 * epsilon)).simplify(epsilon)
+    # Ways run along the margins' edges, so what they must not touch is slightly smaller.
+    margins = Walls(shapely.get_parts(widened.buffer(-3 * epsilon, join_style="mitre")))
+    corners, before, after = convex_corners(widened)
     if len(corners) + len(nodes) > MAX_CORNERS:
         raise ValueError(
             f"these walls and places make {len(corners) + len(nodes):,} nodes, and the limit is "
@@ -47,11 +48,11 @@ def open_floor(walls: Walls, places: Mapping[Any, Sequence[float]], clearance: f
     # A place that is inside a margin has one lane, to a node just outside.
     lanes, exits = [], []
     for number, (name, point) in enumerate(list(nodes.items())):
-        outside = way_out(walls, margins, point)
+        outside = nearest_outside(walls, margins, point)
         if outside is None:
             raise ValueError(
-                f"the place {name!r}, at {written(point)}, is in a wall, or has no room around it. "
-                "Move it, or lower the clearance."
+                f"the place {name!r}, at {format_point(point)}, is in a wall, or has no room "
+                "around it. Move it, or lower the clearance."
             )
         if outside != point:
             nodes[outside] = outside
@@ -70,14 +71,16 @@ def open_floor(walls: Walls, places: Mapping[Any, Sequence[float]], clearance: f
         others = usable[position + 1 :]
         if node >= first_corner:
             heading = xy[others] - xy[node]
-            others = others[grazes(heading, sides[:, [node]]) & grazes(heading, sides[:, others])]
+            others = others[
+                is_tangent(heading, sides[:, [node]]) & is_tangent(heading, sides[:, others])
+            ]
         lanes += [(node, other) for other in others[margins.in_sight(xy[node], xy[others])]]
     ends = np.array(lanes, dtype=np.intp).reshape(-1, 2)
     return Layout(Graph(list(nodes), list(nodes.values()), ends), walls, margins=margins)
 
 
 def widen(walls: Walls, clearance: float) -> Any:
-    """All that is within `clearance` of a wall. shapely's own buffer cuts inside round corners."""
+    """The area within `clearance` of a wall. shapely's `buffer` would cut inside round corners."""
     is_area = shapely.get_dimensions(walls.shapes) == 2
     lines = np.concatenate([walls.shapes[~is_area], shapely.get_rings(walls.shapes[is_area])])
     xy, line = shapely.get_coordinates(lines, return_index=True)
@@ -95,8 +98,8 @@ def widen(walls: Walls, clearance: float) -> Any:
     return shapely.union_all(np.concatenate([capsules, walls.shapes[is_area]]))
 
 
-def outer_corners(area: Any) -> tuple[Floats, Floats, Floats]:
-    """The corners that stick out of `area`, and the direction of the two sides of each."""
+def convex_corners(area: Any) -> tuple[Floats, Floats, Floats]:
+    """The convex corners of `area`, and the directions of the two sides of each."""
     found = [np.empty((3, 0, 2))]
     # In normal form, the inside is on the right of every ring.
     for ring in shapely.get_rings(shapely.get_parts(shapely.normalize(area))):
@@ -108,24 +111,24 @@ def outer_corners(area: Any) -> tuple[Floats, Floats, Floats]:
 
 
 def sine(a: Floats, b: Floats) -> Floats:
-    """Of the angle from each of `a` to each of `b`."""
+    """The sine of the angle from each vector of `a` to the matching vector of `b`."""
     angle: Floats = np.arctan2(b[:, 1], b[:, 0]) - np.arctan2(a[:, 1], a[:, 0])
     return np.sin(angle)
 
 
-def grazes(heading: Floats, sides: Floats) -> Mask:
-    """Whether a line through a corner keeps both of the corner's sides on one hand."""
+def is_tangent(heading: Floats, sides: Floats) -> Mask:
+    """Whether both sides of a corner lie on the same side of a line through the corner."""
     return sine(heading, sides[0]) * sine(heading, sides[1]) >= -1e-4
 
 
-def way_out(walls: Walls, margins: Walls, point: Point) -> Point | None:
-    """`point` if it is outside the margins; else the nearest that is, if no wall is between."""
+def nearest_outside(walls: Walls, margins: Walls, point: Point) -> Point | None:
+    """The nearest point to `point` that is outside the margins, or None if a wall is between."""
     inside = margins.shapes[margins.index.query(shapely.Point(point), "intersects")]
     if not len(inside):
         return point
     way = shapely.shortest_line(shapely.Point(point), shapely.boundary(inside[0]))
     edge = shapely.get_coordinates(way)[1]
-    # Twice the rounding of the coordinates would do; this is safely more.
+    # The point goes past the edge by safely more than the rounding error of the coordinates.
     beyond = 1e-11 * np.abs(shapely.bounds(inside[0])).max() / (shapely.length(way) or 1)
     outside = edge + (edge - point) * beyond
     return tuple(outside.tolist()) if walls.in_sight(point, outside[None])[0] else None

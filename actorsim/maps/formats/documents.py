@@ -1,4 +1,4 @@
-"""YAML, read so that every complaint can give its line.
+"""Reading YAML so that every error can give its line.
 
 Values are converted when they are asked for, as the C++ tools that write these files do. So a
 vertex that is called `no` or `007` keeps its name, and `5e-2` is a number.
@@ -17,13 +17,13 @@ FLAGS |= {"false": False, "no": False, "off": False, "0": False}
 
 
 class Entry:
-    """A part of a document. `name` is what a complaint calls it."""
+    """A node of a YAML document. `name` is what an error calls the node."""
 
     def __init__(self, node: yaml.Node, name: str) -> None:
         self.node = node
         self.name = name
 
-    def fault(self, complaint: str) -> ValueError:
+    def error(self, complaint: str) -> ValueError:
         return ValueError(f"line {self.node.start_mark.line + 1}: {self.name} {complaint}")
 
     def is_empty(self) -> bool:
@@ -33,26 +33,26 @@ class Entry:
         if self.is_empty():
             return {}
         if not isinstance(self.node, yaml.MappingNode):
-            raise self.fault("must be a mapping, with lines such as `key: value`")
+            raise self.error("must be a mapping, with lines such as `key: value`")
         fields: dict[str, Entry] = {}
         for node, value in self.node.value:
             key = Entry(node, "a key").text()
             if key in fields:
-                raise Entry(node, key).fault("is given twice: remove one")
+                raise Entry(node, key).error("is given twice: remove one")
             fields[key] = Entry(value, key)
         return fields
 
     def __getitem__(self, key: str) -> Entry:
         if (found := self.fields().get(key)) is None:
-            raise self.fault(f"has no {key!r}")
+            raise self.error(f"has no {key!r}")
         return found
 
     def items(self, at_least: int = 0) -> list[Entry]:
         nodes = [] if self.is_empty() else self.node.value
         if not (self.is_empty() or isinstance(self.node, yaml.SequenceNode)):
-            raise self.fault("must be a list")
+            raise self.error("must be a list")
         if len(nodes) < at_least:
-            raise self.fault(f"must have at least {at_least} items, not {len(nodes)}")
+            raise self.error(f"must have at least {at_least} items, not {len(nodes)}")
         name = self.name if self.name.startswith("an item of") else f"an item of {self.name}"
         return [Entry(node, name) for node in nodes]
 
@@ -63,7 +63,7 @@ class Entry:
 
     def text(self) -> str:
         if not isinstance(self.node, yaml.ScalarNode):
-            raise self.fault("must be a single value")
+            raise self.error("must be a single value")
         return "" if self.is_empty() else str(self.node.value)
 
     def number(self) -> float:
@@ -73,17 +73,17 @@ class Entry:
                 return number
         except ValueError:
             pass
-        raise self.fault(f"must be a number, such as 0.5, not {text!r}")
+        raise self.error(f"must be a number, such as 0.5, not {text!r}")
 
     def flag(self) -> bool:
         if (text := self.text().lower()) not in FLAGS:
-            raise self.fault(f"must be true or false, not {self.text()!r}")
+            raise self.error(f"must be true or false, not {self.text()!r}")
         return FLAGS[text]
 
 
 def parse(text: str) -> Entry:
     try:
-        # The composer recurses in C, where too deep a file would end the process.
+        # The composer recurses in C, where deep nesting would overflow the stack.
         depth = 0
         for event in yaml.parse(text, LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent)

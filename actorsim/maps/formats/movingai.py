@@ -1,4 +1,4 @@
-"""The grids of the Moving AI Lab's benchmarks: a header, and then a line for each row."""
+"""Reading the grids of the Moving AI Lab's benchmarks: a header, then a line for each row."""
 
 from __future__ import annotations
 
@@ -36,5 +36,5 @@ def read(text: str, *, diagonal: bool = False) -> Layout:
         raise ValueError(
             f"it ends at line {lines[-1][0]}, after {len(rows)} rows, but the height is {height}"
         )
-    kinds = grids.kinds_of([row for _, row in rows], LEGEND, lambda n: f"line {rows[n][0]}")
+    kinds = grids.kinds_by_legend([row for _, row in rows], LEGEND, lambda n: f"line {rows[n][0]}")
     return grids.grid_layout(kinds, Frame(1.0), diagonal)

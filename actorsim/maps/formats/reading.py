@@ -1,4 +1,4 @@
-"""Telling which format a file is in."""
+"""Detecting the format of a map file, and checking the options for its reader."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ def read_layout(path: Path, options: dict[str, Any]) -> Layout:
 
 
 def reader_of(path: Path) -> tuple[str, Callable[..., Layout]]:
+    """The name of the file's format, and a function that reads the file, given the options."""
     size, suffix = path.stat().st_size, path.suffix.lower()
     if suffix not in MAX_BYTES:
         raise ValueError(f"its name does not end in .map or .yaml. {FORMATS}.")

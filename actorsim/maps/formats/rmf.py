@@ -16,10 +16,13 @@ from actorsim.maps.layout import Layout
 from actorsim.maps.walls import walls_from
 from actorsim_clock.kernel import suggestion
 
+# Every pair of fiducials is compared.
 MAX_FIDUCIALS = 1_000
 
 
 class Edge:
+    """A lane, a wall or a measurement: two vertex numbers and some parameters."""
+
     def __init__(self, entry: Entry, vertices: int) -> None:
         self.entry = entry
         start, end, *rest = entry.items(2)
@@ -32,7 +35,7 @@ class Edge:
         return Entry(self.parameters[name].items(2)[1].node, name)
 
     def number(self, name: str) -> float:
-        """The editor's default for each of the numbers that we read is 0."""
+        """A numeric parameter. The editor's default is 0 for every one that is read here."""
         return 0 if (entry := self.get(name)) is None else entry.number()
 
 
@@ -47,19 +50,21 @@ class Level:
 
     def fiducials(self) -> dict[str, complex]:
         """The marks by which the drawings of different levels are lined up."""
-        marks = self.entry.listed("fiducials")[:MAX_FIDUCIALS]
+        marks = self.entry.listed("fiducials")
+        if len(marks) > MAX_FIDUCIALS:
+            raise self.entry.error(f"has more than {MAX_FIDUCIALS:,} fiducials: remove some")
         return {mark.items(3)[2].text(): point_of(mark).conjugate() for mark in marks}
 
     def scale(self) -> float:
-        """Metres to a pixel."""
+        """Metres per pixel, averaged over the level's measurements."""
         scales = []
         for edge in self.edges("measurements"):
             pixels = abs(self.points[edge.start] - self.points[edge.end])
             if not pixels or edge.number("distance") <= 0:
-                raise edge.entry.fault("needs two vertices that are apart, and a distance above 0")
+                raise edge.entry.error("needs two vertices that are apart, and a distance above 0")
             scales.append(edge.number("distance") / pixels)
         if not scales:
-            raise self.entry.fault("has no measurements, so its scale is unknown: add one")
+            raise self.entry.error("has no measurements, so its scale is unknown: add one")
         return fmean(scales)
 
 
@@ -71,13 +76,13 @@ def read(document: Entry, *, level: str | None = None, graph: int | None = None)
     if name not in levels:
         raise ValueError(f"it has no level {name!r}. {suggestion(name, levels)}")
     floor = Level(levels[name])
-    in_metres = placing(document, floor)
+    in_metres = transform_to_metres(document, floor)
     points = [(point.real, point.imag) for point in map(in_metres, floor.points)]
 
     edges = floor.edges("lanes")
     graphs = sorted({int(edge.number("graph_idx")) for edge in edges})
     if not graphs:
-        raise floor.entry.fault("has no lanes: draw some in the traffic editor")
+        raise floor.entry.error("has no lanes: draw some in the traffic editor")
     if graph is not None and graph not in graphs:
         raise ValueError(f"the level {name} has no lanes in graph {graph!r}. Choose from {graphs}.")
     chosen = graphs[0] if graph is None else graph
@@ -92,30 +97,30 @@ def read(document: Entry, *, level: str | None = None, graph: int | None = None)
 def lane_of(edge: Edge, names: dict[int, Hashable]) -> Lane:
     both_ways, limit = edge.get("bidirectional"), edge.number("speed_limit")
     if limit < 0:
-        raise edge.entry.fault("has a speed_limit below zero. For no limit, write 0.")
+        raise edge.entry.error("has a speed_limit below zero. For no limit, write 0.")
     one_way = both_ways is None or not both_ways.flag()
     return Lane(names[edge.start], names[edge.end], one_way=one_way, speed_limit=limit or None)
 
 
 def names_of(floor: Level, vertices: list[int]) -> dict[int, Hashable]:
-    """A vertex that has no name goes by its number."""
+    """The name of each of `vertices`, or its number if it has no name."""
     found: dict[Hashable, int] = {}
     for vertex in vertices:
         items = floor.vertices[vertex].items()
         name = (items[3].text() if len(items) > 3 else "") or vertex
         if found.setdefault(name, vertex) != vertex:
-            raise floor.vertices[vertex].fault(f"is called {name!r}, as another is: rename one")
+            raise floor.vertices[vertex].error(f"is called {name!r}, as another is: rename one")
     return {vertex: name for name, vertex in found.items()}
 
 
-def placing(document: Entry, floor: Level) -> Callable[[complex], complex]:
-    """From the file's coordinates to metres, in the frame that Open-RMF gives its robots."""
+def transform_to_metres(document: Entry, floor: Level) -> Callable[[complex], complex]:
+    """The transform from the file's coordinates to metres, in the frame of Open-RMF's robots."""
     fields = document.fields()
     system = fields["coordinate_system"].text() if "coordinate_system" in fields else None
     if system == "cartesian_meters":
         return lambda point: point
     if system not in (None, "reference_image"):
-        raise fields["coordinate_system"].fault(
+        raise fields["coordinate_system"].error(
             f"is {system!r}, and only reference_image and cartesian_meters can be read"
         )
     levels = document["levels"]
@@ -148,5 +153,5 @@ def point_of(entry: Entry) -> complex:
 
 def vertex_number(entry: Entry, vertices: int) -> int:
     if not (number := entry.number()).is_integer() or not 0 <= number < vertices:
-        raise entry.fault(f"refers to vertex {entry.text()}, and they go from 0 to {vertices - 1}")
+        raise entry.error(f"refers to vertex {entry.text()}, and they go from 0 to {vertices - 1}")
     return int(number)

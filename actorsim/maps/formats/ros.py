@@ -15,6 +15,7 @@ from actorsim.maps.formats.documents import Entry
 from actorsim.maps.graph import Floats, Mask
 from actorsim.maps.layout import Layout
 
+# The shade in which map_saver draws unknown space.
 UNKNOWN_GREY = 205
 
 
@@ -28,7 +29,7 @@ def read(
 ) -> Layout:
     resolution = document["resolution"].number()
     if resolution <= 0:
-        raise document["resolution"].fault("must be above zero")
+        raise document["resolution"].error("must be above zero")
     x, y, angle = (entry.number() for entry in document["origin"].items(3)[:3])
     cell = resolution if cell is None else positive(cell, "cell")
     clearance = zero_or_more(clearance, "clearance")
@@ -49,14 +50,14 @@ def read(
 
 
 def free_pixels(document: Entry, folder: Path) -> Mask:
-    """Those that map_server would publish as 0. What is unknown counts as a wall."""
+    """The pixels that map_server would publish as free. Unknown space counts as a wall."""
     fields = document.fields()
     mode = fields["mode"].text().lower() if "mode" in fields else "trinary"
     if mode not in ("trinary", "scale", "raw"):
-        raise fields["mode"].fault(f"must be trinary, scale or raw, not {mode!r}")
+        raise fields["mode"].error(f"must be trinary, scale or raw, not {mode!r}")
     free, occupied = document["free_thresh"].number(), document["occupied_thresh"].number()
     if not 0 <= free <= occupied <= 1:
-        raise document["free_thresh"].fault("must be from 0 to occupied_thresh, which is at most 1")
+        raise document["free_thresh"].error("must be from 0 to occupied_thresh, which is at most 1")
     shade, opacity = read_image(document["image"], folder)
     if mode == "raw":
         return np.round(shade * 255) == 0  # type: ignore[no-any-return]
@@ -78,7 +79,7 @@ def free_pixels(document: Entry, folder: Path) -> Mask:
 
 
 def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:
-    """How light each pixel is, and how opaque if the image says, each from 0 to 1."""
+    """Each pixel's brightness, and its opacity if the image has any, each from 0 to 1."""
     path = folder / entry.text()
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
@@ -90,7 +91,7 @@ def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:
             return pixels[..., :3].mean(axis=2) / 255, opacity
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         why = getattr(error, "strerror", None) or error
-        raise entry.fault(f"{str(path)!r} cannot be read: {why}") from None
+        raise entry.error(f"{str(path)!r} cannot be read: {why}") from None
 
 
 def coarsened(blocked: Mask, pixels: float) -> Mask:

@@ -1,1 +1,1 @@
-"""Booked motion, in which no two actors meet."""
+"""Multi-agent path finding: actors book nodes and lanes in time, so that no two collide."""

@@ -1,4 +1,4 @@
-"""The wait of `Traffic.go`."""
+"""The wait of `Traffic.go`: it hands a trip to the schedule, and ends when the actor arrives."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from actorsim.core import NoRoute
 from actorsim.maps import records, routes
-from actorsim.maps.joining import End
+from actorsim.maps.joining import Location
 from actorsim.maps.traffic.state import Holder, TrafficState
 from actorsim.maps.trips import Trip
 from actorsim_clock import kernel
@@ -18,11 +18,11 @@ from actorsim_clock import kernel
 class BookedTrip(Trip):
     traffic: TrafficState
     node: int
-    # With no booking to its goal, it comes to rest on a node, and the run must last till then.
+    # An actor with no booking to its goal stops on a node. The timer makes the run last till then.
     standstill: kernel.Timer | None = None
     rests_at: int | None = None
     rests_from = 0.0
-    # The most that its plan has had. The time of each can be out by one step of the clock.
+    # The most steps that the plan has had. Each adds a rounding error, which is no delay.
     steps = 0
 
     def begin(self) -> None:
@@ -43,10 +43,11 @@ class BookedTrip(Trip):
     def no_route(self) -> NoRoute:
         schedule = self.traffic.schedule
         node = schedule.plans[self.who].node
-        start = End(self.layout.graph.points[node], node)
+        start = Location(self.layout.graph.points[node], node)
         return routes.no_route(self.layout, start, self.goal, schedule.closed)
 
     def replanned(self, ends: float) -> None:
+        """Follow a change of the actor's plan, which now finishes at the time `ends`."""
         schedule = self.traffic.schedule
         self.failure = None
         self.steps = max(self.steps, len(schedule.plans[self.who].steps))
@@ -79,6 +80,7 @@ class BookedTrip(Trip):
             log.add(records.HeldUp, self.actor.name, fields)
 
     def lose_actor(self) -> None:
+        """Fail the trip, because its actor was removed from the traffic."""
         self.call_off_standstill()
         if self.due > self.clock.now:
             self.failure = NoRoute(f"{self.actor.name} left {self.traffic.name} on its way")
@@ -111,7 +113,7 @@ class BookedTrip(Trip):
         self.call_off_standstill()
         del traffic.waits[self.who]
         if self.clock.ending:
-            # All are about to stop, and it would be slow to have each go round the others first.
+            # Every trip is about to end, so rebooking the others after each halt would waste time.
             traffic.waits.clear()
             schedule.halt_all(self.clock.now)
         else:

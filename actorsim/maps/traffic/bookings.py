@@ -1,7 +1,8 @@
-"""Plans, and the table of who holds which spot when.
+"""Actors' plans, and the reservation table of which actor holds which spot when.
 
-A hold lasts from its start up to, but not including, its end. An actor holds a node from when it
-sets out for it until it has reached the next, and the last node of its plan for ever.
+A spot is a node or a crossing: see `roads`. A hold lasts from its start up to, but not including,
+its end. An actor holds a node from setting out for it until reaching the next node. The last node
+of a plan is held with no end, and the actor is then called that node's keeper.
 """
 
 from __future__ import annotations
@@ -13,16 +14,16 @@ from actorsim.maps.traffic.roads import Roads
 
 # An arc, and the times of departure and arrival.
 Step: TypeAlias = tuple[int, float, float]
-# A start, an end, and who holds.
+# A start time, an end time, and the number of the actor that holds the spot.
 Hold: TypeAlias = tuple[float, float, int]
-# A spot, a start and an end.
+# A hold as its actor sees it: a spot, a start time and an end time.
 Claim: TypeAlias = tuple[int, float, float]
 
 
 class Plan(NamedTuple):
-    """Steps that end at `node`. The first sets out from `share` of the way along its arc.
+    """Steps that end at `node`. The first step sets out from `share` of the way along its arc.
 
-    An actor that has stopped on a lane has one step, which never arrives.
+    An actor that has stopped on a lane has one step, whose arrival time is infinite.
     """
 
     node: int
@@ -33,12 +34,13 @@ class Plan(NamedTuple):
         return max(now, self.steps[-1][2]) if self.steps else now
 
     def remaining(self, now: float) -> Plan:
+        """The plan without the steps that are finished."""
         if not self.steps or self.steps[0][2] > now:
             return self
         return Plan(self.node, tuple([step for step in self.steps if step[2] > now]))
 
     def to_next_node(self, roads: Roads, now: float) -> Plan:
-        """As far as the end of the lane that it is on, if any."""
+        """The plan as far as the end of the lane that the actor is on, if it is on one."""
         _, steps, share = plan = self.remaining(now)
         if not steps:
             return plan
@@ -48,6 +50,7 @@ class Plan(NamedTuple):
         return Plan(roads.tail[arc])
 
     def halted(self, roads: Roads, now: float) -> Plan:
+        """The plan of an actor that stops where it is now."""
         node, steps, share = plan = self.to_next_node(roads, now)
         if not steps:
             return plan
@@ -57,6 +60,7 @@ class Plan(NamedTuple):
 
 
 def claims_of(roads: Roads, plan: Plan, now: float) -> list[Claim]:
+    """The holds that `plan` needs from `now` on."""
     claims = []
     since = now
     for arc, departure, arrival in plan.steps:
@@ -69,7 +73,10 @@ def claims_of(roads: Roads, plan: Plan, now: float) -> list[Claim]:
 
 
 class Bookings:
-    """Each spot's holds are in order, and never overlap. They are tuples, so a copy is cheap."""
+    """The reservation table. A spot's holds are in order of time, and never overlap.
+
+    The holds are kept in tuples, so that a copy of the table is cheap.
+    """
 
     def __init__(self) -> None:
         self.holds: dict[int, tuple[Hold, ...]] = {}
@@ -81,7 +88,7 @@ class Bookings:
         return twin
 
     def book(self, who: int, claims: list[Claim]) -> None:
-        """Give `who`, who has no holds, some that overlap nobody's."""
+        """Record the `claims` of an actor that has no holds. They must overlap no other hold."""
         self.claims[who] = claims
         for spot, start, end in claims:
             hold = (start, end, who)
@@ -89,6 +96,7 @@ class Bookings:
             self.holds[spot] = (hold,) if others is None else tuple(sorted((*others, hold)))
 
     def release(self, who: int) -> list[Claim]:
+        """Remove all the holds of an actor, and return them."""
         claims = self.claims.pop(who, [])
         for spot, start, end in claims:
             holds = self.holds[spot]
@@ -103,7 +111,7 @@ class Bookings:
         return [hold for hold in self.holds.get(spot, ()) if hold[0] < end and start < hold[1]]
 
     def keeper(self, spot: int) -> int | None:
-        """Who holds `spot` with no end, if anybody does."""
+        """The actor that holds `spot` with no end, if any."""
         holds = self.holds.get(spot)
         return holds[-1][2] if holds and holds[-1][1] == inf else None
 

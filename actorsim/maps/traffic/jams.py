@@ -1,8 +1,9 @@
-"""Getting an actor through others that are waiting too.
+"""Resolving jams: moving waiting actors aside, so that one of them can reach its goal.
 
-Time plays no part here. Every actor is taken to be where its bookings end, and can stay there as
-long as it likes, so any series of moves through free nodes can be booked, one after another. That
-leaves a sliding puzzle, in which those who wait can be moved and the rest are fixed.
+Time plays no part here. Every actor is taken to be where its bookings end, and can stay there
+indefinitely, so any series of moves through free nodes can be booked, one after another. That
+leaves a sliding puzzle (pebble motion on a graph), in which the waiting actors can be moved and the
+other actors are fixed.
 """
 
 from __future__ import annotations
@@ -17,19 +18,23 @@ from typing import Any, TypeAlias
 from actorsim.maps.traffic.roads import Roads
 from actorsim.maps.trees import costs_avoiding
 
-# Who goes to which node.
+# An actor's number, and the node to which the actor goes.
 Move: TypeAlias = tuple[int, int]
 
-# A node on which somebody waits counts as this many, in choosing whom to disturb.
+# In choosing a way, an arc into an occupied node costs this many times its length.
 DISTURBANCE = 10
 # The full search grows as a power of the number of actors, so it has limits.
 MAX_BYSTANDERS, MAX_POSITIONS = 4, 5_000
-# So many are considered for going first.
+# How many of the actors in each other's way are considered for going first.
 MAX_RIVALS = 3
 
 
 class Jam:
-    """`keepers` says who keeps each spot. `at` and `goals` have a node for each who waits."""
+    """One position of the puzzle.
+
+    `keepers` has the actor on each occupied spot. `at` and `goals` have the node and the goal of
+    each waiting actor. `fixed` has the spots of all other actors.
+    """
 
     def __init__(
         self,
@@ -47,14 +52,14 @@ class Jam:
         self.fixed = {spot for spot, who in keepers.items() if who not in at}
         self.gave_up = False
         self.known_exits: dict[int, list[tuple[int, tuple[int, ...]]]] = {}
-        # Whom the full search has tried to move, or has run into.
+        # The actors that the full search has tried to move, or has run into.
         self.touched: set[int] = set()
         self.is_shut_in: dict[tuple[int, int, int], bool] = {}
 
     def solve(self, who: int) -> list[Move] | None:
-        """Moves that bring `who`, or one in its way, to its goal, and leave the others a way.
+        """Moves that bring `who`, or an actor in its way, to its goal, and shut nobody in.
 
-        It tries a plain push, then regrouping, and then a full search.
+        The methods are tried from the cheapest: a plain push, regrouping, and a full search.
         """
         way = self.way(who, self.at[who], self.fixed)
         if way is None:
@@ -66,16 +71,17 @@ class Jam:
         involved = list(dict.fromkeys(involved + [other for other, _ in pushes or ()]))
         if moves := self.regroup(who, involved):
             return moves
-        near = [other for other in self.met(way, self.fixed) if other in self.at]
+        near = [other for other in self.actors_around(way, self.fixed) if other in self.at]
         group = involved + [other for other in near if other not in involved][:MAX_BYSTANDERS]
         moves = self.search(group, involved)
         if moves is None and not (self.gave_up and pushes):
             moves = self.search(group, [who])
-        # In a jam too large to solve at once, any arrival is a start. Otherwise, to shut somebody
-        # in would only hide a gridlock.
+        # If the jam is too large to search, any arrival is progress, even one that shuts another
+        # actor in. After a complete search, such an arrival would only hide a gridlock.
         return pushes if moves is None and self.gave_up else moves
 
     def after(self, moves: list[Move], arrived: int | None = None) -> Jam:
+        """The position after `moves`. The actor that has `arrived` becomes fixed."""
         at = self.at | dict(moves)
         keepers = {spot: self.keepers[spot] for spot in self.fixed}
         keepers.update({node: who for who, node in at.items()})
@@ -83,13 +89,13 @@ class Jam:
         return Jam(self.roads, self.closed, keepers, at, self.goals)
 
     def without(self, leaving: set[int], opening: set[int]) -> Jam:
-        """What is left of it if some actors go away, and some lanes open."""
+        """The position if the actors `leaving` were gone, and the lanes `opening` were open."""
         keepers = {spot: who for spot, who in self.keepers.items() if who not in leaving}
         at = {who: node for who, node in self.at.items() if who not in leaving}
         return Jam(self.roads, self.closed - opening, keepers, at, self.goals)
 
     def exits(self, node: int) -> list[tuple[int, tuple[int, ...]]]:
-        """Each open arc from `node`, with the spots that it needs: its head comes first."""
+        """Each open arc from `node`, with the spots that the arc needs, its head first."""
         if node not in self.known_exits:
             roads = self.roads
             self.known_exits[node] = [
@@ -100,7 +106,11 @@ class Jam:
         return self.known_exits[node]
 
     def flood(self, starts: Iterable[int], barred: set[int]) -> Iterator[tuple[int, Any, bool]]:
-        """Outwards from `starts`: a node, the spots of an arc to a new one, and if it is clear."""
+        """Search breadth-first from `starts`, stopping at `barred` spots.
+
+        For each arc to a new node, yield its tail, the spots that it needs, and whether it is
+        clear.
+        """
         seen = dict.fromkeys(spot for spot in starts if spot < self.roads.nodes)
         queue = deque(seen)
         while queue:
@@ -113,35 +123,35 @@ class Jam:
                         seen[spots[0]] = None
                         queue.append(spots[0])
 
-    def met(self, starts: Iterable[int], barred: set[int]) -> list[int]:
-        """Everybody in or around the space that can be reached from `starts`, nearest first."""
+    def actors_around(self, starts: Iterable[int], barred: set[int]) -> list[int]:
+        """The actors in or around the space that can be reached from `starts`, nearest first."""
         spots = (spot for _, needed, _ in self.flood(starts, barred) for spot in needed)
         return list(dict.fromkeys(self.keepers[spot] for spot in spots if spot in self.keepers))
 
-    def sealing(self, goal: int, start: int, barred: set[int]) -> list[int] | None:
-        """The barred nodes that cut `goal` off from `start`, if that is quickly seen."""
+    def barrier_around(self, goal: int, start: int, barred: set[int]) -> list[int] | None:
+        """The barred nodes that cut `goal` off from `start`, if a short search shows that."""
         if goal in barred:
             return [goal]
-        pocket = self.roads.pocket(goal, self.closed, barred.__contains__)
-        return pocket[1] if pocket and start not in pocket[0] else None
+        enclosure = self.roads.enclosure(goal, self.closed, barred.__contains__)
+        return enclosure[1] if enclosure and start not in enclosure[0] else None
 
     def could_help(self, who: int) -> list[int]:
-        """Those whose change of plan could open a way for `who`, once `solve` has failed."""
+        """The actors whose change of plan could open a way for `who`, once `solve` has failed."""
         if self.touched:
             return sorted(self.touched)
-        nodes = self.sealing(self.goals[who], self.at[who], self.fixed)
+        nodes = self.barrier_around(self.goals[who], self.at[who], self.fixed)
         if nodes is None:
-            return self.met([self.at[who]], self.fixed)
+            return self.actors_around([self.at[who]], self.fixed)
         return [self.keepers[node] for node in nodes]
 
-    def left(self, who: int) -> Any:
-        """For each node, how far the goal of `who` is on an empty map."""
-        return self.roads.left(self.goals[who], None, self.closed)
+    def costs_to_goal(self, who: int) -> Any:
+        """The distance from each node to the goal of `who`, on an empty map."""
+        return self.roads.costs_to_goal(self.goals[who], None, self.closed)
 
     def way(self, who: int, start: int, barred: set[int]) -> list[int] | None:
-        """The spots of a short way to its goal, through those who wait if need be."""
-        goal, left = self.goals[who], self.left(who)
-        if self.sealing(goal, start, barred) is not None:
+        """The spots of a short way to the goal of `who`, through waiting actors if need be."""
+        goal, left = self.goals[who], self.costs_to_goal(who)
+        if self.barrier_around(goal, start, barred) is not None:
             return None
         cost = self.roads.trees.costs(None, self.closed).of_arc.data
         frontier: list[tuple[float, float, int, int, tuple[int, ...]]] = [(0, 0, start, start, ())]
@@ -155,7 +165,7 @@ class Jam:
                 head = spots[0]
                 if head not in came_by and left[head] < inf and barred.isdisjoint(spots):
                     weight = DISTURBANCE if head in self.keepers and head != goal else 1
-                    # It is kept negative, so that of equal ways the furthest on comes first.
+                    # The cost so far is negated, so that ties go to the way that is furthest on.
                     further = so_far - cost[arc] * weight
                     heappush(frontier, (left[head] - further, further, head, node, spots))
         if goal not in came_by:
@@ -167,19 +177,22 @@ class Jam:
         return [start, *reversed(way)]
 
     def push(
-        self, starts: list[int], barred: set[int], will_do: Callable[[int], bool]
+        self, starts: list[int], barred: set[int], is_suitable: Callable[[int], bool]
     ) -> list[Move] | None:
-        """Empty each of `starts` into the nearest node that will do, shifting any in between."""
+        """Empty each of `starts` into the nearest free node that `is_suitable`.
+
+        Actors that stand in between each shift along to the next one's node.
+        """
         standing = {node: who for who, node in self.at.items() if node not in barred}
         moves = []
         for start in starts:
             if start not in standing:
                 continue
-            came_from, left = {}, self.left(standing[start])
+            came_from, left = {}, self.costs_to_goal(standing[start])
             for previous, (node, *crossed), is_clear in self.flood([start], barred):
                 if is_clear:
                     came_from[node] = previous, crossed
-                    if node not in standing and will_do(node) and left[node] < inf:
+                    if node not in standing and is_suitable(node) and left[node] < inf:
                         break
             else:
                 return None
@@ -192,13 +205,13 @@ class Jam:
                     chain.append(node)
             for target, source in pairwise(chain):
                 who = standing[target] = standing.pop(source)
-                if self.left(who)[target] == inf:
+                if self.costs_to_goal(who)[target] == inf:
                     return None
                 moves.append((who, target))
         return moves
 
     def push_through(self, who: int) -> list[Move] | None:
-        """Clear its way while `who` stands still, and then send it along."""
+        """Clear the way of `who` while it stands still, and then move it to its goal."""
         if (way := self.way(who, self.at[who], self.fixed)) is None:
             return None
         on_way = set(way)
@@ -206,12 +219,12 @@ class Jam:
         return None if moves is None else [*moves, (who, self.goals[who])]
 
     def best_push(self, who: int, involved: list[int]) -> list[Move] | None:
-        """Of those who are in each other's way, the ones with least far to go step aside."""
+        """Choose which of `involved` goes first, so that the others step aside least far."""
         points = self.roads.graph.points
         options: list[tuple[float, int, list[Move]]] = []
         for other in involved[:MAX_RIVALS]:
             if other != who and self.goals[other] == self.goals[who]:
-                continue  # It must wait its turn.
+                continue  # Actors with the same goal go in the order of their calls.
             moves = self.push_through(other)
             if moves and not self.shuts_in(other, {who: self.at[who]} | dict(moves)):
                 aside = sum(dist(points[self.at[one]], points[node]) for one, node in moves[:-1])
@@ -242,26 +255,26 @@ class Jam:
         return moves
 
     def shuts_in(self, who: int, nodes: dict[int, int]) -> bool:
-        """Whether `who`, on its goal, would bar the way of any of the others from its node."""
+        """Whether `who`, on its goal, would bar the way of any actor from its node in `nodes`."""
         goal = self.goals[who]
         for other, node in nodes.items():
             if self.goals[other] != goal:
                 if (key := (goal, other, node)) not in self.is_shut_in:
-                    # If others bar its way already, what counts is the way after they have left.
+                    # If fixed actors bar the way already, judge the way after they have left.
                     barred = self.fixed if self.way(other, node, self.fixed) else set()
                     self.is_shut_in[key] = not self.way(other, node, barred | {goal})
                 if self.is_shut_in[key]:
                     return True
         return False
 
-    def search(self, group: list[int], bound: list[int]) -> list[Move] | None:
-        """Try the positions of `group`, a step at a time, until all of `bound` are on their goals.
+    def search(self, group: list[int], travellers: list[int]) -> list[Move] | None:
+        """Search the joint positions of `group`, best first, until `travellers` have arrived.
 
-        The first of `bound` must get there. Another is let off if its goal is out of reach.
+        The first of `travellers` must arrive. Any other is excused if its goal is out of reach.
         """
         barred = {spot for spot, who in self.keepers.items() if who not in group}
         targets: dict[int, tuple[int, Any]] = {}
-        for who in bound:
+        for who in travellers:
             goal = self.goals[who]
             left = costs_avoiding(self.roads.graph, self.closed, goal, sorted(barred))
             if left[self.at[who]] < inf and goal not in targets:
@@ -269,7 +282,7 @@ class Jam:
             elif not targets:
                 return None
         self.touched.update(group)
-        possible = [self.left(who) for who in group]
+        possible = [self.costs_to_goal(who) for who in group]
         start = tuple(self.at[who] for who in group)
         came_by: dict[tuple[int, ...], Any] = {start: None}
         frontier = [(0.0, 0, start)]
@@ -277,7 +290,7 @@ class Jam:
             _, depth, nodes = heappop(frontier)
             if all(nodes[index] == goal for goal, (index, _) in targets.items()):
                 moved = {who: n for who, n in zip(group, nodes, strict=True) if n != self.at[who]}
-                if not self.shuts_in(bound[0], moved):
+                if not self.shuts_in(travellers[0], moved):
                     return moves_to(nodes, came_by)
             taken = set(nodes)
             for index, node in enumerate(nodes):
@@ -296,7 +309,7 @@ class Jam:
         return None
 
     def in_the_way(self, who: int) -> list[int]:
-        """Those who keep the goal of `who`, or else stand between the space it has and its goal."""
+        """The keeper of the goal of `who`, or else the actors that bar the ways to that goal."""
         start, goal = self.at[who], self.goals[who]
         if self.keepers.get(goal, who) != who:
             return [self.keepers[goal]]

@@ -1,4 +1,4 @@
-"""Where a plan puts an actor, at each time."""
+"""Converting a plan into the timed waypoints that its actor follows."""
 
 from __future__ import annotations
 

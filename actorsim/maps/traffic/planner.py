@@ -1,7 +1,8 @@
 """Safe-interval path planning (Phillips and Likhachev, 2011).
 
-It is A*, in which a state is a node and one of the gaps between its holds. To arrive earlier in a
-gap is never worse, as one can wait there, so each state needs only its earliest arrival.
+The search is A*, in which a state is a node and a safe interval: a gap between the node's holds.
+Arriving earlier in a gap is never worse, since the actor can wait there, so each state needs only
+its earliest arrival.
 """
 
 from __future__ import annotations
@@ -16,8 +17,8 @@ from actorsim.maps.traffic.roads import Roads
 NO_HOLDS: tuple[Hold, ...] = ()
 NEVER = float("inf")
 
-# A way to a state: its estimate, the cost that is left, the state and the time of arrival; then
-# the visit before it, or None, and the arc and the time of departure from there.
+# An entry of the search: (estimated arrival at the goal, cost to the goal, state, arrival time,
+# previous visit, arc taken, departure time). A start's tuple ends with None, as its fifth.
 Visit: TypeAlias = tuple[Any, ...]
 
 
@@ -29,25 +30,25 @@ def earliest_way(
     goal: int,
     speed: float,
 ) -> tuple[int, list[Step]] | None:
-    """The start, and the steps from it, that first reach `goal` and can stay there.
+    """The start node and the steps by which an actor first reaches `goal` and can stay there.
 
-    `starts` has the time at which the actor can be at each. Its own holds have been released,
-    and nobody keeps the goal.
+    `starts` has the time at which the actor can be at each start node. The actor's own holds must
+    have been released, and the goal must have no keeper.
     """
     holds = bookings.holds
     at_goal = holds.get(goal, NO_HOLDS)
     cost: Any = roads.trees.costs(speed, closed).of_arc.data
     first, heads = roads.first, roads.head
-    left: Any = roads.left(goal, speed, closed)
-    # Knowing this saves trying every way of being too early.
+    left: Any = roads.costs_to_goal(goal, speed, closed)
+    # A lower bound on the arrival, which saves trying every way of being too early.
     soonest = at_goal[-1][1] + roads.shortest / speed if at_goal else -NEVER
-    # If the goal is about to be shut off for good, this is the last estimate that can get in.
+    # If other actors are about to enclose the goal for good, no estimate after `latest` can get in.
     latest, inside = NEVER, []
-    if pocket := roads.pocket(goal, closed, bookings.is_kept):
-        inside = pocket[0]
-        latest = max([-NEVER] + [holds[node][-1][0] + left[node] / speed for node in pocket[1]])
+    if enclosure := roads.enclosure(goal, closed, bookings.is_kept):
+        inside = enclosure[0]
+        latest = max([-NEVER] + [holds[node][-1][0] + left[node] / speed for node in enclosure[1]])
 
-    # A state's number is its node's, plus `roads.nodes` for each hold before its gap.
+    # A state's number is its node's, plus `roads.nodes` for each hold before its safe interval.
     earliest: dict[int, Visit] = {}
     frontier: list[Visit] = []
     scale = 0.0
@@ -72,7 +73,7 @@ def earliest_way(
             continue
         if state == last_state:
             if visit[0] == -NEVER:
-                # It is a start, and the other start may yet lead here sooner.
+                # The goal is one of the starts, but the other start may yet lead here sooner.
                 best = earliest[state] = (time + coarse, 0.0, state, time, None)
                 continue
             return traced(roads, visit)
@@ -119,7 +120,7 @@ def earliest_way(
 
 
 def after(departure: float, duration: float) -> float:
-    """Every step takes some time, or two actors could pass through each other in one instant."""
+    """The arrival time. It is always later, or two actors could swap places in one instant."""
     arrival = departure + duration
     return arrival if arrival > departure else nextafter(departure, NEVER)
 
@@ -139,6 +140,7 @@ def first_clear(
 
 
 def traced(roads: Roads, visit: Visit) -> tuple[int, list[Step]]:
+    """The start node and the steps that led to `visit`."""
     way = []
     while visit[4] is not None:
         way.append((visit[5], visit[6], visit[3]))

@@ -1,7 +1,7 @@
-"""A map as traffic sees it: what must be held, to use each lane.
+"""The conflicts of a map: which spots an actor must hold to use each lane.
 
-What can be held is a spot, and has a number. The nodes come first. After them, each pair of lanes
-that cross has a spot, which both need.
+A spot is a numbered place that only one actor may hold at a time. The nodes are the first spots.
+After them, each pair of lanes that cross has a spot, which both lanes need.
 """
 
 from __future__ import annotations
@@ -11,10 +11,12 @@ from typing import Any
 
 from actorsim.maps.layout import Layout
 
-MAX_POCKET = 40
+MAX_ENCLOSED_NODES = 40
 
 
 class Roads:
+    """A map's graph as the traffic planner reads it. `nodes` is the number of nodes."""
+
     def __init__(self, layout: Layout) -> None:
         graph = self.graph = layout.graph
         self.grid = layout.grid
@@ -29,9 +31,9 @@ class Roads:
         self.has_crossings = self.grid is None or self.grid.squares > 0
         self.known = layout.crossed
 
-    def left(self, goal: int, speed: float | None, closed: frozenset[int]) -> Any:
+    def costs_to_goal(self, goal: int, speed: float | None, closed: frozenset[int]) -> Any:
         """For each node, the cost from it to `goal` on an empty map."""
-        return self.trees.to(((goal, 0.0),), speed, closed).cost
+        return self.trees.tree_to(((goal, 0.0),), speed, closed).cost
 
     def crossed(self, arc: int) -> tuple[int, ...]:
         """The spots that an arc needs besides its ends: crossings, and nodes that it runs over."""
@@ -67,15 +69,16 @@ class Roads:
         return sorted(index.query(index.geometries[node], "dwithin", self.graph.tolerance).tolist())
 
     def reverse(self, arc: int) -> int | None:
+        """The opposite arc of the same lane, or None if the lane is one-way."""
         others = [other for other in self.graph.arcs_of(self.lane[arc]) if other != arc]
         return others[0] if others else None
 
-    def pocket(
+    def enclosure(
         self, goal: int, closed: frozenset[int], is_barred: Callable[[int], object]
     ) -> tuple[list[int], list[int]] | None:
-        """If only a few nodes lead to `goal`: those, and the barred ones around them.
+        """If only a few nodes can reach `goal`: those nodes, and the barred nodes around them.
 
-        A goal in an aisle is often barred on both sides. A search from the other end would have
+        A goal in an aisle is often barred on both sides. A search from the actor's end would have
         to try the whole map to find that out.
         """
         arrivals = self.trees.costs(None, closed).reversed
@@ -87,6 +90,6 @@ class Roads:
                 if tail not in seen:
                     seen.add(tail)
                     (around if is_barred(tail) else inside).append(tail)
-            if len(inside) > MAX_POCKET:
+            if len(inside) > MAX_ENCLOSED_NODES:
                 return None
         return inside, around

@@ -1,8 +1,8 @@
-"""Who goes where when: all the decisions of a traffic, as plain data.
+"""Prioritised planning: all the decisions of a traffic, as plain data.
 
-Actors are numbers here, and the time is an argument. Each method leaves every actor with a plan
-that is safe to its end, so nothing has to happen between calls. That is why a copy of a schedule
-knows the future, and a rehearsal needs none of the other actors' tasks.
+An actor is a number here, called `who`, and the time is an argument. Each method leaves every actor
+with a plan that is safe to its end, so nothing has to happen between calls. A copy of a schedule
+therefore knows the future, and a rehearsal needs none of the other actors' tasks.
 """
 
 from __future__ import annotations
@@ -16,11 +16,14 @@ from actorsim.maps.traffic.bookings import Bookings, Claim, Plan, claims_of
 from actorsim.maps.traffic.jams import Jam
 from actorsim.maps.traffic.roads import Roads
 
-# What is still to be done for an actor, most urgent first.
+# The work that can be pending for an actor, most urgent first: book a new or broken trip; try
+# again to book for a waiting actor; move other waiting actors out of the way.
 REBOOK, RETRY, MAKE_WAY = range(3)
 
 
-class Trip(NamedTuple):
+class Request(NamedTuple):
+    """What an actor has asked for. `turn` counts the calls of `go`, and the lowest goes first."""
+
     goal: int
     speed: float
     turn: int
@@ -32,11 +35,11 @@ class Schedule:
         self.closed = closed
         self.bookings = Bookings()
         self.plans: dict[int, Plan] = {}
-        self.trips: dict[int, Trip] = {}
+        self.trips: dict[int, Request] = {}
         self.turns = 0
-        # Those on a trip with no booking to its goal, and whose change of plan could help each.
+        # For each actor with no booking to its goal, the actors whose change of plan could help.
         self.waiting: dict[int, frozenset[int]] = {}
-        # These two are empty between calls, once the caller has taken the changes.
+        # `to_do` is empty between calls, and `changed` is emptied by `take_changes`.
         self.to_do: dict[int, int] = {}
         self.changed: dict[int, None] = {}
 
@@ -48,12 +51,12 @@ class Schedule:
         return twin
 
     def take_changes(self) -> list[int]:
-        """Whose plans have changed, or who has begun to wait, since the last call."""
+        """The actors whose plans have changed, or that have begun to wait, since the last call."""
         changed, self.changed = self.changed, {}
         return [who for who in changed if who in self.plans]
 
     def holder(self, node: int, now: float) -> int | None:
-        """Who is on `node`, or on the way to or from it."""
+        """The actor that is on `node`, or on a lane to or from it, if any."""
         for spot in self.roads.same_place(node):
             for _, _, who in self.bookings.during(spot, now, inf):
                 present = claims_of(self.roads, self.plans[who].halted(self.roads, now), now)
@@ -62,8 +65,8 @@ class Schedule:
         return None
 
     def best_start(self, who: int, goal: int, speed: float, now: float) -> tuple[Plan, float]:
-        """On an empty map: which of its `starts` is best, and the time that the trip takes."""
-        left = self.roads.left(goal, speed, self.closed)
+        """The best of the actor's `starts` on an empty map, and the time that the trip takes."""
+        left = self.roads.costs_to_goal(goal, speed, self.closed)
         starts = self.starts(who, speed, now)
         times = [plan.ends(now) - now + left[plan.node] / speed for plan in starts]
         return starts[times.index(min(times))], min(times)
@@ -72,7 +75,7 @@ class Schedule:
         return self.best_start(who, goal, 1.0, now)[1] < inf
 
     def add(self, who: int, node: int, now: float) -> None:
-        """`node` must have no `holder`."""
+        """Place a new actor on `node`, which must have no `holder`."""
         self.impose(who, Plan(node), now)
         self.settle(now)
 
@@ -80,17 +83,17 @@ class Schedule:
         self.finish(who)
         self.bookings.release(who)
         del self.plans[who]
-        self.announce(who)
+        self.retry_dependants(who)
         self.settle(now)
 
     def go(self, who: int, goal: int, speed: float, now: float) -> None:
         self.turns += 1
-        self.trips[who] = Trip(goal, speed, self.turns)
+        self.trips[who] = Request(goal, speed, self.turns)
         self.to_do[who] = REBOOK
         self.settle(now)
 
     def finish(self, who: int) -> None:
-        """Forget the trip of one who has arrived."""
+        """Forget the trip of `who`."""
         self.trips.pop(who, None)
         self.waiting.pop(who, None)
 
@@ -114,7 +117,7 @@ class Schedule:
             ahead = plan.steps[len(plan.to_next_node(self.roads, now).steps) :]
             if any(lane[step[0]] in closed for step in ahead):
                 self.cut_short(who, now)
-        # Whether there is any route may have changed.
+        # A waiting actor may have gained or lost its only route, so its trip must be told.
         self.changed.update(dict.fromkeys(self.waiting))
         self.settle(now)
 
@@ -128,6 +131,7 @@ class Schedule:
         return Jam(self.roads, self.closed, keepers, at, {who: self.trips[who].goal for who in at})
 
     def settle(self, now: float) -> None:
+        """Do all the pending work, by urgency and then in the order of the calls of `go`."""
         to_do = self.to_do
         while to_do:
             who = min(to_do, key=lambda who: (to_do[who], self.trips[who].turn))
@@ -142,7 +146,7 @@ class Schedule:
                 self.waiting.pop(who, None)
 
     def starts(self, who: int, speed: float, now: float) -> list[Plan]:
-        """Its plan so far; or, if it has stopped on a lane, a plan to each end that it may use."""
+        """The actor's remaining plan; or, if it has stopped on a lane, one to each usable end."""
         plan = self.plans[who].remaining(now)
         if plan.ends(now) < inf:
             return [plan]
@@ -173,12 +177,13 @@ class Schedule:
         return True
 
     def begin_waiting(self, who: int, now: float) -> None:
-        """It waits on a node, where it is least in the way and can be asked to move."""
+        """Have `who` wait on a node, where it is least in the way and can be moved aside."""
         goal, speed, _ = self.trips[who]
         self.waiting[who] = frozenset()
         self.impose(who, self.best_start(who, goal, speed, now)[0], now)
 
     def make_way(self, who: int, now: float) -> None:
+        """Book moves that resolve the jam of `who`, or else note which actors it waits for."""
         keeper = self.bookings.keeper(self.trips[who].goal)
         if keeper is not None and keeper not in self.waiting:
             self.waiting[who] = frozenset([keeper])
@@ -198,7 +203,10 @@ class Schedule:
                 del self.waiting[other], self.to_do[other]
 
     def impose(self, who: int, plan: Plan, now: float) -> None:
-        """Give `who` a plan that uses only what it holds now, for as long as it needs."""
+        """Give `who` a plan that uses only the spots that it holds now, but perhaps for longer.
+
+        The plans of other actors that conflict are cut short.
+        """
         self.bookings.release(who)
         claims = claims_of(self.roads, plan, now)
         others = [hold[2] for claim in claims for hold in self.bookings.during(*claim)]
@@ -207,7 +215,10 @@ class Schedule:
         self.adopt(who, plan, claims)
 
     def cut_short(self, who: int, now: float) -> None:
-        """End its plan at the next node, which it holds until another has booked it."""
+        """End the plan of `who` at the next node, and queue the actor for rebooking.
+
+        The actor holds that node only until the next booking of it begins.
+        """
         self.bookings.release(who)
         plan = self.plans[who].to_next_node(self.roads, now)
         *claims, (node, since, _) = claims_of(self.roads, plan, now)
@@ -220,9 +231,10 @@ class Schedule:
         self.plans[who] = plan
         self.bookings.book(who, claims)
         self.changed[who] = None
-        self.announce(who)
+        self.retry_dependants(who)
 
-    def announce(self, who: int) -> None:
+    def retry_dependants(self, who: int) -> None:
+        """Queue a retry for each waiting actor that the change of plan of `who` could help."""
         for other, watched in self.waiting.items():
             if who in watched and who != other:
                 self.to_do[other] = RETRY

@@ -1,4 +1,4 @@
-"""A traffic in a run: it gives its schedule the events, and moves the actors as that decides."""
+"""A traffic's state in a run: it passes events to the schedule, and moves the actors as planned."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from actorsim.core import Actor, Pilot, Tally, rehearsed_actor
 from actorsim.maps.closures import Closures
-from actorsim.maps.joining import End
+from actorsim.maps.joining import Location
 from actorsim.maps.layout import Layout
 from actorsim.maps.traffic.paths import timetable_of
 from actorsim.maps.traffic.roads import Roads
@@ -55,7 +55,7 @@ class TrafficState(kernel.State):
         return twin
 
     def catch_up(self, original: TrafficState) -> None:
-        """The clone does not carry on with the real actor's trip: it is as if interrupted."""
+        """In a rehearsal, halt the clone, which does not carry on with the real actor's trip."""
         actor, parent = rehearsed_actor(self.clock), self.clock.parent
         if actor is not None and parent is not None and hash(actor) in self.schedule.trips:
             self.schedule.halt(hash(actor), parent.now)
@@ -103,7 +103,8 @@ class TrafficState(kernel.State):
         pilot.stand()
         pilot.reserve(None)
         node, steps, share = self.schedule.plans[who].halted(self.schedule.roads, self.clock.now)
-        end = End(actor.position, None, steps[0][0], share) if steps else End(actor.position, node)
+        point = actor.position
+        end = Location(point, None, steps[0][0], share) if steps else Location(point, node)
         pilot.leave_note(standing(self.layout.graph, end))
         del self.actors[who]
         self.drivers.pop(who, None)

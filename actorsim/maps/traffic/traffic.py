@@ -8,7 +8,7 @@ from typing import Any
 from actorsim.core import Actor, Names, Navigator, NoRoute, Pilot, Tally, text
 from actorsim.maps import places
 from actorsim.maps.graph import Point
-from actorsim.maps.joining import End
+from actorsim.maps.joining import Location
 from actorsim.maps.map import Map
 from actorsim.maps.traffic.booked_trips import BookedTrip
 from actorsim.maps.traffic.state import TrafficState, new_state
@@ -18,9 +18,10 @@ ON_NODES = "traffic keeps to the nodes"
 
 
 class Traffic(Handle, Navigator):
-    """An actor holds the node on which it stands, and on a lane both its ends.
+    """Moves actors on the map `floor` so that they never collide.
 
-    No node has two holders, and lanes that cross exclude each other. With a `name`, it measures
+    An actor holds the node on which it stands, and while on a lane both its ends. No node has two
+    holders, and lanes that cross exclude each other. A traffic with a `name` measures
     "<name>.delay": how much longer each trip takes than it would on an empty map.
     """
 
@@ -43,15 +44,17 @@ class Traffic(Handle, Navigator):
 
     @property
     def name(self) -> str:
+        """The name given, or else a generated one."""
         return self._state.name
 
     @property
     def map(self) -> Map:
+        """The map on which the actors move."""
         floor: Map = self._state.floor
         return floor
 
     def add(self, actor: Actor) -> None:
-        """It takes the node where it stands. From then on, only this traffic can move it."""
+        """Give `actor` the node where it stands. From then on, only this traffic can move it."""
         state, pilot = self._state.for_write(), Pilot(actor)
         if pilot.number in state.actors:
             raise ValueError(f"{actor.name} is in {state.name} already")
@@ -60,7 +63,7 @@ class Traffic(Handle, Navigator):
         state.add(actor, places.node_of(state.layout.graph, actor, ValueError, why))
 
     def remove(self, actor: Actor) -> None:
-        """It stops where it is, and frees all that it holds. A `go` in progress raises NoRoute."""
+        """Stop `actor` where it is, and free its holds. A `go` in progress raises `NoRoute`."""
         self._state.for_write().remove(actor)
 
     def go(
@@ -73,7 +76,7 @@ class Traffic(Handle, Navigator):
         state = self._state.for_write()
         graph = state.layout.graph
         node = places.node_of(graph, place, NoRoute, ON_NODES)
-        trip = BookedTrip(state.layout, actor, End(graph.points[node], node), speed, timeout)
+        trip = BookedTrip(state.layout, actor, Location(graph.points[node], node), speed, timeout)
         trip.traffic, trip.node = state, node
         return trip.waiting("Traffic.go")
 
