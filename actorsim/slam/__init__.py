@@ -1,7 +1,8 @@
-"""SLAM, a language of agents with attributes, views, states and messages.
+"""The compiler of SLAM, a language of agents with attributes, views, states and messages.
 
-`parser` makes a `syntax` tree, `checker` makes that a typed `program`, and `compiler` makes that
-actors, messages and Python code, which `model` offers to `run`.
+`parser` turns text into a `syntax` tree. `checker` turns that tree into a typed `program`.
+`generation` writes the program as Python code, which runs on `runtime`. `compiler` makes the actor
+and message classes, and `model` offers the result to `run`.
 """
 
 from actorsim.slam.errors import SlamError

@@ -1,4 +1,4 @@
-"""Checking the inside of one agent: its values, states, commands and dynamics."""
+"""Semantic analysis of an agent's body: its attributes, views, states, commands and dynamics."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class AgentChecker:
             member = self.agent.members[node.name.text]
             if member.at != node.name.at:
                 continue
-            scope = replace(self.scope, place=scopes.VIEW) if node.is_view else initial
+            scope = replace(self.scope, context=scopes.VIEW) if node.is_view else initial
             member.value = self.expressions.typed(node.value, scope, member.type, repr(member.name))
             if not node.is_view:
                 so_far[member.name] = member
@@ -49,7 +49,7 @@ class AgentChecker:
     def dynamics(self, blocks: list[syntax.Dynamics]) -> list[program.Assignment]:
         for extra in blocks[1:]:
             self.report.error(extra.at, "there is an 'on time' here already: join the two")
-        scope = replace(self.scope, place=scopes.DYNAMICS)
+        scope = replace(self.scope, context=scopes.DYNAMICS)
         assignments: dict[Variable, program.Assignment] = {}
         for node in (node for block in blocks for node in block.assignments):
             assignment = self.assignment(node, scope)
@@ -75,7 +75,7 @@ class AgentChecker:
             state.on_timeout = self.cases(timeout.cases, self.scope)
 
     def message(self, tag: syntax.Name, given: int) -> Message:
-        """The message that `tag` names; after a fault, one that takes any `given` values."""
+        """The message type that `tag` names. After an error, a placeholder with `given` values."""
         fix = f"Declare it: message {tag.text}{' of ...' if given else ''};"
         message = self.report.look_up(tag, "unknown message", self.program.messages, fix)
         if message and len(message.types) == given:

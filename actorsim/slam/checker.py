@@ -1,4 +1,4 @@
-"""From declarations to a checked program, with every fault found on the way."""
+"""Semantic analysis: resolving names and checking types, from declarations to a `Program`."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from actorsim.slam import scopes, syntax
 from actorsim.slam.behaviours import AgentChecker
 from actorsim.slam.errors import Fault, Source
 from actorsim.slam.expressions import Expressions, counted
-from actorsim.slam.graphs import in_order
 from actorsim.slam.limits import MAX_AGENTS
+from actorsim.slam.ordering import topological_sort
 from actorsim.slam.program import (
     BOOL,
     INT,
@@ -34,7 +34,7 @@ TOO_MANY_AGENTS = f"a system may have {MAX_AGENTS:,} agents, and this makes more
 
 
 def check(declarations: list[syntax.Declaration], source: Source) -> tuple[Program, list[Fault]]:
-    """The program can be compiled only if the faults are all warnings."""
+    """The program and all its faults. It can be compiled only if every fault is a warning."""
     checker = Checker(declarations, source)
     checker.check()
     return checker.program, checker.report.faults
@@ -88,7 +88,7 @@ class Checker:
         return measure
 
     def constants(self, nodes: list[syntax.Constant]) -> None:
-        """A constant has the type of its value, so those that it uses are checked first."""
+        """Check the constants in order of dependency, since each takes its value's type."""
         written = {
             self.report.variable(
                 node.name, UNKNOWN, "parameter" if node.is_parameter else "constant"
@@ -111,7 +111,8 @@ class Checker:
             self.program.constants[constant.name] = constant
 
     def ordered(self, uses: dict[Variable, list[Variable]]) -> list[Variable]:
-        order, cycles = in_order(uses)
+        """Sort variables by dependency, and report each cycle."""
+        order, cycles = topological_sort(uses)
         for cycle in cycles:
             names = " -> ".join(variable.name for variable in [*cycle, cycle[0]])
             message = f"the {cycle[0].role} {cycle[0].name!r} depends on itself ({names})"
@@ -120,10 +121,10 @@ class Checker:
 
     def check_views(self) -> None:
         views = [view for agent in self.program.agents.values() for view in agent.having("view")]
-        self.ordered({view: views_among(view) for view in views})
+        self.ordered({view: view.views_read() for view in views})
 
     def outline(self, node: syntax.Agent) -> Agent:
-        """What other declarations can see of an agent."""
+        """Declare an agent's members, states and parameters, before any body is checked."""
         report = self.report
         report.check_distinct(variable.name for variable in node.variables)
         members: dict[str, Variable] = {}
@@ -166,7 +167,7 @@ class Checker:
                 expressions.check(argument, scope)
             if agent:
                 form = signature(agent.name, agent.parameters)
-                takes = counted(tuple(agent.parameters))
+                takes = counted(agent.parameters)
                 report.error(node.at, f"{form} takes {takes}, not {len(node.arguments)}")
             return None
         arguments = [
@@ -178,11 +179,6 @@ class Checker:
             named = {name: state for name, state in agent.states.items() if name}
             state = report.look_up(node.state, f"{agent.name} has no state", named)
         return Group(node.at, agent, state or agent.initial, arguments, count)
-
-
-def views_among(view: Variable) -> list[Variable]:
-    used = view.value.variables() if view.value else []
-    return [variable for variable in used if variable.role == "view"]
 
 
 def signature(name: str, parameters: Iterable[Variable]) -> str:

@@ -1,4 +1,4 @@
-"""From a checked program to actor classes, message classes and Python code, once per model."""
+"""Compiling a checked program into actor classes, message classes and code, and starting it."""
 
 from __future__ import annotations
 
@@ -16,32 +16,35 @@ import actorsim_clock as clock
 from actorsim import core
 from actorsim.slam import runtime, solving
 from actorsim.slam.checker import TOO_MANY_AGENTS
-from actorsim.slam.errors import SlamError, Source, Spot
+from actorsim.slam.errors import START, Location, SlamError, Source
 from actorsim.slam.generation import generate
 from actorsim.slam.limits import MAX_AGENTS
 from actorsim.slam.motion import Motion
 from actorsim.slam.program import Agent, Message, Program, System, Variable
-from actorsim.slam.steadiness import Steadiness
+from actorsim.slam.time_dependence import TimeDependence
 from actorsim.slam.translation import Translator, name_of
 from actorsim_clock import kernel
 
+# The file name of generated code, by which its frames are found in a traceback.
 FILE = "<SLAM>"
-START = Spot(1, 1)
 
 
 class Compiled:
+    """A compiled model, which all its runs share. `text` is the generated Python source."""
+
     def __init__(self, program: Program, source: Source) -> None:
         self.program = program
         self.source = source
         motions = {agent: Motion(agent) for agent in program.agents.values()}
+        # The translator fills this in as it goes: see `Translator.exposed`.
         self.exposed: set[Variable | Agent] = set()
-        steadiness = Steadiness(program, motions)
-        self.solved = steadiness.solved
-        self.text = generate(program, Translator(motions, self.exposed), steadiness)
+        time_dependence = TimeDependence(program, motions)
+        self.solved = time_dependence.solved
+        self.text = generate(program, Translator(motions, self.exposed), time_dependence)
         try:
             self.code = compile(self.text, FILE, "exec")
         except (SyntaxError, RecursionError, MemoryError) as error:
-            at = self.spot_of(getattr(error, "lineno", None))
+            at = self.location_of(getattr(error, "lineno", None))
             message = "this is too long a chain to compile: split it into smaller parts"
             raise SlamError([source.fault(at, message)]) from error
         self.namespace = runtime.NAMESPACE | (solving.NAMESPACE if self.solved else {})
@@ -65,46 +68,46 @@ class Compiled:
         return type(agent.name, (runtime.Agent,), body)
 
     def instantiate(self, given: Mapping[Variable, Any]) -> dict[str, Any]:
-        """The generated module, with the `given` parameters. Each run has its own."""
+        """Execute the generated module with the `given` parameters. Each run has its own copy."""
         module = self.namespace | {"given": {each.number: given[each] for each in given}}
-        with self.explaining(None):
+        with self.reporting_failures(None):
             exec(self.code, module)
         return module
 
     def start(self, system: System, arguments: Sequence[Any], module: dict[str, Any]) -> None:
         """Create the agents and the measures in the run that is in progress."""
-        session = runtime.Session(self.explaining, clock.now())
+        shared = runtime.SharedState(self.reporting_failures, clock.now())
         parts = module[f"system{system.number}"](clock.now(), *arguments)
-        planned, total = [], 0
+        planned, population = [], 0
         for group, (count_of, create, enter) in zip(system.groups, parts, strict=True):
-            # A stream for each type, so that adding agents of one moves none of another.
+            # Each type has its own stream, so that more agents of one type change no other's draws.
             rng = clock.rng(f"slam/{group.agent.name}")
-            with self.explaining(f"the system {system.name}"):
+            with self.reporting_failures(f"the system {system.name}"):
                 count = count_of(rng)
-            total += count
-            if count < 0 or total > MAX_AGENTS:
+            population += count
+            if count < 0 or population > MAX_AGENTS:
                 message = f"there cannot be {count} agents" if count < 0 else TOO_MANY_AGENTS
                 raise SlamError([self.source.fault(group.count.at, message)])
             planned.append((group, count, partial(create, rng), enter))
-        counted_in = defaultdict(list)
-        for kept in module["totals"]:
-            for kind in kept.shares:
-                counted_in[kind].append(kept)
+        totals_of = defaultdict(list)
+        for total in module["totals"]:
+            for kind in total.contributions:
+                totals_of[kind].append(total)
         for group, count, create, enter in planned:
-            totals = counted_in[module[f"record{group.agent.number}"]]
-            with self.explaining(f"a new {group.agent.name}"):
+            totals = totals_of[module[f"record{group.agent.number}"]]
+            with self.reporting_failures(f"a new {group.agent.name}"):
                 for _ in range(count):
                     actor = create()
-                    for kept in totals:
-                        kept.stale[actor.record] = None
+                    for total in totals:
+                        total.stale[actor.record] = None
                     if group.state.name or group.agent.dynamics:
-                        # To rest until mail comes is no hang.
-                        actor.start(actor.behaviour, enter, session, totals).daemon = True
+                        # As a daemon, an agent that waits for mail is not reported as blocked.
+                        actor.start(actor.behaviour, enter, shared, totals).daemon = True
         for measure in self.program.measures.values():
-            self.measure(measure, module[name_of(measure)], session)
+            self.measure(measure, module[name_of(measure)], shared)
 
-    def measure(self, measure: Variable, function: Any, session: runtime.Session) -> None:
-        explaining = partial(self.explaining, f"the {measure.role} {measure.name}")
+    def measure(self, measure: Variable, function: Any, shared: runtime.SharedState) -> None:
+        reporting_failures = partial(self.reporting_failures, f"the {measure.role} {measure.name}")
 
         running = kernel.running("a SLAM model")
 
@@ -112,21 +115,24 @@ class Compiled:
             try:
                 return function(running.now)
             except Exception:
-                # Only now, as entering the block would cost more than most readings do.
-                with explaining():
+                # Speed trick: entering this block every time would cost more than most readings.
+                with reporting_failures():
                     raise
 
         if measure.role == "measure":
             core.gauge(measure.name, read)
         elif measure in self.solved:
-            core.SolvedMilestone(measure.name, function, explaining)
+            core.SolvedMilestone(measure.name, function, reporting_failures)
         else:
-            # To the core, the arrival of mail that matches nothing is an event too.
-            core.milestone(measure.name, lambda: session.last_event == running.now and read())
+            # The core also asks after mail that matched no handler, which is no event in SLAM.
+            core.milestone(measure.name, lambda: shared.last_event == running.now and read())
 
     @contextmanager
-    def explaining(self, who: str | None) -> Iterator[None]:
-        """Turn a failure of generated code into a fault at its place. None is outside a run."""
+    def reporting_failures(self, who: str | None) -> Iterator[None]:
+        """Turn a failure of generated code into a `SlamError` at its location in the model.
+
+        `who` says what was running, and is None outside a run.
+        """
         try:
             yield
         except (ArithmeticError, ValueError, RecursionError) as error:
@@ -141,13 +147,13 @@ class Compiled:
                 message = "too long a chain of views uses one another"
             if who is not None:
                 message = f"{who}, at t={clock.now():.10g}: {message}"
-            raise SlamError([self.source.fault(self.spot_of(line), message)]) from None
+            raise SlamError([self.source.fault(self.location_of(line), message)]) from None
 
-    def spot_of(self, line: int | None) -> Spot:
-        """The place in the model that a line of generated code comes from."""
+    def location_of(self, line: int | None) -> Location:
+        """The location in the model from which a line of generated code comes."""
         before = self.text.split("\n")[: (line or 1) - 1]
         marks = re.findall(r"#(\d+):(\d+)", "\n".join(before))
-        return Spot(*map(int, marks[-1])) if marks else START
+        return Location(*map(int, marks[-1])) if marks else START
 
 
 def record_class(agent: Agent) -> type:
@@ -157,5 +163,5 @@ def record_class(agent: Agent) -> type:
 
 
 def message_class(message: Message) -> type:
-    fields = [f"value{place}" for place, _ in enumerate(message.types, 1)]
+    fields = [f"value{index}" for index, _ in enumerate(message.types, 1)]
     return msgspec.defstruct(message.name, fields, bases=(core.Message,))

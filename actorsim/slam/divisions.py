@@ -1,4 +1,4 @@
-"""Finding a `//` that starts a comment here, and would be a division in Sibilla."""
+"""The warning for a `//` that starts a comment here, but would be a division in Sibilla."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from typing import Any
 
 from lark import Lark, UnexpectedInput
 
-from actorsim.slam.errors import Fault, Source, Spot
+from actorsim.slam.errors import Fault, Location, Source
 from actorsim.slam.functions import DRAWS, FUNCTIONS
 from actorsim.slam.scopes import BUILT_IN
+from actorsim.slam.syntax import DECLARATION_KEYWORDS
 
-# After a value, on its line or indented on the next: the first word, and any word just after it.
+# A `//` after a value, on its line or indented on the next, with the comment's first two words.
 SUSPECT = re.compile(
     r"(?<=[\w.)\]}])(?P<gap>[ \t]*(?:\n[ \t]+)?)//[-+(. \t]*"
     r"(?P<first>\w+)(?:\.\w*)?[ \t]*(?P<second>\w*)"
 )
-DECLARATIONS = ("const", "param", "message", "agent", "measure", "predicate", "system")
 AGGREGATES = ("count", "sum", "mean")
 WARNING = (
     "'//' starts a comment, so the rest of this line is ignored. In Sibilla it is a division: "
@@ -26,17 +26,17 @@ WARNING = (
 )
 
 
-def doubtful_comments(source: Source, code: str, grammar: Lark) -> Iterator[Fault]:
-    """Where a comment stands as an operator could, and reads like a divisor and not like prose.
+def division_warnings(source: Source, code: str, grammar: Lark) -> Iterator[Fault]:
+    """Warn of each comment that stands where an operator could, and reads like a divisor.
 
-    `code` is the text with its comments blanked out.
+    `code` is the source text with its comments blanked out.
     """
     names = {*BUILT_IN, *FUNCTIONS, *DRAWS, *AGGREGATES, "it", *re.findall(r"\w+", code)}
     suspects = {
         found.start(): found["gap"]
         for found in SUSPECT.finditer(source.text)
         if (found["first"] in names or found["first"][0].isdigit())
-        and found["second"] in ("", *DECLARATIONS)
+        and found["second"] in ("", *DECLARATION_KEYWORDS)
     }
     if suspects:
         parser: Any = grammar.parse_interactive(code)
@@ -47,5 +47,5 @@ def doubtful_comments(source: Source, code: str, grammar: Lark) -> Iterator[Faul
                     _, next_line, gap = suspects[token.end_pos].rpartition("\n")
                     column = len(gap) + (1 if next_line else token.end_column)
                     yield source.fault(
-                        Spot(token.end_line + len(next_line), column), WARNING, "warning"
+                        Location(token.end_line + len(next_line), column), WARNING, "warning"
                     )

@@ -1,4 +1,4 @@
-"""What is wrong with a SLAM text, and where."""
+"""Diagnostics: the errors and warnings of a SLAM text, with their locations."""
 
 from __future__ import annotations
 
@@ -10,11 +10,14 @@ from typing import NamedTuple
 SHOWN_WIDTH = 120
 
 
-class Spot(NamedTuple):
-    """A place in the text. Both count from 1, and a tab is one column."""
+class Location(NamedTuple):
+    """A line and a column of the text. Both count from 1, and a tab is one column."""
 
     line: int
     column: int
+
+
+START = Location(1, 1)
 
 
 @dataclass(frozen=True, order=True)
@@ -59,5 +62,5 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def fault(self, at: Spot, message: str, severity: str = "error") -> Fault:
+    def fault(self, at: Location, message: str, severity: str = "error") -> Fault:
         return Fault(self.file, at.line, at.column, severity, message, self.lines[at.line - 1])

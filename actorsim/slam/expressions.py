@@ -1,17 +1,17 @@
-"""Checking expressions and patterns: their names, their types, and what their place allows."""
+"""Type checking of expressions and patterns, including what their context allows them to use."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import replace
 from itertools import chain
 
 from actorsim.slam import syntax
-from actorsim.slam.errors import SlamError, Spot
+from actorsim.slam.errors import Location, SlamError
 from actorsim.slam.functions import DRAWS, FUNCTIONS
 from actorsim.slam.limits import MAX_INT, MAX_TERMS
-from actorsim.slam.precedence import doubt_about
+from actorsim.slam.precedence import grouping_warning
 from actorsim.slam.program import (
     BOOL,
     INT,
@@ -22,6 +22,7 @@ from actorsim.slam.program import (
     Program,
     State,
     Term,
+    invalid,
     literal,
     negation,
 )
@@ -42,6 +43,7 @@ NOBODY = Agent("", -1, [], {}, {}, State("", -1))
 
 
 def widened(term: Term, wanted: str) -> Term:
+    """`term`, converted from int to real if a real is `wanted`."""
     if (term.type, wanted) != (INT, REAL):
         return term
     if term.form == "literal":
@@ -59,24 +61,27 @@ class Expressions:
         self.program = program
         self.report = report
         self.checked = 0
+        # The type of each operand checked so far, by the `id` of its syntax node.
         self.operand_types: dict[int, str] = {}
 
-    def fault(self, at: Spot, message: str) -> Term:
+    def fault(self, at: Location, message: str) -> Term:
         self.report.error(at, message)
-        return Term("fault", UNKNOWN, at)
+        return invalid(at)
 
     def typed(self, node: syntax.Expression, scope: Scope, wanted: str, what: str) -> Term:
-        """`node` as a value of the type `wanted`. An error calls it `what`."""
-        return widened(self.fitting(self.check(node, scope), wanted, what), wanted)
+        """Check `node`, and convert it to the type `wanted`. An error calls the node `what`."""
+        return widened(self.require_type(self.check(node, scope), wanted, what), wanted)
 
-    def fitting(self, term: Term, wanted: str, what: str) -> Term:
+    def require_type(self, term: Term, wanted: str, what: str) -> Term:
+        """`term` if it can serve as the type `wanted`; otherwise report an error."""
         if fix := CONVERSIONS.get((term.type, wanted)):
             needed = "a number" if wanted == REAL else WITH_ARTICLE[wanted]
             message = f"{what} must be {needed}, and this is {WITH_ARTICLE[term.type]}. {fix}"
             return self.fault(term.at, message)
         return term
 
-    def spend(self, at: Spot, terms: int) -> None:
+    def count_terms(self, at: Location, terms: int) -> None:
+        """Count `terms` towards `MAX_TERMS`, and stop the check if the model passes that limit."""
         self.checked += terms
         if self.checked > MAX_TERMS:
             message = (
@@ -86,7 +91,7 @@ class Expressions:
             raise SlamError([*self.report.faults, self.report.source.fault(at, message)])
 
     def check(self, node: syntax.Expression, scope: Scope) -> Term:
-        self.spend(node.at, 1)
+        self.count_terms(node.at, 1)
         match node:
             case syntax.Number():
                 return self.number(node)
@@ -108,8 +113,8 @@ class Expressions:
     def check_grouping(
         self, node: syntax.Operation | syntax.Combination, type_of: Callable[[syntax.Node], str]
     ) -> None:
-        if not node.is_bare and (doubt := doubt_about(node, type_of)):
-            self.report.warn(node.at, doubt)
+        if not node.is_bare and (warning := grouping_warning(node, type_of)):
+            self.report.warn(node.at, warning)
 
     def number(self, node: syntax.Number) -> Term:
         value = float(node.text)
@@ -122,14 +127,14 @@ class Expressions:
         return literal(exact, node.at)
 
     def name(self, node: syntax.Name, scope: Scope) -> Term:
-        text, place = node.text, scope.place
+        text, context = node.text, scope.context
         if text in NAMED_VALUES:
             return literal(NAMED_VALUES[text], node.at)
         if text == "rnd":
             return self.call(syntax.Draw(node.at, node, []), scope)
-        if text == "now" and not place.now:
-            return self.fault(node.at, f"'now' has no value in {place.name}: use a view")
-        if text == "dt" and not place.dt:
+        if text == "now" and not context.now:
+            return self.fault(node.at, f"'now' has no value in {context.name}: use a view")
+        if text == "dt" and not context.dt:
             return self.fault(node.at, "'dt' has a value only in 'on time'. The time is 'now'.")
         if text in ("now", "dt"):
             return Term(text, REAL, node.at)
@@ -139,12 +144,13 @@ class Expressions:
             return self.fault(node.at, reason)
         fix = "Declare it as a const, a param or an attribute."
         self.report.unknown(node, "unknown name", chain(scope.bound, scope.names, BUILT_IN), fix)
-        return Term("fault", UNKNOWN, node.at)
+        return invalid(node.at)
 
     def why_out_of_reach(self, name: str, scope: Scope) -> str | None:
+        """If `name` is declared but cannot be used in `scope`, the reason and the fix."""
         if scope.other and name in scope.other.members:
             return f"{name!r} belongs to the other agent: write it.{name}"
-        if scope.agent and scope.place is INITIAL and name in scope.agent.members:
+        if scope.agent and scope.context is INITIAL and name in scope.agent.members:
             return f"{name!r} has no value yet: an initial value may use only earlier attributes"
         for parameter in scope.agent.parameters if scope.agent else ():
             if parameter.name == name:
@@ -165,11 +171,11 @@ class Expressions:
             fix = f"For the agent's own, write {name}."
             return self.fault(node.at, f"'it' has a meaning only in a pattern. {fix}")
         if scope.other is NOBODY:
-            return Term("fault", UNKNOWN, node.at)
+            return invalid(node.at)
         missing = f"{scope.other.name} has no attribute or view"
         member = self.report.look_up(node.name, missing, scope.other.members)
         if member is None:
-            return Term("fault", UNKNOWN, node.at)
+            return invalid(node.at)
         if member.role == "view" and scope.other_is_sender:
             message = f"'from' sees only the sender's attributes, and {name!r} is a view"
             return self.fault(node.at, f"{message}. Send its value in the message.")
@@ -178,32 +184,34 @@ class Expressions:
     def operation(self, node: syntax.Operation, operands: list[Term]) -> Term:
         symbol, what = node.symbol, f"an operand of {node.symbol!r}"
         if symbol == "?":
-            condition = self.fitting(operands[0], BOOL, "the condition before '?'")
-            type, branches = self.alike(operands[1:], "the value after ':'")
+            condition = self.require_type(operands[0], BOOL, "the condition before '?'")
+            type, branches = self.unify(operands[1:], "the value after ':'")
             return Term("?", type, node.at, (condition, *(widened(b, type) for b in branches)))
         if symbol in ("==", "!="):
-            return Term(symbol, BOOL, node.at, tuple(self.alike(operands, what)[1]))
+            return Term(symbol, BOOL, node.at, tuple(self.unify(operands, what)[1]))
         if symbol in ("&&", "||", "!"):
-            conditions = [self.fitting(operand, BOOL, what) for operand in operands]
+            conditions = [self.require_type(operand, BOOL, what) for operand in operands]
             return Term(symbol, BOOL, node.at, tuple(conditions))
         if symbol in ORDERINGS and operands[0].form in ORDERINGS:
             return self.fault(node.at, "comparisons do not chain: write a < b && b < c")
-        numbers = [self.fitting(operand, REAL, what) for operand in operands]
+        numbers = [self.require_type(operand, REAL, what) for operand in operands]
         type = BOOL if symbol in ORDERINGS else REAL if symbol == "^" else common_type(numbers)
         return Term(symbol, type, node.at, tuple(numbers))
 
-    def alike(self, pair: list[Term], what: str) -> tuple[str, list[Term]]:
-        """Two bools or two numbers, and the type that holds both."""
+    def unify(self, pair: list[Term], what: str) -> tuple[str, list[Term]]:
+        """Require two bools or two numbers. Return their common type, and the two terms."""
         first, second = pair
         if first.type == UNKNOWN:
             return UNKNOWN, pair
-        pair = [first, self.fitting(second, BOOL if first.type == BOOL else REAL, what)]
+        pair = [first, self.require_type(second, BOOL if first.type == BOOL else REAL, what)]
         return BOOL if first.type == BOOL else common_type(pair), pair
 
     def call(self, node: syntax.Call, scope: Scope) -> Term:
         name, is_draw = node.name.text, isinstance(node, syntax.Draw)
         what = f"an argument of {name}"
-        arguments = [self.fitting(self.check(each, scope), REAL, what) for each in node.operands]
+        arguments = [
+            self.require_type(self.check(each, scope), REAL, what) for each in node.operands
+        ]
         if not is_draw and name in DRAWS:
             right = "rnd alone" if name == "rnd" else f"{name}[...], with square brackets"
             return self.fault(node.at, f"write {right}")
@@ -211,16 +219,16 @@ class Expressions:
             node.name, "unknown function", DRAWS if is_draw else FUNCTIONS
         )
         if function is None:
-            return Term("fault", UNKNOWN, node.at)
+            return invalid(node.at)
         if len(arguments) != len(function.parameters):
             form = ("{}[{}]" if is_draw else "{}({})").format(name, ", ".join(function.parameters))
             message = f"{form} takes {counted(function.parameters)}, not {len(arguments)}"
             return self.fault(node.at, message)
-        if is_draw and not scope.place.chance:
+        if is_draw and not scope.context.chance:
             reason = "which is fixed before the run"
-            if scope.place is not CONSTANT:
+            if scope.context is not CONSTANT:
                 reason = "since reading it must not change the run"
-            message = f"chance cannot be used in {scope.place.name}, {reason}"
+            message = f"chance cannot be used in {scope.context.name}, {reason}"
             return self.fault(node.at, f"{message}. Draw the value into an attribute.")
         type = function.type or common_type(arguments)
         operands = tuple(widened(argument, function.type or type) for argument in arguments)
@@ -228,9 +236,9 @@ class Expressions:
 
     def aggregate(self, node: syntax.Aggregate, scope: Scope) -> Term:
         name, pattern = node.name, node.pattern
-        if not scope.place.aggregates:
-            fix = "use it here" if scope.place is DYNAMICS else "read it once the run has begun"
-            message = f"{name}{{...}} cannot be used in {scope.place.name}"
+        if not scope.context.aggregates:
+            fix = "use it here" if scope.context is DYNAMICS else "read it once the run has begun"
+            message = f"{name}{{...}} cannot be used in {scope.context.name}"
             return self.fault(node.at, f"{message}. Declare it as a view, and {fix}.")
         scope = replace(scope, other_is_sender=False)
         matches = self.pattern(pattern, scope)
@@ -245,7 +253,7 @@ class Expressions:
         if not matches:
             self.check(node.value, replace(scope, other=NOBODY))
         values = [self.check(node.value, replace(scope, other=match.agent)) for match in matches]
-        values = [self.fitting(value, REAL, f"the value of {name}{{...}}") for value in values]
+        values = [self.require_type(value, REAL, f"the value of {name}{{...}}") for value in values]
         type = common_type(values) if name == "sum" else REAL
         for match, value in zip(matches, values, strict=True):
             match.value = widened(value, type)
@@ -258,7 +266,7 @@ class Expressions:
         """For each type of agent that can match, the condition that it must meet, if any."""
         if isinstance(node, syntax.Filter):
             agents = self.agents_of(node)
-            self.spend(node.at, len(agents))
+            self.count_terms(node.at, len(agents))
             if (condition := node.condition) is None:
                 return dict.fromkeys(agents)
             what = "the condition of a pattern"
@@ -267,8 +275,8 @@ class Expressions:
             return {a: self.typed(condition, replace(scope, other=a), BOOL, what) for a in agents}
         self.check_grouping(node, lambda _: BOOL)
         everyone = self.program.agents.values()
-        self.spend(node.at, len(everyone))
-        sides = [self.conditions(part, scope) for part in node.parts]
+        self.count_terms(node.at, len(everyone))
+        sides = [self.conditions(part, scope) for part in node.operands]
         combined: dict[Agent, Term | None] = {}
         for agent in everyone:
             found = [side[agent] for side in sides if agent in side]
@@ -285,7 +293,7 @@ class Expressions:
         return combined
 
     def agents_of(self, node: syntax.Filter) -> list[Agent]:
-        """With no name, those that have everything that the condition reads."""
+        """The type that a filter names, or else all types with the members that it reads."""
         agents = self.program.agents
         if node.agent:
             fix = f"Declare it: agent {node.agent.text} ... end"
@@ -304,5 +312,5 @@ class Expressions:
         return able
 
 
-def counted(items: tuple[object, ...] | list[str]) -> str:
+def counted(items: Sized) -> str:
     return "1 value" if len(items) == 1 else f"{len(items) or 'no'} values"

@@ -1,4 +1,8 @@
-"""SLAM's arithmetic, functions and chance, where Python's own would differ or explain less."""
+"""SLAM's arithmetic, built-in functions and random draws, as generated code calls them.
+
+They differ from Python's in truncating division, in limiting ints to 64 bits, and in errors that
+give the arguments.
+"""
 
 from __future__ import annotations
 
@@ -29,13 +33,13 @@ def quotient(a: int, b: int) -> int:
 
 
 def remainder(a: Any, b: Any) -> Any:
-    """It has the sign of `a`, to go with a quotient that truncates."""
+    """The remainder with the sign of `a`, to go with a quotient that truncates."""
     size = abs(a) % abs(divisor(b))
     return -size if a < 0 else size
 
 
 def explained(function: Callable[..., float], form: str) -> Callable[..., float]:
-    """`function`, failing with its arguments put into `form`."""
+    """Wrap `function` so that its errors quote the call, with the arguments put into `form`."""
 
     def call(*arguments: float) -> float:
         try:
@@ -52,7 +56,7 @@ power = explained(math.pow, "({:g}) ^ {:g}")
 
 
 def extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
-    """Python's `min` and `max` keep or lose a NaN by where it stands."""
+    """`min` or `max` that gives NaN for no values or any NaN. Python's depend on the order."""
     return lambda *values: math.nan if not values or any(map(math.isnan, values)) else pick(values)
 
 
@@ -77,7 +81,7 @@ def exponential(rng: Random, rate: float) -> float:
 
 
 class Function(NamedTuple):
-    """With no `type`, it gives an int if all its arguments are ints."""
+    """A built-in function. If `type` is None, the result is an int when all the arguments are."""
 
     run: Callable[..., Any]
     parameters: tuple[str, ...]
@@ -101,7 +105,7 @@ FUNCTIONS = {
     "distance": Function(lambda a, b, c, d: math.dist((a, b), (c, d)), ("x1", "y1", "x2", "y2")),
 }
 
-# Each takes a random stream first.
+# Each of these functions takes a random stream as its first argument.
 DRAWS = {
     "rnd": Function(lambda rng: rng.random(), ()),
     "U": Function(lambda rng, low, high: rng.uniform(low, high), ("low", "high")),

@@ -1,8 +1,11 @@
-"""A checked program as the text of a Python module.
+"""Code generation: writing a checked program as the text of a Python module.
 
-An agent's record holds its attributes and, if some of them flow: `since`, the time of its last
-event; `flow`, the function that brings them up to a later time; and the views that `on time` uses.
-A function that takes an event returns what `enter` does, or None if nothing matched.
+The generated code keeps each agent's attributes in a record, `me`. If some of them are flowing (see
+`motion`), the record also has `since`, the time of the agent's last event; `flow`, the function
+that computes them for a later time; and the held values of the views that `on time` uses.
+
+A function that handles an event returns the new state and the time at which that state times out,
+or None if no handler or case matched.
 """
 
 from __future__ import annotations
@@ -12,32 +15,35 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from actorsim.slam import program
-from actorsim.slam.errors import Spot
+from actorsim.slam.errors import Location
 from actorsim.slam.program import Agent, Case, Command, Handler, Program, State, Variable
-from actorsim.slam.steadiness import Steadiness
+from actorsim.slam.time_dependence import TimeDependence
 from actorsim.slam.translation import Translator, mark, name_of
 
 
 class Module:
+    """The lines of the module that is being written."""
+
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.indent = ""
+        # The numbers of the lines that are kept only if an attribute or an agent is exposed.
         self.needed_by: dict[int, Variable | Agent] = {}
 
-    def add(self, statement: str, at: Spot | None = None) -> None:
+    def add(self, statement: str, at: Location | None = None) -> None:
         self.lines.append(f"{mark(at) if at else ''}{self.indent}{statement}")
 
     def add_if_exposed(self, subject: Variable | Agent, statement: str) -> None:
-        """What patterns look at is known only when the whole module has been written."""
+        """Add a statement that is dropped at the end unless a pattern has exposed `subject`."""
         self.needed_by[len(self.lines)] = subject
         self.add(statement)
 
     def text(self, exposed: Collection[Variable | Agent]) -> str:
-        idle = {place for place, subject in self.needed_by.items() if subject not in exposed}
-        return "\n".join(line for place, line in enumerate(self.lines) if place not in idle)
+        unused = {index for index, subject in self.needed_by.items() if subject not in exposed}
+        return "\n".join(line for index, line in enumerate(self.lines) if index not in unused)
 
     @contextmanager
-    def block(self, opening: str, at: Spot | None = None) -> Iterator[None]:
+    def block(self, opening: str, at: Location | None = None) -> Iterator[None]:
         self.add(f"{opening}:", at)
         self.indent += " "
         size = len(self.lines)
@@ -51,7 +57,7 @@ class Module:
         self.add(form.format(name_of(variable), translate(variable.value)), variable.at)
 
 
-def generate(checked: Program, translator: Translator, steadiness: Steadiness) -> str:
+def generate(checked: Program, translator: Translator, time_dependence: TimeDependence) -> str:
     module = Module()
     translate = replace(translator, rng="rng")
     for constant in checked.constants.values():
@@ -62,14 +68,15 @@ def generate(checked: Program, translator: Translator, steadiness: Steadiness) -
     for agent in checked.agents.values():
         writer = AgentWriter(module, translator, agent)
         writer.write()
-        for view in agent.having("view") if steadiness.solved else ():
-            writer.view(view, is_ahead=True)
-    totals = {term: number for number, term in enumerate(steadiness.worth_keeping())}
+        for view in agent.having("view") if time_dependence.solved else ():
+            writer.view(view, is_forecast=True)
+    totals = {term: number for number, term in enumerate(time_dependence.incremental_aggregates())}
     module.add("totals = []")
     for term in totals:
-        module.add(f"totals.append({total(term, translate, steadiness.changes(term))})", term.at)
+        code = total(term, translate, is_timed=time_dependence.changes(term))
+        module.add(f"totals.append({code})", term.at)
     for measure in checked.measures.values():
-        reading = replace(translate, totals=totals, is_ahead=measure in steadiness.solved)
+        reading = replace(translate, totals=totals, is_forecast=measure in time_dependence.solved)
         module.define(measure, reading, "def {}(now): return ({})")
     for system in checked.systems.values():
         with module.block(f"def system{system.number}(now, {listed(system.parameters)})"):
@@ -82,20 +89,21 @@ def generate(checked: Program, translator: Translator, steadiness: Steadiness) -
 
 
 def total(aggregate: program.Term, translator: Translator, is_timed: bool) -> str:
+    """The code that makes the `Total` of an aggregate."""
     name, matches = aggregate.subject
-    shares = conditions = ""
+    contributions = conditions = ""
     for match in matches:
-        translate = replace(translator, other=match.agent, their_record="it")
-        share = translate(match.value) if match.value else "1"
+        translate = replace(translator, other=match.agent, other_record="it")
+        contribution = translate(match.value) if match.value else "1"
         if is_timed:
-            ahead = replace(translate, their_actor="it.actor", is_ahead=True)
+            ahead = replace(translate, other_actor="it.actor", is_forecast=True)
             condition = ahead(match.condition) if match.condition else "True"
             conditions += f"record{match.agent.number}: lambda it, now: {condition}, "
         elif match.condition:
-            share += f" if {translate(match.condition)} else None"
-        # No share depends on the time.
-        shares += f"record{match.agent.number}: lambda it, now=None: {share}, "
-    arguments = f"{name!r}, {aggregate.type == program.REAL}, {{{shares}}}"
+            contribution += f" if {translate(match.condition)} else None"
+        # No contribution depends on the time, but reading a view needs the name `now`.
+        contributions += f"record{match.agent.number}: lambda it, now=None: {contribution}, "
+    arguments = f"{name!r}, {aggregate.type == program.REAL}, {{{contributions}}}"
     return f"TimedTotal({arguments}, {{{conditions}}})" if is_timed else f"Total({arguments})"
 
 
@@ -113,6 +121,8 @@ def assigned_by(commands: list[Command]) -> Iterator[Variable]:
 
 
 class AgentWriter:
+    """Writes the functions of one type of agent."""
+
     def __init__(self, module: Module, translator: Translator, agent: Agent) -> None:
         self.module = module
         self.add, self.block = module.add, module.block
@@ -133,9 +143,9 @@ class AgentWriter:
             self.entry(state)
             self.reactions(state)
 
-    def view(self, view: Variable, is_ahead: bool = False) -> None:
+    def view(self, view: Variable, is_forecast: bool = False) -> None:
         assert view.value is not None
-        translate = replace(self.between_events, remembers=True, is_ahead=is_ahead)
+        translate = replace(self.between_events, memoises=True, is_forecast=is_forecast)
         value = translate(view.value)
         with self.block(f"def {translate.function_of(view)}(me, now, known)"):
             self.add(f"key = {view.number}, me")
@@ -154,12 +164,12 @@ class AgentWriter:
             self.add(f"me = actor.record = record{agent.number}(actor)")
             for attribute in attributes:
                 self.add(f"me.{name_of(attribute)} = {name_of(attribute)}")
-                self.show_to_indexes(attribute)
+                self.copy_to_actor(attribute)
             if self.motion.flowing:
                 self.add(f"me.since, me.flow = now, flow{agent.initial.number}")
             self.add("return actor")
 
-    def show_to_indexes(self, attribute: Variable) -> None:
+    def copy_to_actor(self, attribute: Variable) -> None:
         name = name_of(attribute)
         self.module.add_if_exposed(attribute, f"me.actor.{name} = me.{name}")
 
@@ -175,25 +185,25 @@ class AgentWriter:
             self.add(f"return {listed(changing)}")
 
     def settling(self) -> None:
-        """At the start of an event, the attributes catch up with the time."""
+        """Write the function that brings the attributes up to date at the start of an event."""
         motion = self.motion
         with self.block(f"def settle{self.agent.number}(me, now)"):
             self.add(f"{listed(motion.changing, 'me.')} = me.flow(me, now)")
             self.add("me.since = now")
-            for axis in motion.gliding:
+            for axis in motion.moving_axes:
                 self.add(f"me.{name_of(axis)} = {self.in_event.variable(axis)}")
-            if motion.axes and not motion.is_exact:
+            if motion.axes and not motion.is_linear:
                 self.add(f"me.actor.position = {listed(motion.axes, 'me.')}", motion.axes[0].at)
 
     def entry(self, state: State) -> None:
-        """`enter` gives the state, and the time at which it times out."""
+        """Write the function that enters `state`, and returns it with the time of its timeout."""
         motion = self.motion
         with self.block(f"def enter{state.number}(me, now, may_turn)"):
             if motion.flowing:
                 self.add(f"me.flow = flow{state.number}")
             for view in motion.views_held_in(state):
                 self.add(f"me.held{view.number} = {self.in_event.variable(view)}")
-            if motion.gliding:
+            if motion.moving_axes:
                 self.steering(motion.velocities[state])
             if (delay := state.delay) is None:
                 self.add(f"return state{state.number}, inf")
@@ -229,9 +239,9 @@ class AgentWriter:
 
     def handler(self, handler: Handler, state: State) -> None:
         translate = self.between_events
-        for place, binder in enumerate(handler.binders, 1):
+        for index, binder in enumerate(handler.binders, 1):
             if binder:
-                self.add(f"{name_of(binder)} = mail.message.value{place}")
+                self.add(f"{name_of(binder)} = mail.message.value{index}")
         tests = []
         if handler.sender is not None and not translate.is_everyone(handler.sender):
             self.add("it = mail.sender")
@@ -252,8 +262,8 @@ class AgentWriter:
                 weight = f"{mark(case.weight.at)}weight({translate(case.weight)})"
             weights.append(f"{weight} if {translate(case.guard)} else 0" if case.guard else weight)
         self.add(f"chosen = choose(me, [{', '.join(weights)}])")
-        for place, case in enumerate(cases):
-            with self.block(f"if chosen == {place}"):
+        for index, case in enumerate(cases):
+            with self.block(f"if chosen == {index}"):
                 self.transition(case, state)
 
     def transition(self, case: Case, state: State) -> None:
@@ -263,7 +273,7 @@ class AgentWriter:
         self.add(f"return enter{case.target.number}(me, now, {self.may_turn(case, state)})")
 
     def may_turn(self, case: Case, state: State) -> bool:
-        """Speed trick: most messages leave the velocity alone, and it is not worked out again."""
+        """Speed trick: whether `case` can change the velocity. Most cannot, and skip steering."""
         if case.target is not state:
             return True
         assigned = set(assigned_by(case.commands))
@@ -278,8 +288,8 @@ class AgentWriter:
                 case program.Send():
                     self.send(command)
                 case program.Conditional():
-                    for place, (condition, body) in enumerate(command.branches):
-                        keyword = "elif" if place else "if"
+                    for index, (condition, body) in enumerate(command.branches):
+                        keyword = "elif" if index else "if"
                         with self.block(f"{keyword} ({self.in_event(condition)})", condition.at):
                             self.commands(body)
                     with self.block("else"):
@@ -289,7 +299,7 @@ class AgentWriter:
         target, at = assignment.variable, assignment.value.at
         name = f"{'me.' if target.role == 'attribute' else ''}{name_of(target)}"
         self.add(f"{name} = ({self.in_event(assignment.value)})", at)
-        self.show_to_indexes(target)
+        self.copy_to_actor(target)
         if target in (axes := self.motion.axes):
             point = [name if axis is target else self.in_event.variable(axis) for axis in axes]
             self.add(f"me.actor.position = {', '.join(point)}", at)

@@ -1,4 +1,4 @@
-"""Splitting a pattern's condition into what the core's indexes can serve, and the rest."""
+"""Query planning: splitting a pattern's condition into index look-ups and a residual filter."""
 
 from __future__ import annotations
 
@@ -36,24 +36,26 @@ class Split:
     rest: list[Term] = field(default_factory=list)
 
 
-def split(condition: Term | None, motion: Motion, is_ahead: bool) -> Split:
-    """`motion` is that of the agents that the pattern looks for.
+def split(condition: Term | None, motion: Motion, is_forecast: bool) -> Split:
+    """Split a condition on agents that have the given `motion`.
 
-    Indexes know only the present, so for a time that `is_ahead` they serve only constant bounds.
+    Indexes know only the present, so if `is_forecast` they serve only bounds that are constant.
     """
     found = Split()
     for term in conjuncts(condition) if condition else ():
-        # In `n != 0 && it.a == 1 / n`, the second part must not be worked out ahead of the first.
+        # In `n != 0 && it.a == 1 / n`, the second part must not be evaluated before the first.
         may_be_guarded = bool(found.rest)
         for left, symbol, right in comparisons(term):
-            if not is_known_ahead(right, may_be_guarded) or (is_ahead and not is_constant(right)):
+            if not is_loop_invariant(right, may_be_guarded) or (
+                is_forecast and not is_constant(right)
+            ):
                 continue
-            if left.form == "other" and is_plain(left.subject, motion):
+            if left.form == "other" and is_indexable(left.subject, motion):
                 found.bounds.append(Bound(left.subject, symbol, right))
                 break
-            may_be_circle = "<" in symbol and not (found.circle or is_ahead)
+            may_be_circle = "<" in symbol and not (found.circle or is_forecast)
             centre = centre_of(left, motion) if may_be_circle else None
-            if centre and all(is_known_ahead(each, may_be_guarded) for each in centre):
+            if centre and all(is_loop_invariant(each, may_be_guarded) for each in centre):
                 found.circle = Circle(centre[0], centre[1], right, symbol == "<")
                 break
         else:
@@ -79,7 +81,8 @@ def comparisons(term: Term) -> Iterator[tuple[Term, str, Term]]:
         yield term, "==", literal(True, term.at)
 
 
-def is_plain(member: Variable, motion: Motion) -> bool:
+def is_indexable(member: Variable, motion: Motion) -> bool:
+    """Whether `member` is an attribute that changes only at events, and so can be indexed."""
     return member.role == "attribute" and member not in motion.changing
 
 
@@ -88,8 +91,8 @@ def is_constant(term: Term) -> bool:
     return roles <= {"constant", "parameter"} and not (term.has("now") or term.has("aggregate"))
 
 
-def is_known_ahead(term: Term, may_be_guarded: bool) -> bool:
-    """Whether it can be worked out once, before any candidate is seen."""
+def is_loop_invariant(term: Term, may_be_guarded: bool) -> bool:
+    """Whether `term` can be evaluated once, before any candidate is seen."""
     if any(part.form == "other" for part in term.walk(into_aggregates=False)) or term.has("draw"):
         return False
     return not (may_be_guarded and any(map(can_fail, term.walk())))
@@ -103,7 +106,7 @@ def can_fail(term: Term) -> bool:
 
 
 def centre_of(term: Term, motion: Motion) -> tuple[Term, ...] | None:
-    """The other end, if `term` is the distance from `it`."""
+    """If `term` is the distance from `it` to a point, the x and y of that point."""
     if term.form == "call" and term.subject == "distance":
         a, b = term.operands[:2], term.operands[2:]
         for (x, y), centre in ((a, b), (b, a)):
@@ -113,6 +116,6 @@ def centre_of(term: Term, motion: Motion) -> tuple[Term, ...] | None:
 
 
 def is_position(x: Term, y: Term, motion: Motion, form: str = "variable") -> bool:
-    """Whether they read the point that the core has as the actor's position."""
+    """Whether the terms `x` and `y` read the point that the core has as the actor's position."""
     terms = [term.operands[0] if term.form == "widen" else term for term in (x, y)]
-    return motion.is_exact and [term.subject for term in terms if term.form == form] == motion.axes
+    return motion.is_linear and [term.subject for term in terms if term.form == form] == motion.axes

@@ -1,4 +1,4 @@
-"""How large a SLAM model may be."""
+"""The limits on the size of a SLAM model."""
 
 MAX_CHARACTERS = 500_000
 # Python's own compiler allows 100 indents and 200 brackets, and a level may take two brackets.

@@ -14,11 +14,11 @@ from typing import Any
 import actorsim_clock as clock
 from actorsim import core
 from actorsim.slam.checker import check, signature
-from actorsim.slam.compiler import START, Compiled
-from actorsim.slam.errors import Fault, SlamError, Source
+from actorsim.slam.compiler import Compiled
+from actorsim.slam.errors import START, Fault, SlamError, Source
 from actorsim.slam.expressions import WITH_ARTICLE, counted
-from actorsim.slam.graphs import in_order
 from actorsim.slam.limits import MAX_CHARACTERS, MAX_INT
+from actorsim.slam.ordering import topological_sort
 from actorsim.slam.program import BOOL, INT, REAL, State, System, Variable
 from actorsim.slam.translation import name_of
 from actorsim_clock.kernel import suggestion
@@ -41,9 +41,10 @@ def parse_slam(text: str) -> SlamModel:
     return SlamModel(text, "<text>")
 
 
-# A worker is sent the same model for every replication.
+# The cache is for workers, which are sent the same model for every replication.
 @lru_cache(maxsize=8)
 def compile_text(text: str, file: str) -> tuple[Compiled, list[Fault]]:
+    # Imported on first use, so that importing this package does not load lark.
     from actorsim.slam.parser import parse
 
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -59,7 +60,7 @@ def compile_text(text: str, file: str) -> tuple[Compiled, list[Fault]]:
 
 
 class Parameter(inspect.Parameter):
-    """One whose name may be a keyword of Python, as `lambda` often is."""
+    """A parameter whose name may be a keyword of Python, as `lambda` often is."""
 
     def __init__(self, variable: Variable, default: Any) -> None:
         name, annotation = variable.name, PYTHON_TYPES[variable.type]
@@ -118,11 +119,11 @@ class SlamModel:
         """Whether an agent could time out for ever, so that a run needs `until`."""
         groups = self._system.groups if self._system else []
         states = [state for group in groups for state in group.agent.states.values()]
-        reachable, _ = in_order(
+        reachable, _ = topological_sort(
             {state: successors(state) for state in states}, [group.state for group in groups]
         )
         timeouts = {state: [case.target for case in state.on_timeout] for state in reachable}
-        return bool(in_order(timeouts)[1])
+        return bool(topological_sort(timeouts)[1])
 
     async def __call__(self, /, **params: Any) -> None:
         compiled, system = self._compiled, self._system
@@ -146,7 +147,7 @@ def arguments_for(system: System, values: Sequence[Any]) -> list[Any]:
         names = ", ".join(parameter.name for parameter in system.parameters)
         raise core.ModelError(
             f"the system {signature(system.name, system.parameters)} takes "
-            f"{counted(tuple(system.parameters))}, not {len(values)}. Write "
+            f"{counted(system.parameters)}, not {len(values)}. Write "
             f"model.system({system.name!r}{names and ', '}{names}) or "
             f"--system '{system.name}({names})'."
         )
@@ -159,7 +160,7 @@ def converted(parameter: Variable, given: Any) -> Any:
     if isinstance(value, bool):
         fits = parameter.type == BOOL
     elif not isinstance(value, int | float) or not abs(value) <= math.inf:
-        fits = False
+        fits = False  # It is no number, or NaN.
     else:
         fits = parameter.type == REAL or (
             parameter.type == INT and value % 1 == 0 and abs(value) <= MAX_INT

@@ -1,4 +1,4 @@
-"""How an agent's attributes change with time, and whether it moves in straight lines."""
+"""Analysis of `on time` blocks: which attributes change between events, and at what rates."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ from actorsim.slam.program import BOOL, REAL, Agent, State, Term, Variable, lite
 
 
 class Motion:
-    """`changing` has the attributes that some `on time` assigns.
+    """How the attributes of one type of agent change with time.
 
-    If x and y change only at steady rates, the agent `is_exact`: the actor's position is always
-    right, so the grid can find it, and those of the two that change are `gliding`. The other
-    changing attributes are `flowing`: each reading works them out from the last event.
+    `changing` has the attributes that some `on time` assigns, and `axes` has x and y if the agent
+    has both. If x and y change only at constant rates, the motion `is_linear`. The core then moves
+    the actor, so the spatial index can find it, and the axes that change are `moving_axes`.
+
+    All other changing attributes are `flowing`: each reading computes them from the last event.
     """
 
     def __init__(self, agent: Agent) -> None:
@@ -32,11 +34,12 @@ class Motion:
         for state in states:
             if (velocity := self.velocity_in(state)) is not None:
                 self.velocities[state] = velocity
-        self.is_exact = bool(self.axes) and len(self.velocities) == len(states)
-        self.gliding = [axis for axis in self.axes if self.is_exact and axis in self.changing]
-        self.flowing = [each for each in self.changing if each not in self.gliding]
+        self.is_linear = bool(self.axes) and len(self.velocities) == len(states)
+        self.moving_axes = [axis for axis in self.axes if self.is_linear and axis in self.changing]
+        self.flowing = [each for each in self.changing if each not in self.moving_axes]
 
     def velocity_in(self, state: State) -> list[list[Term]] | None:
+        """The terms that add up to the speed along each axis, or None if it is not constant."""
         assignments = self.agent.dynamics + state.dynamics
         changing = {assignment.variable for assignment in assignments}
         velocity: list[list[Term]] = [[] for _ in self.axes]
@@ -55,13 +58,14 @@ class Motion:
 
 
 def is_steady(term: Term, changing: Collection[Variable]) -> bool:
+    """Whether `term` is constant between events."""
     if term.has("dt") or term.has("now"):
         return False
     return not any(variable in changing for variable in term.variables())
 
 
 def rate_of(term: Term, changing: Collection[Variable]) -> Term | None:
-    """`k`, if `term` is `k * dt` and `k` is steady between events."""
+    """`k`, if `term` is `k * dt` and `k` is constant between events."""
     if term.form == "dt":
         return literal(1.0, term.at)
     if term.form in ("+", "-"):

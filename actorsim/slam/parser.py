@@ -1,4 +1,4 @@
-"""From text to declarations, or to syntax errors in the language's own words."""
+"""Parsing SLAM text with lark, with error recovery and readable syntax errors."""
 
 from __future__ import annotations
 
@@ -14,19 +14,18 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from lark.lark import PostLex
 
-from actorsim.slam.building import Builder
-from actorsim.slam.divisions import doubtful_comments
-from actorsim.slam.errors import Fault, SlamError, Source, Spot
+from actorsim.slam.divisions import division_warnings
+from actorsim.slam.errors import START, Fault, Location, SlamError, Source
 from actorsim.slam.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_SYNTAX_ERRORS
-from actorsim.slam.syntax import Declaration
+from actorsim.slam.syntax import DECLARATION_KEYWORDS, Declaration
+from actorsim.slam.tree_building import Builder
 
 COMMENT = re.compile(r"//.*|/\*[\s\S]*?(\*/|\Z)")
-DECLARATION = re.compile(
-    r"^[ \t]*(?:const|param|message|agent|measure|predicate|system)[ \t]+\w", re.MULTILINE
-)
+DECLARATION = re.compile(rf"^[ \t]*(?:{'|'.join(DECLARATION_KEYWORDS)})[ \t]+\w", re.MULTILINE)
 OPERATORS = {"OR", "AND", "EQUALITY", "ORDERING", "PLUS", "MINUS", "STAR", "DIVISION", "CARET"}
 OPENS_EXPRESSION = {"NAME", "NUMBER", "DRAW", "QUANTIFIER", "STATISTIC", "LPAR", "NOT", *OPERATORS}
 IN_WORDS = {"NAME": "a name", "OR": "'|'", "AND": "'&'", "$END": "the end of the file"}
+# Advice for tokens that are not part of SLAM.
 FOREIGN = {
     "and": "Write && for 'and'.",
     "or": "Write || for 'or'.",
@@ -37,7 +36,7 @@ FOREIGN = {
 
 
 class WholeWords(PostLex):
-    """With a name allowed everywhere, `integer` is never read as `in` and `teger`."""
+    """Lets the lexer see a name anywhere, so that `integer` is never read as `in` and `teger`."""
 
     always_accept = ("NAME",)
 
@@ -52,12 +51,12 @@ def grammar() -> Lark:
 
 
 def parse(source: Source) -> tuple[list[Declaration], list[Fault]]:
-    """The declarations, and the faults that could be read past. Others raise `SlamError`."""
+    """The declarations, and the faults that the parser could pass. Others raise `SlamError`."""
     if len(source.text) > MAX_CHARACTERS:
         message = f"a model may have {MAX_CHARACTERS:,} characters, and this has more"
-        raise SlamError([source.fault(Spot(1, 1), message)])
+        raise SlamError([source.fault(START, message)])
     text = COMMENT.sub(lambda comment: blanked(comment, source), source.text)
-    warnings = list(doubtful_comments(source, text, grammar()))
+    warnings = list(division_warnings(source, text, grammar()))
     with suppress(UnexpectedCharacters, UnexpectedToken):
         return build(grammar().parse(text), source, 0), warnings
     try:
@@ -69,17 +68,17 @@ def parse(source: Source) -> tuple[list[Declaration], list[Fault]]:
 
 def blanked(comment: re.Match[str], source: Source) -> str:
     if comment[1] == "":
-        at = spot_after(source.text[: comment.start()], 0)
+        at = location_after(source.text[: comment.start()], 0)
         raise SlamError([source.fault(at, "this comment never ends: close it with */")])
     return re.sub(r".", " ", comment[0])
 
 
-def spot_after(text: str, lines_before: int) -> Spot:
-    return Spot(lines_before + text.count("\n") + 1, len(text) - text.rfind("\n"))
+def location_after(text: str, lines_before: int) -> Location:
+    return Location(lines_before + text.count("\n") + 1, len(text) - text.rfind("\n"))
 
 
 def nested_in(tree: Tree[Token]) -> Iterator[Tree[Token]]:
-    """Its children, seen through the rules that a reader would not count as a level."""
+    """The children of `tree`, skipping the rules that a reader would not count as a level."""
     for child in tree.children:
         if isinstance(child, Tree):
             yield from nested_in(child) if child.data in ("branch", "commands") else [child]
@@ -95,13 +94,13 @@ def build(tree: Tree[Token], source: Source, lines_before: int) -> list[Declarat
             f"this is nested more than {MAX_DEPTH} deep, counting each operator of a chain. "
             "Give parts of it names of their own."
         )
-        raise SlamError([source.fault(builder.spot(too_deep[0].meta), message)])
+        raise SlamError([source.fault(builder.location(too_deep[0].meta), message)])
     declarations: list[Declaration] = builder.build(tree)
     return declarations
 
 
 class Recovery:
-    """Parses each declaration by itself, so that one's syntax error hides no other's."""
+    """Parses each declaration separately, so that one syntax error hides none in the others."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -116,7 +115,7 @@ class Recovery:
             declarations += self.parse_piece(text[start:end], lines_before)
             lines_before += text.count("\n", start, end)
         if not self.is_whole:
-            # Checking the rest would call the names of the missing pieces unknown.
+            # The checker would report every name that the unparsed declarations define as unknown.
             raise SlamError(self.faults)
         return declarations, self.faults
 
@@ -125,21 +124,21 @@ class Recovery:
             try:
                 return build(grammar().parse(text), self.source, lines_before)
             except (UnexpectedCharacters, UnexpectedToken) as error:
-                found, start, expected = situation(error, text)
+                found, start, expected = unpack_error(error, text)
             before = text[:start].rstrip()
             if not lacks_semicolon(found, text[len(before) : start], expected):
-                at = spot_after(text[:start] if found else before, lines_before)
+                at = location_after(text[:start] if found else before, lines_before)
                 self.faults.append(self.source.fault(at, complaint(found, before, expected)))
                 break
-            at = spot_after(before, lines_before)
+            at = location_after(before, lines_before)
             self.faults.append(self.source.fault(at, "a ';' is missing here"))
             text = before + ";" + text[len(before) :].removeprefix(" ")
         self.is_whole = False
         return []
 
 
-def situation(error: Any, text: str) -> tuple[str, int, set[str]]:
-    """What was found (nothing, at the end), where, and which terminals could have stood there."""
+def unpack_error(error: Any, text: str) -> tuple[str, int, set[str]]:
+    """The token found ("" at the end), its offset, and the terminals that could stand there."""
     expected = error.interactive_parser.accepts()
     if isinstance(error, UnexpectedCharacters):
         return error.char, error.pos_in_stream or 0, expected

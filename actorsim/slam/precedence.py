@@ -1,4 +1,7 @@
-"""Finding operators that Sibilla would group otherwise, and so give another value."""
+"""The warning for operators that Sibilla's precedence would group differently.
+
+An expression is flattened, parsed again by Sibilla's rules, and compared with the original.
+"""
 
 from __future__ import annotations
 
@@ -15,10 +18,10 @@ def levels(*tightest_first: str) -> dict[str, int]:
     return {each: -place for place, row in enumerate(tightest_first) for each in row.split()}
 
 
-# Sibilla's. All group to the left, and a prefix is marked by a dot for its operand.
+# Sibilla's precedence levels. Every operator is left-associative. A dot marks a prefix operator.
 IN_EXPRESSIONS = levels("&&", "||", "^", "* /", "+ - %", "< <= == != >= >", "!.", "?", "-. +.")
 IN_PATTERNS = levels("||", "&&", "!.")
-# Pairs for which `(-a) * b` is `-(a * b)`.
+# Prefix and binary operators whose grouping does not matter, as `(-a) * b` is `-(a * b)`.
 COMMUTING = {("-.", "*"), ("-.", "/"), ("-.", "%"), ("!.", "=="), ("!.", "!=")}
 
 
@@ -32,15 +35,15 @@ class Group(NamedTuple):
     parts: list[Group | Operand]
 
 
-def doubt_about(
+def grouping_warning(
     node: syntax.Operation | syntax.Combination, type_of: Callable[[Any], str]
 ) -> str | None:
-    """A warning, unless Sibilla's reading of `node` means the same, or has a fault of type."""
+    """A warning, unless Sibilla's reading of `node` means the same, or is a type error."""
     ours = as_written(node, type_of)
     table = IN_PATTERNS if isinstance(node, syntax.Combination) else IN_EXPRESSIONS
     try:
-        theirs = regrouped(deque(in_a_row(ours)), table, min(table.values()))
-        if plainest(theirs) == plainest(ours) or type_in(theirs) == UNKNOWN:
+        theirs = regrouped(deque(flattened(ours)), table, min(table.values()))
+        if normalised(theirs) == normalised(ours) or type_in(theirs) == UNKNOWN:
             return None
         here, there = (shorten(shown(each), 200, placeholder=" ...") for each in (ours, theirs))
     except RecursionError:
@@ -51,12 +54,11 @@ def doubt_about(
 
 
 def as_written(node: syntax.Operation | syntax.Combination, type_of: Callable[[Any], str]) -> Group:
-    operands = node.operands if isinstance(node, syntax.Operation) else node.parts
     parts = [
         as_written(each, type_of)
         if isinstance(each, syntax.Operator) and each.is_bare
         else Operand(outline(each), type_of(each))
-        for each in operands
+        for each in node.operands
     ]
     return Group(node.symbol + "." * (len(parts) == 1), parts)
 
@@ -77,19 +79,19 @@ def outline(node: syntax.Node) -> str:
     return "(...)"
 
 
-def in_a_row(tree: Group | Operand) -> Iterator[str | Operand]:
+def flattened(tree: Group | Operand) -> Iterator[str | Operand]:
     if isinstance(tree, Operand):
         yield tree
         return
     if len(tree.parts) > 1:
-        yield from in_a_row(tree.parts[0])
+        yield from flattened(tree.parts[0])
     yield tree.symbol
     for part in tree.parts[1:] or tree.parts:
-        yield from in_a_row(part)
+        yield from flattened(part)
 
 
 def regrouped(row: deque[Any], table: Mapping[str, int], loosest: int) -> Group | Operand:
-    """Takes from the start of `row`, as far as an operator that is looser than `loosest`."""
+    """Precedence climbing: parse the start of `row`, up to an operator looser than `loosest`."""
     first = row.popleft()
     tree = (
         first if isinstance(first, Operand) else Group(first, [regrouped(row, table, table[first])])
@@ -101,11 +103,11 @@ def regrouped(row: deque[Any], table: Mapping[str, int], loosest: int) -> Group 
     return tree
 
 
-def plainest(tree: Group | Operand) -> Group | Operand:
-    """With each prefix as far out as it can stand for the same value."""
+def normalised(tree: Group | Operand) -> Group | Operand:
+    """`tree`, with each prefix operator moved as far out as leaves the value the same."""
     if isinstance(tree, Operand):
         return tree
-    first, *rest = map(plainest, tree.parts)
+    first, *rest = map(normalised, tree.parts)
     return first if tree.symbol == "+." else joined(tree.symbol, first, rest)
 
 
@@ -116,7 +118,7 @@ def joined(symbol: str, first: Group | Operand, rest: list[Group | Operand]) -> 
 
 
 def type_in(tree: Group | Operand) -> str:
-    """`BOOL`, `REAL` for any number, or `UNKNOWN` for a fault."""
+    """`BOOL`, `REAL` for any number, or `UNKNOWN` for a type error."""
     if isinstance(tree, Operand):
         return REAL if tree.type == INT else tree.type
     types = [type_in(part) for part in tree.parts]

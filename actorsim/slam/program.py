@@ -1,4 +1,4 @@
-"""A checked model: every name resolved, every expression typed, every pattern split by agent."""
+"""The typed intermediate form of a model: names resolved, and patterns split by agent type."""
 
 from __future__ import annotations
 
@@ -6,23 +6,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from actorsim.slam.errors import Spot
+from actorsim.slam.errors import Location
 
 INT, REAL, BOOL = "int", "real", "bool"
-# The type of something already reported. It fits everywhere, so one mistake makes one fault.
+# The type of an expression whose error has been reported. It fits everywhere, so that one mistake
+# makes one fault.
 UNKNOWN = "unknown"
 
 
 @dataclass(eq=False)
 class Variable:
-    """Anything that holds a value. Generated code knows it only by its `number`."""
+    """A named value. Generated code knows it only by its `number`.
+
+    `role` is "constant", "parameter", "attribute", "view", "measure" or "predicate"; or "bound",
+    for a `let`, a message's value, or a parameter of an agent or a system.
+    """
 
     name: str
-    at: Spot
+    at: Location
     type: str
     role: str
     number: int
     value: Term | None = None
+
+    def views_read(self) -> list[Variable]:
+        used = self.value.variables() if self.value else []
+        return [variable for variable in used if variable.role == "view"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +44,7 @@ class Term:
 
     form: str
     type: str
-    at: Spot
+    at: Location
     operands: tuple[Term, ...] = ()
     subject: Any = None
 
@@ -72,7 +81,7 @@ class Message:
 
 @dataclass
 class Assignment:
-    """Of an attribute, or of the variable of a `let`."""
+    """An assignment to an attribute, or to the variable of a `let`."""
 
     variable: Variable
     value: Term
@@ -86,7 +95,7 @@ class Conditional:
 
 @dataclass
 class Send:
-    at: Spot
+    at: Location
     message: Message
     values: list[Term]
     to: list[Match] | None
@@ -115,7 +124,7 @@ class Handler:
 
 @dataclass(eq=False)
 class State:
-    """An agent that declares no states has one with no name."""
+    """A state of an agent. An agent that declares no states has a single one, with no name."""
 
     name: str
     number: int
@@ -141,7 +150,7 @@ class Agent:
 
 @dataclass
 class Group:
-    at: Spot
+    at: Location
     agent: Agent
     state: State
     arguments: list[Term]
@@ -158,7 +167,7 @@ class System:
 
 @dataclass
 class Program:
-    """Each of `constants`, which has the parameters too, comes after those that it uses."""
+    """`constants` includes the parameters, and has each entry after the entries that it uses."""
 
     constants: dict[str, Variable] = field(default_factory=dict)
     messages: dict[str, Message] = field(default_factory=dict)
@@ -167,8 +176,13 @@ class Program:
     systems: dict[str, System] = field(default_factory=dict)
 
 
-def literal(value: float, at: Spot) -> Term:
+def literal(value: float, at: Location) -> Term:
     return Term("literal", {bool: BOOL, int: INT, float: REAL}[type(value)], at, subject=value)
+
+
+def invalid(at: Location) -> Term:
+    """A placeholder for an expression whose error has been reported."""
+    return Term("fault", UNKNOWN, at)
 
 
 def negation(condition: Term) -> Term:

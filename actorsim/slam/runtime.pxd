@@ -7,7 +7,7 @@ cdef double NEVER
 cdef class Machine(kernel.Entry):
     cdef readonly object me
     cdef readonly kernel.Clock clock
-    cdef object session, task, at_once, state
+    cdef object shared, task, zero_timeout, state
     cdef list totals
     cdef double deadline
     @cython.locals(clock=kernel.Clock, total=Total, due=double)
@@ -17,5 +17,5 @@ cdef class Machine(kernel.Entry):
     cpdef fire(self)
 
 cpdef weight(value)
-@cython.locals(total=double, share=double, drawn=double, enabled=Py_ssize_t, last=Py_ssize_t, place=Py_ssize_t)
+@cython.locals(total=double, share=double, drawn=double, enabled=Py_ssize_t, last=Py_ssize_t, index=Py_ssize_t)
 cpdef choose(me, list weights)

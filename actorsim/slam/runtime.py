@@ -1,4 +1,4 @@
-"""What generated code runs on: the agent, its record, its one behaviour, and a few helpers."""
+"""The run-time support of generated code: the agent's actor, record and state machine."""
 
 from __future__ import annotations
 
@@ -29,10 +29,10 @@ class State:
 
 
 @dataclass(slots=True)
-class Session:
-    """What the agents of one run share. `explaining(who)` turns failures into `SlamError`."""
+class SharedState:
+    """What the agents of one run share. `last_event` is the time of any agent's latest event."""
 
-    explaining: Callable[[str], AbstractContextManager[None]]
+    reporting_failures: Callable[[str], AbstractContextManager[None]]
     last_event: float
 
 
@@ -68,11 +68,11 @@ class Agent(core.Actor):
     record: Record | None = None
 
     async def behaviour(
-        self, enter: Callable[..., Entered], session: Session, totals: list[Total]
+        self, enter: Callable[..., Entered], shared: SharedState, totals: list[Total]
     ) -> None:
         receive: Any = self.receive
-        machine = Machine(self, session, totals)
-        with session.explaining(self.name):
+        machine = Machine(self, shared, totals)
+        with shared.reporting_failures(self.name):
             machine.go_to(enter(machine.me, machine.clock.now, True))
             while True:
                 try:
@@ -84,20 +84,21 @@ class Agent(core.Actor):
 
 
 class Machine(kernel.Entry):
-    """The state that an agent is in, and its timeout.
+    """An agent's state machine: its current state, and that state's timeout.
 
-    For that it is its own entry in the clock, which mail that matches nothing leaves untouched.
+    The machine is itself the clock's entry for the timeout, so mail that matches no handler leaves
+    the timeout untouched.
     """
 
     state: State
 
-    def __init__(self, agent: Agent, session: Session, totals: list[Total]) -> None:
+    def __init__(self, agent: Agent, shared: SharedState, totals: list[Total]) -> None:
         kernel.Entry.__init__(self)
         assert agent.record is not None
-        self.me, self.session, self.totals = agent.record, session, totals
+        self.me, self.shared, self.totals = agent.record, shared, totals
         self.clock = kernel.running("a SLAM agent")
         self.task: Any = asyncio.current_task()
-        self.at_once: asyncio.TimerHandle | None = None
+        self.zero_timeout: asyncio.TimerHandle | None = None
         self.deadline = NEVER
 
     def __repr__(self) -> str:
@@ -108,7 +109,7 @@ class Machine(kernel.Entry):
             return
         clock = self.clock
         self.state, due = entered
-        self.session.last_event = clock.now
+        self.shared.last_event = clock.now
         for total in self.totals:
             total.stale[self.me] = None
         if clock.observer is not None and self.state.name:
@@ -116,14 +117,14 @@ class Machine(kernel.Entry):
         if due != self.deadline:
             self.deadline = due
             clock.discard(self)
-            if self.at_once is not None:
-                self.at_once.cancel()
-                self.at_once = None
+            if self.zero_timeout is not None:
+                self.zero_timeout.cancel()
+                self.zero_timeout = None
             if due > clock.now:
                 clock.schedule_at(due, self)
             else:
-                # Through the task, so that a livelock names the agent.
-                self.at_once = clock.loop.call_at(due, self.task.interrupt)
+                # A zero timeout goes through the task, so that a livelock names the agent.
+                self.zero_timeout = clock.loop.call_at(due, self.task.interrupt)
 
     def take(self, mail: Any) -> None:
         handle = self.state.handlers.get(type(mail.message))
@@ -131,7 +132,7 @@ class Machine(kernel.Entry):
             self.go_to(handle(self.me, self.clock.now, mail))
 
     def time_out(self) -> None:
-        self.at_once, self.deadline = None, NEVER
+        self.zero_timeout, self.deadline = None, NEVER
         self.go_to(self.state.time_out(self.me, self.clock.now))
 
     def fire(self) -> None:
@@ -139,7 +140,7 @@ class Machine(kernel.Entry):
         if self.clock.is_due() or self.task.done():
             self.task.interrupt()
             return
-        # Speed trick: the task would be the very next to run, so its step is taken for it.
+        # Speed trick: the task would be the very next to run, so the timeout is handled here.
         try:
             self.time_out()
         except Exception as error:
@@ -159,21 +160,21 @@ def weight(value: float) -> float:
 
 
 def choose(me: Record, weights: list[float]) -> int | None:
-    """The place of a case, drawn as by `Random.choices`. One that is alone takes no draw."""
+    """The index of a case, drawn as by `Random.choices`. A single enabled case takes no draw."""
     total, enabled, last = 0.0, 0, 0
-    for place in range(len(weights)):
-        if share := weights[place]:
-            total, enabled, last = total + share, enabled + 1, place
+    for index in range(len(weights)):
+        if share := weights[index]:
+            total, enabled, last = total + share, enabled + 1, index
     if enabled < 2:
         return last if enabled else None
     if total == NEVER:
         raise ValueError("the weights of a select add up to more than a real can hold")
     drawn, total = (me.rng or me.open_stream()).random() * total, 0.0
-    for place in range(last):
-        share = weights[place]
+    for index in range(last):
+        share = weights[index]
         total += share
         if drawn < total:
-            return place
+            return index
     return last
 
 

@@ -1,4 +1,4 @@
-"""What the checker knows at one place in a model, and the faults that it has found."""
+"""The checker's scopes, and the report in which it collects faults."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import count
 from typing import TypeVar
 
 from actorsim.slam import syntax
-from actorsim.slam.errors import Fault, Source, Spot
+from actorsim.slam.errors import Fault, Location, Source
 from actorsim.slam.program import Agent, Variable
 from actorsim_clock.kernel import suggestion
 
@@ -16,13 +16,13 @@ T = TypeVar("T")
 
 BUILT_IN = ("true", "false", "now", "dt", "PI", "rnd")
 RESERVED = (*BUILT_IN, "it", "any", "_")
-# A suggestion compares a name with all the others: a huge file of mistakes gets only so many.
+# A spelling suggestion compares a name with all the others, so their total cost is limited.
 MAX_COMPARISONS = 50_000
 
 
 @dataclass(frozen=True)
-class Place:
-    """A kind of place for an expression, and what it may use."""
+class Context:
+    """A context in which an expression can stand, and what the expression may use there."""
 
     name: str
     chance: bool = False
@@ -31,20 +31,20 @@ class Place:
     dt: bool = False
 
 
-CONSTANT = Place("a constant or a parameter", now=False)
-INITIAL = Place("an attribute's initial value", chance=True)
-SYSTEM = Place("a system", chance=True)
-VIEW = Place("a view", aggregates=True)
-MEASURE = Place("a measure or a predicate", aggregates=True)
-DYNAMICS = Place("'on time'", dt=True)
-BEHAVIOUR = Place("a behaviour", chance=True, aggregates=True)
+CONSTANT = Context("a constant or a parameter", now=False)
+INITIAL = Context("an attribute's initial value", chance=True)
+SYSTEM = Context("a system", chance=True)
+VIEW = Context("a view", aggregates=True)
+MEASURE = Context("a measure or a predicate", aggregates=True)
+DYNAMICS = Context("'on time'", dt=True)
+BEHAVIOUR = Context("a behaviour", chance=True, aggregates=True)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """`agent` evaluates the expression, and `other` is what `it` stands for."""
+    """The names in reach. `agent` evaluates the expression, and `it` stands for `other`."""
 
-    place: Place
+    context: Context
     names: Mapping[str, Variable]
     agent: Agent | None = None
     other: Agent | None = None
@@ -67,14 +67,14 @@ class Report:
         self.numbers = count()
         self.comparisons = 0
 
-    def error(self, at: Spot, message: str) -> None:
+    def error(self, at: Location, message: str) -> None:
         self.faults.append(self.source.fault(at, message))
 
-    def warn(self, at: Spot, message: str) -> None:
+    def warn(self, at: Location, message: str) -> None:
         self.faults.append(self.source.fault(at, message, "warning"))
 
     def unknown(self, name: syntax.Name, what: str, known: Iterable[str], fix: str = "") -> None:
-        """Report a name that is none of `known`. `fix` is for when none of them is like it."""
+        """Report a name that is not `known`, with the likeliest spelling, or else with `fix`."""
         hint = ""
         if self.comparisons < MAX_COMPARISONS:
             choices = list(known)

@@ -1,4 +1,4 @@
-"""SLAM's functions, for numbers that may be curves in time. Predicates are solved with these."""
+"""SLAM's functions extended to `Curve`, so that the time of a predicate can be solved for."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ ON_CURVES: dict[str, Callable[..., Any]] = {
     "call_ceil": ceil,
 }
 
-# What takes the place of the usual names, in a model that has a predicate to solve.
+# These replace the names of `runtime.NAMESPACE` in a model that has a predicate to solve.
 NAMESPACE: dict[str, Any] = {
     "position_of_at": position_of_at,
     **{name: either(runtime.NAMESPACE[name], function) for name, function in ON_CURVES.items()},

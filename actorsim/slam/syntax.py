@@ -1,4 +1,4 @@
-"""A SLAM text as a tree, just as it was written."""
+"""The abstract syntax tree of a SLAM text, before any name or type is checked."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from actorsim.slam.errors import Spot
+from actorsim.slam.errors import Location
+
+DECLARATION_KEYWORDS = ("const", "param", "message", "agent", "measure", "predicate", "system")
 
 
 @dataclass
 class Node:
-    at: Spot
+    at: Location
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Member(Node):
 
 @dataclass
 class Operator(Node):
-    """It `is_bare` if it is the first or last operand of another, with no brackets round it."""
+    """An operator `is_bare` if it is another's first or last operand, with no brackets round it."""
 
     symbol: str
     is_bare: bool = field(default=False, kw_only=True)
@@ -77,7 +79,7 @@ class Filter(Node):
 class Combination(Operator):
     """Patterns under `&&`, `||` or `!`."""
 
-    parts: list[Pattern]
+    operands: list[Pattern]
 
 
 Expression: TypeAlias = Name | Number | Member | Operation | Call | Aggregate
@@ -175,9 +177,9 @@ class Declaration(Node):
 @dataclass
 class Agent(Declaration):
     parameters: list[Parameter]
-    variables: list[Variable] = field(default_factory=list)
-    states: list[State] = field(default_factory=list)
-    dynamics: list[Dynamics] = field(default_factory=list)
+    variables: list[Variable]
+    states: list[State]
+    dynamics: list[Dynamics]
 
 
 @dataclass
@@ -214,7 +216,7 @@ class System(Declaration):
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
-    """It and its parts, short of what aggregates hold: there, `it` is someone else."""
+    """`expression` and its parts, but not the inside of aggregates, where `it` is another agent."""
     yield expression
     if isinstance(expression, Operation | Call):
         for operand in expression.operands:

@@ -1,4 +1,4 @@
-"""Aggregates that are kept up to date, since a predicate reads them after every event."""
+"""Incremental aggregates. A predicate is read after every event, so a scan would be too slow."""
 
 from __future__ import annotations
 
@@ -15,26 +15,26 @@ from actorsim_clock.kernel import running
 
 
 class Total:
-    """An aggregate to which each agent adds a share that changes only at its own events.
+    """An aggregate to which each agent's contribution changes only at that agent's events.
 
-    `shares` has a function for each class of record, which gives None if the agent is no match.
-    A reading costs only as much as the agents that are `stale`: those that had events since.
+    `contributions` has a function for each class of record, which gives None if the agent does not
+    match. A reading recounts only the `stale` agents, which have had events since the last reading.
     """
 
     def __init__(
-        self, name: str, is_real: bool, shares: Mapping[type, Callable[[Any], Any]]
+        self, name: str, is_real: bool, contributions: Mapping[type, Callable[[Any], Any]]
     ) -> None:
         self.name = name
         self.is_real = is_real
-        self.shares = shares
+        self.contributions = contributions
         self.stale: dict[object, None] = {}
         self.counted: dict[object, Any] = {}
-        # Exact, so that it does not depend on the order of the changes.
+        # The sum is exact, so that it does not depend on the order of the changes.
         self.sum: int | Fraction = 0
         self.ordered: SortedList[float] | None = SortedList() if name in ("min", "max") else None
 
     def read(self, scan: Callable[[], Any]) -> Any:
-        """`scan` works it out from all the agents, and decides what NaN or a failure means."""
+        """The aggregate's value. On NaN, infinity or a failure, `scan` computes it afresh."""
         try:
             while self.stale:
                 record = self.stale.popitem()[0]
@@ -47,11 +47,11 @@ class Total:
         except (ArithmeticError, ValueError, Unsolvable):
             return scan()
 
-    def share_of(self, record: object) -> Any:
-        return self.shares[type(record)](record)
+    def contribution_of(self, record: object) -> Any:
+        return self.contributions[type(record)](record)
 
     def recount(self, record: object) -> None:
-        new, old = self.share_of(record), self.counted.get(record)
+        new, old = self.contribution_of(record), self.counted.get(record)
         if new == old:
             return
         # Fraction refuses NaN and infinities, before anything has changed.
@@ -78,22 +78,24 @@ class Total:
 
 
 class TimedTotal(Total):
-    """One that agents also join and leave between events, at times that are solved for.
+    """A total that agents also join and leave between events, at times that are solved for.
 
-    Each of `conditions` takes a record and a time. `shares` are for the agents that meet them.
+    Each of `conditions` takes a record and a time. Only an agent that meets its condition
+    contributes.
     """
 
-    def __init__(self, name: str, is_real: bool, shares: Any, conditions: Any) -> None:
-        super().__init__(name, is_real, shares)
+    def __init__(self, name: str, is_real: bool, contributions: Any, conditions: Any) -> None:
+        super().__init__(name, is_real, contributions)
         self.conditions: Mapping[type, Callable[[Any, Any], Any]] = conditions
         self.forecasts: dict[object, Forecast] = {}
 
-    def share_of(self, record: object) -> Any:
+    def contribution_of(self, record: object) -> Any:
         forecast = self.forecasts.get(record)
         if forecast is None:
             holds_at = partial(self.conditions[type(record)], record)
-            ring = partial(self.stale.setdefault, record)
-            forecast = self.forecasts[record] = Forecast(running("a predicate"), holds_at, ring)
+            mark_stale = partial(self.stale.setdefault, record)
+            forecast = Forecast(running("a predicate"), holds_at, mark_stale)
+            self.forecasts[record] = forecast
         matches = forecast.holds_now()
         forecast.look_ahead(matches)
-        return super().share_of(record) if matches else None
+        return super().contribution_of(record) if matches else None

@@ -1,7 +1,7 @@
-"""Terms and patterns as Python expressions.
+"""Code generation for terms and patterns, as Python expressions.
 
-No name from the model appears in them: each thing is known by its number. Before whatever can
-fail comes a comment with its place in the model, so they must be used inside brackets.
+No name from the model appears in the code: each thing is known by its number. Whatever can fail is
+preceded by a comment with its location in the model, so the code must be put inside brackets.
 """
 
 from __future__ import annotations
@@ -10,14 +10,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from actorsim.slam import indexing
-from actorsim.slam.errors import Spot
+from actorsim.slam.errors import Location
 from actorsim.slam.motion import Motion
 from actorsim.slam.program import INT, Agent, Match, Term, Variable
 
 LOGIC = {"&&": "and", "||": "or", "!": "not"}
 
 
-def mark(at: Spot) -> str:
+def mark(at: Location) -> str:
+    """The comment from which `Compiled.location_of` traces a failure back to the model."""
     return f"#{at.line}:{at.column}\n"
 
 
@@ -27,30 +28,33 @@ def name_of(variable: Variable) -> str:
 
 @dataclass(frozen=True)
 class Translator:
-    """For code in which `me` is the record of an `agent`, if any, and `now` is the time."""
+    """Translates terms for code in which `now` is the time and `me` is the record of `agent`."""
 
     motions: Mapping[Agent, Motion]
-    # Filled in on the way: the attributes that indexes serve, and the agents that `from` reads.
+    # What must be copied from records to actors: the attributes that indexes serve, and the agents
+    # whose attributes a `from` reads. Translation adds to this set.
     exposed: set[Variable | Agent]
     agent: Agent | None = None
+    # The type of agent that `it` stands for, and the code for its actor and for its record.
     other: Agent | None = None
-    their_actor: str = "it"
-    their_record: str = "it.record"
-    # A sender is seen as it was, through the attributes that it left in `as_sent`.
+    other_actor: str = "it"
+    other_record: str = "it.record"
+    # A sender is seen as it was when it sent, through the attributes that it left in `as_sent`.
     other_is_sender: bool = False
     rng: str = "(me.rng or me.open_stream())"
     # The attributes that are in local variables.
     local: Collection[Variable] = ()
+    # In `on time`, a view keeps the value that it had at the agent's last event.
     views_are_held: bool = False
     # During an event, the agent's own attributes are up to date.
     is_settled: bool = False
-    # Whether there is a dict `known`, with the views and inner aggregates worked out so far. It
-    # lasts for one expression, in which nothing that they read can change.
-    remembers: bool = False
+    # Whether the code has a dict `known`, which memoises views and inner aggregates. The dict
+    # lasts for one expression, during which no attribute can change.
+    memoises: bool = False
     # The aggregates that are kept up to date, with their numbers in `totals`.
     totals: Mapping[Term, int] = field(default_factory=dict)
-    # Whether `now` may be a time to come, or the curve of time.
-    is_ahead: bool = False
+    # Whether `now` may be a future time, or a `Curve` that stands for time itself.
+    is_forecast: bool = False
     uses_indexes: bool = True
 
     def __call__(self, term: Term) -> str:
@@ -62,7 +66,7 @@ class Translator:
             case "variable":
                 return self.variable(term.subject)
             case "other":
-                return self.theirs(term.subject)
+                return self.read_other(term.subject)
             case "aggregate":
                 return self.aggregate(term)
         operands = [self(operand) for operand in term.operands]
@@ -85,47 +89,47 @@ class Translator:
             return f"me.{name_of(variable)}"
         return self.read(variable, self.agent, "me.actor", "me")
 
-    def theirs(self, member: Variable) -> str:
+    def read_other(self, member: Variable) -> str:
         assert self.other is not None
-        if self.other_is_sender and member not in self.motions[self.other].gliding:
+        if self.other_is_sender and member not in self.motions[self.other].moving_axes:
             return f"it.as_sent[{self.other.having('attribute').index(member)}]"
-        return self.read(member, self.other, self.their_actor, self.their_record)
+        return self.read(member, self.other, self.other_actor, self.other_record)
 
     def read(self, member: Variable, owner: Agent, actor: str, record: str) -> str:
         motion = self.motions[owner]
         if member.role == "view":
-            known = "known" if self.remembers else "{}"
+            known = "known" if self.memoises else "{}"
             return f"{self.function_of(member)}({record}, now, {known})"
-        if member in motion.gliding and self.is_ahead:
+        if member in motion.moving_axes and self.is_forecast:
             return f"position_of_at({actor}, now)[{motion.axes.index(member)}]"
-        if member in motion.gliding:
+        if member in motion.moving_axes:
             return f"{actor}.position[{motion.axes.index(member)}]"
         if member in motion.flowing:
             return f"{record}.flow({record}, now)[{motion.changing.index(member)}]"
         return f"{record}.{name_of(member)}"
 
     def function_of(self, view: Variable) -> str:
-        return f"ahead_{name_of(view)}" if self.is_ahead else name_of(view)
+        return f"ahead_{name_of(view)}" if self.is_forecast else name_of(view)
 
     def about(self, agent: Agent, is_sender: bool = False) -> Translator:
         return replace(self, other=agent, other_is_sender=is_sender)
 
     def aggregate(self, term: Term) -> str:
-        if not self.remembers and any(map(repeats_work, term.subject[1])):
-            return f"(lambda known: {replace(self, remembers=True).aggregate(term)})({{}})"
+        if not self.memoises and any(map(repeats_work, term.subject[1])):
+            return f"(lambda known: {replace(self, memoises=True).aggregate(term)})({{}})"
         if term in self.totals:
             # An index costs something at each assignment, and a count that is kept seldom scans.
             code = replace(self, uses_indexes=not self.is_plain_count(term)).scan(term)
             return f"totals[{self.totals[term]}].read(lambda: {code})"
         code = self.scan(term)
-        if self.remembers and self.other is not None and not term.has("draw"):
-            # It cannot see the outer `it`, so it is the same for every candidate.
+        if self.memoises and self.other is not None and not term.has("draw"):
+            # An inner aggregate cannot see the outer `it`, so all candidates share its value.
             key = f"{term.at.line}, {term.at.column}, {'me' if self.agent else None}"
             return f"(known[{key}] if ({key}) in known else known.setdefault(({key}), {code}))"
         return code
 
     def is_plain_count(self, term: Term) -> bool:
-        """Whether it only compares attributes, and so gives the same with an index or without."""
+        """Whether `term` only compares attributes, so an index cannot change its result."""
         return not any(
             match.value or self.split(match).rest or self.split(match).circle
             for match in term.subject[1]
@@ -134,7 +138,7 @@ class Translator:
     def split(self, match: Match) -> indexing.Split:
         if not self.uses_indexes:
             return indexing.Split(rest=[match.condition] if match.condition else [])
-        return indexing.split(match.condition, self.motions[match.agent], self.is_ahead)
+        return indexing.split(match.condition, self.motions[match.agent], self.is_forecast)
 
     def scan(self, term: Term) -> str:
         name: str = term.subject[0]
@@ -176,7 +180,7 @@ class Translator:
                 centre, may_be_me = "me.actor", False
             function = "inside" if circle.is_strict else "within"
             query = f"{function}({query}, {self(circle.radius)}, {centre})"
-        # What is left goes last, so that its draws do not depend on which index served.
+        # The other terms go last, so that their draws do not depend on which index served.
         rest = [self.about(match.agent)(term) for term in split.rest]
         if may_be_me and (rest or leaves_me_out):
             rest.insert(0, "it is not me.actor")
@@ -186,13 +190,13 @@ class Translator:
         return len(matches) == len(self.motions) and not any(each.condition for each in matches)
 
     def recipients(self, matches: list[Match]) -> str:
-        if not self.remembers and any(map(repeats_work, matches)):
-            return f"(lambda known: {replace(self, remembers=True).recipients(matches)})({{}})"
+        if not self.memoises and any(map(repeats_work, matches)):
+            return f"(lambda known: {replace(self, memoises=True).recipients(matches)})({{}})"
         queries = [self.query(match, leaves_me_out=False) for match in matches]
         return queries[0] if len(queries) == 1 else f"union([{', '.join(queries)}])"
 
     def sender_is(self, matches: list[Match]) -> str:
-        """A test of `it`, the sender of `mail`."""
+        """The code that tests whether `it`, the sender of `mail`, is one of `matches`."""
         tests = []
         for match in matches:
             test = f"type(it) is agent{match.agent.number}"
@@ -204,7 +208,7 @@ class Translator:
 
 
 def repeats_work(match: Match) -> bool:
-    """Whether its candidates may need the same view or inner aggregate."""
+    """Whether the candidates of `match` may need the same view or inner aggregate."""
     return any(
         term.has("aggregate") or any(variable.role == "view" for variable in term.variables())
         for term in filter(None, (match.condition, match.value))
@@ -212,20 +216,20 @@ def repeats_work(match: Match) -> bool:
 
 
 def operation(term: Term, operands: list[str]) -> str:
-    symbol, place = LOGIC.get(term.form, term.form), mark(term.at)
+    symbol, comment = LOGIC.get(term.form, term.form), mark(term.at)
     if len(operands) == 1:
         return f"({symbol} {operands[0]})"
     if symbol == "?":
         return f"({operands[1]} if {operands[0]} else {operands[2]})"
     left, right = operands
     if symbol == "^":
-        return f"{place}power({left}, {right})"
+        return f"{comment}power({left}, {right})"
     if symbol == "%":
-        return f"{place}remainder({left}, {right})"
+        return f"{comment}remainder({left}, {right})"
     if symbol == "/" and term.type == INT:
-        return f"{place}quotient({left}, {right})"
+        return f"{comment}quotient({left}, {right})"
     if symbol == "/":
-        return f"({left} / {place}divisor({right}))"
+        return f"({left} / {comment}divisor({right}))"
     if symbol == "*" and term.type == INT:
-        return f"{place}whole({left} * {right})"
+        return f"{comment}whole({left} * {right})"
     return f"({left} {symbol} {right})"

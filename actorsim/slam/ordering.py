@@ -1,4 +1,4 @@
-"""Order and cycles among things that depend on one another."""
+"""Topological sorting, with detection of cycles."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def in_order(
+def topological_sort(
     edges: Mapping[T, Iterable[T]], starts: Iterable[T] | None = None
 ) -> tuple[list[T], list[list[T]]]:
-    """What `starts` lead to, each after those that it leads to; and the cycles on the way.
+    """The nodes reachable from `starts`, each after its successors; and the cycles found.
 
-    Unlike graphlib, it goes on past a cycle, and keeps the given order where it is free to.
+    Unlike graphlib, the sort goes on past a cycle, and keeps the given order where it is free to.
     """
     done: dict[T, None] = {}
     cycles: dict[T, list[T]] = {}
