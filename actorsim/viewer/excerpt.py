@@ -1,4 +1,4 @@
-"""The part of a log that a page shows."""
+"""Cutting a log down to some actors or times, keeping the earlier records that explain them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 
 from actorsim.core import Log, LogError, Record, engine_event, records
 
+# Events that begin something which lasts.
 OPENERS = {"start", "line", "wait", "chase", "watch", "go", "connect"}
 # For each event that ends something, the field that names the record which began it.
 CLOSERS = {
@@ -33,7 +34,7 @@ LATEST = {
     "listen": ("protocol", "port"),
     "stall": ("connection",),
 }
-# For each event that undoes one of those, which one.
+# For each event that cancels an event of `LATEST`, the event that it cancels.
 UNDOERS = {
     "detach": "attach",
     "restart": "crash",
@@ -43,15 +44,16 @@ UNDOERS = {
     "resume": "stall",
     "disconnect": "stall",
 }
-# Events that matter only while what they belong to lasts, and the field that names it.
+# Events that matter only while their watch or connection lasts, and the field that names that.
 BELONGS_TO = {"enter": "watch", "exit": "watch", "accept": "connection"}
+# Events that belong to no actor.
 ABOUT_THE_WORLD = {"space", "map", "lane"}
-# The stage's map may be logged only as the run ends.
+# Events that are kept whatever their time. The stage's map may be logged only as the run ends.
 ABOUT_THE_RUN = {"map", "places", "finish"}
 
 
 class Situation:
-    """The records that still matter at some moment: who exists, where, and doing what."""
+    """The records still in force at a moment: which actors exist, where, and doing what."""
 
     def __init__(self) -> None:
         self.by_owner: dict[Hashable, dict[Hashable, Record]] = defaultdict(dict)
@@ -63,7 +65,7 @@ class Situation:
         owner = record.get(BELONGS_TO.get(event, "actor"))
         own = self.by_owner[owner]
         if event == "line_end" and record["outcome"] == "failed":
-            # Its error is logged when the handler has chosen, and names the line only by number.
+            # The line's error is logged later, and refers to the line only by its record's number.
             own["failure", record["start"]] = record
         elif event == "line_error":
             own.pop(("failure", record["start"]), None)
@@ -100,17 +102,17 @@ class Situation:
 
 
 def place_in_log(record: Record) -> tuple[int, bool, float]:
-    """A record that uses up no number comes before the one whose number it has."""
+    """The sort key. A record with no number of its own precedes the one whose number it has."""
     return record["seq"], record["event"] not in records.ASIDES, record["t"]
 
 
 def subject(event: str, record: Record) -> Hashable:
-    """What a record tells of, such that a later record of the same takes its place."""
+    """A key for what a record describes. A later record with the same key replaces it."""
     return event, *(str(record.get(field)) for field in LATEST[event])
 
 
 def selection(log: Log, actors: Collection[str]) -> Callable[[Record], bool]:
-    """A test for the records of these actors, and for those of others that explain them."""
+    """A test for the records of `actors`, and for the records of others that explain those."""
     if not actors:
         return lambda record: True
     entries = log.where(actor=list(actors), event="enter")
@@ -130,7 +132,7 @@ def selection(log: Log, actors: Collection[str]) -> Callable[[Record], bool]:
 
 
 def excerpt(log: Log, actors: Collection[str], since: float, until: float) -> Iterator[Record]:
-    """The records asked for, after those earlier ones without which they would mislead."""
+    """The records asked for, preceded by the earlier records that are still in force at `since`."""
     situation: Situation | None = Situation()
     now, is_wanted = 0.0, selection(log, actors)
     for record in log:

@@ -1,4 +1,4 @@
-"""Putting the assets and a log together as one page."""
+"""Building the replay page: the scripts, the styles and a compressed log in one HTML file."""
 
 from __future__ import annotations
 
@@ -95,7 +95,10 @@ def page(data: str) -> str:
 
 
 def modules(name: str, found: dict[str, str]) -> dict[str, str]:
-    """A module and all that it imports, in order. They are joined, so they share one scope."""
+    """The source of a script and of all that it imports, each after its own imports.
+
+    The imports are stripped, since the page joins the scripts into one scope.
+    """
     if name not in found:
         source = asset(name)
         for imported in IMPORT.findall(source):

@@ -1,8 +1,9 @@
-// Messages on the map, in flight and just after.
+// Drawing messages on the map as arrows, which fade once they have arrived.
 
 import { arrowHead, drawCross, strokeLines } from "./canvas.js";
 import { COLOURS, theme } from "./palette.js";
 import { countUpTo } from "./track.js";
+import { clamp, largestOf } from "./util.js";
 
 const MESSAGES_DRAWN = 300;
 
@@ -10,22 +11,22 @@ export class Arrows {
   constructor(messages) {
     const isDrawn = ({ sender, recipient }) => sender.motion.keys[0] && recipient.motion.keys[0];
     this.messages = messages.filter(isDrawn);
-    this.longestFlight = this.messages.reduce((most, { t, sent }) => Math.max(most, t - sent), 0);
+    this.longestFlight = largestOf(this.messages, ({ t, sent }) => t - sent);
   }
 
   draw(scene) {
-    const { time, afterglow, selected } = scene.focus;
+    const { time, fadeTime, selected } = scene.focus;
     const nearby = this.messages.slice(
-      countUpTo(this.messages, time - afterglow),
+      countUpTo(this.messages, time - fadeTime),
       countUpTo(this.messages, time + this.longestFlight),
     );
     const live = nearby.filter((message) => message.sent <= time);
     const isOwn = ({ sender, recipient }) => sender === selected || recipient === selected;
     const shown = new Set([...live.slice(-MESSAGES_DRAWN), ...live.filter(isOwn)]);
     // Many messages at full strength would hide the actors.
-    const strength = Math.max(Math.min(1, 5 / Math.sqrt(shown.size)), 0.3);
+    const strength = clamp(5 / Math.sqrt(shown.size), 0.3, 1);
     for (const message of shown) {
-      const fading = Math.min(1, 1 - (time - message.t) / afterglow);
+      const fading = Math.min(1, 1 - (time - message.t) / fadeTime);
       drawArrow(scene, message, fading * (isOwn(message) ? 1 : strength * scene.emphasis()));
     }
   }

@@ -1,13 +1,14 @@
-// A stretch of time across a panel, which zooms and keeps the cursor in sight.
+// The time axis of the timeline and the charts, which zooms, pans and keeps the cursor in sight.
 
 import { fillBox, writeText } from "./canvas.js";
 import { addZoomTools } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { rounded, ticks } from "./format.js";
 import { theme } from "./palette.js";
+import { clamp } from "./util.js";
 
 export class TimeAxis {
-  // Its ends on the screen.
+  // The ends of the axis, in pixels.
   left = 0;
   right = 1;
   #hasMoved = changeDetector();
@@ -35,11 +36,11 @@ export class TimeAxis {
 
   zoom(factor, anchor) {
     const { duration } = this.replay;
-    const length = Math.min(Math.max(this.length / factor, duration * 1e-9), duration);
+    const length = clamp(this.length / factor, duration * 1e-9, duration);
     this.show(anchor - ((anchor - this.from) * length) / this.length, length);
   }
 
-  /** Turn the page if the cursor has just left it. */
+  /** Scroll by most of a screen if the cursor has just left the visible range. */
   follow() {
     const { time } = this.focus;
     if (this.#hasMoved(time) && (time < this.from || time > this.to)) {
@@ -53,7 +54,7 @@ export class TimeAxis {
 
   timeAt(x) {
     const share = (x - this.left) / (this.right - this.left);
-    return this.from + Math.min(Math.max(share, 0), 1) * this.length;
+    return this.from + clamp(share, 0, 1) * this.length;
   }
 
   /** Ctrl and the wheel, or a pinch, zooms; Shift and the wheel, or a sideways swipe, pans. */

@@ -1,4 +1,4 @@
-// What lies under the actors and never changes: the axes, and the walls, lanes and cells of maps.
+// The map's static background: the axes, and the walls, lanes and cells of each floor.
 
 import {
   arrowAlong, fillBox, fillDisc, fillRings, freshPen, strokeLines, writeText,
@@ -10,7 +10,7 @@ import { theme } from "./palette.js";
 // In pixels. Cells and lanes that are smaller than this get no lines or nodes.
 const LEGIBLE = 9;
 
-/** It is drawn once for each view, as a map may have a million cells. */
+/** The background is cached until the view changes, as a map may have a million cells. */
 export class Backdrop {
   canvas = document.createElement("canvas");
   isStale = changeDetector();
@@ -19,11 +19,11 @@ export class Backdrop {
     Object.assign(this, { camera, hasAxes });
   }
 
-  draw(target, floors, edition) {
+  draw(target, floors, themeVersion) {
     const { camera } = this;
     const { width, height, scale, centre } = camera;
     const numbers = floors.map(({ map }) => map).join();
-    if (this.isStale(width, height, scale, ...centre, numbers, edition)) {
+    if (this.isStale(width, height, scale, ...centre, numbers, themeVersion)) {
       const { pen } = freshPen(this.canvas, width, height);
       const marks = this.hasAxes ? axisMarks(camera) : [[], []];
       if (!floors.some(({ grid }) => grid)) drawRules(pen, camera, marks);

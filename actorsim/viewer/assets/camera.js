@@ -1,4 +1,6 @@
-// Which part of the flat picture of the space the map shows. Both axes have one scale.
+// The map's viewport: panning, zooming, and converting between the space and the screen.
+
+import { clamp } from "./util.js";
 
 const MARGIN = 40;
 
@@ -6,9 +8,9 @@ export class Camera {
   width = 0;
   height = 0;
 
-  /** `rise` is 1 if y points up the screen, and -1 if it points down. */
-  constructor(space, points, rise) {
-    Object.assign(this, { space, rise });
+  /** `yDirection` is 1 if y points up the screen, and -1 if it points down. */
+  constructor(space, points, yDirection) {
+    Object.assign(this, { space, yDirection });
     let [left, right, bottom, top] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const [x, y] of points) {
       left = Math.min(left, x);
@@ -50,7 +52,7 @@ export class Camera {
     if (!edges) return [0, 0, width, height];
     const corners = edges.map((corner) => this.fromFlat(corner));
     const [[left, right], [top, bottom]] = [width, height].map((size, axis) =>
-      corners.map((at) => Math.min(Math.max(at[axis], -2), size + 2)).sort((a, b) => a - b));
+      corners.map((at) => clamp(at[axis], -2, size + 2)).sort((a, b) => a - b));
     return [left, top, right, bottom];
   }
 
@@ -66,13 +68,14 @@ export class Camera {
   }
 
   fromFlat([x, y]) {
-    const { centre, scale, rise, width, height } = this;
-    return [width / 2 + (x - centre[0]) * scale, height / 2 - (y - centre[1]) * scale * rise];
+    const { centre, scale, yDirection, width, height } = this;
+    return [width / 2 + (x - centre[0]) * scale, height / 2 - (y - centre[1]) * scale * yDirection];
   }
 
   toWorld([x, y]) {
-    const { centre, scale, rise, width, height } = this;
-    return [centre[0] + (x - width / 2) / scale, centre[1] - ((y - height / 2) / scale) * rise];
+    const { centre, scale, yDirection, width, height } = this;
+    const [across, down] = [(x - width / 2) / scale, (y - height / 2) / scale];
+    return [centre[0] + across, centre[1] - down * yDirection];
   }
 
   pan(dx, dy) {
@@ -83,7 +86,7 @@ export class Camera {
   keepInSight(point) {
     const shift = (at, size) => {
       const margin = this.magnification > 1 ? size / 4 : MARGIN / 2;
-      return Math.min(Math.max(at, margin), size - margin) - at;
+      return clamp(at, margin, size - margin) - at;
     };
     const [x, y] = this.toScreen(point);
     const [dx, dy] = [shift(x, this.width), shift(y, this.height)];
@@ -93,7 +96,7 @@ export class Camera {
   /** Zoom so that what is under the screen point `anchor` stays there. */
   zoom(factor, anchor = [this.width / 2, this.height / 2]) {
     const held = this.toWorld(anchor);
-    this.magnification = Math.min(Math.max(this.magnification * factor, 0.1), 1e6);
+    this.magnification = clamp(this.magnification * factor, 0.1, 1e6);
     this.resize(this.width, this.height);
     const moved = this.fromFlat(held);
     this.pan(anchor[0] - moved[0], anchor[1] - moved[1]);

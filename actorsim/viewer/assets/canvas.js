@@ -1,4 +1,4 @@
-// What every canvas needs.
+// Drawing primitives for canvases. A `pen` is a canvas's 2D context.
 
 import { theme } from "./palette.js";
 import { between } from "./track.js";

@@ -69,11 +69,11 @@ class Figure {
 
   draw() {
     const { axis, focus, canvas } = this;
-    const view = [focus.selected, focus.edition];
+    const view = [focus.selected, focus.themeVersion];
     if (this.needsLines(...view)) this.chooseLines();
     for (const { readout, line } of this.readouts) {
       readout.textContent = reading(line, focus.time);
-      // It never narrows, or the legend would wrap and unwrap during play.
+      // The readout never narrows, or the legend would wrap and unwrap during play.
       const width = Math.max(readout.textContent.length, parseInt(readout.style.minWidth) || 0);
       readout.style.minWidth = `${width}ch`;
     }
@@ -128,7 +128,7 @@ function meanLine(lines) {
   return { label: "mean of all", track: meanTrack(members), members, style: { width: 2 } };
 }
 
-/** Lines from all through the crowd, and, less faint, those that go highest and lowest. */
+/** An even sample of `lines`, drawn faintly, and the highest and the lowest, drawn less so. */
 function faintSample(lines) {
   const stride = Math.ceil(lines.length / FAINT_LINES);
   const furthest = (sign) => {

@@ -2,7 +2,7 @@
 
 import { GREY, colouring } from "./palette.js";
 
-// So few actors can each have a colour, and more are coloured by state or by type.
+// Up to this many actors each have their own colour. More are coloured by state or by type.
 const INDIVIDUALS = 8;
 
 export function chooseColours(replay) {

@@ -4,6 +4,7 @@ import { addTool, element, find } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { brief, clipped, counted, rounded } from "./format.js";
 import { countUpTo } from "./track.js";
+import { largestOf } from "./util.js";
 
 const OPTIONS_LISTED = 200;
 
@@ -12,7 +13,7 @@ export function showDecisions(replay, focus) {
   if (!replay.decisions.length) return panel.remove();
   const [table, caption] = [find("table", panel), find(".legend", panel)];
   const [needsFiltering, wasOpened, isStale] = [1, 2, 3].map(changeDetector);
-  const most = replay.decisions.reduce((count, { options }) => Math.max(count, options.length), 0);
+  const most = largestOf(replay.decisions, ({ options }) => options.length);
   panel.style.setProperty("--options", Math.min(most, 5));
   let decisions = [];
   // One instant may have several decisions, so the cursor alone cannot say which is wanted.
@@ -42,7 +43,7 @@ export function showDecisions(replay, focus) {
     const index = currentIndex();
     if (!isStale(decisions, index)) return;
     const decision = decisions[index];
-    focus.light(null);
+    focus.highlight(null);
     table.replaceChildren(...(decision ? optionRows(decision, focus) : []));
     const whose = selected ? ` involving ${selected.name}` : "";
     caption.textContent = captionOf(decisions, index, whose);
@@ -81,8 +82,8 @@ function optionRows({ options }, focus) {
       ...headings.map((heading, column) => valueCell(cells.get(heading), largest[column])),
     );
     row.tabIndex = 0;
-    row.onpointerenter = row.onfocus = () => focus.light(option);
-    row.onpointerleave = row.onblur = () => focus.light(null);
+    row.onpointerenter = row.onfocus = () => focus.highlight(option);
+    row.onpointerleave = row.onblur = () => focus.highlight(null);
     row.onclick = () => focus.open(record);
     row.onkeydown = ({ key }) => key === "Enter" && focus.open(record);
     return row;

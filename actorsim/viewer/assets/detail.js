@@ -9,7 +9,7 @@ const CAUSES_AT_ONCE = 200;
 /** Show the opened record, if there is one. */
 export function showDetail(replay, focus) {
   const [pane, record] = [find("#detail"), focus.opened];
-  // The link that had the keys is about to go.
+  // The link that has the keyboard focus is about to be removed.
   if (pane.contains(document.activeElement)) find("#records .scroller").focus();
   pane.hidden = !record;
   if (!record) return;
@@ -31,7 +31,7 @@ function fieldValue(replay, focus, record, key) {
   return button("reference", () => focus.open(target), `${target.seq} (${gist})`);
 }
 
-/** Unrounded, and over several lines if it is a long text or a list of objects. */
+/** A value with no rounding, over several lines if it is a long text or a list of objects. */
 function inFull(value) {
   if (typeof value === "string" && value.includes("\n")) return value.replaceAll("\n", "\n  ");
   const isObject = (item) => item?.constructor === Object;

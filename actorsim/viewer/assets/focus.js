@@ -1,19 +1,20 @@
-// What all the panels share: the time cursor, the selected actor, and when to draw.
+// The view state that all panels share, such as the time cursor and the selection, and redrawing.
 
 import { momentOf } from "./records.js";
+import { clamp } from "./util.js";
 
-// In seconds of playback, so that what takes no simulated time can still be seen.
-const AFTERGLOW = 0.7;
+// How long an event lingers on the map, in seconds of playback, so that instant ones can be seen.
+const FADE_SECONDS = 0.7;
 
 export class Focus {
   selected = null;
   // The record that is shown in full, and the option of a decision that is pointed at.
   opened = null;
-  lit = null;
+  highlighted = null;
   // Simulated time for each second of playback.
   speed = 1;
   // Rises when all that was drawn is out of date, as after a change of theme.
-  edition = 0;
+  themeVersion = 0;
   #openedAt = null;
   #painters = [];
   #isPending = false;
@@ -23,12 +24,12 @@ export class Focus {
     this.time = replay.start;
   }
 
-  get afterglow() {
-    return AFTERGLOW * this.speed;
+  get fadeTime() {
+    return FADE_SECONDS * this.speed;
   }
 
   seek(time) {
-    this.time = Math.min(Math.max(time, this.replay.start), this.replay.end);
+    this.time = clamp(time, this.replay.start, this.replay.end);
     this.redraw();
   }
 
@@ -48,9 +49,9 @@ export class Focus {
     return this.#openedAt === this.time;
   }
 
-  light(option) {
-    if (option !== this.lit) this.redraw();
-    this.lit = option;
+  highlight(option) {
+    if (option !== this.highlighted) this.redraw();
+    this.highlighted = option;
   }
 
   /** Call `paint` on each frame in which something has changed, while `panel` is shown. */

@@ -1,7 +1,9 @@
-// Values and records as text.
+// Formatting numbers, values and records as text, and choosing the ticks of an axis.
+
+import { clamp } from "./util.js";
 
 const HEAD = new Set(["t", "seq", "event", "actor", "cause"]);
-// A row is cut short, so what says most comes first, and what is long and says little comes last.
+// A row is cut short, so the most informative fields come first, and the long ones last.
 const RANKS = new Map([["line", -1], ["text", -1], ["script", -1], ["motion", 1], ["error", 1]]);
 const WORD = /^[\p{L}_][\p{L}\p{N}_.:/#-]*$/u;
 
@@ -42,7 +44,7 @@ export function summary(record) {
 
 /** A function that writes times with as many decimals as suit a run of this length. */
 export function timeFormat(duration) {
-  const decimals = Math.min(Math.max(4 - Math.floor(Math.log10(duration)), 0), 20);
+  const decimals = clamp(4 - Math.floor(Math.log10(duration)), 0, 20);
   return (time) => time.toFixed(decimals);
 }
 

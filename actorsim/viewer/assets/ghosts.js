@@ -1,4 +1,4 @@
-// What was rehearsed, on the map.
+// Drawing rehearsals on the map, each as a dashed "ghost" of its actor.
 
 import { drawRing, fillDisc, strokeLines } from "./canvas.js";
 import { COLOURS, theme } from "./palette.js";
@@ -7,19 +7,19 @@ import { namedPoints } from "./world.js";
 
 const GHOSTS_DRAWN = 12;
 
-/** Each rehearsal plays out beside the real run. Returns a label for each of the selected's. */
+/** Play an actor's rehearsals beside the real run. Returns their labels if it is selected. */
 export function drawGhosts(scene, actor) {
-  const { pen, camera, focus: { time, afterglow, selected, lit } } = scene;
+  const { pen, camera, focus: { time, fadeTime, selected, highlighted } } = scene;
   const count = countUpTo(actor.rehearsals, time);
   const recent = actor.rehearsals.slice(Math.max(count - GHOSTS_DRAWN, 0), count);
-  const shown = recent.filter(({ ended }) => time <= ended + afterglow);
+  const shown = recent.filter(({ ended }) => time <= ended + fadeTime);
   const colour = scene.colourOf(actor, time);
-  const alpha = lit ? 0.2 : 0.7 * scene.emphasis(actor);
+  const alpha = highlighted ? 0.2 : 0.7 * scene.emphasis(actor);
   const dashes = { width: 1.2, dash: [4, 5] };
   return shown.flatMap(({ t, ended, track, call, outcome }) => {
     const now = Math.min(time, ended);
     strokeLines(pen, scene.route(track, t, now), colour, { ...dashes, alpha: alpha / 3 });
-    // It is drawn from its end, so that its dashes stand still as the ghost goes along.
+    // The way ahead is drawn from its end, so that its dashes stand still as the ghost goes along.
     const ahead = scene.route(track, now, ended).map((line) => line.reverse());
     strokeLines(pen, ahead, colour, { ...dashes, alpha });
     const position = track.at(now);
@@ -30,15 +30,15 @@ export function drawGhosts(scene, actor) {
     drawRing(pen, point, 4.5, colour, 1.2);
     pen.globalAlpha = 1;
     const text = `${call}${outcome === "done" ? "" : ` (${outcome})`}`;
-    return actor === selected && !lit ? [{ text, point }] : [];
+    return actor === selected && !highlighted ? [{ text, point }] : [];
   });
 }
 
-/** The option that is pointed at: the whole way of its ghost, or the actor or place that it is. */
-export function drawLit(scene) {
-  const { pen, camera, labels, replay, focus: { lit, time } } = scene;
-  if (!lit) return;
-  const { ghost, actor, point, name, label } = lit;
+/** Highlight the option under the pointer: its ghost's whole way, or its actor or place. */
+export function drawHighlight(scene) {
+  const { pen, camera, labels, replay, focus: { highlighted, time } } = scene;
+  if (!highlighted) return;
+  const { ghost, actor, point, name, label } = highlighted;
   const way = ghost ? scene.route(ghost.track, ghost.t, ghost.ended) : [];
   camera.clipped(pen, () => strokeLines(pen, way, COLOURS.decision, { width: 3.5 }));
   const place = point || namedPoints(replay).findLast(([other]) => other === name)?.[1];

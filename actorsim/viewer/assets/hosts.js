@@ -41,7 +41,7 @@ export const HOST_READERS = {
     replay.tie("connection", span, actor, server);
   },
   disconnect(replay, actor, record) {
-    // Each end logs its own, and the span is the client's.
+    // Both ends log a disconnect, but only the client has the span.
     const span = replay.spans.get(record.connection);
     if (span?.actor === actor) closeSpan(span, record.t, record.reason);
     endStall(actor, record);
@@ -68,18 +68,18 @@ function endStall(actor, record) {
   actor.replaceSpan(`stall ${record.connection}`, "fault", undefined, record);
 }
 
-/** With no positions to go by, hosts and those that they hear from are seated in a circle. */
-export function seatHosts({ actors, model, messages }) {
+/** If no actor has a position, lay out the hosts, and all who send or receive, in a circle. */
+export function layOutHosts({ actors, model, messages }) {
   const everyone = [...actors, model];
   if (everyone.some(({ motion }) => motion.keys.length)) return false;
   const isHost = ({ address, isCrashed }) => address || isCrashed.keys.length;
   if (!everyone.some(isHost)) return false;
   const talkers = new Set(messages.flatMap(({ sender, recipient }) => [sender, recipient]));
-  const seated = everyone.filter((actor) => isHost(actor) || talkers.has(actor));
-  seated.forEach((actor, index) => {
-    const angle = (2 * Math.PI * index) / seated.length;
+  const placed = everyone.filter((actor) => isHost(actor) || talkers.has(actor));
+  placed.forEach((actor, index) => {
+    const angle = (2 * Math.PI * index) / placed.length;
     actor.motion.set(actor.born, [-1.6 * Math.cos(angle), Math.sin(angle)]);
-    actor.isSeated = true;
+    actor.isLaidOut = true;
   });
   return true;
 }

@@ -28,7 +28,7 @@ export function describeActor(actor, time) {
   const pairs = actor.type ? [["type", actor.type]] : [];
   if (time < actor.born) return [...pairs, ["not created until", `t = ${rounded(actor.born)}`]];
   if (time >= actor.gone) return [...pairs, ["stopped at", `t = ${rounded(actor.gone)}`]];
-  const position = actor.isSeated ? null : actor.positionAt(time)?.map((x) => rounded(x));
+  const position = actor.isLaidOut ? null : actor.positionAt(time)?.map((x) => rounded(x));
   if (actor.address) pairs.push(["address", actor.address]);
   if (position) pairs.push(["position", `(${position.join(", ")})`]);
   for (const [name, track] of actor.attributes) {
@@ -48,7 +48,7 @@ export function showInspector(focus) {
   focus.onDraw(find("#inspector"), () => {
     const { selected, time } = focus;
     deselect.hidden = !selected;
-    // For one actor it never shrinks, or the panels below would jump about during play.
+    // For one actor the strip never shrinks, or the panels below would jump about during play.
     readings.style.minHeight = isAnother(selected, innerWidth) ? "" : `${readings.offsetHeight}px`;
     if (!selected) return readings.replaceChildren(element("span", "muted", HINT));
     if (deselect.textContent !== selected.name) deselect.textContent = selected.name;

@@ -1,9 +1,9 @@
-// The keys that belong to no one panel.
+// Keyboard shortcuts that belong to no single panel.
 
 import { find } from "./dom.js";
 
 export function addKeys(focus) {
-  // A control that was worked with the pointer gives up the keys, so that Space plays.
+  // A control that was used with the pointer gives up the keyboard focus, so that Space plays.
   let isPointing = false;
   addEventListener("pointerdown", () => (isPointing = true), true);
   addEventListener("keydown", () => (isPointing = false), true);

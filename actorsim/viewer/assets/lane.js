@@ -1,4 +1,4 @@
-// What one actor did, as rows of spans that do not overlap.
+// An actor's lane in the timeline: its spans of time, packed into rows so that none overlap.
 
 import { countLeading, countUpTo } from "./track.js";
 
@@ -6,8 +6,8 @@ const SPAN_KINDS = [
   "behaviour", "state", "value", "line", "trip", "jam", "ride", "wait", "hold", "watch", "contact",
   "port", "attempt", "connection", "fault",
 ];
-// A kind that goes on from another shares its rows.
-const FORERUNNERS = { hold: "wait", connection: "attempt" };
+// A kind of span that follows on from another shares that kind's rows.
+const SHARED_ROWS = { hold: "wait", connection: "attempt" };
 
 export class Lane {
   groups = new Map();
@@ -15,7 +15,7 @@ export class Lane {
   #rows = null;
 
   /** Begin a span in the highest free row of its group. */
-  open(kind, label, record, groupName = FORERUNNERS[kind] ?? kind) {
+  open(kind, label, record, groupName = SHARED_ROWS[kind] ?? kind) {
     if (!this.groups.has(groupName)) this.groups.set(groupName, { kind, rows: [], free: [] });
     const group = this.groups.get(groupName);
     const row = group.free.pop() ?? group.rows.push([]) - 1;
@@ -24,12 +24,14 @@ export class Lane {
     return span;
   }
 
-  /** For use once every span is in. */
+  /** The rows to show. They are cached, so read this only once every span has been added. */
   get rows() {
     const byKind = (a, b) => SPAN_KINDS.indexOf(a.kind) - SPAN_KINDS.indexOf(b.kind);
     // A SLAM agent's one behaviour has no name of its own, and its states say all there is.
-    const isTelling = (row) => row.length > 1 || row[0].label !== "behaviour" || row[0].outcome;
-    this.#rows ??= [...this.groups.values()].sort(byKind).flatMap((g) => g.rows).filter(isTelling);
+    const isInformative = (row) => row.length > 1 || row[0].label !== "behaviour" || row[0].outcome;
+    this.#rows ??= [...this.groups.values()].sort(byKind)
+      .flatMap((group) => group.rows)
+      .filter(isInformative);
     return this.#rows;
   }
 
@@ -39,7 +41,7 @@ export class Lane {
   }
 }
 
-/** Of those of `spans` that take any time. It is infinite if there are none. */
+/** The median length of the spans that take any time, or Infinity if there are none. */
 export function medianLength(spans, end) {
   const lengths = new Float64Array(spans.map((span) => Math.min(span.end, end) - span.t));
   const lasting = lengths.filter((length) => length > 0).sort();
@@ -48,7 +50,7 @@ export function medianLength(spans, end) {
 
 /** How much time to show at first: all of it, unless most spans would then be slivers. */
 export function legibleLength(lanes, end, duration) {
-  // These are brief beside their trip or their connection, and need not be read.
+  // Jams and attempts are brief beside their trip or their connection, and need not be read.
   const isMain = ({ kind }) => kind !== "jam" && kind !== "attempt";
   const median = medianLength(lanes.flatMap(({ rows }) => rows.flat()).filter(isMain), end);
   return duration > 70 * median ? 14 * median : duration;

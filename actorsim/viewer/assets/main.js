@@ -1,4 +1,4 @@
-// Opening the page. The modules are joined into one script, so their top-level names must differ.
+// The entry point. The modules are joined into one script, so their top-level names must differ.
 
 import { showCharts } from "./charts.js";
 import { chooseColours } from "./colours.js";
@@ -36,7 +36,7 @@ async function openPage() {
   }
   matchMedia("(prefers-color-scheme: dark)").onchange = () => {
     readTheme();
-    focus.edition++;
+    focus.themeVersion++;
     focus.redraw();
   };
   focus.draw();

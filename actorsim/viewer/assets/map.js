@@ -1,4 +1,4 @@
-// The map's panel: its legend, and what the pointer does.
+// The map's panel: its set-up, its legend, and panning, zooming and selecting with the pointer.
 
 import { cellCorner } from "./backdrop.js";
 import { Camera } from "./camera.js";
@@ -27,8 +27,8 @@ export function showMap(replay, focus, colours) {
   const lines = linesToShow(replay, actors);
   space.centreOn(lines);
   // A grid is shown as it was written, with its first row at the top.
-  const rise = replay.floors.some(({ grid }) => grid?.down[1] > 0) ? -1 : 1;
-  const camera = new Camera(space, space.picture(lines), rise);
+  const yDirection = replay.floors.some(({ grid }) => grid?.down[1] > 0) ? -1 : 1;
+  const camera = new Camera(space, space.picture(lines), yDirection);
   const scene = new Scene(replay, focus, camera, actors, colours.actorAt);
   find(".legend", panel).append(...mapLegend(scene, colours));
 

@@ -1,8 +1,8 @@
-// The exact mean of many tracks.
+// The exact mean of many tracks, for the chart of an attribute that many actors have.
 
 import { Track } from "./track.js";
 
-/** A sum whose terms can be replaced. A running total would keep the rounding of every spike. */
+/** A segment tree of sums. A running total would keep the rounding error of every spike. */
 class Sum {
   constructor(size) {
     this.size = size;

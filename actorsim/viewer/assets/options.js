@@ -1,5 +1,5 @@
-// Reading decisions. Each is a title and some options: a label, cells by heading, and what to
-// light on the map.
+// Reading rehearsal and foresight records into decisions. A decision has a title and options. An
+// option has a label, cells by heading, and what to highlight on the map.
 
 import { brief, counted } from "./format.js";
 import { Track, addMotion } from "./track.js";

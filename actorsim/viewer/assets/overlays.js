@@ -1,8 +1,9 @@
-// What changes on the map besides the actors: ranges, zones, jams, closures and ties.
+// Drawing the map's overlays: ranges, zones, jams, closed lanes, and ties between actors.
 
 import { arrowAlong, drawCross, drawRing, fillDisc, fillRings, strokeLines } from "./canvas.js";
 import { COLOURS, theme } from "./palette.js";
 import { between, countUpTo } from "./track.js";
+import { largestOf } from "./util.js";
 
 const RANGES_DRAWN = 60;
 const TIES_DRAWN = 1000;
@@ -49,9 +50,9 @@ export function outlinesOf({ radius, centre, actor, polygons }, space, time) {
   return middle && Number.isFinite(radius) ? [space.ring(middle, radius)] : [];
 }
 
-/** A blot for each spot, whose area is the time that traffic has waited there so far. */
+/** A disc at each spot, whose area is the time that traffic has waited there so far. */
 export function drawJams({ pen, camera, replay: { jams }, focus: { time } }) {
-  const most = jams.reduce((total, spot) => Math.max(total, spot.total), 0);
+  const most = largestOf(jams, (spot) => spot.total);
   pen.globalAlpha = 0.35;
   for (const { point, waited } of jams) {
     const share = waited.at(time) / most;
@@ -72,7 +73,7 @@ export function drawClosures({ pen, camera, replay, focus, floors }) {
 export function drawTies(scene) {
   const { pen, camera, replay, radius, isCrowd, focus: { time, selected } } = scene;
   const isOwn = ({ from, to }) => from === selected || to === selected;
-  // In a crowd, many are held up for a moment by someone far away.
+  // In a crowd, many actors are held up for a moment by one that is far away.
   const isPassing = ({ kind, from }) => isCrowd && kind === "blockage" && time < from.gridlocked;
   const ties = replay.ties
     .filter(({ span }) => span.t <= time && span.end > time)

@@ -1,4 +1,6 @@
-// Colours: those of the style sheet, for canvases, and those that tell things apart.
+// The palette: the style sheet's theme, for use on canvases, and the categorical colours.
+
+import { obtain } from "./util.js";
 
 const HUES = [
   "#3b7ddd", "#ee8a2b", "#2ea56f", "#d9506b", "#8b68d6",
@@ -7,7 +9,7 @@ const HUES = [
 
 export const GREY = "#8494ad";
 
-/** For what the engine tells of, the same in every panel. */
+/** The colours of the engine's own events, which are the same in every panel. */
 export const COLOURS = {
   wait: "#f0a020",
   hold: HUES[2],
@@ -37,5 +39,5 @@ export function hue(index) {
 /** A function that gives each new name the next colour, and a known name the same one again. */
 export function colouring() {
   const given = new Map();
-  return (name) => given.get(name) ?? given.set(name, hue(given.size)).get(name);
+  return (name) => obtain(given, name, () => hue(given.size));
 }

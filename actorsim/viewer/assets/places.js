@@ -1,4 +1,4 @@
-// The stage's places, and the named nodes of maps.
+// Drawing the stage's places, and the named nodes of maps.
 
 import { fillDisc } from "./canvas.js";
 import { theme } from "./palette.js";

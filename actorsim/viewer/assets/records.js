@@ -1,6 +1,6 @@
-// What a record is, whichever panel shows it.
+// Classifying the log's records, in the same way for every panel.
 
-// These use up no number: each has that of the record after it.
+// These events have no sequence number of their own: each has that of the record after it.
 const ASIDES = new Set(["rehearsal", "foresight", "resource", "sample"]);
 const BAD_EVENTS = new Set(["drop", "line_error", "timeout", "crash", "stall", "violation"]);
 const BAD_OUTCOMES = new Set(["failed", "no_route"]);
@@ -8,9 +8,11 @@ const GOOD_ENDINGS = new Set([undefined, "closed"]);
 // The fields that hold the number of another record.
 const REFERENCES = new Set(["start", "send", "wait", "grant", "watch", "go", "connection"]);
 
-export function obtain(map, key, make) {
-  return map.get(key) ?? map.set(key, make()).get(key);
-}
+/** The events that the timeline marks as messages or as decisions. */
+export const MARK_KINDS = new Map([
+  ...["send", "deliver", "data", "datagram"].map((event) => [event, "message"]),
+  ...["rehearsal", "foresight"].map((event) => [event, "decision"]),
+]);
 
 /** The record's event, or null for a user's record, which may have any name. */
 export function engineEvent(record) {
@@ -21,7 +23,7 @@ export function isNumbered(record) {
   return !ASIDES.has(engineEvent(record));
 }
 
-/** When what a record tells of happened. */
+/** The time of what a record describes, which for a script's error is before it was logged. */
 export function momentOf(record) {
   return (engineEvent(record) === "line_error" ? record.failed_at : null) ?? record.t;
 }
@@ -30,7 +32,7 @@ export function isReference(record, field) {
   return engineEvent(record) !== null && REFERENCES.has(field);
 }
 
-/** Whether a record tells of something that went wrong. */
+/** Whether a record describes something that went wrong. */
 export function isTrouble(record) {
   const { event, level, outcome, reason } = record;
   if ("level" in record) return ["warning", "error", "critical"].includes(level);
@@ -38,7 +40,7 @@ export function isTrouble(record) {
   return BAD_EVENTS.has(event) || BAD_OUTCOMES.has(outcome);
 }
 
-/** Text and truth values name a condition, but for the texts that stand for numbers. */
+/** Whether a value is categorical: a truth value, or text other than "nan" and "inf". */
 export function isCategory(value) {
   return typeof value === "boolean" || (typeof value === "string" && !/^(nan|-?inf)$/.test(value));
 }

@@ -1,12 +1,13 @@
-// Reading the records once, into what each panel needs to show any moment of the run.
+// The page's data model. The log is read once into tracks and spans, which can show any moment.
 
 import { brief, timeFormat } from "./format.js";
-import { HOST_READERS, seatHosts } from "./hosts.js";
+import { HOST_READERS, layOutHosts } from "./hosts.js";
 import { Lane, closeSpan, legibleLength } from "./lane.js";
 import { DECISION_READERS } from "./options.js";
-import { engineEvent, isCategory, isNumbered, isTrouble, obtain } from "./records.js";
+import { MARK_KINDS, engineEvent, isCategory, isNumbered, isTrouble } from "./records.js";
 import { spaceOf } from "./space.js";
 import { Track, addChange, addMotion, countLeading, countUpTo } from "./track.js";
+import { obtain } from "./util.js";
 import { WORLD_READERS, closeBlockage, findJams, nameGoals, readGridlock } from "./world.js";
 
 class Actor {
@@ -23,8 +24,9 @@ class Actor {
   jams = [];
   blockage = null;
   address = null;
-  isSeated = false;
-  // While reading: the spans that the next record of their kind ends, and the behaviours.
+  isLaidOut = false;
+  // Used while reading: the open span of each name, the number of running behaviours, and the
+  // `start` record of the behaviour with which the actor's state ends.
   current = new Map();
   running = 0;
   stateOwner = null;
@@ -38,12 +40,12 @@ class Actor {
     return point && this.space.wrapped(point);
   }
 
-  /** The latest trip on a map that it has begun. */
+  /** The last trip on a map that the actor has begun by `time`. */
   tripAt(time) {
     return this.trips[countUpTo(this.trips, time) - 1];
   }
 
-  /** If its label has changed, end the span of this name, and begin another if there is one. */
+  /** If the label has changed, end the span called `name`, and begin one with any new label. */
   replaceSpan(name, kind, label, record, group = name) {
     if (this.current.get(name)?.label === label) return;
     closeSpan(this.current.get(name), record.t);
@@ -72,11 +74,12 @@ export class Replay {
   floors = [];
   closures = new Map();
   watches = [];
-  // Each joins two actors for the length of a span, as a connection or a chase does.
+  // A tie is a line on the map between two actors during a span, as for a connection or a chase.
   ties = [];
   decisions = [];
   finish = null;
-  // While reading: the decision under way, that of each send, and the deliveries that led to one.
+  // Used while reading: the decision under way, the decision that each send started, and the
+  // deliveries that have led to a decision.
   deciding = null;
   bids = new Map();
   answered = new Set();
@@ -91,7 +94,7 @@ export class Replay {
     this.space = spaceOf(records.find((record) => engineEvent(record) === "space")?.space);
     this.model = new Actor("(no actor)", 0, this.space);
     for (const record of records) this.read(record);
-    this.isDiagram = seatHosts(this);
+    this.isDiagram = layOutHosts(this);
     this.jams = findJams(this);
     nameGoals(this);
     const lanes = [...this.actors, this.model].map((actor) => actor.lane);
@@ -118,7 +121,8 @@ export class Replay {
   read(record) {
     const event = engineEvent(record);
     const actor = this.ownerOf(record, event === "create");
-    if (event === null || MARKED.has(event) || isTrouble(record)) actor.lane.marks.push(record);
+    const isMarked = event === null || event === "emit" || MARK_KINDS.has(event);
+    if (isMarked || isTrouble(record)) actor.lane.marks.push(record);
     if (event !== null && event !== "rehearsal") this.deciding = null;
     READERS.get(event)?.(this, actor, record);
     if (event !== null && "resource" in record) this.readResource(record);
@@ -158,7 +162,7 @@ export class Replay {
     return span;
   }
 
-  /** A page of some actors may lack the other one. A tie may hold only within a `reach`. */
+  /** Add a tie, unless the page lacks the other actor. Beyond any `reach`, it is not drawn. */
   tie(kind, span, from, to, reach) {
     if (span && to) this.ties.push({ kind, span, from, to, reach });
   }
@@ -167,8 +171,6 @@ export class Replay {
     closeSpan(this.spans.get(seq), record.t, outcome);
   }
 }
-
-const MARKED = new Set(["send", "deliver", "data", "datagram", "rehearsal", "foresight", "emit"]);
 
 function readArrival(replay, recipient, record) {
   const sent = replay.numbered(record.send)?.t ?? Math.min(replay.start, record.t);
@@ -216,7 +218,7 @@ const READERS = new Map(Object.entries({
   line: (replay, actor, record) => replay.open(actor, "line", record.text, record),
   line_error(replay, actor, record) {
     quoteLine(replay, record);
-    // It is logged once its handler has chosen, which may be long after the line failed.
+    // The error is logged once its handler has chosen, which may be long after the line failed.
     const failed = replay.spans.get(record.start)?.end;
     if (failed < record.t) record.failed_at = failed;
   },

@@ -3,7 +3,7 @@
 import { Arrows } from "./arrows.js";
 import { Backdrop } from "./backdrop.js";
 import { drawCross, drawRing, fillDisc, strokeLines } from "./canvas.js";
-import { drawGhosts, drawLit } from "./ghosts.js";
+import { drawGhosts, drawHighlight } from "./ghosts.js";
 import { Labels } from "./labels.js";
 import { drawAreas, drawClosures, drawJams, drawTies } from "./overlays.js";
 import { COLOURS, theme } from "./palette.js";
@@ -25,7 +25,7 @@ export class Scene {
   }
 
   draw(pen) {
-    const { camera, focus: { time, selected, lit, edition } } = this;
+    const { camera, focus: { time, selected, highlighted, themeVersion } } = this;
     const markers = [];
     for (const actor of this.actors) {
       const position = actor.positionAt(time);
@@ -35,11 +35,11 @@ export class Scene {
     const radius = isCrowd ? Math.max(2.5, 5.5 - markers.length / 200) : 6;
     const labels = new Labels(pen, camera.width);
     Object.assign(this, { pen, markers, isCrowd, radius, labels, floors: this.chooseFloors() });
-    const isPicked = (actor) => actor === selected || actor === lit?.actor;
+    const isPicked = (actor) => actor === selected || actor === highlighted?.actor;
     const featured = markers.filter(({ actor }) => !isCrowd || isPicked(actor));
     for (const { point } of featured) labels.avoid(point, radius);
 
-    this.backdrop.draw(pen, this.floors, edition);
+    this.backdrop.draw(pen, this.floors, themeVersion);
     const ghosts = [];
     camera.clipped(pen, () => {
       drawAreas(this);
@@ -52,9 +52,9 @@ export class Scene {
       this.arrows.draw(this);
     });
     drawPlaces(this);
-    drawLit(this);
+    drawHighlight(this);
     this.drawMarkers();
-    // Where names compete for room, one of a kind matters more than one of many.
+    // Where names compete for room, actors of a rare type are labelled first.
     const alike = (actor) => featured.filter((other) => other.actor.type === actor.type).length;
     const rank = ({ actor }) => (isPicked(actor) ? 0 : alike(actor));
     featured.sort((a, b) => rank(a) - rank(b));

@@ -2,9 +2,10 @@
 
 import { brief } from "./format.js";
 import { hue } from "./palette.js";
-import { isCategory, obtain } from "./records.js";
+import { isCategory } from "./records.js";
 import { SPAN_COLOURS } from "./spans.js";
 import { Track } from "./track.js";
+import { obtain } from "./util.js";
 
 // An attribute with more values than this is free text, and not worth counting.
 const CATEGORIES = 12;
@@ -71,7 +72,7 @@ function stateCharts({ actors }, colours) {
   }
   return [...byType].filter(([, tracks]) => tracks.length > 1).map(([type, tracks]) => ({
     title: `${type || "Actors"} by state`,
-    lines: [...census(tracks)].map(([label, track]) => ({
+    lines: [...countsByValue(tracks)].map(([label, track]) => ({
       label,
       colour: colours.ofState(label),
       track,
@@ -100,7 +101,7 @@ function attributeCharts({ actors }, colours) {
       const hasMean = isCrowd || (isShared && lines.length > 1);
       return { title: isShared ? `${type}.${name}` : name, lines, isCrowd, hasMean };
     }
-    const counts = [...census(lines.map(({ track }) => track))];
+    const counts = [...countsByValue(lines.map(({ track }) => track))];
     const isWorthIt = lines.length > 1 && counts.length <= CATEGORIES;
     return {
       title: `${isShared ? type : "Actors"} by ${name}`,
@@ -114,7 +115,7 @@ function attributeCharts({ actors }, colours) {
 }
 
 /** For each value, a track of how many of `tracks` have it. */
-function census(tracks) {
+function countsByValue(tracks) {
   const changes = [];
   for (const { keys } of tracks) {
     keys.forEach(({ t, value }, index) => changes.push({ t, value, left: keys[index - 1]?.value }));

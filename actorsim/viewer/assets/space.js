@@ -1,4 +1,4 @@
-// The space of a run: how its actors go from point to point, and how it is laid flat.
+// The plane, the torus and the Earth: interpolation in each, and its projection onto the map.
 //
 // A line is first traced without a break, past any seam, and then copied to wherever it shows.
 
@@ -117,7 +117,7 @@ class Torus extends Plane {
   }
 }
 
-/** Laid flat with even latitudes and longitudes, and cut open where nobody goes. */
+/** An equirectangular projection, whose seam is in the widest band of unused longitudes. */
 class Earth extends Plane {
   meridian = 0;
   squeeze = 1;

@@ -2,7 +2,7 @@
 
 import { fillBox, fillRings, fitted, writeText } from "./canvas.js";
 import { COLOURS, GREY, hue, theme } from "./palette.js";
-import { engineEvent, isTrouble } from "./records.js";
+import { MARK_KINDS, engineEvent, isTrouble } from "./records.js";
 import { countUpTo } from "./track.js";
 
 export const ROW_HEIGHT = 17;
@@ -23,10 +23,6 @@ export const SPAN_COLOURS = {
 };
 const BAD_ENDINGS = new Set([
   "failed", "timed out", "timeout", "preempted", "no_route", "refused", "reset",
-]);
-const MARK_KINDS = new Map([
-  ...["send", "deliver", "data", "datagram"].map((event) => [event, "message"]),
-  ...["rehearsal", "foresight"].map((event) => [event, "decision"]),
 ]);
 
 /** Visit the items of a row that are in sight, but only about one for each pixel. */

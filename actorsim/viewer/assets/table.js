@@ -1,4 +1,4 @@
-// The table of records. Only the rows in sight exist.
+// The table of records, as a virtual list: only the rows in sight have elements.
 
 import { showDetail } from "./detail.js";
 import { button, element, find } from "./dom.js";
@@ -8,8 +8,9 @@ import { addListKeys } from "./keyboard.js";
 import { isNumbered, isTrouble } from "./records.js";
 import { searchTerms } from "./search.js";
 import { countUpTo } from "./track.js";
+import { largestOf } from "./util.js";
 
-// As in the style sheet.
+// This must match the height of a row in the style sheet.
 const RECORD_HEIGHT = 22;
 
 export function showTable(replay, focus) {
@@ -97,7 +98,7 @@ export function showTable(replay, focus) {
 }
 
 function sizeColumns({ records, formatTime, end }, panel) {
-  const widest = (field) => records.reduce((most, r) => Math.max(most, r[field]?.length ?? 0), 5);
+  const widest = (field) => largestOf(records, (record) => record[field]?.length ?? 0, 5);
   panel.style.setProperty("--seq", `${String(records.at(-1)?.seq ?? 0).length}ch`);
   panel.style.setProperty("--time", `${formatTime(end).length}ch`);
   for (const field of ["actor", "event"]) {

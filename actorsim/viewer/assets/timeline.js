@@ -7,12 +7,12 @@ import { changeDetector } from "./focus.js";
 import { clipped, rounded, summary } from "./format.js";
 import { addListKeys } from "./keyboard.js";
 import { theme } from "./palette.js";
-import { obtain } from "./records.js";
 import {
   MARK_COLOURS, ROW_HEIGHT, SPAN_COLOURS, drawMarks, drawSpans, markKind, marksAt, spanAt,
 } from "./spans.js";
 import { addTip } from "./tip.js";
 import { countLeading } from "./track.js";
+import { clamp, largestOf, obtain } from "./util.js";
 
 const RULER = 20;
 const PADDING = 4;
@@ -93,7 +93,7 @@ export function showTimeline(replay, focus, colours) {
   }
 
   function drawLane(pen, { actor, rows, marksByKind, height, busy }, top, width, bottom) {
-    const middle = Math.min(Math.max(top, RULER), top + height - 24) + 12;
+    const middle = clamp(top, RULER, top + height - 24) + 12;
     if (actor !== replay.model) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
     const ink = actor === replay.model ? theme.muted : theme.ink;
     writeText(pen, fitted(pen, actor.name, axis.left - 30, 8), 23, middle, ink);
@@ -158,21 +158,21 @@ export function showTimeline(replay, focus, colours) {
     if (needsStacking(...view)) stack();
     if (needsRevealing(focus.selected, axis.from, filter.value)) revealSelected();
     if (hasMoved(focus.time) && !focus.selected) revealPresent();
-    if (isStale(...view, clientWidth, scroller.scrollTop, focus.edition)) draw();
+    if (isStale(...view, clientWidth, scroller.scrollTop, focus.themeVersion)) draw();
     axis.placeCursor(find(".cursor", panel));
   });
 }
 
 function widestName(canvas, lanes) {
   const { pen } = freshPen(canvas);
-  return lanes.reduce((most, { actor }) => Math.max(most, pen.measureText(actor.name).width), 0);
+  return largestOf(lanes, ({ actor }) => pen.measureText(actor.name).width);
 }
 
 function layOut(actor) {
   const { rows, marks } = actor.lane;
   const content = rows.length * ROW_HEIGHT + (marks.length ? MARKS_HEIGHT : 0);
   const ends = [...rows, marks].filter((row) => row.length).map((row) => row.at(-1));
-  const last = ends.reduce((most, item) => Math.max(most, item.end ?? item.t), -Infinity);
+  const last = largestOf(ends, (item) => item.end ?? item.t, -Infinity);
   const marksByKind = new Map();
   for (const mark of marks) obtain(marksByKind, markKind(mark), () => []).push(mark);
   return {

@@ -1,4 +1,4 @@
-// Values through time, and finding a time among them.
+// Keyframed values through time, and binary search among things that are in order of time.
 
 /** How many of the first `length` indexes pass `test`, given that those which do come first. */
 export function countLeading(length, test) {
@@ -13,7 +13,7 @@ export function countLeading(length, test) {
 
 /** How many of `items`, which are in order of `t`, are at or before `time`. */
 export function countUpTo(items, time) {
-  // `countLeading` written out, for speed: a frame calls this for every actor.
+  // Speed trick: this is `countLeading` written out, as a frame calls this for every actor.
   let low = 0;
   for (let high = items.length; low < high; ) {
     const middle = (low + high) >>> 1;
@@ -82,7 +82,7 @@ export class Track {
   }
 }
 
-/** Follow a `motion` record. One with a velocity has no end of its own, so it is given `end`. */
+/** Add a `motion` record to a track. Motion at a velocity has no end, so it lasts until `end`. */
 export function addMotion(track, { t, position, velocity, path = [] }, end, space) {
   track.set(t, position);
   for (const [arrival, ...point] of path) {
@@ -93,7 +93,7 @@ export function addMotion(track, { t, position, velocity, path = [] }, end, spac
   }
 }
 
-/** Follow an `attribute` record. */
+/** Add an `attribute` record to a track. */
 export function addChange(track, { t, value, rate, limit }, end) {
   track.set(t, value);
   if (limit) track.slideTo(...limit);

@@ -1,4 +1,4 @@
-// Play, speed, stepping and the scrubber.
+// The playback controls: play and pause, speed, stepping and the scrubber.
 
 import { fillBox, freshPen } from "./canvas.js";
 import { showClock } from "./clock.js";
@@ -9,8 +9,8 @@ import { medianLength } from "./lane.js";
 import { theme } from "./palette.js";
 import { countLeading, countUpTo } from "./track.js";
 
+// The default speed gives at least this long to the run, a screen of the timeline, and a trip.
 const SECONDS_TO_PLAY = 40;
-// Of the timeline, which must not turn its pages faster than they can be read.
 const SECONDS_PER_PAGE = 10;
 const SECONDS_PER_TRIP = 5;
 const BAR_WIDTH = 4;
@@ -27,7 +27,7 @@ export function showTransport(replay, focus) {
 
   function advance(before) {
     frame = requestAnimationFrame((now) => {
-      // A tab that was hidden takes up where it was.
+      // The step is capped, so that a tab that was hidden resumes where it was.
       focus.seek(focus.time + (Math.min(now - (before ?? now), 250) / 1000) * focus.speed);
       if (focus.time < replay.end) advance(now);
       else pause();
@@ -68,7 +68,7 @@ export function showTransport(replay, focus) {
   const isStale = changeDetector();
   focus.onDraw(scrubber, () => {
     scrubber.value = focus.time;
-    if (isStale(scrubber.clientWidth, focus.edition)) drawActivity(replay);
+    if (isStale(scrubber.clientWidth, focus.themeVersion)) drawActivity(replay);
   });
 }
 

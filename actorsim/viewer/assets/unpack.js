@@ -1,4 +1,4 @@
-// From the text embedded in the page to the header and the records.
+// Decoding the log that is embedded in the page: base 64, gzip, and then JSON Lines.
 
 const LONG_INTEGER = /[:,[]-?\d{16,}[,\]}]/;
 

@@ -2,8 +2,8 @@
 
 import { brief } from "./format.js";
 import { closeSpan } from "./lane.js";
-import { obtain } from "./records.js";
 import { Track } from "./track.js";
+import { obtain } from "./util.js";
 
 export const WORLD_READERS = {
   attach(replay, rider, record) {
@@ -110,7 +110,7 @@ export function findJams(replay) {
     const inShaft = shafts.has(String(point));
     const label = inShaft ? "waits, or goes up or down" : "waits in traffic";
     const span = actor.lane.open("jam", label, { t });
-    // One that lasts to the end of the page has not ended.
+    // A stop that lasts to the end of the page has not ended.
     if (end < replay.end) closeSpan(span, end);
     if (inShaft) continue;
     actor.jams.push(span);
@@ -121,7 +121,7 @@ export function findJams(replay) {
   return [...spots.values()];
 }
 
-/** The points at which a lane has both its ends, as a lift's has. Motion on it looks like rest. */
+/** The points at which a lane has both its ends, as in a lift, where motion looks like rest. */
 function shaftsOf(floors) {
   return new Set(floors.flatMap(({ nodes, lanes = [] }) => lanes
     .filter(([from, to, , bend]) => !bend && String(nodes[from]) === String(nodes[to]))
