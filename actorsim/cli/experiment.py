@@ -30,10 +30,10 @@ from actorsim.experiments.plan import (
     make_plan,
     parameters_for,
 )
-from actorsim.experiments.pools import Borrowed, Pool, Processes
-from actorsim.experiments.record import Record, UnknownName
-from actorsim.experiments.results import Results
+from actorsim.experiments.results.record import Record, UnknownName
+from actorsim.experiments.results.results import Results
 from actorsim.experiments.running import Experiment
+from actorsim.experiments.workers.pools import Borrowed, Pool, Processes
 
 COUNT = click.IntRange(min=1)
 CONNECT_SECONDS = 10

@@ -7,8 +7,8 @@ from typing import Any
 
 from actorsim.cli.summary import selected
 from actorsim.cli.terminal import say
-from actorsim.experiments import layout, report
-from actorsim.experiments.record import Record
+from actorsim.experiments.results import layout, report
+from actorsim.experiments.results.record import Record
 
 SERIES_SHOWN = 6
 # Beyond this, a series that was not asked for has its scenarios side by side.

@@ -1,7 +1,7 @@
 """Many runs of one model: replications, sweeps and confidence intervals."""
 
-from actorsim.experiments.estimates import Estimate
-from actorsim.experiments.results import Results
+from actorsim.experiments.results.estimates import Estimate
+from actorsim.experiments.results.results import Results
 from actorsim.experiments.running import experiment
 
 __all__ = ["Estimate", "Results", "experiment"]

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from actorsim.core import is_stream, name_of
-from actorsim.experiments.anatomy import Anatomy
-from actorsim.experiments.inputs import digest_of
-from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.outcomes import Outcome, Samples
 from actorsim.experiments.plan import Plan
-from actorsim.experiments.replication import Outcome, Samples
+from actorsim.experiments.workers.inputs import digest_of
+from actorsim.experiments.workers.object_graph import Anatomy
+from actorsim.experiments.workers.packed import Parcel
 
 FORMAT = "actorsim-journal"
 VERSION = 1

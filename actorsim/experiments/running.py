@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from actorsim.core import Model, check_model, check_parameters
-from actorsim.experiments.batches import Feeder
 from actorsim.experiments.journal import Journal
-from actorsim.experiments.packing import pack
+from actorsim.experiments.outcomes import NOTE, Outcome
 from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, make_plan, parameters_for
-from actorsim.experiments.pools import Pool, pool_for
 from actorsim.experiments.progress import progress_bar
-from actorsim.experiments.record import Record
-from actorsim.experiments.replication import NOTE, Outcome
-from actorsim.experiments.results import Results
+from actorsim.experiments.results.record import Record
+from actorsim.experiments.results.results import Results
+from actorsim.experiments.workers.batches import Feeder
+from actorsim.experiments.workers.packing import pack
+from actorsim.experiments.workers.pools import Pool, pool_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -17,7 +17,7 @@ from typing import Any
 
 import cloudpickle
 
-from actorsim.experiments.classes import UNKNOWN_NAME, annotations_of
+from actorsim.experiments.workers.classes import UNKNOWN_NAME, annotations_of
 
 CACHED_FUNCTION = type(functools.cache(len))
 SENTINEL: Any = getattr(builtins, "sentinel", None)

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from actorsim.experiments.classes import struct_fields, written_attributes
-from actorsim.experiments.generators import global_generators
-from actorsim.experiments.lazy_imports import resolved
-from actorsim.experiments.neighbours import is_library
-from actorsim.experiments.standard import CACHED_FUNCTION, cached_calls, reduce_standard
+from actorsim.experiments.workers.classes import struct_fields, written_attributes
+from actorsim.experiments.workers.generators import global_generators
+from actorsim.experiments.workers.lazy_imports import resolved
+from actorsim.experiments.workers.reducers import CACHED_FUNCTION, cached_calls, reduce_standard
+from actorsim.experiments.workers.user_modules import is_library
 from actorsim_clock.kernel import is_atom
 
 ATOMS = frozenset({bool, bytes, complex, float, int, str, type(None)})

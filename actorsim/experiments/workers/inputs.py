@@ -13,7 +13,7 @@ from functools import cache
 from importlib.util import source_from_cache
 from typing import Any
 
-from actorsim.experiments.neighbours import LIBRARIES
+from actorsim.experiments.workers.user_modules import LIBRARIES
 
 INSTALLED = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 NOT_DATA = tuple(os.path.join(folder, "") for folder in ("/dev", "/proc", "/sys", *INSTALLED))

@@ -10,7 +10,7 @@ from math import isnan, nan
 from typing import Any
 
 from actorsim.core import Columns
-from actorsim.experiments.record import Record
+from actorsim.experiments.results.record import Record
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 # What a terminal would obey, or that reorders text. Tabs and line feeds are safe in a cell.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from math import fsum, inf, isfinite, nan
 
-from actorsim.experiments.estimates import difference_of, is_clear
-from actorsim.experiments.record import Record
+from actorsim.experiments.results.estimates import difference_of, is_clear
+from actorsim.experiments.results.record import Record
 
 BATCH = 5
 # The last few batches can agree by chance, so a cut leaves at least this many.

@@ -9,8 +9,8 @@ import pytest
 from scipy import stats
 
 import actorsim as sim
-from actorsim.experiments.estimates import difference_of
-from actorsim.experiments.warmup import best_cut
+from actorsim.experiments.results.estimates import difference_of
+from actorsim.experiments.results.warmup import best_cut
 
 
 def experiment(model, **options):

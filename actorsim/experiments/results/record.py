@@ -11,9 +11,14 @@ from math import inf, nan
 from typing import NamedTuple
 
 from actorsim.core import main_metrics, matching, sample_times
-from actorsim.experiments.estimates import Estimate, difference_of, estimate_of, relative_width
+from actorsim.experiments.outcomes import REACHED, Outcome, gist
 from actorsim.experiments.plan import Plan
-from actorsim.experiments.replication import REACHED, Outcome, gist
+from actorsim.experiments.results.estimates import (
+    Estimate,
+    difference_of,
+    estimate_of,
+    relative_width,
+)
 from actorsim_clock.kernel import suggestion
 
 # A spread that is worked out from fewer values is too often low by luck.

@@ -8,10 +8,10 @@ from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
 from actorsim.core import FileKind, as_frame, import_extra, replacing
-from actorsim.experiments import layout, report, rows
-from actorsim.experiments.estimates import Estimate
-from actorsim.experiments.record import Record
-from actorsim.experiments.warmup import suggested_warmup
+from actorsim.experiments.results import layout, report, rows
+from actorsim.experiments.results.estimates import Estimate
+from actorsim.experiments.results.record import Record
+from actorsim.experiments.results.warmup import suggested_warmup
 
 if TYPE_CHECKING:
     import pandas
@@ -143,7 +143,7 @@ class Results:
     def plot(self, *names: str) -> Figure:
         """A matplotlib figure with a panel for each metric and series, or for those named."""
         import_extra("matplotlib", "plot")
-        from actorsim.experiments.plots import draw
+        from actorsim.experiments.results.plots import draw
 
         return draw(self._record, names)
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from actorsim.experiments.configuration import Configuration
+from actorsim.experiments.workers.configuration import Configuration
 from actorsim.version import VERSION
 from actorsim_clock.kernel import ALWAYS_SHARED
 

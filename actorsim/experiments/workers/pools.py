@@ -12,8 +12,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from io import TextIOWrapper
 from typing import Any
 
-from actorsim.experiments.cluster import for_cluster
 from actorsim.experiments.plan import count_of
+from actorsim.experiments.workers.cluster import for_cluster
 
 # An executor does not say how many workers it has, so it is offered enough for a large one.
 UNKNOWN_WIDTH = 256

@@ -21,25 +21,34 @@ from typing import Any
 import cloudpickle
 
 from actorsim.core import ModelError, name_of
-from actorsim.experiments.anatomy import Anatomy, Difference, globals_read, instructions_of
-from actorsim.experiments.classes import (
+from actorsim.experiments.workers.classes import (
     Hooks,
     annotations_of,
     install_hooks,
     reduce_class,
     reduce_member,
 )
-from actorsim.experiments.configuration import Configuration, attributes_set
-from actorsim.experiments.generators import global_generator, global_generators, is_generator
-from actorsim.experiments.lazy_imports import LAZY_IMPORT, missing, modules_named
-from actorsim.experiments.neighbours import Neighbours, is_library
-from actorsim.experiments.parcel import Parcel
-from actorsim.experiments.standard import (
+from actorsim.experiments.workers.configuration import Configuration, attributes_set
+from actorsim.experiments.workers.generators import (
+    global_generator,
+    global_generators,
+    is_generator,
+)
+from actorsim.experiments.workers.lazy_imports import LAZY_IMPORT, missing, modules_named
+from actorsim.experiments.workers.object_graph import (
+    Anatomy,
+    Difference,
+    globals_read,
+    instructions_of,
+)
+from actorsim.experiments.workers.packed import Parcel
+from actorsim.experiments.workers.reducers import (
     can_be_pickled,
     reduce_standard,
     with_current_value,
     with_readable_annotations,
 )
+from actorsim.experiments.workers.user_modules import Neighbours, is_library
 from actorsim_clock.foreign.sets import arrange, table_of
 from actorsim_clock.kernel import ALWAYS_SHARED
 

@@ -12,7 +12,7 @@ import cloudpickle
 import pytest
 
 import actorsim as sim
-from actorsim.experiments.cluster import for_cluster
+from actorsim.experiments.workers.cluster import for_cluster
 
 TRAVELLING = Path(__file__).with_name("travelling")
 # Worked out from the text of the model. 20 units at speed 2, using 2 a unit of time, leave 80.
@@ -170,7 +170,7 @@ def test_a_scheduler_can_unpickle_a_task_without_actorsim(folder):
 
 
 def test_a_worker_with_other_versions_refuses_the_model(monkeypatch):
-    monkeypatch.setattr("actorsim.experiments.parcel.SOFTWARE", "actorsim 0 on Python 2.7")
+    monkeypatch.setattr("actorsim.experiments.workers.packed.SOFTWARE", "actorsim 0 on Python 2.7")
     with pytest.raises(sim.ModelError, match=r"this worker has actorsim 0 on Python 2\.7: install"):
         sim.experiment(sell)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import decimal
 import math
-import re
 import time
 import traceback
 import warnings
@@ -12,47 +11,17 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from contextvars import copy_context
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
-from actorsim.core import Columns, Run, Simulation, shares_in
-from actorsim.experiments.generators import stray_draws
-from actorsim.experiments.inputs import data_files, files_opened
-from actorsim.experiments.neighbours import is_library
-from actorsim.experiments.parcel import IN_USE, Parcel
+from actorsim.core import Run, Simulation, shares_in
+from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, gist
 from actorsim.experiments.plan import Job, parameters_for
-
-REACHED = ".reached"
-# The kind of a warning that is only listed, and not given to Python's `warnings`.
-NOTE = "Note"
-NUMBER = re.compile(r"\b0x[0-9a-f]+|(?<![\w'])-?\d+(\.\d+)?(e[-+]?\d+)?")
-
-
-class Samples(NamedTuple):
-    times: Sequence[float]
-    values: Sequence[float]
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """An output that says whether something happened is a bool. `error` is empty on success.
-
-    Each warning is the name of a built-in category, and a text.
-    """
-
-    job: Job
-    outputs: dict[str, float] = field(default_factory=dict)
-    series: dict[str, Samples] = field(default_factory=dict)
-    milestones: tuple[str, ...] = ()
-    ended: float = 0.0
-    error: str = ""
-    traceback: str = ""
-    tables: dict[str, Columns] = field(default_factory=dict)
-    shares: dict[str, list[str]] = field(default_factory=dict)
-    warnings: tuple[tuple[str, str], ...] = ()
-    inputs: tuple[str, ...] = ()
-    gridlocked: bool = False
+from actorsim.experiments.workers.generators import stray_draws
+from actorsim.experiments.workers.inputs import data_files, files_opened
+from actorsim.experiments.workers.packed import IN_USE, Parcel
+from actorsim.experiments.workers.user_modules import is_library
 
 
 def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
@@ -105,11 +74,6 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
             raise
         except BaseException as error:
             return replace(failed(job, error), warnings=distinct(caught))
-
-
-def gist(warning: str) -> str:
-    """Warnings that differ only in their numbers, such as a time, are one."""
-    return NUMBER.sub("#", warning)
 
 
 def distinct(caught: list[warnings.WarningMessage]) -> tuple[tuple[str, str], ...]:

@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from actorsim.experiments.parcel import Parcel
+from actorsim.experiments.outcomes import Outcome
 from actorsim.experiments.plan import Job
-from actorsim.experiments.pools import Pool
-from actorsim.experiments.replication import Outcome, failed, run_batch
+from actorsim.experiments.workers.packed import Parcel
+from actorsim.experiments.workers.pools import Pool
+from actorsim.experiments.workers.replication import failed, run_batch
 
 
 def lost(job: Job, error: BaseException) -> Outcome:

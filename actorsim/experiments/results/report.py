@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from math import floor, inf, isfinite, log10
 
-from actorsim.experiments.estimates import (
+from actorsim.experiments.results.estimates import (
     Estimate,
     figures,
     has_no_spread,
@@ -13,8 +13,8 @@ from actorsim.experiments.estimates import (
     margin,
     percent,
 )
-from actorsim.experiments.layout import Table
-from actorsim.experiments.record import Record
+from actorsim.experiments.results.layout import Table
+from actorsim.experiments.results.record import Record
 
 FAILURES_SHOWN = 5
 NAMES_SHOWN = 3

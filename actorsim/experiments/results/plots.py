@@ -18,10 +18,10 @@ from matplotlib.ticker import MaxNLocator
 from PIL import ExifTags, Image
 
 from actorsim.core import PLOT_MARK, FileKind, replacing
-from actorsim.experiments.estimates import percent
-from actorsim.experiments.layout import visible
 from actorsim.experiments.plan import Plan
-from actorsim.experiments.record import Record
+from actorsim.experiments.results.estimates import percent
+from actorsim.experiments.results.layout import visible
+from actorsim.experiments.results.record import Record
 
 PANELS_OF_A_KIND = 9
 PANEL_WIDTH, PANEL_HEIGHT = 4.2, 3.1

@@ -1,0 +1,48 @@
+"""What a replication gives back: plain data, which workers make and results are built from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from actorsim.core import Columns
+from actorsim.experiments.plan import Job
+
+REACHED = ".reached"
+# The kind of a warning that is only listed, and not given to Python's `warnings`.
+NOTE = "Note"
+NUMBER = re.compile(r"\b0x[0-9a-f]+|(?<![\w'])-?\d+(\.\d+)?(e[-+]?\d+)?")
+
+
+class Samples(NamedTuple):
+    times: Sequence[float]
+    values: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """An output that says whether something happened is a bool. `error` is empty on success.
+
+    Each warning is the name of a built-in category, and a text.
+    """
+
+    job: Job
+    outputs: dict[str, float] = field(default_factory=dict)
+    series: dict[str, Samples] = field(default_factory=dict)
+    milestones: tuple[str, ...] = ()
+    ended: float = 0.0
+    error: str = ""
+    traceback: str = ""
+    opened: tuple[str, ...] = ()
+    tables: dict[str, Columns] = field(default_factory=dict)
+    shares: dict[str, list[str]] = field(default_factory=dict)
+    warnings: tuple[tuple[str, str], ...] = ()
+    inputs: tuple[str, ...] = ()
+    gridlocked: bool = False
+
+
+def gist(warning: str) -> str:
+    """Warnings that differ only in their numbers, such as a time, are one."""
+    return NUMBER.sub("#", warning)

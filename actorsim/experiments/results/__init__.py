@@ -1,0 +1,1 @@
+"""What the outcomes of an experiment show: estimates, summaries, rows and plots."""

@@ -1,0 +1,1 @@
+"""Copying a model, and running its replications in this process or in others."""
