@@ -33,7 +33,7 @@ from actorsim.experiments.plan import (
 from actorsim.experiments.results.record import Record, UnknownName
 from actorsim.experiments.results.results import Results
 from actorsim.experiments.running import Experiment
-from actorsim.experiments.workers.pools import Borrowed, Pool, Processes
+from actorsim.experiments.workers.pools import ExecutorPool, Pool, Processes
 
 COUNT = click.IntRange(min=1)
 CONNECT_SECONDS = 10
@@ -202,7 +202,7 @@ def connect(address: str, stack: ExitStack) -> Pool:
         ) from None
     if not client.nthreads():
         say(f"Waiting for a worker to join {address}.", err=True)
-    return Borrowed(client, None)
+    return ExecutorPool(client, None)
 
 
 def deliver(
@@ -235,8 +235,8 @@ def show(record: Record, names: list[str], along: str | None, as_json: bool) -> 
         print_json(as_data(record, names, along))
     else:
         print_summary(record, names, along)
-    for caution in record.cautions:
-        warn(str(caution))
+    for warning in record.warnings:
+        warn(str(warning))
 
 
 def run_command(spec: str, system: str | None, settings: list[str], options: dict[str, Any]) -> str:

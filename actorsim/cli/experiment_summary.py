@@ -34,7 +34,7 @@ def as_data(record: Record, names: Sequence[str], along: str | None) -> dict[str
         "seed": plan.seed,
         "replications": record.replications,
         "confidence": plan.confidence,
-        "warnings": {each.text: each.runs for each in record.cautions},
+        "warnings": {each.text: each.runs for each in record.warnings},
         "interrupted": record.interrupted,
         "scenarios": [scenario_data(record, each, names, along) for each in plan.scenarios],
         "precision": {

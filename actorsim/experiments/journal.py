@@ -8,24 +8,23 @@ import os
 import sys
 import time
 from array import array
-from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from actorsim.core import is_stream, name_of
+from actorsim.core import is_stream
+from actorsim.experiments.fingerprint import Fingerprint, library_digest
 from actorsim.experiments.outcomes import Outcome, Samples
 from actorsim.experiments.plan import Plan
 from actorsim.experiments.workers.inputs import digest_of
-from actorsim.experiments.workers.object_graph import Anatomy
-from actorsim.experiments.workers.packed import Parcel
+from actorsim.experiments.workers.packed import PackedModel
 
 FORMAT = "actorsim-journal"
 VERSION = 1
-# A line is safe from the death of the process at once, and from that of the machine after this.
+# A line survives a crash of the process at once, and a crash of the machine after this long.
 SYNC_SECONDS = 5.0
-# Those of an outcome that JSON gives back as they were.
+# The fields of an outcome that come back from JSON unchanged.
 PLAIN_FIELDS = ("outputs", "ended", "tables", "shares", "gridlocked")
 
 
@@ -33,44 +32,39 @@ class JournalError(ValueError):
     """A file cannot be the journal of this experiment."""
 
 
-def header_for(plan: Plan, parcel: Parcel) -> dict[str, Any]:
+def header_for(plan: Plan, software: str, fingerprint: Fingerprint) -> dict[str, Any]:
     settings = {"seed": plan.seed, **plan.settings, "sweep": plan.labels}
     settings["params"] = simple_values(plan.params)
     settings["scenarios"] = {name: simple_values(each) for name, each in plan.named.items()}
-    name, digests = copy_context().run(fingerprint, parcel)
-    header = {"format": FORMAT, "version": VERSION, "software": parcel.packed_by, "model": name}
-    return header | {"settings": settings, "digests": digests}
+    header = {"format": FORMAT, "version": VERSION, "software": software}
+    return header | {
+        "model": fingerprint.model,
+        "settings": settings,
+        "digests": fingerprint.digests,
+    }
 
 
 def simple_values(params: dict[str, Any]) -> dict[str, Any]:
-    """Unlike a digest, these can be checked by any version."""
+    """The parameters that any version can check, as it cannot check another's digests."""
     kinds = (bool, int, float, str, type(None))
     return {name: params[name] for name in sorted(params) if type(params[name]) in kinds}
 
 
-def fingerprint(parcel: Parcel) -> tuple[str, dict[str, str]]:
-    """Of the copy, which has just what a replication can reach."""
-    with parcel.opened() as copy:
-        model, params, sweep, named, _ = copy.contents
-        anatomy = Anatomy(parcel.own_modules, whole=True)
-        parts = [(name, params[name]) for name in sorted(params)]
-        parts += [*sweep.items(), ("scenarios", named), (name_of(model), model)]
-        parts += [("", copy.modules[name]) for name in sorted(copy.modules)]
-        return name_of(model), anatomy.digests(parts)
-
-
 class Journal:
-    """`outcomes` are those that it had when it was opened. Failures are not kept, but tried again.
+    """An open journal. `outcomes` are the runs that it already had; a failed run is never kept.
 
-    A `provisional` one was not asked for, so it never stops an experiment. Its name is `path` with
-    a mark of the header, so that another experiment's is left alone.
+    A `provisional` journal is one that the user did not ask for, so its faults stop no experiment.
+    Its name is `path` with a hash of the header, so that another experiment's is left alone.
     """
 
-    def __init__(self, path: Path, plan: Plan, parcel: Parcel, provisional: bool = False) -> None:
-        self.header = header_for(plan, parcel)
+    def __init__(self, path: Path, plan: Plan, packed: PackedModel, provisional: bool) -> None:
+        # Opening a copy of the model sets its context variables.
+        self.fingerprint = copy_context().run(Fingerprint, packed)
+        self.header = header_for(plan, packed.packed_by, self.fingerprint)
         if provisional:
             mark = hashlib.sha256(line_of(self.header)).hexdigest()[:8]
             path = path.with_name(f"{path.name}.{mark}.journal")
+        self.header["library"] = library_digest()
         self.name = repr(str(path))
         self.path = path.absolute()
         self.plan = plan
@@ -106,12 +100,12 @@ class Journal:
                     ) from None
 
     def read(self) -> None:
-        whole = 0
+        whole = 0  # The length of the complete lines.
         with self.path.open("rb") as lines:
             for number, line in enumerate(lines, 1):
                 # A last line that was cut short is written again.
                 if line.endswith(b"\n"):
-                    self.take(line, number)
+                    self.read_line(line, number)
                     whole += len(line)
                 elif number == 1 and not line_of(self.header).startswith(line):
                     raise self.refusal("is not a journal")
@@ -123,11 +117,11 @@ class Journal:
         if not whole:
             self.write(self.header)
 
-    def take(self, line: bytes, number: int) -> None:
+    def read_line(self, line: bytes, number: int) -> None:
         try:
             data = json.loads(line)
             if number == 1:
-                self.check(data)
+                self.check_header(data)
             else:
                 self.outcomes.append(self.outcome_of(data))
                 self.inputs |= data["inputs"]
@@ -137,7 +131,7 @@ class Journal:
             damage = f"is damaged at line {number}, which you can delete to keep the rest"
             raise self.refusal("is not a journal" if number == 1 else damage) from None
 
-    def check(self, found: dict[str, Any]) -> None:
+    def check_header(self, found: dict[str, Any]) -> None:
         ours = json.loads(line_of(self.header))
         if found["format"] != FORMAT:
             raise self.refusal("is not a journal")
@@ -150,12 +144,17 @@ class Journal:
             # As text, since the order of a sweep numbers the scenarios.
             if repr(then) != repr(now):
                 raise self.refusal(f"is of other settings: {name} was {then!r}, and is {now!r}")
-        if found["software"] != ours["software"]:
+        changed = self.fingerprint.changes_since(found["digests"])
+        # An upgrade changes the hashes of actorsim's own objects, just as an edit would.
+        is_upgraded = found.get("library") != ours["library"]
+        if found["software"] != ours["software"] or (
+            is_upgraded and self.fingerprint.library_names.intersection(changed)
+        ):
             self.warnings.append(
-                f"the journal {self.name} was begun by {found['software']}, so there is no telling "
-                "whether the model and its parameters have changed since"
+                f"the journal {self.name} was begun by another release ({found['software']}), so "
+                "there is no telling whether the model and its parameters have changed since"
             )
-        elif changed := list(changes(found["digests"], ours["digests"])):
+        elif changed:
             raise self.refusal(f"is of another model or other parameters: {changed[0]!r} differs")
 
     def refusal(self, problem: str) -> JournalError:
@@ -200,7 +199,7 @@ class Journal:
             self.warnings.append(f"finished replications are no longer kept on disk: {error}")
 
     def close(self, needed: bool = True) -> int:
-        """How many runs it is left with. A provisional one is left only if it is `needed`."""
+        """Give the number of runs left on disk. A provisional journal stays only if `needed`."""
         self.file.close()
         runs = len(self.outcomes) + self.written
         if self.provisional and not (needed and runs):
@@ -209,12 +208,6 @@ class Journal:
         return runs
 
 
-def changes(then: dict[str, str], now: dict[str, str]) -> Iterator[str]:
-    """A name that only one has comes first, as it shifts all that follow it."""
-    yield from (name for name in then | now if name not in then or name not in now)
-    yield from (name for name in now if then.get(name) != now[name])
-
-
 def line_of(data: dict[str, Any]) -> bytes:
-    # Python's own, which writes and reads NaN and the infinities.
+    # Unlike msgspec, the json module keeps NaN and the infinities.
     return json.dumps(data, separators=(",", ":"), default=list).encode() + b"\n"

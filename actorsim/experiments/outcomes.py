@@ -23,8 +23,10 @@ class Samples(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """An output that says whether something happened is a bool. `error` is empty on success.
+    """The result of one job. `error` is empty if it succeeded.
 
+    An output that says whether something happened is a bool. `ended` is the run's last time.
+    `shares` has the metrics of each measured attribute, and `inputs` the files that were read.
     Each warning is the name of a built-in category, and a text.
     """
 
@@ -43,6 +45,6 @@ class Outcome:
     gridlocked: bool = False
 
 
-def gist(warning: str) -> str:
-    """Warnings that differ only in their numbers, such as a time, are one."""
+def warning_key(warning: str) -> str:
+    """The same text for warnings that differ only in their numbers, such as a time."""
     return NUMBER.sub("#", warning)

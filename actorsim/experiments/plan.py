@@ -24,6 +24,8 @@ SCENARIO = "scenario"
 
 
 class Job(NamedTuple):
+    """One run to be made. `choice` has the position of its value in each sweep."""
+
     scenario: int
     replication: int
     seed: int
@@ -52,7 +54,7 @@ class Plan:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Those of each run, but for its seed and parameters."""
+        """The settings that every run has in common."""
         return {name: getattr(self, name) for name in ("until", "warmup", "every", "shuffle")}
 
     @cached_property
@@ -71,7 +73,7 @@ class Plan:
 
     @cached_property
     def first_seed(self) -> int:
-        """Hashed, so that experiments with seeds 0 and 1 share no replication.
+        """The seed of replication 0, hashed so that experiments 0 and 1 share no replication.
 
         It has ten digits at most, which a spreadsheet shows and saves in full.
         """

@@ -19,7 +19,7 @@ from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, make_
 from actorsim.experiments.progress import progress_bar
 from actorsim.experiments.results.record import Record
 from actorsim.experiments.results.results import Results
-from actorsim.experiments.workers.batches import Feeder
+from actorsim.experiments.workers.batches import Dispatcher
 from actorsim.experiments.workers.packing import pack
 from actorsim.experiments.workers.pools import Pool, pool_for
 
@@ -84,9 +84,9 @@ def experiment(
         runs.open_journal(Path(journal))
     try:
         runs.run(pool)
-        for caution in runs.record().cautions:
-            if caution.kind != NOTE:
-                warnings.warn(str(caution), getattr(builtins, caution.kind), stacklevel=2)
+        for warning in runs.record().warnings:
+            if warning.kind != NOTE:
+                warnings.warn(str(warning), getattr(builtins, warning.kind), stacklevel=2)
     except BaseException as error:
         vars(error)["results"] = Results(runs.record())
         error.add_note("The finished replications are in this exception's `results`.")
@@ -98,25 +98,25 @@ def experiment(
 
 
 class Experiment:
-    """It keeps what has finished, however `run` ends."""
+    """An experiment under way, which keeps the finished replications however `run` ends."""
 
     def __init__(self, model: Model[Any], plan: Plan) -> None:
         check_model(model)
         # One scenario of each name has all the names of parameters that there are.
         for choice in plan.choices[:: len(plan.choices) // max(len(plan.named), 1)]:
             check_parameters(model, parameters_for(plan.params, plan.sweep, plan.named, choice))
-        self.parcel = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
+        self.packed = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
         self.plan = plan
         self.outcomes: dict[Job, Outcome] = {}
         self.planned = 0
         self.journal: Journal | None = None
 
     def open_journal(self, path: Path, provisional: bool = False) -> None:
-        self.journal = Journal(path, self.plan, self.parcel, provisional)
-        self.parcel = replace(self.parcel, lists_inputs=True)
+        self.journal = Journal(path, self.plan, self.packed, provisional)
+        self.packed = replace(self.packed, lists_inputs=True)
 
     def record(self) -> Record:
-        general = [*self.parcel.warnings, *(self.journal.warnings if self.journal else ())]
+        general = [*self.packed.warnings, *(self.journal.warnings if self.journal else ())]
         return Record(self.plan, self.outcomes.values(), len(self.outcomes) < self.planned, general)
 
     def run(self, pool: Pool) -> None:
@@ -131,7 +131,7 @@ class Experiment:
                 show(len(self.outcomes), self.planned)
 
             earlier = {each.job: each for each in self.journal.outcomes} if self.journal else {}
-            feeder = Feeder(pool, self.parcel, keep)
+            dispatcher = Dispatcher(pool, self.packed, keep)
             done, wanted = 0, self.plan.replications
             while done < wanted:
                 self.planned = wanted * len(self.plan.scenarios)
@@ -140,11 +140,11 @@ class Experiment:
                     job: each for job, each in earlier.items() if job.replication in this_round
                 }
                 show(len(self.outcomes), self.planned)
-                feeder.run(job for job in self.jobs(this_round) if job not in earlier)
+                dispatcher.run(job for job in self.jobs(this_round) if job not in earlier)
                 done, wanted = wanted, self.replications_needed(wanted)
 
     def jobs(self, replications: range) -> Iterator[Job]:
-        """Across the scenarios first, so that an interrupted experiment has pairs to compare."""
+        """Scenarios vary fastest, so that an interrupted experiment has pairs to compare."""
         for replication in replications:
             for scenario in self.plan.scenarios:
                 yield self.plan.job(scenario, replication)

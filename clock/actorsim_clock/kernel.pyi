@@ -350,6 +350,9 @@ def deep_copy(value: _T, memo: dict[Any, Any]) -> _T:
 def isolate_attributes(kind: type) -> None: ...
 def isolate_caches(kind: type) -> None: ...
 def can_store_attributes(kind: type) -> bool: ...
+def in_order(kind: type, members: Iterable[Any]) -> Any:
+    """A set or frozenset that gives `members` in this order."""
+
 def is_atom(value: Any) -> bool:
     """Whether `value` is plainly immutable: one of `ATOMS`, or a tuple of those."""
 

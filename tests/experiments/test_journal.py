@@ -162,3 +162,30 @@ def test_a_stored_journal_of_version_1_is_read_and_a_later_version_is_refused(st
     Path("runs.journal").write_text(json.dumps({"format": "actorsim-journal", "version": 2}) + "\n")
     with pytest.raises(ValueError, match="needs a later actorsim"):
         study()
+
+
+@pytest.mark.slow
+def test_another_process_resumes_a_model_with_a_generic_class(folder):
+    folder.write("""
+        import typing
+        T = typing.TypeVar("T")
+        class Box(typing.Generic[T]): ...
+        async def main(): return bool(Box())
+    """)
+    for _ in range(2):
+        done = folder.experiment("model.py", "--workers", 1, "--journal", "runs.journal")
+    assert (done.returncode, "has 30 finished" in done.stderr) == (0, True)
+
+
+def test_after_an_upgrade_only_the_hashes_of_actorsims_own_objects_may_differ(study, monkeypatch):
+    text = MODEL.replace("RATE = 2", "RATE = 2; LOW = sim.it.x < 1")
+    text = text.replace("None}", "LOW is None}")
+    study(text)
+    with pytest.raises(ValueError, match="'LOW' differs"):
+        study(text.replace("x < 1", "x < 2"))
+    monkeypatch.setattr("actorsim.experiments.journal.library_digest", lambda: "later")
+    assert study(text)[1] == 0
+    with pytest.raises(ValueError, match="'RATE' differs"):
+        study(text.replace("RATE = 2", "RATE = 3"))
+    with pytest.warns(RuntimeWarning, match="begun by another release"):
+        assert study(text.replace("x < 1", "x < 2"))[1] == 0

@@ -120,7 +120,7 @@ def margin(estimate: Estimate) -> float:
 
 
 def has_no_spread(estimate: Estimate) -> bool:
-    """Its replications agreed, which says nothing of the size of a rarer outcome."""
+    """Whether all replications agreed, which says nothing of the size of a rarer outcome."""
     return margin(estimate) <= ROUNDING * abs(estimate.mean)
 
 

@@ -34,7 +34,7 @@ BITMAPS = ("png", "jpg", "jpeg", "tif", "tiff", "webp", "gif", "avif")
 
 
 class Plot(Figure):
-    """Unknown to pyplot, so it needs no display and is freed like any object."""
+    """A figure that pyplot does not know, so it needs no display and is freed like any object."""
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """A figure that fails to be drawn or written leaves the previous file as it was."""

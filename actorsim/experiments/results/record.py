@@ -11,7 +11,7 @@ from math import inf, nan
 from typing import NamedTuple
 
 from actorsim.core import main_metrics, matching, sample_times
-from actorsim.experiments.outcomes import REACHED, Outcome, gist
+from actorsim.experiments.outcomes import REACHED, Outcome, warning_key
 from actorsim.experiments.plan import Plan
 from actorsim.experiments.results.estimates import (
     Estimate,
@@ -32,7 +32,7 @@ class UnknownName(KeyError):
         return str(self.args[0])
 
 
-class Caution(NamedTuple):
+class CountedWarning(NamedTuple):
     """A warning as it was first given, and how many runs it is true of."""
 
     kind: str
@@ -58,7 +58,7 @@ def with_all_shares(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 class Record:
-    """It is in the order of the plan, whichever replication finished first."""
+    """The outcomes in the order of the plan, whichever finished first, and their estimates."""
 
     def __init__(
         self, plan: Plan, outcomes: Iterable[Outcome], interrupted: bool, general: Sequence[str]
@@ -77,7 +77,7 @@ class Record:
 
     @cached_property
     def milestones(self) -> dict[str, str]:
-        """The metric that says whether each was reached, and the one that says when."""
+        """For each milestone, the name of its metric `.reached`, and that of its `.time`."""
         return {
             name: name.removesuffix(REACHED) + ".time"
             for outcome in self.outcomes
@@ -107,13 +107,13 @@ class Record:
         return list(dict.fromkeys(name for outcome in self.outcomes for name in outcome.tables))
 
     @cached_property
-    def cautions(self) -> list[Caution]:
+    def warnings(self) -> list[CountedWarning]:
         alike: dict[str, list[tuple[str, str]]] = {}
         for outcome in self.outcomes:
-            for key, warning in {gist(each[1]): each for each in outcome.warnings}.items():
+            for key, warning in {warning_key(each[1]): each for each in outcome.warnings}.items():
                 alike.setdefault(key, []).append(warning)
         runs = len(self.outcomes)
-        found = [Caution(RuntimeWarning.__name__, text, runs) for text in self.general]
+        found = [CountedWarning(RuntimeWarning.__name__, text, runs) for text in self.general]
         if self.gridlocked:
             first, count = self.gridlocked[0].job, len(self.gridlocked)
             title = self.plan.title_of(first.scenario)
@@ -122,8 +122,8 @@ class Record:
                 f"that never finished. To see one, run seed {first.seed}"
                 f"{title and ' with '}{title}."
             )
-            found.append(Caution(RuntimeWarning.__name__, text, count))
-        return found + [Caution(*each[0], len(each)) for each in alike.values()]
+            found.append(CountedWarning(RuntimeWarning.__name__, text, count))
+        return found + [CountedWarning(*each[0], len(each)) for each in alike.values()]
 
     def select(self, patterns: Sequence[str], known: list[str], kind: str = "metric") -> list[str]:
         """The names that the patterns match, each of which must match something."""
@@ -148,7 +148,7 @@ class Record:
         self.check(name, self.series_names, "series")
 
     def values(self, metric: str, scenario: int) -> dict[int, float]:
-        """By replication."""
+        """The value of `metric` in each replication of a scenario, or NaN."""
         outcomes = self.by_scenario[scenario]
         return {outcome.job.replication: outcome.outputs.get(metric, nan) for outcome in outcomes}
 
@@ -161,7 +161,7 @@ class Record:
         return difference_of(pairs, self.plan.confidence)
 
     def widest(self, metric: str) -> float:
-        """The relative width of its interval, in the scenario where that is greatest."""
+        """The greatest relative width that the interval of `metric` has in any scenario."""
         least = min(self.plan.replications, LEAST_FOR_PRECISION)
         estimates = (self.estimate(metric, at) for at in self.plan.scenarios)
         return max(relative_width(each) if each.n >= least else inf for each in estimates)

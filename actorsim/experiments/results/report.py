@@ -27,7 +27,7 @@ PAGE_WIDTH = 120
 def summary(
     record: Record, names: Sequence[str] = (), along: str | None = None
 ) -> list[Table | str]:
-    """Of the metrics among `names`, or of the main ones. `along` is as for `Plan.baseline_of`."""
+    """Tables and notes on the metrics in `names`, or the main ones. See `Plan.baseline_of`."""
     metrics = [name for name in names if name in record.metrics] if names else record.main_metrics
     scenarios = len(record.plan.scenarios)
     parts: list[Table | str] = []
@@ -84,7 +84,7 @@ def overview(record: Record, metrics: Sequence[str], along: str | None) -> list[
 
 
 def across_the_page(title: str, grid: list[list[str]]) -> list[Table]:
-    """Tables that fit, each with the first column."""
+    """Split a grid into tables that fit the page, each with the first column."""
     widths = [2 + max(map(len, column)) for column in zip(*grid, strict=True)]
     blocks: list[list[int]] = []
     for at in range(1, len(widths)):
@@ -99,12 +99,12 @@ def across_the_page(title: str, grid: list[list[str]]) -> list[Table]:
 
 
 def brief(estimate: Estimate) -> str:
-    """The mean and its margin, to two digits of that; and how many gave it, if not all."""
+    """The mean and its margin, to two digits of the margin, with `n` if some are missing."""
     text, reach = figures(estimate)[0], margin(estimate)
     if isfinite(reach) and not has_no_spread(estimate):
         style = f".{max(1 - floor(log10(reach)), 0)}f" if 1e-6 <= reach < 1e15 else ".3g"
         mean, low, high = estimate.mean, estimate.low, estimate.high
-        # That of a probability reaches further on one side.
+        # The interval of a probability reaches further on one side.
         is_even = abs((high - mean) - (mean - low)) < reach / 10
         spread = f"±{reach:{style}}" if is_even else f"({low:z{style}} to {high:z{style}})"
         text = f"{mean:z{style}} {spread}"

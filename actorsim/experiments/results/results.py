@@ -64,7 +64,7 @@ class Results:
     @property
     def warnings(self) -> dict[str, int]:
         """Each warning, and how many runs gave it."""
-        return {each.text: each.runs for each in self._record.cautions}
+        return {each.text: each.runs for each in self._record.warnings}
 
     @property
     def failures(self) -> list[Failure]:
@@ -174,4 +174,4 @@ class Results:
         return layout.as_html([*report.summary(self._record), *self._warning_notes()])
 
     def _warning_notes(self) -> list[str]:
-        return [f"Warning: {each}" for each in self._record.cautions]
+        return [f"Warning: {each}" for each in self._record.warnings]

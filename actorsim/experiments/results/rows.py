@@ -18,7 +18,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
 def headings(record: Record) -> list[str]:
-    """A name that is already taken gets a prefix."""
+    """The names of the columns. A name that is already taken gets a prefix."""
     names = dict.fromkeys(["replication", "seed"])
     for prefix, group in (("param.", list(record.plan.sweep)), ("output.", record.metrics)):
         for name in group:

@@ -41,7 +41,7 @@ def suggested_warmup(record: Record, name: str, scenario: int) -> float:
 
 
 def drifts(record: Record, name: str, scenario: int, times: Sequence[float]) -> bool:
-    """Whether the runs agree that it goes on rising or falling, which MSER can take for noise."""
+    """Whether the runs agree that the series still rises or falls, which MSER takes for noise."""
     half = len(times) // BATCH // 2 * BATCH
     pairs = []
     for outcome in record.by_scenario[scenario]:

@@ -1,4 +1,4 @@
-"""Feeding a pool, in batches long enough to be worth sending and short enough to share out."""
+"""Sending jobs to a pool, in batches long enough to repay their cost and short enough to share."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 from actorsim.experiments.outcomes import Outcome
 from actorsim.experiments.plan import Job
-from actorsim.experiments.workers.packed import Parcel
+from actorsim.experiments.workers.packed import PackedModel
 from actorsim.experiments.workers.pools import Pool
 from actorsim.experiments.workers.replication import failed, run_batch
 
@@ -20,20 +20,20 @@ def lost(job: Job, error: BaseException) -> Outcome:
     return replace(failed(job, error), error=f"{type(error).__name__}: its worker gave no result")
 
 
-class Feeder:
-    """Timing decides only which jobs travel together, never what they give."""
+class Dispatcher:
+    """Passes each outcome to `keep`. Timing decides which jobs share a batch, never a result."""
 
-    def __init__(self, pool: Pool, parcel: Parcel, keep: Callable[[Outcome], None]) -> None:
+    def __init__(self, pool: Pool, packed: PackedModel, keep: Callable[[Outcome], None]) -> None:
         self.pool = pool
-        self.parcel = parcel
+        self.packed = packed
         self.keep = keep
         self.runs: Counter[int] = Counter()
         self.seconds: defaultdict[int, float] = defaultdict(float)
 
     def run(self, jobs: Iterable[Job]) -> None:
-        suspects = self.feed(self.batches(jobs), self.pool.width)
-        # Each again by itself, so that only the job that kills its worker is failed.
-        self.feed(([job] for job in suspects), self.pool.width if self.pool.isolates_calls else 1)
+        to_retry = self.send(self.batches(jobs), self.pool.width)
+        # Each is retried alone, so that only the job that kills its worker is failed.
+        self.send(([job] for job in to_retry), self.pool.width if self.pool.isolates_calls else 1)
 
     def batches(self, jobs: Iterable[Job]) -> Iterator[list[Job]]:
         batch: list[Job] = []
@@ -41,7 +41,7 @@ class Feeder:
         for job in jobs:
             # A few quick runs are little proof that the rest are quick, so batches grow slowly.
             cost = max(self.seconds[job.scenario], enough) / max(self.runs[job.scenario], 1)
-            # A long job goes alone: it would hold up the results of its companions.
+            # A long job goes alone: it would hold up the other results of its batch.
             if batch and seconds + cost >= enough:
                 yield batch
                 batch, seconds = [], 0.0
@@ -50,10 +50,10 @@ class Feeder:
         if batch:
             yield batch
 
-    def feed(self, batches: Iterable[list[Job]], width: int) -> list[Job]:
-        """Run the batches, and give back the jobs that were lost in company."""
+    def send(self, batches: Iterable[list[Job]], width: int) -> list[Job]:
+        """Run `width` batches at a time. Give the jobs that another's crash may have lost."""
         pending: dict[Future[Any], list[Job]] = {}
-        suspects: list[Job] = []
+        to_retry: list[Job] = []
 
         def collect_until(room: int) -> None:
             while len(pending) > room:
@@ -65,19 +65,20 @@ class Feeder:
                     elif len(batch) == 1 and (self.pool.isolates_calls or width == 1):
                         self.keep(lost(batch[0], error))
                     else:
-                        suspects.extend(batch)
+                        to_retry.extend(batch)
                     del pending[future]
 
         try:
             for batch in batches:
-                pending[self.pool.submit(partial(run_batch, self.parcel, batch))] = batch
+                pending[self.pool.submit(partial(run_batch, self.packed, batch))] = batch
                 collect_until(width - 1)
             collect_until(0)
         finally:
+            # After Ctrl-C, keep what has finished and cancel the rest.
             for future in pending:
                 if not future.cancel() and future.done() and future.exception() is None:
                     self.accept(future.result())
-        return sorted(suspects)
+        return sorted(to_retry)
 
     def accept(self, timed: list[tuple[Outcome, float]]) -> None:
         for outcome, seconds in timed:

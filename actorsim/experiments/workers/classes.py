@@ -1,6 +1,6 @@
 """How classes are pickled by value.
 
-Each is made bare and then given exactly the attributes of the original, so that its methods can
+Each is made empty and then given exactly the attributes of the original, so that its methods can
 refer to it. The user's metaclasses and `__init_subclass__` do not run again: what they did to the
 original, and to any registry, is copied.
 """
@@ -10,7 +10,7 @@ from __future__ import annotations
 import abc
 import sys
 from enum import Enum
-from types import GetSetDescriptorType, MemberDescriptorType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 import msgspec
@@ -23,28 +23,55 @@ STRUCT_OPTIONS = (
 )  # fmt: skip
 # What Python, `abc` and msgspec make for each class begins with one of these.
 GENERATED = ("__struct_", "__msgspec_", "__annotate", "__annotations_", "_abc_impl")
-NEEDED_AT_BIRTH = ("__module__", "__slots__", "__orig_bases__")
+NEEDED_AT_CREATION = ("__module__", "__slots__", "__orig_bases__")
 
 Hooks = list[tuple[type, Any]]
 
 
+class Call:
+    """Unpickles as what a call returns, once however often it is referred to."""
+
+    def __init__(self, function: Any, *arguments: Any) -> None:
+        self.reduced = (function, arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.reduced
+
+
 def reduce_class(
-    cls: type, maker: type, made: list[type], subclasses: list[type], hooks: Hooks
+    cls: type,
+    maker: type,
+    made: list[type],
+    subclasses: list[type],
+    registered: list[type],
+    hooks: Hooks,
 ) -> tuple[Any, ...]:
-    """`maker` is the metaclass whose code may run. The lists `made` and `hooks` start empty."""
-    body = {name: vars(cls)[name] for name in NEEDED_AT_BIRTH if name in vars(cls)}
+    """How to pickle `cls`, with its `subclasses` and those `registered` with it as an ABC.
+
+    `maker` is the metaclass whose code may run. `made` and `hooks` are empty lists, which the
+    unpickling fills with the new class and with each `__init_subclass__` that it holds back.
+    """
+    body = {name: vars(cls)[name] for name in NEEDED_AT_CREATION if name in vars(cls)}
     body["__qualname__"] = cls.__qualname__
     options: dict[str, Any] = {}
     if issubclass(cls, msgspec.Struct):
         del body["__slots__"]
         options = declare_struct(cls, body)
-    virtual = []
-    if isinstance(cls, abc.ABCMeta):
-        virtual = [known() for known in abc._get_dump(cls)[0]]  # type: ignore[attr-defined]
     arguments = (made, maker, type(cls), cls.__name__, cls.__bases__, body, options)
-    # The subclasses come first only to be made in their order.
-    state = (subclasses, written_attributes(cls), virtual, hooks)
+    attributes = written_attributes(cls)
+    # A method may refer to a set or dict of instances, which is built before the class is filled.
+    early = [Call(type.__setattr__, cls, *item) for item in needed_to_hash(attributes).items()]
+    # `fill_class` ignores the first item, which is there to be unpickled before the rest.
+    state = ((early, subclasses), attributes, registered, hooks)
     return make_class, arguments, state, None, None, fill_class
+
+
+def needed_to_hash(attributes: dict[str, Any]) -> dict[str, Any]:
+    """A class's `__hash__` and `__eq__`, and its attributes that these name."""
+    names = ["__hash__", "__eq__"]
+    for method in map(attributes.get, names.copy()):
+        names += method.__code__.co_names if isinstance(method, FunctionType) else ()
+    return {name: attributes[name] for name in names if name in attributes}
 
 
 def make_class(
@@ -61,6 +88,7 @@ def make_class(
 
 
 def written_attributes(cls: type) -> dict[str, Any]:
+    """The attributes of a class, less those that creating it generates."""
     written = {
         name: value
         for name, value in vars(cls).items()
@@ -72,7 +100,7 @@ def written_attributes(cls: type) -> dict[str, Any]:
 
 
 def annotations_of(owner: Any) -> Any:
-    """From Python 3.14 they are worked out when read, which fails on a name that is not there."""
+    """From Python 3.14, reading annotations evaluates them, and fails on an undefined name."""
     if sys.version_info >= (3, 14):
         import annotationlib
 
@@ -83,8 +111,8 @@ def annotations_of(owner: Any) -> Any:
     return vars(owner).get("__annotations__")
 
 
-def fill_class(cls: Any, state: tuple[list[type], dict[str, Any], list[type], Hooks]) -> None:
-    _, attributes, virtual, hooks = state
+def fill_class(cls: Any, state: tuple[object, dict[str, Any], list[type], Hooks]) -> None:
+    _, attributes, registered, hooks = state
     for name in written_attributes(cls).keys() - attributes.keys():
         type.__delattr__(cls, name)
     for name, value in attributes.items():
@@ -92,18 +120,18 @@ def fill_class(cls: Any, state: tuple[list[type], dict[str, Any], list[type], Ho
             hooks.append((cls, value))
         else:
             type.__setattr__(cls, name, value)
-    for subclass in virtual:
+    for subclass in registered:
         abc.ABCMeta.register(cls, subclass)
 
 
 def install_hooks(hooks: Hooks) -> None:
-    """Once every class exists, for those that the model makes as it runs."""
+    """Restore each `__init_subclass__` once all classes exist, for those made in the run."""
     for cls, hook in hooks:
         type.__setattr__(cls, "__init_subclass__", hook)
 
 
 def reduce_member(member: Enum) -> tuple[Any, ...]:
-    """Pickle would look it up in its class, which may still be bare."""
+    """Pickle would look an enum's member up in its class, which may still be empty."""
     arguments: tuple[Any, ...] = getattr(member, "__getnewargs__", tuple)()
     kinds = type(member).__mro__
     maker = next(kind for kind in kinds if not issubclass(kind, Enum) and is_built_in(kind))
@@ -130,7 +158,7 @@ def declare_struct(cls: Any, body: dict[str, Any]) -> dict[str, Any]:
     for name, (default, encoded, _) in own.items():
         is_factory = type(default).__module__.startswith("msgspec") and hasattr(default, "factory")
         given = {"default_factory": default.factory} if is_factory else {"default": default}
-        body[name] = StructField(name=encoded, **given)
+        body[name] = Call(make_field, {"name": encoded, **given})
     if "__post_init__" in vars(cls):
         body["__post_init__"] = call_post_init
     options = {name: getattr(cls.__struct_config__, name) for name in STRUCT_OPTIONS}
@@ -148,16 +176,6 @@ def struct_fields(cls: Any) -> dict[str, tuple[Any, str, bool]]:
         name: (default, encoded, name not in cls.__match_args__)
         for name, default, encoded in zip(names, padded, cls.__struct_encode_fields__, strict=True)
     }
-
-
-class StructField:
-    """Unpickles as a `msgspec.field`."""
-
-    def __init__(self, **options: Any) -> None:
-        self.options = options
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return make_field, (self.options,)
 
 
 def make_field(options: dict[str, Any]) -> Any:

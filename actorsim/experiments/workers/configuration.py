@@ -17,16 +17,17 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-LOADED = uuid.uuid4()
-OF_HANDLER = ("level", "formatter", "filters")
+# Two machines can have processes with the same id.
+IMPORT_ID = uuid.uuid4()
+HANDLER_ATTRIBUTES = ("level", "formatter", "filters")
 
 
 def this_process() -> tuple[uuid.UUID, int]:
-    return LOADED, os.getpid()
+    return IMPORT_ID, os.getpid()
 
 
 class Setting(NamedTuple):
-    """Both functions take the module first."""
+    """How to read and write one setting. Both functions take the imported `module` first."""
 
     module: str
     get: Callable[[Any], Any]
@@ -51,11 +52,14 @@ def set_logging(module: Any, settings: Any) -> None:
 
 
 class Handlers(list[logging.Handler]):
-    """Those that write to a file or a standard stream are made again on a worker."""
+    """A logger's handlers. Only those for a file or a standard stream reach a worker."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         described = [
-            (target, {name: getattr(each, name) for name in OF_HANDLER if target != os.devnull})
+            (
+                target,
+                {name: getattr(each, name) for name in HANDLER_ATTRIBUTES if target != os.devnull},
+            )
             for each in self
             if (target := target_of(each))
         ]
@@ -91,7 +95,7 @@ def set_structlog(module: Any, settings: dict[str, Any]) -> None:
 
 
 def set_locale(module: Any, name: str) -> None:
-    # Another machine may not have it.
+    # Another machine may not have that locale.
     with suppress(locale.Error):
         locale.setlocale(locale.LC_ALL, name)
 
@@ -123,7 +127,7 @@ DEFAULTS: tuple[dict[str, str], ...] = (
 
 
 class Configuration:
-    """That of the process which makes it. `left_out` names what could not be pickled."""
+    """A snapshot of this process's settings. `left_out` names those that cannot be pickled."""
 
     def __init__(self) -> None:
         self.process = this_process()
@@ -145,7 +149,7 @@ class Configuration:
 
     @contextmanager
     def applied(self) -> Iterator[list[str]]:
-        """Gives a warning for each setting that this process cannot be given."""
+        """Apply the settings during the block, and give a warning for each that cannot be."""
         with ExitStack() as restoring:
             missing = []
             if self.process != this_process():
@@ -159,7 +163,7 @@ class Configuration:
 
     @contextmanager
     def catching_warnings(self) -> Iterator[list[warnings.WarningMessage]]:
-        """Those that the caller's filters would have shown."""
+        """Collect the warnings that the calling process's filters would have shown."""
         with warnings.catch_warnings(record=True) as caught:
             warnings.resetwarnings()
             filters: Any = warnings.filters
@@ -178,7 +182,7 @@ def apply(setting: Setting, value: Any, restoring: ExitStack) -> None:
 
 
 def attributes_set(lines: list[str]) -> Iterator[tuple[str, str]]:
-    """Each `a.b.c` that a file assigns to outside its functions, after its first name."""
+    """`("a", "a.b.c")` for each `a.b.c` that a file assigns to outside its functions."""
     pending: list[ast.AST] = []
     # The file may have been edited since it was imported.
     with suppress(SyntaxError):

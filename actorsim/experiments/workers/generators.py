@@ -20,12 +20,12 @@ def global_generator(module: str) -> Any:
 
 
 def global_generators() -> dict[int, str]:
-    """By id, the module of each that is loaded."""
+    """By id, the name of the module of each global generator that has been imported."""
     return {id(global_generator(name)): name for name in GLOBAL_DRAWS if name in sys.modules}
 
 
 def is_generator(value: object) -> bool:
-    """Python's, or one of the bit generators that numpy's draw from."""
+    """Whether `value` is a seedable `random.Random`, or one of numpy's bit generators."""
     if isinstance(value, random.Random):
         return not isinstance(value, random.SystemRandom)
     return hasattr(type(value), "random_raw")
@@ -33,7 +33,7 @@ def is_generator(value: object) -> bool:
 
 @contextmanager
 def stray_draws(copied: list[tuple[str, Any]], modules: frozenset[str]) -> Iterator[list[str]]:
-    """After the block, a warning for each of these generators that it has drawn from."""
+    """Give a list that, after the block, has a warning for each generator that was drawn from."""
     watched = [
         (
             f"the model draws from {name}, which every replication gets in the same state. Unless "

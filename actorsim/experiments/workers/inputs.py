@@ -18,14 +18,14 @@ from actorsim.experiments.workers.user_modules import LIBRARIES
 INSTALLED = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 NOT_DATA = tuple(os.path.join(folder, "") for folder in ("/dev", "/proc", "/sys", *INSTALLED))
 WRITING = os.O_WRONLY | os.O_RDWR
-# By thread.
+# What `files_opened` is collecting, by thread.
 OPENED: dict[int, dict[str, bool]] = {}
 
 
 @contextmanager
 def files_opened() -> Iterator[dict[str, bool]]:
     """Each file that the block has opened so far, and whether only to read it."""
-    listen()
+    add_audit_hook()
     try:
         yield OPENED.setdefault(threading.get_ident(), {})
     finally:
@@ -33,7 +33,7 @@ def files_opened() -> Iterator[dict[str, bool]]:
 
 
 def data_files(opened: dict[str, bool], packed: Container[str]) -> tuple[str, ...]:
-    """Those that were read and not written, leaving out installed files and `packed` code."""
+    """The files that were only read, leaving out installed files and `packed` code."""
     ours = [sys.modules[name].__path__[0] for name in LIBRARIES & sys.modules.keys()]
     left_out = (*NOT_DATA, *(os.path.join(folder, "") for folder in ours))
     return tuple(
@@ -44,11 +44,11 @@ def data_files(opened: dict[str, bool], packed: Container[str]) -> tuple[str, ..
 
 
 @cache
-def listen() -> None:
-    sys.addaudithook(notice)
+def add_audit_hook() -> None:
+    sys.addaudithook(note_open)
 
 
-def notice(event: str, arguments: tuple[Any, ...]) -> None:
+def note_open(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open" and (opened := OPENED.get(threading.get_ident())) is not None:
         file, _, flags = arguments
         if not isinstance(file, int):
@@ -60,7 +60,7 @@ def notice(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def digest_of(file: str) -> str | None:
-    """None if it is not a file that can be read here."""
+    """A hash of a file's contents, or None if it cannot be read here."""
     if not (os.path.isfile(file) and os.access(file, os.R_OK)):
         return None
     with open(file, "rb") as data:

@@ -1,6 +1,6 @@
 """A packed model, from which each replication takes a fresh copy.
 
-So nothing that one replication does to a global can reach the next, whichever worker runs it.
+Nothing that one replication does to a global can then reach the next, whichever worker runs it.
 """
 
 from __future__ import annotations
@@ -21,11 +21,11 @@ from actorsim_clock.kernel import ALWAYS_SHARED
 
 SOFTWARE = f"actorsim {VERSION} on Python {sys.version_info.major}.{sys.version_info.minor}"
 # A process has one `sys.modules`, so its threads take turns.
-IN_USE = threading.RLock()
+PROCESS_LOCK = threading.RLock()
 
 
 class Copy(NamedTuple):
-    """`generators` has the random generators in it, with what to call each."""
+    """What was packed, the copies of the user's modules, and each random generator by name."""
 
     contents: Any
     modules: dict[str, Any]
@@ -33,16 +33,18 @@ class Copy(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Parcel:
-    """`pickles` share one memo: the contents, any extras, and last what `opened` needs.
+class PackedModel:
+    """All that a worker needs to make copies of a model.
 
+    `pickles` is a series that shares one memo. The contents come first, and `opened`'s tables last.
+    `module_names` has the user's modules, which are copied and never imported.
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
     `may_draw_from` has the modules whose global generators the model can reach.
     With `lists_inputs`, each outcome says which files it read.
     """
 
     pickles: bytes
-    own_modules: frozenset[str]
+    module_names: frozenset[str]
     sources: dict[str, list[str]]
     configuration: Configuration
     may_draw_from: frozenset[str]
@@ -56,12 +58,12 @@ class Parcel:
         if self.packed_by != SOFTWARE:
             # Another version's bytecode would crash the worker, or give other results.
             raise RuntimeError(f"this worker has {SOFTWARE}: install {self.packed_by} on it")
-        with IN_USE:
+        with PROCESS_LOCK:
             file = BytesIO(self.pickles)
-            unpacker = Unpacker(file, self.own_modules)
+            unpickler = ModelUnpickler(file, self.module_names)
             loaded = []
             while file.tell() < len(self.pickles):
-                loaded.append(unpacker.load())
+                loaded.append(unpickler.load())
             modules, shared, generators, _ = loaded[-1]
             # With no time of modification, linecache does not look for the file.
             lines = {name: (0, None, text, name) for name, text in self.sources.items()}
@@ -73,20 +75,24 @@ class Parcel:
                 yield Copy(loaded[0], modules, generators)
 
 
-class Unpacker(pickle.Unpickler):
-    def __init__(self, file: BytesIO, own_modules: frozenset[str]) -> None:
+class ModelUnpickler(pickle.Unpickler):
+    def __init__(self, file: BytesIO, module_names: frozenset[str]) -> None:
         super().__init__(file)
-        self.own_modules = own_modules
+        self.module_names = module_names
 
     def find_class(self, module: str, name: str) -> Any:
-        # It would be found here, and not on a worker.
-        if module in self.own_modules:
+        # The import would succeed in this process, and fail on a worker.
+        if module in self.module_names:
             raise pickle.UnpicklingError(f"{name} is pickled only as a name")
         return super().find_class(module, name)
+
+    def persistent_load(self, rebuilt_set: Any) -> Any:
+        return rebuilt_set
 
 
 @contextmanager
 def overlaid(table: MutableMapping[Any, Any], entries: Mapping[Any, Any]) -> Iterator[None]:
+    """Put `entries` in `table` for the length of the block."""
     before = {key: table[key] for key in entries if key in table}
     try:
         table.update(entries)

@@ -7,6 +7,7 @@ import linecache
 import marshal
 import re
 import sys
+from abc import ABCMeta
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from contextlib import ExitStack, suppress
@@ -22,12 +23,14 @@ import cloudpickle
 
 from actorsim.core import ModelError, name_of
 from actorsim.experiments.workers.classes import (
+    Call,
     Hooks,
     annotations_of,
     install_hooks,
     reduce_class,
     reduce_member,
 )
+from actorsim.experiments.workers.comparison import Comparison, Difference
 from actorsim.experiments.workers.configuration import Configuration, attributes_set
 from actorsim.experiments.workers.generators import (
     global_generator,
@@ -35,80 +38,70 @@ from actorsim.experiments.workers.generators import (
     is_generator,
 )
 from actorsim.experiments.workers.lazy_imports import LAZY_IMPORT, missing, modules_named
-from actorsim.experiments.workers.object_graph import (
-    Anatomy,
-    Difference,
-    globals_read,
-    instructions_of,
-)
-from actorsim.experiments.workers.packed import Parcel
+from actorsim.experiments.workers.object_graph import globals_read, instructions_of
+from actorsim.experiments.workers.packed import PackedModel
 from actorsim.experiments.workers.reducers import (
     can_be_pickled,
     reduce_standard,
     with_current_value,
     with_readable_annotations,
 )
-from actorsim.experiments.workers.user_modules import Neighbours, is_library
-from actorsim_clock.foreign.sets import arrange, table_of
+from actorsim.experiments.workers.sets import SET_TYPES, can_keep_order, plain_type, rebuild_set
+from actorsim.experiments.workers.user_modules import UserModules, is_library, is_third_party
 from actorsim_clock.kernel import ALWAYS_SHARED
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
 READ_ANY_GLOBAL = {"globals", "eval", "exec"}
 IMPORT_ANY_MODULE = ("import_module", "__import__")
-# Their metaclasses only fill in attributes, which are copied.
+# The metaclasses of these modules only fill in attributes, which are copied.
 PLAIN_METACLASSES = ("enum", "typing")
-# By the package that a model uses, whose global generator it may draw from.
+# For each package, the module whose global generator it draws from.
 DRAWN_THROUGH = {"random": "random", "numpy": "numpy.random", "scipy": "numpy.random"}
 
 
-def pack(model: object, *more: object) -> Parcel:
-    """A parcel of `(model, *more)`, which is known to open, and to give a faithful copy."""
+def pack(model: object, *more: object) -> PackedModel:
+    """Pickle `(model, *more)`, and check that unpickling gives a faithful copy."""
     contents = (model, *more)
     with ExitStack() as registrations:
-        packer = Packer(Neighbours(model), registrations, with_subclasses=False)
+        pickler = ModelPickler(UserModules(model), registrations, with_subclasses=False)
         try:
-            parcel = packer.parcel(contents)
-            if packer.asks_for_subclasses:
-                packer = Packer(packer.neighbours, registrations, with_subclasses=True)
-                parcel = packer.parcel(contents)
-            differences = copy_context().run(differences_in, parcel, contents)
+            packed = pickler.pack(contents)
+            if pickler.asks_for_subclasses:
+                pickler = ModelPickler(pickler.user_modules, registrations, with_subclasses=True)
+                packed = pickler.pack(contents)
+            differences = copy_context().run(differences_in, packed, contents)
         except Exception as error:
             raise ModelError(
                 f"each replication needs a copy of the model {name_of(model)}, its parameters and "
-                f"the globals that it uses, and {packer.culprit()} cannot be copied ({error}). "
+                f"the globals that it uses, and {pickler.culprit()} cannot be copied ({error}). "
                 "Create open files, locks, connections and generators inside the model."
             ) from error
-    for name, excuse in differences:
+    for name, reason in differences:
         problem = f"each replication gets a copy of the model, in which {name!r} is not the same"
-        if not excuse:
+        if not reason:
             raise ModelError(f"{problem}: pickle loses it. Set it inside the model.")
-        packer.warnings.append(f"{problem}, {excuse}")
-    return replace(parcel, warnings=tuple(dict.fromkeys(packer.warnings)))
+        pickler.warnings.append(f"{problem}, {reason}")
+    return replace(packed, warnings=tuple(dict.fromkeys(pickler.warnings)))
 
 
-def differences_in(parcel: Parcel, contents: object) -> list[Difference]:
-    with parcel.opened() as copy:
-        return list(Anatomy(parcel.own_modules, whole=False).differences(contents, copy.contents))
+def differences_in(packed: PackedModel, contents: object) -> list[Difference]:
+    with packed.opened() as copy:
+        return list(Comparison(packed.module_names).differences(contents, copy.contents))
 
 
-class Call:
-    """Unpickles as what a call returns, once however often it is referred to."""
+class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles the user's modules by value, and collects warnings of what a copy cannot keep.
 
-    def __init__(self, function: Any, *arguments: Any) -> None:
-        self.reduced = (function, arguments)
+    Each module is first made empty, and then filled with only the globals that the model reaches.
+    """
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.reduced
-
-
-class Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(
-        self, neighbours: Neighbours, registrations: ExitStack, with_subclasses: bool
+        self, user_modules: UserModules, registrations: ExitStack, with_subclasses: bool
     ) -> None:
         self.file = BytesIO()
         super().__init__(self.file)
-        self.neighbours = neighbours
+        self.user_modules = user_modules
         self.registrations = registrations
         self.with_subclasses = with_subclasses
         self.asks_for_subclasses = False
@@ -120,55 +113,59 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.may_draw_from: set[str] = set()
         self.warnings: list[str] = []
         self.constants = library_constants()
-        self.blanks: dict[str, Call] = {}
+        self.empty_modules: dict[str, Call] = {}
+        # By id. Holding each set keeps its id from being used again.
+        self.sets: dict[int, tuple[object, Call | None]] = {}
         self.sources: dict[str, list[str]] = {}
-        # What is reached by name at run time, so that pickling would not come upon it.
+        # What the model reaches by name as it runs, which pickle would not find.
         self.extras: list[object] = []
         self.adopt_modules()
 
     def adopt_modules(self) -> None:
+        """Have the user's modules that are loaded so far pickled by value."""
         self.modules_seen = len(sys.modules)
         registered = cloudpickle.list_registry_pickle_by_value()
         for name, module in list(sys.modules.items()):
-            if name in self.blanks or not isinstance(module, ModuleType):
+            if name in self.empty_modules or not isinstance(module, ModuleType):
                 continue
-            if vars(module).get("__name__") != name or module not in self.neighbours:
+            if vars(module).get("__name__") != name or module not in self.user_modules:
                 continue
             identity = {key: value for key, value in vars(module).items() if key in IDENTITY}
             if "__path__" in vars(module):
                 identity["__path__"] = list(module.__path__)
-            blank = self.blanks[name] = Call(make_module, identity)
+            empty = self.empty_modules[name] = Call(make_module, identity)
             # Or else `config.rate = 2` would not be seen by the functions of `config`.
-            self.globals_ref[id(vars(module))] = Call(vars, blank)
+            self.globals_ref[id(vars(module))] = Call(vars, empty)
             if name not in registered:
                 cloudpickle.register_pickle_by_value(module)
                 self.registrations.callback(cloudpickle.unregister_pickle_by_value, module)
 
-    def parcel(self, contents: object) -> Parcel:
+    def pack(self, contents: object) -> PackedModel:
         self.dump(contents)
         while self.extras:
             self.dump([self.extras.pop()])
-        reached = self.memo.copy()
-        modules = {name: blank for name, blank in self.blanks.items() if id(blank) in reached}
+        reached = self.reached()
+        modules = {
+            name: module for name, module in self.empty_modules.items() if id(module) in reached
+        }
         self.note_patches(modules, reached)
         shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
         generators = [(self.name_of_generator(each), each) for each in self.generators]
-        sets = [
-            Call(arrange, value, table_of(value))
-            for key, (_, value) in reached.items()
-            if type(value) in (set, frozenset) and key not in self.constants
-        ]
-        self.dump((modules, shared, generators, [Call(install_hooks, self.hooks), *sets]))
-        return Parcel(
+        self.dump((modules, shared, generators, Call(install_hooks, self.hooks)))
+        return PackedModel(
             self.file.getvalue(),
-            frozenset(self.blanks),
+            frozenset(self.empty_modules),
             self.sources,
             Configuration(),
             frozenset(self.may_draw_from),
         )
 
+    def reached(self) -> set[int]:
+        """The ids of the objects that have been pickled, in whole or in part."""
+        return {*self.memo.copy(), *self.sets}
+
     def own_globals(self) -> list[tuple[str, Any]]:
-        return [item for module in self.blanks for item in vars(sys.modules[module]).items()]
+        return [item for module in self.empty_modules for item in vars(sys.modules[module]).items()]
 
     def name_of_generator(self, generator: object) -> str:
         for name, value in self.own_globals():
@@ -181,12 +178,21 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         for name, value in self.own_globals():
             if value is self.latest and value is not None:
                 return repr(name)
-        begun = self.memo.copy()
+        begun = self.reached()
         for name, value in self.own_globals():
             is_data = not (callable(value) or isinstance(value, ModuleType))
             if is_data and id(value) in begun and not can_be_pickled(value):
                 return repr(name)
         return "one of them"
+
+    def persistent_id(self, value: Any) -> Call | None:
+        """Pickle a set with its order. This is the only hook that pickle calls for a set."""
+        if type(value) not in SET_TYPES:
+            return None
+        if id(value) not in self.sets:
+            rebuilt = Call(rebuild_set, plain_type(value), tuple(value))
+            self.sets[id(value)] = value, rebuilt if can_keep_order(value) else None
+        return self.sets[id(value)][1]
 
     def reducer_override(self, value: Any) -> Any:
         self.latest = value
@@ -207,14 +213,14 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return with_current_value(value, constant, home) if is_variable else (constant, home)
         if isinstance(value, ModuleType):
             self.note_import(value.__name__)
-        if isinstance(value, ModuleType) and value.__name__ in self.blanks:
-            names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
-            return same, (self.blanks[value.__name__],), names, None, None, fill_module
+            if empty := self.empty_modules.get(value.__name__):
+                names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
+                return same, (empty,), names, None, None, fill_module
         if isinstance(value, CodeType):
             self.note_code(value)
             # cloudpickle's way would drop the name of the file, which tracebacks need.
             return marshal.loads, (marshal.dumps(value),)
-        is_own = getattr(value, "__module__", None) in self.blanks
+        is_own = getattr(value, "__module__", None) in self.empty_modules
         if reduced := reduce_standard(value, is_own):
             return reduced
         if is_own and isinstance(value, FunctionType):
@@ -235,7 +241,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return same, (target,)
 
     def is_by_value(self, cls: type) -> bool:
-        """cloudpickle gives such a class a state to be filled in."""
+        """Whether cloudpickle would copy a class, in which case it gives it a state."""
         reduced = super().reducer_override(cls)
         return reduced is not NotImplemented and len(reduced) > 2
 
@@ -250,23 +256,28 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.note_registries(cls, [*cls.__mro__, *metaclasses])
         known: list[type] = type.__subclasses__(cls) if self.with_subclasses else []
         subclasses = list(filter(is_current, known))
-        return reduce_class(cls, maker, self.made[id(cls)], subclasses, self.hooks)
+        # `abc` has no public list of registered subclasses, but cloudpickle's state has one.
+        attributes, _ = super().reducer_override(cls)[2]
+        registered = attributes["_abc_impl"] if isinstance(cls, ABCMeta) else []
+        return reduce_class(cls, maker, self.made[id(cls)], subclasses, registered, self.hooks)
 
     def installed_home_of(self, marker: object) -> tuple[str, str] | None:
-        """Where an installed package has it, since a copy could not stand for it."""
+        """The installed module and name of a sentinel, which must keep its identity."""
         for module, loaded in list(sys.modules.items()):
-            if isinstance(loaded, ModuleType) and vars(loaded).get("__name__") not in self.blanks:
+            if (
+                isinstance(loaded, ModuleType)
+                and vars(loaded).get("__name__") not in self.empty_modules
+            ):
                 for name, value in list(vars(loaded).items()):
                     if value is marker and name != "_":
                         return module, name
         return None
 
     def note_registries(self, cls: type, ancestors: list[type]) -> None:
-        """An installed package's list of its subclasses is neither copied nor put back."""
+        """Warn if an installed package lists `cls`: that list is neither copied nor restored."""
         for ancestor in ancestors:
             module = ancestor.__module__
-            is_plain = is_library(module) or module.partition(".")[0] in sys.stdlib_module_names
-            if is_plain or self.is_by_value(ancestor):
+            if not is_third_party(module) or self.is_by_value(ancestor):
                 continue
             for name, value in (vars(sys.modules[module]) | vars(ancestor)).items():
                 if isinstance(value, list | set | dict) and any(item is cls for item in value):
@@ -276,13 +287,13 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
                     )
 
     def note_patches(self, modules: Iterable[str], reached: Container[int]) -> None:
-        """A worker imports a package afresh, without what the user's files did to it."""
+        """Warn of assignments to an installed package, which a worker imports afresh."""
         for module in modules:
             names = vars(sys.modules[module])
             for root, target in attributes_set(linecache.getlines(names.get("__file__") or "")):
                 value = names.get(root)
                 if isinstance(value, ModuleType):
-                    is_installed = value.__name__ not in self.blanks
+                    is_installed = value.__name__ not in self.empty_modules
                 else:
                     is_installed = isinstance(value, type) and not self.is_by_value(value)
                 if is_installed and id(value) in reached:
@@ -296,6 +307,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.may_draw_from.add(source)
 
     def note_code(self, code: CodeType) -> None:
+        """Bring the source of `code`, and the user's modules that it imports as it runs."""
         linecache.checkcache(code.co_filename)
         if lines := linecache.getlines(code.co_filename):
             self.sources[code.co_filename] = lines
@@ -310,7 +322,7 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
             if instruction.opname != "IMPORT_NAME":
                 continue
             self.note_import(instruction.argval)
-            if self.neighbours.offer(instruction.argval):
+            if self.user_modules.would_import(instruction.argval):
                 # If it fails, the model meets the same error, and may be ready for it.
                 with suppress(ImportError):
                     self.extras.append(import_module(instruction.argval))
@@ -328,16 +340,16 @@ class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         texts = [text for text in (annotations or {}).values() if isinstance(text, str)]
         words = [word for word in re.findall(r"\w+", " ".join(texts)) if word in vars(module)]
         names = {word: vars(module)[word] for word in words}
-        self.extras.append(Call(fill_module, self.blanks[definition.__module__], names))
+        self.extras.append(Call(fill_module, self.empty_modules[definition.__module__], names))
 
 
 def is_current(cls: type) -> bool:
-    """Not one that was defined again, as in a notebook, nor a copy in an earlier experiment."""
+    """False for a class that a notebook has redefined, or an earlier experiment's copy."""
     return getattr(sys.modules.get(cls.__module__), cls.__name__, None) is cls
 
 
 def library_constants() -> dict[int, tuple[str, str]]:
-    """Where to find each marker, such as `sim.PLANNING`, which a copy could not stand for."""
+    """By id, the module and name of each constant that must keep its identity, as `PLANNING`."""
     return {
         id(value): (name, key)
         for name, module in list(sys.modules.items())

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from io import TextIOWrapper
 from typing import Any
 
 from actorsim.experiments.plan import count_of
-from actorsim.experiments.workers.cluster import for_cluster
 
 # An executor does not say how many workers it has, so it is offered enough for a large one.
 UNKNOWN_WIDTH = 256
@@ -22,7 +23,7 @@ BATCH_SECONDS = 0.1
 
 
 class Pool:
-    """Takes up to `width` calls at a time. This one makes each call at once."""
+    """Takes up to `width` calls at a time. The base class makes them in this process."""
 
     width = 1
     # Whether the loss of a worker fails only the call that it was making.
@@ -38,7 +39,7 @@ class Pool:
         """Leave nothing of ours running."""
 
 
-class Borrowed(Pool):
+class ExecutorPool(Pool):
     """The caller's executor or Dask client, which stays open."""
 
     isolates_calls = False
@@ -58,11 +59,33 @@ class Borrowed(Pool):
 
     def submit(self, call: Callable[[], Any]) -> Future[Any]:
         try:
-            return self.executor.submit(for_cluster(call) if self.is_dask else call)
+            return self.executor.submit(for_dask(call) if self.is_dask else call)
         except BrokenExecutor as error:
             future: Future[Any] = Future()
             future.set_exception(error)
             return future
+
+
+def for_dask(call: Callable[[], Any]) -> Callable[[], Any]:
+    """Wrap `call` as bytes, since Dask's scheduler unpickles each task and may lack actorsim."""
+    pickled = pickle.dumps(call)
+    name = f"actorsim-{uuid.uuid4()}"
+
+    # A local function is sent by value.
+    def replications():  # type: ignore[no-untyped-def]
+        from distributed import Event
+
+        # Dask gives the task of a dead worker to another, and so would have it kill several.
+        begun: Any = Event(name)  # type: ignore[no-untyped-call]
+        if begun.is_set():
+            raise ChildProcessError("the worker that began this replication died")
+        begun.set()
+        try:
+            return pickle.loads(pickled)()
+        finally:
+            begun.clear()
+
+    return replications
 
 
 class Processes(Pool):
@@ -92,7 +115,7 @@ class Processes(Pool):
         return self.submit_to(executor, call)
 
     def submit_to(self, executor: Executor, call: Callable[[], Any]) -> Future[Any]:
-        # Known before it starts a process, in case Ctrl-C comes between.
+        # Listed before it starts a process, so that `close` finds it after a Ctrl-C.
         self.latest[executor] = None
         future = self.latest[executor] = executor.submit(call)
         return future
@@ -119,7 +142,7 @@ def prepare_worker(parent: int, print_to_stderr: bool) -> None:
 
 
 def exit_after(parent: int) -> None:
-    """A parent that is killed outright cannot end its workers."""
+    """Exit once the parent has gone, since one that is killed cannot end its workers."""
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
@@ -127,5 +150,5 @@ def exit_after(parent: int) -> None:
 
 def pool_for(workers: int | None, executor: Any) -> Pool:
     if executor is not None:
-        return Borrowed(executor, workers)
+        return ExecutorPool(executor, workers)
     return Pool() if workers == 1 else Processes(workers)

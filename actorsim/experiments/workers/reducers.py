@@ -21,7 +21,7 @@ from actorsim.experiments.workers.classes import UNKNOWN_NAME, annotations_of
 
 CACHED_FUNCTION = type(functools.cache(len))
 SENTINEL: Any = getattr(builtins, "sentinel", None)
-OF_DISPATCHER = {"register", "dispatch", "registry", "_clear_cache"}
+SINGLEDISPATCH_ATTRIBUTES = {"register", "dispatch", "registry", "_clear_cache"}
 VIEWS = {
     type(getattr(kind(), name)()): name
     for kind in (dict, OrderedDict)
@@ -32,7 +32,7 @@ Calls = list[tuple[tuple[Any, ...], dict[str, Any], Any]]
 
 
 def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
-    """`is_own` says that the user's modules define it, so a worker cannot import it."""
+    """None leaves `value` to cloudpickle. `is_own` says that the user's modules define it."""
     if isinstance(value, functools.cached_property):
         return type(value), (value.func,), {"attrname": value.attrname}
     # cloudpickle would give these a dict of their own, in which later changes do not show.
@@ -41,7 +41,7 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
     if type(value) in VIEWS:
         return make_view, (gc.get_referents(value)[0], VIEWS[type(value)])
     if type(value) is itertools.count:
-        # Only its repr tells how far it has got.
+        # Only the repr of a counter tells how far it has got.
         return itertools.count, ast.literal_eval(f"{repr(value).removeprefix('count')[:-1]},)")
     if isinstance(value, ContextVar):
         options = {}
@@ -56,9 +56,11 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
         state = (attributes, cached_calls(value), answers)
         arguments = (value.__wrapped__, value.cache_parameters(), answers)
         return make_cached, arguments, state, None, None, fill_cached
-    if isinstance(value, FunctionType) and vars(value).keys() >= OF_DISPATCHER:
+    if isinstance(value, FunctionType) and vars(value).keys() >= SINGLEDISPATCH_ATTRIBUTES:
         registry = dict(vars(value)["registry"])
-        attributes = {key: item for key, item in vars(value).items() if key not in OF_DISPATCHER}
+        attributes = {
+            key: item for key, item in vars(value).items() if key not in SINGLEDISPATCH_ATTRIBUTES
+        }
         parts = (attributes, registry)
         return functools.singledispatch, (registry[object],), parts, None, None, fill_dispatcher
     if isinstance(value, typing.NewType):
@@ -66,7 +68,7 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
     if type(value) is SENTINEL:
         return make_sentinel, (value.__name__, value.__module__, repr(value))
     if sys.version_info >= (3, 12) and isinstance(value, typing.TypeAliasType):
-        # Its value could refer to itself, or to names that only type checkers know.
+        # The alias could refer to itself, or to names that only type checkers know.
         return typing.TypeAliasType, (value.__name__, Any)
     return None
 
@@ -101,9 +103,9 @@ def set_variable(variable: ContextVar[Any], state: list[Any]) -> None:
 
 
 def cached_calls(function: Any) -> Calls:
-    """What it remembers, since a result may have been changed, or be known by its identity.
+    """The calls in an `lru_cache`, whose results the model may have changed or may compare by id.
 
-    One that cannot be pickled, such as a connection, is left for the copy to make again.
+    A result that cannot be pickled, such as a connection, is left for the copy to make again.
     """
     parts = gc.get_referents(function)
     cache = [part for part in parts if type(part) is dict and part is not vars(function)][-1]
@@ -130,6 +132,8 @@ def can_be_pickled(value: Any) -> bool:
 
 
 def make_cached(function: Any, options: dict[str, Any], answers: list[Any]) -> Any:
+    """An `lru_cache` is filled only by calls, so `fill_cached` supplies their `answers`."""
+
     def answer(*arguments: Any, **keywords: Any) -> Any:
         return answers.pop() if answers else function(*arguments, **keywords)
 
@@ -153,7 +157,7 @@ def fill_dispatcher(function: Any, state: tuple[dict[str, Any], dict[type, Any]]
 
 
 def with_readable_annotations(function: FunctionType) -> FunctionType:
-    """From Python 3.14, reading them fails if one has a name that only type checkers know."""
+    """From Python 3.14, pickle fails on an annotation that only type checkers can evaluate."""
     with suppress(*UNKNOWN_NAME):
         _ = function.__annotations__
         return function

@@ -16,41 +16,41 @@ from numbers import Real
 from typing import Any
 
 from actorsim.core import Run, Simulation, shares_in
-from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, gist
+from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, warning_key
 from actorsim.experiments.plan import Job, parameters_for
 from actorsim.experiments.workers.generators import stray_draws
 from actorsim.experiments.workers.inputs import data_files, files_opened
-from actorsim.experiments.workers.packed import IN_USE, Parcel
+from actorsim.experiments.workers.packed import PROCESS_LOCK, PackedModel
 from actorsim.experiments.workers.user_modules import is_library
 
 
-def run_batch(parcel: Parcel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
-    """Each outcome, with the seconds that it took."""
+def run_batch(packed: PackedModel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
+    """Run the jobs, and give each outcome with the seconds that it took."""
     timed = []
-    with IN_USE, parcel.configuration.applied() as unapplied:
+    with PROCESS_LOCK, packed.configuration.applied() as unapplied:
         for job in jobs:
             began = time.perf_counter()
-            outcome = copy_context().run(replicate, parcel, job, unapplied)
+            outcome = copy_context().run(replicate, packed, job, unapplied)
             timed.append((outcome, time.perf_counter() - began))
-    # A worker is ended without warning, and its buffers with it.
+    # A worker is killed at the end, which would lose what it has buffered.
     print(end="", flush=True)
     return timed
 
 
-def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
+def replicate(packed: PackedModel, job: Job, unapplied: list[str]) -> Outcome:
     caught: list[warnings.WarningMessage] = []
     with ExitStack() as stack:
         try:
             stack.enter_context(decimal.localcontext())
-            copy = stack.enter_context(parcel.opened())
-            caught = stack.enter_context(parcel.configuration.catching_warnings())
+            copy = stack.enter_context(packed.opened())
+            caught = stack.enter_context(packed.configuration.catching_warnings())
             # The experiment counts these, and says so once.
             warnings.filterwarnings("ignore", r"the run ended with \w+ gridlock")
             model, params, sweep, named, settings = copy.contents
             params = parameters_for(params, sweep, named, job.choice)
-            inputs = stack.enter_context(files_opened()) if parcel.lists_inputs else {}
+            inputs = stack.enter_context(files_opened()) if packed.lists_inputs else {}
             with (
-                stray_draws(copy.generators, parcel.may_draw_from) as strays,
+                stray_draws(copy.generators, packed.may_draw_from) as strays,
                 Simulation(model, params=params, seed=job.seed, **settings) as simulation,
             ):
                 simulation.advance()
@@ -67,7 +67,7 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
                 tables={name: result.columns(name) for name in result.table_names},
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
-                inputs=data_files(inputs, parcel.sources),
+                inputs=data_files(inputs, packed.sources),
                 gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:
@@ -77,10 +77,11 @@ def replicate(parcel: Parcel, job: Job, unapplied: list[str]) -> Outcome:
 
 
 def distinct(caught: list[warnings.WarningMessage]) -> tuple[tuple[str, str], ...]:
+    """The first warning of each sort, as the name of its built-in category and its text."""
     found: dict[str, tuple[str, str]] = {}
     for each in caught:
         kind = next(kind for kind in each.category.__mro__ if kind.__module__ == "builtins")
-        found.setdefault(gist(str(each.message)), (kind.__name__, str(each.message)))
+        found.setdefault(warning_key(str(each.message)), (kind.__name__, str(each.message)))
     return tuple(found.values())
 
 
@@ -131,14 +132,14 @@ def items_in(value: Any, name: str) -> Iterator[tuple[str, Any]]:
 def as_number(value: Any) -> float | None:
     if getattr(value, "shape", None) == ():
         value = value.item()
-    # These may say whether something happened.
+    # These keep their type, since a yes or no gets another kind of interval.
     if type(value) in (bool, int) and value in (0, 1):
         return value  # type: ignore[no-any-return]
     return float(value) if isinstance(value, Real | decimal.Decimal) else None
 
 
 def series_of(result: Run[Any]) -> dict[str, Samples]:
-    """Those of numbers. A recorded attribute can hold anything."""
+    """The series that hold only numbers. A recorded attribute can hold anything."""
     series = {}
     for name in result.series_names:
         times, values = result.series(name)

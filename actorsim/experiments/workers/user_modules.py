@@ -18,7 +18,11 @@ def is_library(module: str) -> bool:
     return module.partition(".")[0] in LIBRARIES
 
 
-class Neighbours:
+def is_third_party(module: str) -> bool:
+    return not (is_library(module) or module.partition(".")[0] in sys.stdlib_module_names)
+
+
+class UserModules:
     """The script or notebook, the model's module, and what is imported from beside either."""
 
     def __init__(self, model: object) -> None:
@@ -37,8 +41,8 @@ class Neighbours:
             return False
         return name == "__main__" or folder_of(module) in self.folders
 
-    def offer(self, name: str) -> bool:
-        """Whether `import name` would find one of them."""
+    def would_import(self, name: str) -> bool:
+        """Whether `import name` would find one of the user's modules."""
         package = name.partition(".")[0]
         if package in sys.modules:
             return sys.modules[package] in self
@@ -60,7 +64,7 @@ def folder_of(module: ModuleType) -> str | None:
     return root_of(file, names["__name__"])
 
 
-# Speed: every experiment asks this of every module that is loaded.
+# Speed trick: every experiment asks this of every module that is loaded.
 @cache
 def root_of(file: str, module: str) -> str:
     depth = 1 + module.count(".") + (os.path.basename(file) == "__init__.py")

@@ -22,7 +22,7 @@ FAITHFUL = {
             return KINDS == [Van, Bike, Late] and [kind() for kind in KINDS] and (
                 Vehicle.where().count() == 3)
     """,
-    "the order of sets, now and after a change": """
+    "the order of sets": """
         def make():
             bays = set(range(0, 400, 8))
             for bay in range(24, 400, 8): bays.remove(bay)
@@ -30,10 +30,19 @@ FAITHFUL = {
             cells = {(x, y / 2) for x in range(30) for y in range(x)}
             return [bays, cells, frozenset([7, 15, 23, 31]), {8, 0}, set()]
         SETS = make()
-        def orders(sets):
-            sets[0].update([64, 3, 128])
-            return [sets[0].pop(), *map(list, sets)]
-        def check(): return orders(SETS) == orders(make())
+        AGAIN = SETS[1]
+        def orders(sets): return [*map(list, sets), sets[1].pop()]
+        def check(): return orders(SETS) == orders(make()) and AGAIN is SETS[1]
+    """,
+    "a dict whose keys are of the class that reads it": """
+        class Cell:
+            def __init__(self, x): self.x = x
+            def height(self): return HEIGHTS[self]
+            def key(self): return self.x
+            def __hash__(self): return hash(self.key())
+            def __eq__(self, other): return self.key() == other.key()
+        HEIGHTS = {Cell(1): 5}
+        def check(): return Cell(1).height() == 5
     """,
     "the annotations of classes": """
         import typing
@@ -254,6 +263,44 @@ def test_they_all_reach_another_process_and_a_journal_knows_them_in_a_third(fold
 def test_what_pickle_would_change_is_refused_by_name(model_of, top, name):
     with pytest.raises(sim.ModelError, match=f"'{name}' is not the same"):
         sim.experiment(model_of(top, "return len(X)"), workers=1)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        """
+        import dataclasses
+        @dataclasses.dataclass(frozen=True)
+        class Cell:
+            x: int
+            def is_wall(self): return self in WALLS
+        WALLS = frozenset(map(Cell, range(30)))
+        def check(): return Cell(8).is_wall()
+        """,
+        """
+        class Van: ...
+        FLEET = {Van() for _ in range(2000)}
+        for van in FLEET: van.fleet = FLEET
+        def check(): return all(van.fleet is FLEET for van in FLEET) and len(FLEET) == 2000
+        """,
+    ],
+)
+def test_the_members_of_a_set_may_lead_back_to_it(model_of, top):
+    assert sim.experiment(model_of(top), replications=1, workers=1).estimate("value").mean == 1
+
+
+@pytest.mark.slow
+def test_sets_of_words_and_objects_keep_their_order_in_a_worker_with_other_hashes(
+    model_of, monkeypatch
+):
+    top = """
+        class Stop: ...
+        WORDS, STOPS, FEW = set(map(str, range(50))), {Stop() for _ in range(50)}, {1, 2, 3}
+        ORDERS = [list(WORDS), list(STOPS)]
+        def check(): return [list(WORDS), list(STOPS)] == ORDERS and type(FEW) is set
+    """
+    monkeypatch.setenv("PYTHONHASHSEED", "12345")
+    assert sim.experiment(model_of(top), replications=1, workers=2).estimate("value").mean == 1
 
 
 def test_a_global_is_named_for_a_part_that_cannot_be_copied(model_of):

@@ -12,7 +12,7 @@ import cloudpickle
 import pytest
 
 import actorsim as sim
-from actorsim.experiments.workers.cluster import for_cluster
+from actorsim.experiments.workers.pools import for_dask
 
 TRAVELLING = Path(__file__).with_name("travelling")
 # Worked out from the text of the model. 20 units at speed 2, using 2 a unit of time, leave 80.
@@ -164,7 +164,7 @@ def test_on_dask_a_replication_that_crashes_kills_two_workers_at_most(folder, cl
 
 
 def test_a_scheduler_can_unpickle_a_task_without_actorsim(folder):
-    (folder.path / "task").write_bytes(cloudpickle.dumps(for_cluster(sim.now)))
+    (folder.path / "task").write_bytes(cloudpickle.dumps(for_dask(sim.now)))
     load = "import sys, pickle; sys.modules['actorsim'] = None; pickle.load(open('task', 'rb'))"
     assert folder.python("-c", load).stderr == ""
 
