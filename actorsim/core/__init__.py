@@ -22,6 +22,8 @@ from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
+from actorsim.core.log.failures import leaves
+from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import end_warmup, gauge

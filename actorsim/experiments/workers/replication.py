@@ -15,13 +15,15 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from actorsim.core import Run, Simulation, shares_in
+from actorsim.core import Run, Simulation, leaves, shares_in
 from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, warning_key
 from actorsim.experiments.plan import Job, parameters_for
 from actorsim.experiments.workers.generators import stray_draws
 from actorsim.experiments.workers.inputs import data_files, files_opened
 from actorsim.experiments.workers.packed import PROCESS_LOCK, PackedModel
-from actorsim.experiments.workers.user_modules import is_library
+from actorsim.experiments.workers.user_modules import LIBRARIES
+
+HIDDEN = {*LIBRARIES, "anyio", "asyncio"}
 
 
 def run_batch(packed: PackedModel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
@@ -86,13 +88,31 @@ def distinct(caught: list[warnings.WarningMessage]) -> tuple[tuple[str, str], ..
 
 
 def failed(job: Job, error: BaseException) -> Outcome:
-    report = traceback.TracebackException.from_exception(error)
-    frames = zip(traceback.walk_tb(error.__traceback__), report.stack, strict=False)
-    report.stack = traceback.StackSummary.from_list(
-        [line for (frame, _), line in frames if not is_library(frame.f_globals.get("__name__", ""))]
-    )
-    headline = f"{type(error).__name__}: {report}".partition("\n")[0].removesuffix(": ")
-    return Outcome(job, error=headline, traceback="".join(report.format()).rstrip())
+    """The outcome of a job that raised. A task group's error is shown as the errors inside it."""
+    causes = list(leaves(error))
+    reports = list(map(traceback.TracebackException.from_exception, causes))
+    for report, cause in zip(reports, causes, strict=True):
+        hide_library_frames(report, cause)
+    text = "\nThis failed too:\n".join("".join(report.format()) for report in reports)
+    if causes[0] is not error:
+        # The group's notes say when the run failed.
+        text += "\n".join(getattr(error, "__notes__", ()))
+    headline = f"{type(causes[0]).__name__}: {reports[0]}".partition("\n")[0].removesuffix(": ")
+    return Outcome(job, error=headline, traceback=text.rstrip())
+
+
+def hide_library_frames(report: traceback.TracebackException, error: BaseException) -> None:
+    """Drop the frames of actorsim and asyncio from `report`, and from those chained to it."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in frames]
+    lines = zip(report.stack, modules, strict=False)
+    report.stack[:] = [line for line, module in lines if module.partition(".")[0] not in HIDDEN]
+    inner_reports = [report.__cause__, report.__context__, *(report.exceptions or ())]
+    members = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    inner_errors = [error.__cause__, error.__context__, *members]
+    for inner_report, inner_error in zip(inner_reports, inner_errors, strict=False):
+        if inner_report is not None and inner_error is not None:
+            hide_library_frames(inner_report, inner_error)
 
 
 def outputs_of(result: Run[Any]) -> tuple[dict[str, float], list[str]]:

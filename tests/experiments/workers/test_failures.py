@@ -1,9 +1,13 @@
+import asyncio
 import os
+import re
 import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
+import anyio
+import psutil
 import pytest
 
 import actorsim as sim
@@ -59,6 +63,28 @@ def test_a_given_executor_that_breaks_keeps_what_had_finished(unharmed):
     before = unharmed.query("u > 0.97").index[0]
     assert (results.estimate("u").n, len(results.failures)) == (before, 70 - before)
     assert results.failures[0].error.startswith("BrokenProcessPool")
+
+
+@pytest.mark.parametrize("library", ["asyncio", "anyio"])
+def test_a_failure_in_nested_task_groups_is_listed_as_its_causes(library):
+    async def jam(error):
+        raise error
+
+    async def together(*jobs):
+        async with asyncio.TaskGroup() if library == "asyncio" else anyio.create_task_group() as g:
+            for job, *args in jobs:
+                g.create_task(job(*args)) if library == "asyncio" else g.start_soon(job, *args)
+
+    async def main():
+        await together((together, (jam, ValueError("belt")), (jam, KeyError("door"))))
+
+    [failure] = sim.experiment(main, replications=1, workers=1).failures
+    assert failure.error == "ValueError: belt"
+    assert "KeyError: 'door'" in failure.traceback
+    assert "Group" not in failure.traceback
+    assert (
+        re.findall(r'File "(.*)", line \d+, in (\w+)', failure.traceback) == [(__file__, "jam")] * 2
+    )
 
 
 def test_asking_for_a_metric_shows_why_every_replication_failed():
