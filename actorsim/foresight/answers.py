@@ -19,7 +19,7 @@ class FutureTraceback(Exception):
     """The cause of an exception from a future: its traceback there, as text."""
 
 
-class Packer(pickle.Pickler):
+class AnswerPickler(pickle.Pickler):
     """Actors, resources and classes that the real run has too travel as their addresses."""
 
     known: dict[int, object]
@@ -34,7 +34,7 @@ class Packer(pickle.Pickler):
         return None
 
 
-class Unpacker(pickle.Unpickler):
+class AnswerUnpickler(pickle.Unpickler):
     known: dict[int, object]
 
     def persistent_load(self, address: int) -> object:
@@ -46,16 +46,16 @@ def dumps(value: object, heap: Heap) -> bytes:
         # Speed trick: each page of memory that a fork touches must be copied.
         return pickle.dumps(value)
     buffer = BytesIO()
-    packer = Packer(buffer)
-    packer.known = heap.by_address
-    packer.dump(value)
+    pickler = AnswerPickler(buffer)
+    pickler.known = heap.by_address
+    pickler.dump(value)
     return buffer.getvalue()
 
 
 def loads(packed: bytes, heap: Heap) -> Any:
-    unpacker = Unpacker(BytesIO(packed))
-    unpacker.known = heap.by_address
-    return unpacker.load()
+    unpickler = AnswerUnpickler(BytesIO(packed))
+    unpickler.known = heap.by_address
+    return unpickler.load()
 
 
 def pack_value(value: object, heap: Heap) -> bytes:
@@ -75,8 +75,9 @@ def pack_error(error: BaseException, heap: Heap) -> bytes:
 
 
 def portable(error: BaseException, heap: Heap) -> bytes:
-    # Any other exception would pass for the cancellation or the exit of the real caller.
-    for form in (error, Parts(error)) if isinstance(error, Exception) else ():
+    """Pickle `error` if it comes back the same, and otherwise a RuntimeError that names it."""
+    # A mere BaseException would pass for the cancellation or the exit of the real caller.
+    for form in (error, WithoutInit(error)) if isinstance(error, Exception) else ():
         with suppress(Exception):
             if str(loads(packed := dumps(form, heap), heap)) == str(error):
                 return packed
@@ -84,17 +85,17 @@ def portable(error: BaseException, heap: Heap) -> bytes:
     return dumps(RuntimeError(f"a future ended with {headline}"), heap)
 
 
-class Parts:
-    """Pickle calls an exception's class with `args`, which need not be what `__init__` takes."""
+class WithoutInit:
+    """Pickles an exception whose `__init__` does not take its `args`, as pickle assumes."""
 
     def __init__(self, error: BaseException) -> None:
         self.error = error
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return without_init, (type(self.error), self.error.args), vars(self.error)
+        return new_exception, (type(self.error), self.error.args), vars(self.error)
 
 
-def without_init(kind: type[Exception], args: tuple[Any, ...]) -> Exception:
+def new_exception(kind: type[Exception], args: tuple[Any, ...]) -> Exception:
     return kind.__new__(kind, *args)
 
 

@@ -30,7 +30,7 @@ def as_cost(value: object) -> float:
 
 
 def mean(costs: Sequence[float]) -> float:
-    """Rounded only once, so that equal totals tie."""
+    """The exact mean, rounded only once, so that equal totals tie."""
     return inf if inf in costs else statistics.mean(costs)
 
 

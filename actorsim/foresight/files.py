@@ -21,12 +21,13 @@ MAX_COPIED = 64 << 20
 
 
 def seal(keep: int, databases: Iterable[Any]) -> None:
+    """Replace every descriptor but `keep`, and silence the standard streams."""
     for database in databases:
         make_read_only(database)
     descriptors = list(map(int, os.listdir("/dev/fd")))
     modes = {}
     for descriptor in descriptors:
-        # One of them was the listing's own.
+        # The descriptor that `listdir` used is in the list, and is closed by now.
         with suppress(OSError):
             modes[descriptor] = fcntl.fcntl(descriptor, fcntl.F_GETFL)
     del modes[keep]
@@ -41,7 +42,7 @@ def seal(keep: int, databases: Iterable[Any]) -> None:
         elif not stat.S_ISDIR(kind):
             os.dup2(nowhere, descriptor, inheritable=descriptor <= 2)
     for stream in (sys.stdout, sys.stderr):
-        # In place, as loggers hold them too. A notebook's would send the text by a new socket.
+        # Loggers hold these objects too, and a notebook's stream would open a new socket.
         with suppress(AttributeError):
             stream.write, stream.flush = len, lambda: None  # type: ignore[method-assign]
 
@@ -63,7 +64,7 @@ def private_file(descriptor: int, flags: int) -> int:
 
 
 def scratch_file() -> int:
-    """Not the null device, which cannot be truncated or synced, and has no offset."""
+    """A nameless file. The null device would not do, as it cannot be truncated or synced."""
     if hasattr(os, "memfd_create"):
         return os.memfd_create("future")
     with TemporaryFile() as file:
@@ -80,7 +81,7 @@ def make_read_only(database: Any) -> None:
         sqlite3.SQLITE_FUNCTION,
         sqlite3.SQLITE_RECURSIVE,
     )
-    # One that is closed, or another thread's, cannot be used here anyway.
+    # A connection that is closed, or is another thread's, cannot be used here anyway.
     with suppress(sqlite3.ProgrammingError):
         if any(file for _, _, file in database.execute("PRAGMA database_list")):
             database.set_authorizer(

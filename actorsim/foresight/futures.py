@@ -19,7 +19,7 @@ from actorsim.foresight.processes import Child, fan_out
 from actorsim.foresight.question import Question
 from actorsim_clock import Deadlock, kernel
 
-# The one that this process is, if any.
+# In a fork, the future that it runs. In the real run, empty.
 FUTURES: list[Future] = []
 
 
@@ -28,8 +28,8 @@ def foreseeing() -> bool:
     return bool(FUTURES)
 
 
-class Calls(kernel.State):
-    """Names each call by its time, so that one call more does not change the luck of later ones."""
+class CallCounter(kernel.State):
+    """Seeds each call by its time, so that an extra call does not change later calls' draws."""
 
     def __init__(self, clock: kernel.Clock) -> None:
         super().__init__(clock)
@@ -44,7 +44,7 @@ class Calls(kernel.State):
         return f"{self.clock.seed}/{caller}/{self.time!r}/{self.counts[caller]}"
 
 
-class ProvedAsync(Exception):
+class MeasureIsAsync(Exception):
     """A measure that looked plain gave something to await, as `store.get` or a lambda may."""
 
 
@@ -56,9 +56,9 @@ def explore(question: Question, options: Sequence[object] | None) -> list[list[A
             "of anyio's, or one that reads the run's objects or waits for the run. Start such work "
             "with asyncio.to_thread(), pass it plain values, and have it return its results."
         )
-    seed = kernel.part(question.clock, Calls).next_seed(question.caller)
-    # Only a call can tell, and no call may be made in the real run.
-    with suppress(ProvedAsync):
+    seed = kernel.part(question.clock, CallCounter).next_seed(question.caller)
+    # Only calling a measure shows whether it gives an awaitable, and only a future may call it.
+    with suppress(MeasureIsAsync):
         return run_futures(question, options, seed)
     question.is_async = True
     return run_futures(question, options, seed)
@@ -69,7 +69,7 @@ def run_futures(
 ) -> list[list[Any]] | int:
     clock, samples = question.clock, question.samples
     heap = Heap()
-    # Its first call writes a file by name, which a future may not.
+    # The first call of this function writes a file by name, which a future may not.
     tempfile.gettempdir()
     # A fork reseeds the `random` module from the operating system.
     state = random.getstate()
@@ -98,7 +98,7 @@ def run_futures(
 
 
 class Future:
-    """It exists only in the fork. However it ends, it answers the real run and the fork exits."""
+    """One future, inside its fork. However it ends, it answers the real run and exits."""
 
     def __init__(self, question: Question, child: Child, heap: Heap) -> None:
         self.question = question
@@ -108,12 +108,13 @@ class Future:
         self.context = copy_context()
         ending = kernel.part(question.clock, Ending)
         self.main = None if ending.task is None or ending.task.done() else ending.task
-        # Only the caller's own: how a run is driven must not change what its model chooses.
+        # Any other `Simulation.call` is ignored: how a run is driven must not change a choice.
         self.call = ending.call if ending.call is question.task else None
         # A what-if must come before the caller's next step, and a cost must see the option taken.
         self.measures_first = question.caller == "foresee"
 
     def begin(self, seed: str | None) -> None:
+        """Isolate the fork, and have the clock call `drive` when the caller's step ends."""
         clock = self.question.clock
         try:
             FUTURES.append(self)
@@ -121,12 +122,12 @@ class Future:
             paths.guard(self.fail)
             kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
             if seed is not None:
-                self.heap.reseed_around_generators(seed)
+                self.heap.reseed_numpy_extras(seed)
             if self.question.caller == "choose":
                 # A cost that reads a tally would otherwise be the same for every option.
                 end_warmup(clock)
             if self.question.is_async and self.measures_first:
-                kernel.look_on(clock, self.watch())
+                kernel.start_measure(clock, self.await_measure())
         except BaseException as error:
             self.fail(error)
 
@@ -136,7 +137,7 @@ class Future:
             self.fail(escaped)
         try:
             if question.is_async and not self.measures_first:
-                self.context.run(kernel.look_on, clock, self.watch())
+                self.context.run(kernel.start_measure, clock, self.await_measure())
             # Time passes with no events too: rates go on, and so does waiting in a jam.
             stop = kernel.advance(clock, self.end, self.main)
             self.raise_error_of_call()
@@ -156,10 +157,10 @@ class Future:
     def measure(self) -> object:
         value = self.context.run(self.question.measure)
         if isawaitable(value) and not isinstance(value, kernel.Handle):
-            raise ProvedAsync
+            raise MeasureIsAsync
         return value
 
-    async def watch(self) -> None:
+    async def await_measure(self) -> None:
         try:
             value = await self.question.measure()
             # A task that failed earlier in this instant would be reported only at its end.
@@ -175,7 +176,7 @@ class Future:
         self.child.leave(answers.pack_value(value, self.heap), has_failed=False)
 
     def raise_error_of_call(self) -> None:
-        """`Simulation.call` would raise it, but does not go on in a future."""
+        """Raise the caller's error as `Simulation.call` would, which never resumes in a fork."""
         if self.call is not None and self.call.done():
             _, error = self.call.result()
             if error is not None:

@@ -12,15 +12,15 @@ from actorsim_clock import kernel
 
 
 class Heap:
-    """One pass over all objects, for all the futures of a call: nothing else lists these."""
+    """The actors, classes, generators and databases that exist, found once for each call."""
 
     def __init__(self) -> None:
         # Streams are left out, as they reseed themselves.
-        generators = (family(Random) - {kernel.Stream}) | loaded("numpy.random", "BitGenerator")
+        generators = (subclasses(Random) - {kernel.Stream}) | loaded("numpy.random", "BitGenerator")
         databases = loaded("sqlite3", "Connection")
         legacy, sequences = (loaded("numpy.random", n) for n in ("RandomState", "SeedSequence"))
         others = generators | databases | legacy | sequences
-        found = instances(others | family(kernel.Handle) | family(type))
+        found = instances(others | subclasses(kernel.Handle) | subclasses(type))
         # A fork keeps addresses, and holding the objects keeps each address from being used again.
         self.by_address: dict[int, Any] = dict(zip(map(id, found), found, strict=True))
         self.generators = [each for each in found if type(each) in generators]
@@ -28,8 +28,8 @@ class Heap:
         self.legacy = [each for each in found if type(each) in legacy]
         self.sequences = [each for each in found if type(each) in sequences]
 
-    def reseed_around_generators(self, seed: str) -> None:
-        """numpy keeps luck in two more places: a spare normal draw, and the seeds for `spawn`."""
+    def reseed_numpy_extras(self, seed: str) -> None:
+        """numpy also keeps random state in a spare normal draw, and in the seeds for `spawn`."""
         for each in self.legacy:
             each.set_state(each.get_state(legacy=False) | {"has_gauss": 0})
         for each in self.sequences:
@@ -38,9 +38,10 @@ class Heap:
 
 
 def instances(kinds: set[type]) -> list[Any]:
-    """In one stretch of C code, which is quick, and lets no other thread run.
+    """Every object whose type is in `kinds`, found in one stretch of C code.
 
-    That could be filling a tuple, which fails while anyone else refers to it.
+    That is quick, and lets no other thread run. A thread that was filling a tuple would fail
+    while the list of all objects referred to that tuple.
     """
     everything: list[object] = []
     fill = map(everything.extend, starmap(gc.get_objects, [()]))
@@ -49,11 +50,12 @@ def instances(kinds: set[type]) -> list[Any]:
     return list(chain(fill, pick, empty))[1:-1]
 
 
-def family(kind: type) -> set[type]:
-    return {kind}.union(*map(family, type.__subclasses__(kind)))
+def subclasses(kind: type) -> set[type]:
+    """A class and all that derive from it."""
+    return {kind}.union(*map(subclasses, type.__subclasses__(kind)))
 
 
 def loaded(module: str, name: str) -> set[type]:
-    """The family of a class, if anyone has imported it."""
+    """A class and its subclasses, or nothing if its module has not been imported."""
     kind = getattr(sys.modules.get(module), name, None)
-    return set() if kind is None else family(kind)
+    return set() if kind is None else subclasses(kind)

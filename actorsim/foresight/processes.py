@@ -45,7 +45,7 @@ class Child:
         gc.freeze()
         # A process that the model forks in turn must not keep the parent waiting for the pipe.
         os.register_at_fork(after_in_child=self.drop_pipe)
-        # Neither needs Python to be running: the stack goes to the parent, and the process dies.
+        # At the time limit the stack goes to the parent and the process dies, even in C code.
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         faulthandler.register(signal.SIGALRM, pipe, all_threads=False, chain=True)
         signal.setitimer(signal.ITIMER_REAL, min(max_seconds, LONGEST))
@@ -74,7 +74,7 @@ class Running(NamedTuple):
     chunks: list[bytes]
 
 
-class Brood:
+class Children:
     """The children that are running, by the pipe on which each will answer."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class Brood:
         self.poll = select.poll()
 
     def start(self, number: int, max_seconds: float) -> Child | None:
-        # Ctrl-C must not come between a fork and the note of it. A child never unblocks it.
+        # Ctrl-C must not come before the child is listed. In the child it stays blocked.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         pid = None
         try:
@@ -141,24 +141,24 @@ def fan_out(count: int, width: int, max_seconds: float) -> list[Exit] | Child:
 
     That is the first by number and not by time, so the result does not depend on `width`.
     """
-    brood = Brood()
+    children = Children()
     exits: dict[int, Exit] = {}
     started = 0
-    with ctrl_c_raises(brood.parent):
+    with ctrl_c_raises(children.parent):
         try:
-            while started < count or brood.running:
-                if started < count and len(brood.running) < width:
-                    if child := brood.start(started, max_seconds):
-                        brood.running.clear()
+            while started < count or children.running:
+                if started < count and len(children.running) < width:
+                    if child := children.start(started, max_seconds):
+                        children.running.clear()
                         return child
                     started += 1
                     continue
-                number, exits[number] = brood.next_exit()
+                number, exits[number] = children.next_exit()
                 if exits[number].status != 0 or not exits[number].output:
                     count = number + 1
-                    brood.kill_from(count)
+                    children.kill_from(count)
         finally:
-            brood.kill_from(0)
+            children.kill_from(0)
     return [exits[number] for number in range(count)]
 
 

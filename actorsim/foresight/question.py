@@ -19,6 +19,8 @@ MAX_SAMPLES = 10_000_000
 
 
 class Question:
+    """`caller` is "foresee" or "choose", and `measure` is the measure or the cost."""
+
     def __init__(
         self,
         caller: str,
@@ -43,7 +45,7 @@ class Question:
             raise ValueError(f"max_seconds must be a number above 0, not {max_seconds!r}")
         self.caller = caller
         self.task = asyncio.current_task()
-        # It also unwraps a measure that is a `partial` itself.
+        # `partial` also unwraps a measure that is itself a `partial`.
         self.measure = partial(measure, *args)
         function = self.measure.func
         self.name = str(getattr(function, "__name__", type(function).__name__))
@@ -89,7 +91,7 @@ def count_of(value: object, what: str) -> int:
 
 @cache
 def cores() -> int:
-    # Unlike `os.cpu_count`, it knows a container's quota.
+    # Unlike `os.cpu_count`, loky's knows a container's quota.
     from loky import cpu_count
 
     return int(cpu_count())

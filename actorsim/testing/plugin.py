@@ -98,7 +98,7 @@ def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
 
 
 def options_of(test: pytest.Item) -> dict[str, Any]:
-    """The arguments of all its markers: a parameter's win, then the function's, and so outwards."""
+    """The arguments of a test's markers, of which the one nearest to the test wins."""
     options: dict[str, Any] = {}
     marks = [m for node in test.listchain() for m in node.own_markers if m.name == "actorsim"]
     for mark in marks:
@@ -121,7 +121,7 @@ def refuse(reason: str) -> None:
 
 
 def check_loop_scope(test: Any) -> None:
-    """Where only a class or a module asks for a wider loop, that may be meant for other tests."""
+    """Refuse a wider loop that the test needs. A class's or module's may be for other tests."""
     outside = [name for node in test.listchain() for name in node.stash.get(FIXTURES_OUTSIDE, ())]
     has_wider_fixture = any(name in test.fixturenames for name in outside)
     for node, mark in test.iter_markers_with_node("asyncio"):
@@ -137,11 +137,11 @@ def check_loop_scope(test: Any) -> None:
 # The innermost wrapper, so that a time limit covers all the seeds.
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_protocol(item: Any) -> Generator[None, Any, Any]:
-    """Try the seeds unseen. Then pytest runs the first that failed, or else the last."""
+    """Try the seeds with no reports. Then pytest runs the first that failed, or else the last."""
     try:
         options = options_of(item) if is_run(item) else {}
     except pytest.fail.Exception:
-        # It will be refused again when it is set up.
+        # The bad option is reported when the test is set up.
         options = {}
     if options.get("seeds"):
         first, only = options.get("seed", 0), item.config.getoption("--actorsim-seed")
@@ -156,7 +156,7 @@ def pytest_runtest_makereport(
 ) -> Generator[None, Any, Any]:
     report: pytest.TestReport = yield
     if HUNT in item.stash:
-        item.stash[HUNT].complete(report, call)
+        item.stash[HUNT].amend_report(report, call)
     return report
 
 

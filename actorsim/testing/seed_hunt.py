@@ -18,14 +18,14 @@ from actorsim_clock.kernel import VirtualLoop
 
 
 class Hunt:
-    """Tries the seeds unseen. The run that pytest then makes and reports is logged."""
+    """Tries the seeds with no reports, and logs the one run that pytest then makes itself."""
 
     def __init__(self, test: pytest.Function) -> None:
         self.test = test
         self.seed = 0
         self.is_searching = True
         # Whether the search met a failure that no report has shown yet.
-        self.owes_failure = False
+        self.has_unreported_failure = False
         self.log: RunLog | None = None
         self.path: Path | None = None
         self.error: BaseException | None = None
@@ -34,7 +34,7 @@ class Hunt:
         """Stop at the first seed that fails, or else at the last, which is left untried."""
         for self.seed in seeds:
             if self.seed != seeds[-1] and not try_unreported(self.test):
-                self.owes_failure = True
+                self.has_unreported_failure = True
                 break
         self.is_searching = False
 
@@ -55,11 +55,11 @@ class Hunt:
             self.log.close("returned" if self.error is None else "failed", self.error)
             self.log = None
 
-    def complete(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+    def amend_report(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
         """Say in the report of a failure which seed it was."""
         if self.is_searching:
             return
-        if report.when == "teardown" and report.passed and self.owes_failure:
+        if report.when == "teardown" and report.passed and self.has_unreported_failure:
             report.outcome = "failed"
             report.longrepr = (
                 f"Seed {self.seed} failed, and passed when it was run again. The test depends on "
@@ -72,7 +72,7 @@ class Hunt:
             self.path.unlink()
             if not hasattr(self.test.config, "cache"):
                 self.path.parent.rmdir()
-        self.owes_failure &= report.passed
+        self.has_unreported_failure &= report.passed
 
     def advise(self, report: pytest.TestReport) -> None:
         test = shlex.quote(
@@ -108,7 +108,7 @@ class Unreported:
 
 
 def try_unreported(test: pytest.Function) -> bool:
-    """Set a test up, run it and tear it down, with no report. Says whether nothing went wrong."""
+    """Set a test up, run it and tear it down, with no report. True if nothing went wrong."""
     plugins, hooks = test.config.pluginmanager, Unreported(test.ihook)
     others = plugins.get_plugins() - {plugins.get_plugin("runner")}
     protocol = plugins.subset_hook_caller("pytest_runtest_protocol", others)

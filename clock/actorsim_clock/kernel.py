@@ -35,7 +35,7 @@ from actorsim_clock.isolation.copies import (
 from actorsim_clock.isolation.copying import ALWAYS_SHARED, ATOMS, deep_copy
 from actorsim_clock.isolation.freezing import Freezing
 from actorsim_clock.isolation.ordered_sets import in_order
-from actorsim_clock.loop.branching import branch, finish_threads, look_on
+from actorsim_clock.loop.branching import branch, finish_threads, start_measure
 from actorsim_clock.loop.collector import Collector
 from actorsim_clock.loop.crashes import call_between_steps, crash
 from actorsim_clock.loop.jobs import loop_of_job

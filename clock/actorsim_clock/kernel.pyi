@@ -153,7 +153,7 @@ def branch(
     called with whatever escaped from that, and must not return.
     """
 
-def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
+def start_measure(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
     """Start a task at once, without changing the order in which the others run."""
 
 # Tasks and waits

@@ -21,7 +21,7 @@ from actorsim_clock.foreign import anyio_threads, current
 from actorsim_clock.isolation import copying
 from actorsim_clock.loop.threads import Threads
 
-IS_ONLOOKER = ContextVar("is_onlooker", default=False)
+IN_MEASURE = ContextVar("in_measure", default=False)
 
 
 def finish_threads(clock: Clock, seconds: float) -> bool:
@@ -54,25 +54,25 @@ def branch(
             copying.reseed(generator, seed)
 
 
-def look_on(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
+def start_measure(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:
     if clock.ready.shuffler is not None:
-        state, clock.ready.shuffler = clock.ready.shuffler.getstate(), OnlookersLast(0)
+        state, clock.ready.shuffler = clock.ready.shuffler.getstate(), MeasureLast(0)
         clock.ready.shuffler.setstate(state)
     context = copy_context()
-    context.run(IS_ONLOOKER.set, True)
+    context.run(IN_MEASURE.set, True)
     task = new_task(clock, coroutine, context, None)
     task.live = True
     task.run_now()
 
 
-class OnlookersLast(Random):
-    """Shuffles as it would without the onlooker's tasks, which the real run does not have."""
+class MeasureLast(Random):
+    """Shuffles as it would without the measure's tasks, which the real run does not have."""
 
     def shuffle(self, entries: Any) -> None:
-        onlookers: list[Any] = []
+        measuring: list[Any] = []
         others: list[Any] = []
         for entry in entries:
             task = entry.resumes()
-            (onlookers if task and task.get_context().get(IS_ONLOOKER) else others).append(entry)
+            (measuring if task and task.get_context().get(IN_MEASURE) else others).append(entry)
         super().shuffle(others)
-        entries[:] = others + onlookers
+        entries[:] = others + measuring
