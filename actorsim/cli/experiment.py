@@ -27,7 +27,7 @@ from actorsim.experiments.plan import (
     MAX_REPLICATIONS,
     REPLICATIONS,
     SCENARIO,
-    make_plan,
+    Plan,
     parameters_for,
 )
 from actorsim.experiments.results.record import Record, UnknownName
@@ -126,7 +126,7 @@ def command(
                 check_image(plot_path)
                 swept_texts, swept = read_sweeps(model, sweep)
                 row_texts, named = read_scenarios(model, scenarios) if scenarios else ({}, None)
-                plan = make_plan(
+                plan = Plan(
                     scenarios=named,
                     confidence=read_share(confidence, "--confidence", "0.99"),
                     shuffle=shuffle,

@@ -21,7 +21,6 @@ from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log import records
-from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.failures import leaves
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
 from actorsim.core.log.values import plain, text
@@ -68,4 +67,3 @@ from actorsim.core.space.spaces import Torus
 
 # Under its own name it would hide the package `space`.
 from actorsim.core.space.spaces import space as use_space
-

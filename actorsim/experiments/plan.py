@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import math
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from itertools import islice, product
@@ -32,25 +31,58 @@ class Job(NamedTuple):
     choice: tuple[int, ...]
 
 
-@dataclass(frozen=True)
 class Plan:
-    """A scenario is known by its number, in the order in which `product` gives them.
+    """An experiment's checked settings. A scenario is known by its place in `choices`.
 
     If there are `named` scenarios, their names are the first thing in `sweep`, as "scenario".
     """
 
-    params: dict[str, Any]
-    sweep: dict[str, list[Any]]
-    replications: int
-    precision: dict[str, float]
-    max_replications: int
-    seed: int
-    until: float | None
-    warmup: float
-    every: float | None
-    named: dict[str, dict[str, Any]]
-    confidence: float
-    shuffle: bool
+    def __init__(
+        self,
+        *,
+        params: Mapping[str, Any] | None,
+        sweep: Mapping[str, Iterable[Any]] | None,
+        replications: int,
+        precision: Mapping[str, float] | None,
+        max_replications: int | None,
+        seed: int,
+        until: float | None,
+        warmup: float,
+        every: float | None,
+        scenarios: Mapping[str, Mapping[str, Any]] | None,
+        confidence: float,
+        shuffle: bool,
+    ) -> None:
+        check_settings(seed, until, warmup, every)
+        self.seed, self.warmup, self.shuffle = int(seed), float(warmup), bool(shuffle)
+        self.until, self.every = (None if time is None else float(time) for time in (until, every))
+        self.params = as_dict(params, "params", '{"servers": 2}')
+        swept = as_dict(sweep, "sweep", '{"servers": [1, 2]}')
+        self.sweep = {name: swept_values(name, values) for name, values in swept.items()}
+        if both := [name for name in swept if name in self.params]:
+            raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
+        self.named = {} if scenarios is None else named_scenarios(scenarios, swept)
+        if self.named:
+            self.sweep = {SCENARIO: list(self.named)} | self.sweep
+        if not is_share(confidence):
+            raise ValueError(
+                f"confidence is between 0 and 1, not {confidence!r}: for 99%, write 0.99"
+            )
+        self.confidence = float(confidence)
+        self.precision = as_dict(precision, "precision", '{"wait.mean": 0.05}')
+        for metric, share in self.precision.items():
+            if not is_share(share):
+                raise ValueError(
+                    f"the precision of {metric!r} is a share of its mean, between 0 and 1, not "
+                    f"{share!r}: for 5%, write 0.05"
+                )
+        self.replications = count_of(replications, "replications")
+        self.max_replications = maximum_of(max_replications, self.replications, self.precision)
+        if (runs := self.max_replications * math.prod(map(len, self.sweep.values()))) > MAX_RUNS:
+            raise ValueError(
+                f"that makes {runs:,} runs, and the limit is {MAX_RUNS:,}: sweep fewer values, or "
+                "ask for fewer replications"
+            )
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -172,61 +204,22 @@ def label_for(value: Any) -> Any:
     return label if isinstance(label, int | float) else str(label)
 
 
-def make_plan(
-    *,
-    params: Mapping[str, Any] | None,
-    sweep: Mapping[str, Iterable[Any]] | None,
-    replications: int,
-    precision: Mapping[str, float] | None,
-    max_replications: int | None,
-    seed: int,
-    until: float | None,
-    warmup: float,
-    every: float | None,
-    scenarios: Mapping[str, Mapping[str, Any]] | None,
-    confidence: float,
-    shuffle: bool,
-) -> Plan:
-    check_settings(seed, until, warmup, every)
-    fixed = as_dict(params, "params", '{"servers": 2}')
-    swept = {
-        name: swept_values(name, values)
-        for name, values in as_dict(sweep, "sweep", '{"servers": [1, 2]}').items()
-    }
-    if both := [name for name in swept if name in fixed]:
-        raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
-    named = {} if scenarios is None else named_scenarios(scenarios, swept)
-    if named:
-        swept = {SCENARIO: list(named)} | swept
-    if not (isinstance(confidence, Real) and 0 < float(confidence) < 1):
-        raise ValueError(f"confidence is between 0 and 1, not {confidence!r}: for 99%, write 0.99")
-    targets = as_dict(precision, "precision", '{"wait.mean": 0.05}')
-    for metric, share in targets.items():
-        if not (isinstance(share, Real) and 0 < float(share) < 1):
-            raise ValueError(
-                f"the precision of {metric!r} is a share of its mean, between 0 and 1, not "
-                f"{share!r}: for 5%, write 0.05"
-            )
-    first = count_of(replications, "replications")
-    most = max(first, MAX_REPLICATIONS) if targets else first
-    if max_replications is not None:
-        most = count_of(max_replications, "the maximum of replications")
-        if not targets:
-            raise ValueError("a maximum of replications needs a precision to aim for: give one")
-        if most < first:
-            raise ValueError(
-                f"the experiment begins with {first} replications, more than the maximum of "
-                f"{most}: begin with fewer"
-            )
-    if (runs := most * math.prod(map(len, swept.values()))) > MAX_RUNS:
+def is_share(value: object) -> bool:
+    return isinstance(value, Real) and 0 < float(value) < 1
+
+
+def maximum_of(given: int | None, first: int, precision: Mapping[str, float]) -> int:
+    if given is None:
+        return max(first, MAX_REPLICATIONS) if precision else first
+    most = count_of(given, "the maximum of replications")
+    if not precision:
+        raise ValueError("a maximum of replications needs a precision to aim for: give one")
+    if most < first:
         raise ValueError(
-            f"that makes {runs:,} runs, and the limit is {MAX_RUNS:,}: sweep fewer values, or ask "
-            "for fewer replications"
+            f"the experiment begins with {first} replications, more than the maximum of {most}: "
+            "begin with fewer"
         )
-    every = None if every is None else float(every)
-    times = (None if until is None else float(until), float(warmup), every)
-    options = (named, float(confidence), bool(shuffle))
-    return Plan(fixed, swept, first, targets, most, int(seed), *times, *options)
+    return most
 
 
 def named_scenarios(given: Any, swept: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

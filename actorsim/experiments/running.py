@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from actorsim.core import Model, check_model, check_parameters
 from actorsim.experiments.journal import Journal
 from actorsim.experiments.outcomes import NOTE, Outcome
-from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, make_plan, parameters_for
+from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, parameters_for
 from actorsim.experiments.progress import progress_bar
 from actorsim.experiments.results.record import Record
 from actorsim.experiments.results.results import Results
@@ -64,7 +64,7 @@ def experiment(
 
     An exception that ends the experiment early, as Ctrl-C does, carries what finished as `results`.
     """
-    plan = make_plan(
+    plan = Plan(
         params=params,
         sweep=sweep,
         replications=replications,

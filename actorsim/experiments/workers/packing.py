@@ -145,9 +145,7 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         while self.extras:
             self.dump([self.extras.pop()])
         reached = self.reached()
-        modules = {
-            name: module for name, module in self.empty_modules.items() if id(module) in reached
-        }
+        modules = {name: each for name, each in self.empty_modules.items() if id(each) in reached}
         self.note_patches(modules, reached)
         shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
         generators = [(self.name_of_generator(each), each) for each in self.generators]

@@ -7,7 +7,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import anyio
-import psutil
 import pytest
 
 import actorsim as sim
