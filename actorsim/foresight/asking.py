@@ -53,8 +53,9 @@ async def foresee(
 ) -> list[Any]:
     """The value of `measure(*args)` in each of `samples` futures, in which every task carries on.
 
-    A plain `measure` is called at the horizon. An async one starts at once, and ends its future by
-    returning; if the horizon comes first, the value is None. In a future the call gives `[]`.
+    A plain `measure` is called at the horizon, even if the model has returned by then. An async one
+    starts at once, and ends its future by returning; if the horizon comes first, the value is None.
+    In a future the call gives `[]`.
     """
     question = Question(
         "foresee", measure, args, horizon, samples, clairvoyant, workers, max_seconds

@@ -107,7 +107,10 @@ class Future:
         self.end = question.clock.now + question.horizon
         self.context = copy_context()
         ending = kernel.part(question.clock, Ending)
-        self.main = None if ending.task is None or ending.task.done() else ending.task
+        # The model's task, unless `until` outlasts it; or under pytest, the test's.
+        main = ending.task or question.clock.loop.awaited
+        self.main = main if isinstance(main, kernel.Task) and not main.done() else None
+        self.can_deadlock = self.main is not None and ending.task is not None
         # Any other `Simulation.call` is ignored: how a run is driven must not change a choice.
         self.call = ending.call if ending.call is question.task else None
         # A what-if must come before the caller's next step, and a cost must see the option taken.
@@ -118,6 +121,7 @@ class Future:
         clock = self.question.clock
         try:
             FUTURES.append(self)
+            clock.loop.awaited = None
             files.seal(self.child.pipe, self.heap.databases)
             paths.guard(self.fail)
             kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
@@ -138,21 +142,33 @@ class Future:
         try:
             if question.is_async and not self.measures_first:
                 self.context.run(kernel.start_measure, clock, self.await_measure())
-            # Time passes with no events too: rates go on, and so does waiting in a jam.
-            stop = kernel.advance(clock, self.end, self.main)
+            stop = self.advance()
             self.raise_error_of_call()
             if stop is not kernel.Stop.TIME or not clock.has_work():
                 kernel.raise_failures(clock, run_is_over=True)
-                if stop is kernel.Stop.GOAL and self.main is not None:
-                    self.main.result()
                 if question.is_async:
-                    # What ended the model may be the very thing that the measure waits for.
+                    # What stopped the run may be the very thing that the measure waits for.
                     kernel.advance(clock, clock.now)
-                elif stop is kernel.Stop.IDLE and self.main is not None:
+                elif stop is kernel.Stop.IDLE and self.can_deadlock:
                     raise Deadlock(clock.now, kernel.blocked_tasks(clock))
             self.answer(None if question.is_async else self.measure())
         except BaseException as error:
             self.fail(error)
+
+    def advance(self) -> kernel.Stop:
+        """Run to the horizon, even with no events left, since rates and motion go on.
+
+        The model's return ends nothing here, but its failure does.
+        """
+        clock, main = self.question.clock, self.main
+        if main is not None:
+            if (stop := kernel.advance(clock, self.end, main)) is not kernel.Stop.GOAL:
+                return stop
+            self.raise_error_of_call()
+            kernel.raise_failures(clock, run_is_over=True)
+            main.result()
+            self.can_deadlock = False
+        return kernel.advance(clock, self.end)
 
     def measure(self) -> object:
         value = self.context.run(self.question.measure)

@@ -89,6 +89,8 @@ class VirtualLoop(asyncio.BaseEventLoop):
     clock: Final[Clock]
     collector: Final[Collector]
     """`with loop:` enters it too. The loop of a rehearsal has none."""
+    awaited: asyncio.Future[Any] | None
+    """What `run_until_complete` stops for. Set it to None, and the clock runs on after that."""
 
     def __init__(
         self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None

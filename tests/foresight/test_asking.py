@@ -178,8 +178,12 @@ def test_rates_and_motion_go_on_to_the_horizon_when_no_event_is_left():
 
 def test_an_option_that_jams_the_model_does_not_win_by_ending_early():
     async def main(horizon):
-        way = await sim.choose(["jammed", "open"], cost=sim.now, horizon=horizon)
+        arrived = None
+        way = await sim.choose(
+            ["jammed", "open"], cost=lambda: arrived or sim.now(), horizon=horizon
+        )
         await (sim.Event().wait() if way == "jammed" else sim.sleep(5))
+        arrived = sim.now()
         return way
 
     assert sim.run(main, params={"horizon": 10}).value == "open"
@@ -223,9 +227,9 @@ def test_the_record_has_each_options_mean_and_spread_and_uses_up_no_number():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("how", "until", "expected"),
-    [("return", None, 3), ("return", 50, 10), ("stop", 50, 3), ("stop at once", None, 0)],
+    [("return", None, 10), ("return", 50, 10), ("stop", 50, 3), ("stop at once", None, 0)],
 )
-def test_a_future_ends_where_the_run_would(how, until, expected):
+def test_a_future_ends_early_only_if_it_is_stopped(how, until, expected):
     async def main():
         sim.spawn(sim.sleep, 20)
         await sim.sleep(0)
@@ -237,6 +241,75 @@ def test_a_future_ends_where_the_run_would(how, until, expected):
         return values
 
     assert sim.run(main, until=until).value == [expected]
+
+
+class Tank(sim.Actor):
+    level: float = sim.linear(default=100, rate=-1)
+
+
+async def look_and_return():
+    tank, van = Tank(), driving_van()
+    values = await sim.foresee(lambda: tank.level + van.arrived, horizon=30)
+    await sim.sleep(1)
+    return sum(values)
+
+
+def in_a_simulation(model):
+    with sim.Simulation(model) as simulation:
+        simulation.advance(1)
+        return simulation.value
+
+
+def in_a_runner(model):
+    with asyncio.Runner(loop_factory=sim.VirtualLoop) as runner:
+        return runner.run(model())
+
+
+def in_a_run(model):
+    return sim.run(model).value
+
+
+def in_an_experiment(model):
+    return sim.experiment(model, replications=1, workers=1).estimate("value").mean
+
+
+@pytest.mark.parametrize("drive", [in_a_run, in_a_simulation, in_a_runner, in_an_experiment])
+def test_rates_and_tasks_go_on_to_the_horizon_after_the_model_returns(drive):
+    assert drive(look_and_return) == 71
+
+
+@run
+async def test_they_go_on_after_a_test_returns():
+    assert await look_and_return() == 71 or sim.foreseeing()
+
+
+@pytest.mark.parametrize("drive", [in_a_run, in_a_runner])
+def test_a_model_that_fails_in_a_future_is_an_error_though_other_tasks_go_on(drive):
+    async def main():
+        sim.spawn(sim.sleep, 99)
+        [_] = await sim.foresee(sim.now, horizon=30)
+
+    with pytest.raises(ValueError, match=r"(?s)not enough values.*in future 1"):
+        drive(main)
+
+
+@pytest.mark.parametrize(("horizon", "expected"), [(7, None), (20, 8), (inf, 8)])
+def test_an_async_measure_outlasts_the_model(horizon, expected):
+    async def main():
+        values = await sim.foresee(arrival, driving_van(), horizon=horizon)
+        await sim.sleep(1)
+        return values
+
+    assert in_a_run(main) == [expected]
+
+
+def test_an_option_is_judged_at_the_horizon_though_the_model_returns_at_once():
+    async def main():
+        tank = Tank()
+        tank.level = await sim.choose([20, 31], cost=lambda: abs(tank.level), horizon=30)
+        return tank.level
+
+    assert in_a_run(main) == 31
 
 
 async def time_of_rest():
@@ -292,7 +365,7 @@ def test_a_future_does_not_return_into_asyncios_runner():
         return values
 
     with asyncio.Runner(loop_factory=sim.VirtualLoop) as runner:
-        assert runner.run(main()) == [3]
+        assert runner.run(main()) == [10]
 
 
 class Jammed(Exception):

@@ -42,6 +42,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     # The numbers of tasks that failed in this instant, while there was an exception handler.
     failed: list[int] | None = None
+    # What `run_until_complete` stops for. A future clears it, to go on to its horizon.
+    awaited: Any = None
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
         loop = super().__new__(cls)
@@ -120,11 +122,10 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
         self.check_can_run()
-        awaited = asyncio.ensure_future(future, loop=self)
-        waiting = True
+        awaited = self.awaited = asyncio.ensure_future(future, loop=self)
 
         def halt() -> None:
-            if waiting:
+            if self.awaited is awaited:
                 self.clock.halt()
 
         def halt_soon(_: object) -> None:
@@ -136,7 +137,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             with self as clock:
                 stop = advance_without_raising(clock)
         finally:
-            waiting = False
+            self.awaited = None
             awaited.remove_done_callback(halt_soon)
         if self.clock.failures.errors and awaited.done() and not awaited.cancelled():
             # Its own failure, if it has one, belongs in the same report.
