@@ -12,8 +12,9 @@ from inspect import isawaitable
 from typing import Any, NoReturn
 
 from actorsim.core import Ending, end_warmup, plain
-from actorsim.foresight import answers, files, paths
+from actorsim.foresight import answers, files
 from actorsim.foresight.costs import as_cost
+from actorsim.foresight.guard import Guard
 from actorsim.foresight.heap import Heap
 from actorsim.foresight.processes import Child, fan_out
 from actorsim.foresight.question import Question
@@ -123,7 +124,7 @@ class Future:
             FUTURES.append(self)
             clock.loop.awaited = None
             files.seal(self.child.pipe, self.heap.databases)
-            paths.guard(self.fail)
+            Guard(self.fail).install()
             kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
             if seed is not None:
                 self.heap.reseed_numpy_extras(seed)

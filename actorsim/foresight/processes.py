@@ -43,17 +43,10 @@ class Child:
             os._exit(1)
         # A collection would copy every page, and run the finalisers of the parent's garbage.
         gc.freeze()
-        # A process that the model forks in turn must not keep the parent waiting for the pipe.
-        os.register_at_fork(after_in_child=self.drop_pipe)
         # At the time limit the stack goes to the parent and the process dies, even in C code.
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         faulthandler.register(signal.SIGALRM, pipe, all_threads=False, chain=True)
         signal.setitimer(signal.ITIMER_REAL, min(max_seconds, LONGEST))
-
-    def drop_pipe(self) -> None:
-        if self.pipe >= 0:
-            os.close(self.pipe)
-        self.pipe = -1
 
     def leave(self, output: bytes, has_failed: bool) -> NoReturn:
         """Exit without any of the clean-up that belongs to the parent."""

@@ -43,7 +43,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     # The numbers of tasks that failed in this instant, while there was an exception handler.
     failed: list[int] | None = None
     # What `run_until_complete` stops for. A future clears it, to go on to its horizon.
-    awaited: Any = None
+    awaited: object = None
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
         loop = super().__new__(cls)
@@ -122,7 +122,8 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
 
     def run_until_complete(self, future: Awaitable[T]) -> T:  # type: ignore[override]
         self.check_can_run()
-        awaited = self.awaited = asyncio.ensure_future(future, loop=self)
+        awaited = asyncio.ensure_future(future, loop=self)
+        self.awaited = awaited
 
         def halt() -> None:
             if self.awaited is awaited:
