@@ -14,7 +14,6 @@ from actorsim.core.base.extras import import_extra
 from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names
 from actorsim.core.base.navigation import Navigator, NoRoute
-from actorsim.core.base.opened_files import identity, watching
 from actorsim.core.base.waiting import called
 from actorsim.core.behaviour.crashes import crash
 from actorsim.core.behaviour.rehearsal import Rehearsal
@@ -22,7 +21,7 @@ from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.log import records
 from actorsim.core.log.failures import leaves
-from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log, source_file
+from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import end_warmup, gauge

@@ -10,6 +10,7 @@ from actorsim_clock.engine.clock import Clock, innermost, running
 from actorsim_clock.engine.driving import Stop, advance, raise_failures
 from actorsim_clock.engine.hooks import Observer
 from actorsim_clock.engine.ownership import acting, disown, own
+from actorsim_clock.engine.signatures import all_parameters
 from actorsim_clock.engine.sleeping import duration, planned
 from actorsim_clock.engine.spawning import call_async, launch
 from actorsim_clock.engine.tasks import Task

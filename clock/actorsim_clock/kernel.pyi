@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextvars import Context
 from enum import Enum
+from inspect import Parameter
 from random import Random
 from typing import Any, Final, Self, TypeAlias, TypeVar
 
@@ -372,3 +373,4 @@ def add_note(error: BaseException, note: str) -> None:
 
 def listing(items: Sequence[object]) -> str: ...
 def suggestion(name: str, known: Iterable[str]) -> str: ...
+def all_parameters(function: Callable[..., Any]) -> list[Parameter]: ...

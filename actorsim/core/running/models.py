@@ -6,8 +6,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock.kernel import suggestion
-from actorsim_scripts.parameters import all_parameters
+from actorsim_clock.kernel import all_parameters, suggestion
 
 T = TypeVar("T")
 Model: TypeAlias = Callable[..., Coroutine[Any, Any, T]]
