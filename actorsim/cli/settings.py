@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from actorsim.core import ModelError, check_parameters, parameters_of
-from actorsim_clock.kernel import namespace_of
 from actorsim_scripts.conversion import setting_converter, setting_type
 from actorsim_scripts.literals import literal, split_values
+from actorsim_scripts.parameters import namespace_of
 
 
 def split_setting(setting: str, option: str) -> tuple[str, str]:

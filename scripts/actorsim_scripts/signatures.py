@@ -8,8 +8,9 @@ from functools import partial
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from actorsim_clock.kernel import Kept, all_parameters, innermost_function, namespace_of, suggestion
+from actorsim_clock.kernel import Kept, all_parameters, suggestion
 from actorsim_scripts.conversion import Converter, resolved, type_like, word_converter
+from actorsim_scripts.parameters import innermost_function, namespace_of
 
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 
