@@ -1,4 +1,4 @@
-"""The parameters of a user's function, whatever its annotations name."""
+"""Finding the function under partials and decorators, and the globals of its annotations."""
 
 from __future__ import annotations
 

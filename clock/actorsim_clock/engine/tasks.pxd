@@ -58,6 +58,8 @@ cdef class CancellationChain:
     @cython.locals(task=Task, waker=Waker)
     cdef finish(self)
 
+@cython.locals(chain=CancellationChain)
+cdef spread_cancellation(Task task)
 @cython.locals(task=Task)
 cpdef Task new_task(Clock clock, coroutine, context, actor)
 

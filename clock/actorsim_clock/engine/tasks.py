@@ -203,10 +203,7 @@ class Task(Outcome):
         if self.wait is None and self.waker is None:
             self.break_wait()
         else:
-            chain: CancellationChain = self.clock.part(CancellationChain)
-            chain.follow(self)
-            if chain.later and not chain.path:
-                chain.finish()
+            spread_cancellation(self)
         return True
 
     def interrupt(self, cause: object = None) -> None:
@@ -478,6 +475,13 @@ class CancellationChain:
             if task is not None:
                 stack.append((None, wakers))
                 self.follow(task)
+
+
+def spread_cancellation(task: Task) -> None:
+    chain = task.clock.part(CancellationChain)
+    chain.follow(task)
+    if chain.later and not chain.path:
+        chain.finish()
 
 
 def new_task(clock: Clock, coroutine: Any, context: Context, actor: Any) -> Task:

@@ -43,8 +43,8 @@ class Callback(Entry):
         self.live = False
         self.ticket = 0
         # Its owner: an actor, and how many crashes there had been when that actor made it.
-        self.actor = ownership.acting(loop.clock)
-        self.crashes = loop.crashes
+        self.actor = ownership.acting(self.loop.clock)
+        self.crashes = self.loop.crashes
         # For a timer, the task of ours that set it. Otherwise the stock task that it steps.
         self.task: Any = None
         # 1 for a timer; one more for a timer that a timer set for a time that had come; else 0.
