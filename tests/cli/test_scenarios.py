@@ -14,7 +14,7 @@ CLEAN = "scenario,tills,rate,open_late\nbase,,,\nmore,3,1.5,\nlate,,,true\n"
 
 @pytest.fixture
 def command(cli, write, monkeypatch):
-    from actorsim.experiments.pools import Pool
+    from actorsim.experiments.workers.pools import Pool
 
     monkeypatch.setattr("actorsim.cli.experiment.Processes", lambda *_: Pool())
     write(MODEL)
