@@ -159,7 +159,8 @@ class Future:
     def advance(self) -> kernel.Stop:
         """Run to the horizon, even with no events left, since rates and motion go on.
 
-        The model's return ends nothing here, but its failure does.
+        An option is judged where the run would end, so the model's return ends a future of
+        `choose`. One of `foresee` goes on, as the model may return just what it foresaw.
         """
         clock, main = self.question.clock, self.main
         if main is not None:
@@ -168,6 +169,8 @@ class Future:
             self.raise_error_of_call()
             kernel.raise_failures(clock, run_is_over=True)
             main.result()
+            if self.question.caller == "choose":
+                return stop
             self.can_deadlock = False
         return kernel.advance(clock, self.end)
 

@@ -178,12 +178,8 @@ def test_rates_and_motion_go_on_to_the_horizon_when_no_event_is_left():
 
 def test_an_option_that_jams_the_model_does_not_win_by_ending_early():
     async def main(horizon):
-        arrived = None
-        way = await sim.choose(
-            ["jammed", "open"], cost=lambda: arrived or sim.now(), horizon=horizon
-        )
+        way = await sim.choose(["jammed", "open"], cost=sim.now, horizon=horizon)
         await (sim.Event().wait() if way == "jammed" else sim.sleep(5))
-        arrived = sim.now()
         return way
 
     assert sim.run(main, params={"horizon": 10}).value == "open"
@@ -303,13 +299,14 @@ def test_an_async_measure_outlasts_the_model(horizon, expected):
     assert in_a_run(main) == [expected]
 
 
-def test_an_option_is_judged_at_the_horizon_though_the_model_returns_at_once():
+def test_an_option_is_judged_where_the_run_would_end():
     async def main():
         tank = Tank()
         tank.level = await sim.choose([20, 31], cost=lambda: abs(tank.level), horizon=30)
         return tank.level
 
-    assert in_a_run(main) == 31
+    # At the horizon, 31 would be the nearer to zero.
+    assert in_a_run(main) == 20
 
 
 async def time_of_rest():

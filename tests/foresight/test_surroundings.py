@@ -19,8 +19,6 @@ async def main():
     van = await sim.choose(vans, cost=sim.now, horizon=99, samples=2)
     print("sent", van.name)
     await van.move((0, 0), speed=1)
-    if sim.foreseeing():
-        sim.stop()
     [(same, draw)] = await sim.foresee(lambda: (van, sim.rng().random()), horizon=0) or [(0, 0)]
     return {"arrived": sim.now(), "same": same is van, "draw": draw}
 
