@@ -1,6 +1,6 @@
-"""The private names of asyncio's task protocol, and one fixture of pytest-asyncio.
+"""What depends on the insides of asyncio, anyio and pytest-asyncio.
 
-Nothing outside this folder may use such a name. None is needed on import, so one that has moved
+No other folder uses their private names. None is needed on import, so one that has moved
 disables only the feature that uses it, with `UnsupportedVersion`.
 """
 
