@@ -63,6 +63,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     def set_up(self, seed: str, parent: Clock | None, progress: Progress) -> None:
         Scheduling.__init__(self, Clock(self, AsyncioTask, seed, parent, progress))
         self.outer: tuple[Any, ...] | None = None
+        self.closed = False
         self.exception_handler: Any = None
         self.workers: Threads | None = None
         # The async generators that have begun, each with its owner.
@@ -160,7 +161,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         return self.outer is not None
 
     def is_closed(self) -> bool:
-        return self.clock.finished
+        return self.closed
 
     def close(self) -> None:
         """Cancel and drain what is left, then raise any failure that nobody retrieved."""
@@ -181,10 +182,12 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             if self.generators:
                 self.create_task(self.shutdown_asyncgens())
                 drain(clock, cancel_first=False)
+            # First, so that the async generators which this frees are not scheduled to close.
+            self.closed = True
             unwind_set_aside(clock)
         finally:
             clock.now = ended_at
-            clock.finished = True
+            clock.finished = self.closed = True
             if self.workers is not None:
                 self.workers.close()
 
