@@ -258,7 +258,7 @@ class Wait(Entry):
         then read only once.
         """
     def shortfall(self) -> int:
-        """How much those holders must let go."""
+        """How much those holders must let go. With zero, it waits for something else."""
     def held_up_since(self) -> float:
         """When it came to wait for those holders, if that was after it began."""
     def has_way_round(self, can_go_on: Callable[[Any], bool]) -> bool:

@@ -154,18 +154,17 @@ def test_a_plot_of_any_format_can_be_saved_again(results, ending):
 
 
 @pytest.mark.slow
-def test_a_bitmap_is_replaced_only_if_it_is_our_plot(results):
+def test_an_image_is_replaced_only_if_it_is_our_plot(results):
     plot = results.plot()
     Image.new("L", (4, 4)).save("floor.png")
     Image.new("L", (4, 4)).save("photo.jpg")
     image.imsave("drawn.png", [[0, 1]])
-    for name in "floor.png", "photo.jpg", "drawn.png":
+    figures = [f"figure.{ending}" for ending in ("png", "pdf", "svg", "eps")]
+    for name in figures:
+        Figure().savefig(name, dpi=120)
+    for name in "floor.png", "photo.jpg", "drawn.png", *figures:
         with pytest.raises(FileExistsError):
             plot.savefig(name)
-    # The released versions saved plots without a mark.
-    Figure.savefig(plot, "unmarked.png")
-    plot.savefig("unmarked.png")
-    assert b"actorsim" in Path("unmarked.png").read_bytes()
 
 
 def test_a_file_that_appears_during_the_run_is_kept_and_so_are_the_runs(actorsim):

@@ -17,16 +17,13 @@ DRAFT_PREFIX = "actorsim-draft-"
 # A file can be writable where it cannot be replaced: in a locked folder, or mounted by itself.
 NOT_REPLACEABLE = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EBUSY)
 
-# A model may read a bitmap as its floor plan, so those that we draw carry this in their metadata.
+# Users have figures and floor plans of their own, so our plots carry this in their metadata.
 PLOT_MARK = "actorsim plot"
-PLOT_SIGNATURES = [
-    rb"(\x89PNG|\xff\xd8|II\*|RIFF|GIF8|....ftyp).*" + PLOT_MARK.encode(),
-    # A PNG from before there was a mark is known by Matplotlib's name and our 120 dots an inch.
-    rb"\x89PNG.{,99}Matplotlib.{,99}pHYs\0\0\x12\x74",
-    # Matplotlib begins its PDF, SVG, PostScript and PGF in these ways.
-    rb"%PDF-1\.\d\n%\xac\xdc \xab\xba",
-    rb'<\?xml[^>]*>\s*<!DOCTYPE svg.{,4000}<g id="figure_1">',
-    rb"(%!PS.{,999})?%% ?Creator: Matplotlib",
+BEFORE_PLOT_MARK = [
+    rb"(\x89PNG|\xff\xd8|II\*|RIFF|GIF8|....ftyp).*",
+    rb"%PDF.*/Creator \(",
+    rb"<\?xml.*<dc:title>",
+    rb"%!PS.*%%Creator: ",
 ]
 
 
@@ -37,7 +34,11 @@ class FileKind(Enum):
     LOG = "an actorsim log", rb'(\xef\xbb\xbf)?\{"format": ?"actorsim-log"', 4096
     PAGE = "an actorsim replay", rb'<!doctype html>.*"data:,">\s*<title>actorsim</title>', 4096
     ROWS = "an experiment's CSV", rb'replication,seed,(([^"\n]|"[^"]*")*,)?error\r?\n', 2**24
-    PLOT = "an experiment's plot", b"|".join(PLOT_SIGNATURES), 2**24
+    PLOT = (
+        "an experiment's plot",
+        b"(%b)%b" % (b"|".join(BEFORE_PLOT_MARK), PLOT_MARK.encode()),
+        2**24,
+    )
 
     def __init__(self, label: str, signature: bytes, span: int) -> None:
         self.label, self.signature, self.span = label, signature, span

@@ -108,6 +108,9 @@ class FirstFree(Wait):
     def held_by(self) -> list[Any]:
         return [holder for bid in self.bids for holder in bid.held_by()]
 
+    def shortfall(self) -> int:
+        return min(bid.shortfall() for bid in self.bids)
+
     def describe(self) -> str:
         return " or ".join(bid.describe() for bid in self.bids)
 

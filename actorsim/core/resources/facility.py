@@ -71,6 +71,10 @@ class FacilityState(kernel.State):
         """The requests that hold it, if only their release can end a wait for it."""
         return None
 
+    def shortfall(self, request: Request) -> int:
+        """How much those holders must release. It is zero if only the queue is in the way."""
+        return 1
+
     def describe(self) -> str:
         return self.name
 
@@ -342,7 +346,7 @@ class Request(kernel.Wait):
         return self.facility.held_by()
 
     def shortfall(self) -> int:
-        return int(max(1, self.facility.amount() + self.wanted - self.facility.capacity))
+        return self.facility.shortfall(self)
 
     def describe(self) -> str:
         return self.facility.describe_request(self)

@@ -199,6 +199,14 @@ class ResourceState(FacilityState):
     def held_by(self) -> Any:
         return self.holders
 
+    def shortfall(self, request: Request) -> int:
+        to_come = () if self.next_shift_time == inf else self.capacities_to_come()
+        return int(max(0, self.in_use + request.wanted - max([self.capacity, *to_come])))
+
+    def capacities_to_come(self) -> Any:
+        assert self.shifts is not None
+        return self.shifts.capacities_from(self.next_shift)
+
     def amount(self) -> Any:
         return self.in_use
 
@@ -222,7 +230,7 @@ class ResourceState(FacilityState):
             return True
         if self.shifts is None or not self.shifts.preempt or self.next_shift_time == inf:
             return False
-        return bool(min(self.shifts.capacities_from(self.next_shift)) < self.in_use)
+        return bool(min(self.capacities_to_come()) < self.in_use)
 
     def check_task(self) -> None:
         preempts = self.victims is not None or (self.shifts is not None and self.shifts.preempt)
@@ -272,7 +280,7 @@ class ResourceState(FacilityState):
     def needs_shifts(self) -> bool:
         """Whether a shift to come could serve or evict a task."""
         assert self.shifts is not None
-        capacities = self.shifts.capacities_from(self.next_shift)
+        capacities = self.capacities_to_come()
         if self.shifts.preempt and min(capacities) < self.in_use:
             return True
         return self.is_awaited() and self.in_use + self.takers.head().wanted <= max(capacities)

@@ -283,9 +283,9 @@ class Simulation(Generic[T]):
             if self._main.cancelled():
                 raise RuntimeError(
                     "the model ended with CancelledError: it awaited a task that was cancelled, as "
-                    "the behaviours of a stopped actor are. Catch asyncio.CancelledError around "
-                    "that await."
-                ) from self._main.error
+                    "those of a stopped or crashed actor are. Catch asyncio.CancelledError around "
+                    "that await, or write `await asyncio.wait([task])`."
+                ).with_traceback(getattr(self._main.error, "__traceback__", None))
             if stop is Stop.IDLE and goal is self._main:
                 # A failure that nobody retrieved is the likely cause.
                 kernel.raise_failures(clock, run_is_over=True)
@@ -365,7 +365,7 @@ async def outcome_of(awaitable: Awaitable[R]) -> tuple[R | None, Exception | Non
         return await awaitable, None
     except CancelledError:
         return None, RuntimeError(
-            "what call() waited for was cancelled, as the behaviours of a stopped actor are"
+            "what call() waited for was cancelled, as a stopped or crashed actor's tasks are"
         )
     except Exception as error:
         return None, error

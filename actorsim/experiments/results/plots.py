@@ -31,6 +31,7 @@ DISTINCT_COLOURS = 10
 PANEL_CHARACTERS = 36
 MOST_TICKS = 18
 BITMAPS = ("png", "jpg", "jpeg", "tif", "tiff", "webp", "gif", "avif")
+VECTORS = ("pdf", "svg", "svgz", "eps", "ps")
 
 
 class Plot(Figure):
@@ -52,6 +53,8 @@ class Plot(Figure):
             # A GIF has a comment in place of Exif.
             mark = {"exif": exif.tobytes(), "comment": PLOT_MARK}
             options["pil_kwargs"] = mark | (options.get("pil_kwargs") or {})
+        elif ending.lower() in VECTORS:
+            options["metadata"] = {"Creator": PLOT_MARK} | (options.get("metadata") or {})
         with replacing(path, FileKind.PLOT) as draft:
             return super().savefig(draft, **options)
 

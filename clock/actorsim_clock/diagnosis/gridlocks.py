@@ -1,7 +1,7 @@
 """Tasks that wait in a circle for what each other hold.
 
 This builds a wait-for graph. Each blocked task needs some others to go on: enough of the holders of
-what it wants, the task that it awaits, or the branches of its race. Whatever can go on is struck
+what it wants, the task that it awaits, or a branch of its race. Whatever can go on is struck
 out, and so is whatever needs only that. The circles among the rest are the gridlocks.
 
 A reported gridlock must be real, so doubt counts as a way out: a wait that is not ours, a possible
@@ -89,11 +89,12 @@ def needs_of(tasks: list[Task], by_actor: dict[Any, list[Task]], known: Known) -
         if not is_blocked(task, known):
             continue
         if isinstance(wait, Race):
+            # Even in `all_of`, one branch is enough, as it may fail.
             can_end = [one for one in wait.awaited_tasks() if not sleeps_for_ever(one)]
-            needs[task] = Needs(Counter(can_end), wait.needed)
+            needs[task] = Needs(Counter(can_end), 1)
         elif awaited := awaited_tasks(task):
             needs[task] = Needs(Counter(awaited), 1)
-        elif wait is not None and (holders := wait.held_by()) is not None:
+        elif wait is not None and (holders := wait.held_by()) is not None and wait.shortfall() > 0:
             shortage = Shortage(id(holders), wait.shortfall())
             shortages[shortage] = holders
             needs[task] = Needs(Counter([shortage]), 1)

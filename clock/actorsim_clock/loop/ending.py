@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import warnings
 from contextlib import suppress
 from contextvars import copy_context
@@ -94,16 +95,22 @@ def unwind_set_aside(clock: Clock) -> None:
     if Crashes not in clock.parts:
         return
     tasks = clock.parts.pop(Crashes).set_aside
-    while tasks:
-        for task in tasks:
-            current.step_aside()
-            current.step_back(task)
-            clock.current = task if isinstance(task, Task) else None
-            copy_context().run(unwind, task.get_coro())
-        # The clean-up may have made tasks, which must not be reported as never awaited.
-        tasks = list(clock.tasks.values())
-        clock.tasks.clear()
-    clock.current = None
+    # Servers such as uvicorn would log an error for each request that a crash cut short.
+    disabled = logging.root.manager.disable
+    logging.disable()
+    try:
+        while tasks:
+            for task in tasks:
+                current.step_aside()
+                current.step_back(task)
+                clock.current = task if isinstance(task, Task) else None
+                copy_context().run(unwind, task.get_coro())
+            # The clean-up may have made tasks, which must not be reported as never awaited.
+            tasks = list(clock.tasks.values())
+            clock.tasks.clear()
+    finally:
+        clock.current = None
+        logging.disable(disabled)
 
 
 def unwind(coroutine: Any) -> None:

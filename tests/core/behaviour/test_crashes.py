@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import logging
 import math
 import weakref
 from contextlib import AsyncExitStack, closing, suppress
@@ -423,13 +424,15 @@ async def test_a_rehearsed_crash_runs_no_clean_up_either():
     assert (Node().rehearse(try_it).value, server.disk) == (["begun"], [])
 
 
-def test_what_was_set_aside_is_freed_with_the_run_and_fails_nothing():
+def test_what_was_set_aside_is_freed_with_the_run_and_reports_nothing(caplog):
     async def work(node):
         kept = Table()
         freed.append(weakref.ref(kept))
         while True:
-            with suppress(Exception):
+            try:
                 await with_slow_clean_up([])
+            except Exception:
+                logging.exception("a request failed")
 
     async def main():
         node = Node()
@@ -443,7 +446,8 @@ def test_what_was_set_aside_is_freed_with_the_run_and_fails_nothing():
     freed = []
     sim.run(main)
     gc.collect()
-    assert freed[0]() is None
+    logging.error("later")
+    assert (freed[0](), caplog.messages) == (None, ["later"])
 
 
 async def test_a_future_of_somebody_elses_outlives_a_waiter_that_crashes():

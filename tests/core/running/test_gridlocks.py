@@ -94,7 +94,9 @@ async def in_anyio_group(inner):
         (in_anyio_group, 1),
         (lambda inner: in_timeout(inner, None), 1),
         (lambda inner: asyncio.wait_for(inner, None), 1),
-        (lambda inner: sim.all_of(inner, sim.sleep(1000)), 1),
+        (lambda inner: sim.all_of(inner, sim.sleep(10)), 1),
+        # The other branch may fail.
+        (lambda inner: sim.all_of(inner, sim.Event().wait(timeout=1000)), 0),
         (lambda inner: sim.first(inner, sim.Event().wait()), 0),
         (lambda inner: sim.first(sim.all_of(inner), asyncio.Event().wait()), 0),
         (lambda inner: sim.first(inner, sim.sleep(math.inf)), 1),
@@ -168,7 +170,9 @@ def test_each_circle_is_one_gridlock_however_long():
     ("wrap", "count"),
     [
         (lambda inner: sim.spawn(lambda: inner), 1),
-        (lambda inner: sim.all_of(inner, sim.sleep(1000)), 1),
+        (lambda inner: sim.all_of(inner, sim.sleep(10)), 1),
+        # The other branch may fail.
+        (lambda inner: sim.all_of(inner, sim.Event().wait(timeout=1000)), 0),
         (lambda inner: sim.first(inner, sim.sleep(1000)), 0),
         (lambda inner: sim.first(inner, sim.Event().wait()), 0),
         (lambda inner: sim.first(inner, sim.sleep(math.inf)), 1),
@@ -205,6 +209,25 @@ def test_holding_any_of_several_and_a_shift_that_is_still_to_come(shift, count):
             pass
 
     assert len(outcome(model)) == count
+
+
+@pytest.mark.parametrize("how", ["queue", "shift"])
+def test_a_wait_is_not_for_the_circle_if_there_will_be_room_beside_it(how):
+    async def third(actor, crew):
+        await sim.sleep(0.5)
+        with suppress(TimeoutError):
+            await crew.use(200, amount=2 if how == "queue" else 1, timeout=200)
+
+    async def model():
+        crew, crane = sim.Resource(2), sim.Resource()
+        if how == "shift":
+            crew.schedule([(0, 2), (5, 0)], period=300)
+        start("a", both, crew, crane)
+        start("b", both, crane, crew)
+        start("c", third, crew)
+
+    assert outcome(model) == []
+    assert sim.run(model, until=1000).blocked == []
 
 
 @pytest.mark.parametrize("how", ["request", "shift"])
