@@ -16,7 +16,7 @@ from actorsim_clock.errors import (
     OutsideRun,
     RehearsalLeak,
 )
-from actorsim_clock.isolation.copies import shared
+from actorsim_clock.isolation.sharing import shared
 from actorsim_clock.loop.virtual_loop import VirtualLoop
 from actorsim_clock.streams import rng
 

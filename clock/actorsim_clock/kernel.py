@@ -18,24 +18,22 @@ from actorsim_clock.engine.timeline import Entry
 from actorsim_clock.engine.timers import Timer
 from actorsim_clock.engine.waits import Wait, Waiting
 from actorsim_clock.errors import add_note, listing, suggestion, warn
+from actorsim_clock.isolation.atoms import ATOMS, is_atom
 from actorsim_clock.isolation.attributes import can_store_attributes
-from actorsim_clock.isolation.copies import (
+from actorsim_clock.isolation.copies import copy_for, freeze
+from actorsim_clock.isolation.copying import deep_copy
+from actorsim_clock.isolation.freezing import Freezing
+from actorsim_clock.isolation.handles import (
     Handle,
     HandleBase,
     Isolated,
-    Kept,
-    State,
-    copy_for,
-    freeze,
-    is_atom,
     isolate_attributes,
     isolate_caches,
-    latest,
-    part,
 )
-from actorsim_clock.isolation.copying import ALWAYS_SHARED, ATOMS, deep_copy
-from actorsim_clock.isolation.freezing import Freezing
-from actorsim_clock.isolation.ordered_sets import in_order
+from actorsim_clock.isolation.kept import Kept
+from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order
+from actorsim_clock.isolation.sharing import ALWAYS_SHARED
+from actorsim_clock.isolation.states import State, latest, part
 from actorsim_clock.loop.branching import branch, finish_threads, start_measure
 from actorsim_clock.loop.collector import Collector
 from actorsim_clock.loop.crashes import call_between_steps, crash

@@ -360,6 +360,8 @@ def is_atom(value: Any) -> bool:
     """Whether `value` is plainly immutable: one of `ATOMS`, or a tuple of those."""
 
 ATOMS: Final[frozenset[type]]
+PLAIN_SETS: Final[dict[type, type]]
+"""For each type that `in_order` gives, `set` or `frozenset`."""
 ALWAYS_SHARED: Final[dict[int, object]]
 """What `shared` was given outside any run, by id."""
 

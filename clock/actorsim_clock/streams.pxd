@@ -1,8 +1,8 @@
 cimport cython
 from actorsim_clock.engine cimport clock as clocks
-from actorsim_clock.isolation cimport copies
+from actorsim_clock.isolation cimport states
 from actorsim_clock.engine.clock cimport Clock
-from actorsim_clock.isolation.copies cimport State
+from actorsim_clock.isolation.states cimport State
 
 cdef extern from "math.h":
     double log(double)

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from actorsim_clock.engine import clock as clocks
 from actorsim_clock.engine.clock import Clock
-from actorsim_clock.isolation import copies
-from actorsim_clock.isolation.copies import State
+from actorsim_clock.isolation import states
+from actorsim_clock.isolation.states import State
 
 T = TypeVar("T")
 
@@ -123,7 +123,7 @@ def for_draw(stream: Stream) -> Stream:
         if stream.origin is not clock.seed:
             stream.restart(clock.seed)
         return stream
-    return stream_of(copies.part(clock, Streams).for_read().clock, stream.name)
+    return stream_of(states.part(clock, Streams).for_read().clock, stream.name)
 
 
 def expect_branches() -> None:
@@ -138,7 +138,7 @@ def reseed(clock: Clock, seed: str) -> None:
 
 
 def stream_of(clock: Clock, name: str) -> Stream:
-    streams: Streams = copies.part(clock, Streams)
+    streams: Streams = states.part(clock, Streams)
     stream = streams.by_name.get(name)
     if stream is None:
         stream = streams.by_name[name] = Stream(clock, name)

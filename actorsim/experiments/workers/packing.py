@@ -46,9 +46,9 @@ from actorsim.experiments.workers.reducers import (
     with_current_value,
     with_readable_annotations,
 )
-from actorsim.experiments.workers.sets import SET_TYPES, can_keep_order, plain_type, rebuild_set
+from actorsim.experiments.workers.sets import can_keep_order, plain_type
 from actorsim.experiments.workers.user_modules import UserModules, is_library, is_third_party
-from actorsim_clock.kernel import ALWAYS_SHARED
+from actorsim_clock.kernel import ALWAYS_SHARED, PLAIN_SETS, in_order
 
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
@@ -185,10 +185,10 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def persistent_id(self, value: Any) -> Call | None:
         """Pickle a set with its order. This is the only hook that pickle calls for a set."""
-        if type(value) not in SET_TYPES:
+        if type(value) not in PLAIN_SETS:
             return None
         if id(value) not in self.sets:
-            rebuilt = Call(rebuild_set, plain_type(value), tuple(value))
+            rebuilt = Call(in_order, plain_type(value), tuple(value))
             self.sets[id(value)] = value, rebuilt if can_keep_order(value) else None
         return self.sets[id(value)][1]
 

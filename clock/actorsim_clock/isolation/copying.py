@@ -15,24 +15,23 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
 from itertools import islice
+from operator import is_
 from random import Random
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
-from actorsim_clock.isolation.ordered_sets import ORDERED, in_order
+from actorsim_clock.isolation.atoms import ATOMS
+from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order
+from actorsim_clock.isolation.sharing import ALWAYS_SHARED
 
 T = TypeVar("T")
 Copier: TypeAlias = "Callable[[Any, Memo], Any]"
 
-ATOMS = frozenset({bool, bytes, complex, float, int, range, str, type(None)})
 CODE = (type, FunctionType, CodeType, ModuleType, property)
 CACHE: type = type(lru_cache(len))
 MISSING = object()
 # How many objects deep a copy goes before it leaves the rest for later.
 DEEP = 30
-
-# What `shared` was given outside any run, by id; the values keep the ids in use.
-ALWAYS_SHARED: dict[int, object] = {}
 
 
 class Memo(dict[Any, Any]):
@@ -194,18 +193,12 @@ def copy_tuple(value: tuple[Any, ...], memo: Memo) -> Any:
 
 
 def copy_set(value: Any, memo: Memo) -> Any:
-    from actorsim_clock.foreign.sets import arrange, table_of
-
-    members = {id(member): deep_copy(member, memo) for member in value}
+    members = [deep_copy(member, memo) for member in value]
     if id(value) in memo:
         return memo[id(value)]
-    if type(value) in ORDERED and any(hash(one) != hash(members[id(one)]) for one in value):
-        return in_order(type(value), members.values())
-    copy = by_reducing(value, memo)
-    if copy is not value and isinstance(copy, set | frozenset):
-        table = table_of(value)
-        arrange(copy, table._replace(members=[members.get(id(one)) for one in table.members]))
-    return copy
+    if isinstance(value, frozenset) and all(map(is_, members, value)):
+        return value
+    return in_order(type(value), members)
 
 
 def copy_method(method: Any, memo: Memo) -> Any:
@@ -262,6 +255,7 @@ EXACT: dict[type, Copier] = {
     list: copy_list,
     dict: copy_mapping,
     tuple: copy_tuple,
+    **dict.fromkeys(PLAIN_SETS, copy_set),
     MethodType: copy_method,
     CACHE: copy_cache,
     BuiltinMethodType: copy_builtin_method,
@@ -272,8 +266,6 @@ EXACT: dict[type, Copier] = {
 }
 # By package and name, so that no library has to be imported.
 BY_BASE: dict[tuple[str, str], Copier] = {
-    ("builtins", "set"): copy_set,
-    ("builtins", "frozenset"): copy_set,
     ("weakref", "ReferenceType"): copy_weak_reference,
     ("numpy", "ndarray"): copy_array,
     ("pandas", "NDFrame"): copy_table,

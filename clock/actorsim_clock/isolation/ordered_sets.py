@@ -1,8 +1,9 @@
-"""The copy of a set whose members hash by address. A plain set would put them in another order."""
+"""Sets that keep a given order, for copies that a plain set would put in another."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import is_
 from typing import Any
 
 
@@ -15,6 +16,10 @@ class InOrder:
         first = getattr(self, "first", {})
         yield from (member for member in first if member in self)
         yield from (member for member in super().__iter__() if member not in first)  # type: ignore[misc]
+
+    def __repr__(self: Any) -> str:
+        members = f"{{{', '.join(map(repr, self))}}}" if self else ""
+        return f"frozenset({members})" if isinstance(self, frozenset) else members or "set()"
 
 
 class OrderedSet(InOrder, set[Any]):
@@ -30,16 +35,20 @@ class OrderedFrozenset(InOrder, frozenset[Any]):
     pass
 
 
-ORDERED: dict[type, Any] = {
-    set: OrderedSet,
-    frozenset: OrderedFrozenset,
-    OrderedSet: OrderedSet,
-    OrderedFrozenset: OrderedFrozenset,
+PLAIN_SETS: dict[type, type] = {
+    set: set,
+    frozenset: frozenset,
+    OrderedSet: set,
+    OrderedFrozenset: frozenset,
 }
 
 
 def in_order(kind: type, members: Iterable[Any]) -> Any:
+    """A set or frozenset that gives `members` in their order: a plain one, if that does."""
     first = dict.fromkeys(members)
-    made = ORDERED[kind](first)
-    made.first = first
-    return made
+    plain = PLAIN_SETS[kind](first)
+    if all(map(is_, plain, first)):
+        return plain
+    ordered = OrderedSet(first) if isinstance(plain, set) else OrderedFrozenset(first)
+    ordered.first = first
+    return ordered

@@ -201,7 +201,6 @@ class Spot:
 
 
 def churn(members, pool, chance, steps):
-    seen = []
     for _ in range(steps):
         action = chance.random()
         if action < 0.5:
@@ -210,21 +209,22 @@ def churn(members, pool, chance, steps):
             members.discard(chance.choice(pool))
         elif members:
             members.pop()
-        seen.append([pool.index(member) for member in members])
-    return seen
 
 
 @run
 @pytest.mark.parametrize("make", [lambda n: 8 * n, str, Spot, lambda n: sim.Actor()])
-async def test_a_set_keeps_its_order_through_any_changes(make):
+async def test_a_set_keeps_its_order_whatever_it_has_been_through(make):
     for seed in range(25):
         chance, members = random.Random(seed), set()
         pool = [make(n) for n in range(chance.choice([4, 12, 60]))]
         churn(members, pool, chance, chance.randrange(150))
-        rehearsed, real = await rehearsed_then_real(
-            (members, pool), lambda value, seed=seed: churn(*value, random.Random(-seed), 40)
-        )
+        rehearsed, real = await rehearsed_then_real(members, lambda s: (list(s), repr(s)))
         assert rehearsed == real
+
+
+@run
+async def test_the_copy_of_a_set_is_plain_if_that_has_the_same_order():
+    assert await rehearsed_then_real({1, 2, 3}, type) == (set, set)
 
 
 @run

@@ -1,0 +1,37 @@
+"""What the user has marked as shared with rehearsals."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from actorsim_clock.engine.clock import Clock, innermost
+
+T = TypeVar("T")
+
+# What `shared` was given outside any run, by id. The values keep the ids in use.
+ALWAYS_SHARED: dict[int, object] = {}
+
+
+class Sharing:
+    """What all the rehearsals of one run have in common."""
+
+    def __init__(self) -> None:
+        # What `shared` was given in the run, by id.
+        self.values: dict[int, object] = {}
+
+
+def root_of(clock: Clock) -> Clock:
+    while clock.parent is not None:
+        clock = clock.parent
+    return clock
+
+
+def sharing_of(clock: Clock) -> Sharing:
+    return root_of(clock).part(Sharing)
+
+
+def shared(value: T) -> T:
+    """Let rehearsals use `value` itself, not a copy. For large things that nobody changes."""
+    clock = innermost()
+    (ALWAYS_SHARED if clock is None else sharing_of(clock).values)[id(value)] = value
+    return value
