@@ -76,7 +76,6 @@ class Declared(kernel.Handle, metaclass=ActorType):
     def __init_subclass__(cls, **options: Any) -> None:
         # Speed trick: an actor refuses undeclared attributes, so it seldom needs a handle's hooks.
         super(kernel.Handle, cls).__init_subclass__(**options)
-        kernel.isolate_caches(cls)
         if kernel.can_store_attributes(cls):
             kernel.isolate_attributes(cls)
 

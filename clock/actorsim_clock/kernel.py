@@ -20,7 +20,15 @@ from actorsim_clock.engine.waits import Wait, Waiting
 from actorsim_clock.errors import add_note, listing, suggestion, warn
 from actorsim_clock.isolation.atoms import ATOMS, is_atom
 from actorsim_clock.isolation.attributes import can_store_attributes
-from actorsim_clock.isolation.copies import copy_for, freeze
+from actorsim_clock.isolation.copies import (
+    copy_for,
+    expect_instances,
+    freeze,
+    hand_back,
+    mention_cost,
+    refuse_real_waits,
+    share_with,
+)
 from actorsim_clock.isolation.copying import deep_copy
 from actorsim_clock.isolation.freezing import Freezing
 from actorsim_clock.isolation.handles import (
@@ -28,7 +36,6 @@ from actorsim_clock.isolation.handles import (
     HandleBase,
     Isolated,
     isolate_attributes,
-    isolate_caches,
 )
 from actorsim_clock.isolation.kept import Kept
 from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order

@@ -295,8 +295,6 @@ class Kept:
     def keep(self, value: Any, label: str, clock: Clock | None) -> None:
         """The initialiser, for a value that belongs to `clock`."""
     def get(self) -> Any: ...
-    def function_in(self, clock: Clock) -> Any:
-        """For a function that the library calls of its own accord: its closure is private too."""
     def belongs_to(self, clock: Clock) -> bool: ...
     def value_in(self, clock: Clock | None) -> Any: ...
 
@@ -344,14 +342,28 @@ def latest(state: _S) -> _S:
 def copy_for(clock: Clock, value: _T, label: str) -> _T:
     """The copy that the rehearsal on `clock` has of a value of its parent's."""
 
-def freeze(clock: Clock, value: _T) -> _T:
-    """A copy of `value` in which each handle that `clock` has touched shows its rehearsed state."""
+def share_with(clock: Clock, value: _T) -> _T:
+    """What the rehearsal on `clock` has in a shared attribute that holds `value`."""
+
+def expect_instances(clock: Clock, kinds: Iterable[type]) -> None:
+    """The rehearsal may come by objects of these classes without naming or copying them."""
+
+def hand_back(clock: Clock, value: _T) -> _T:
+    """`value`, with the real object for each that the rehearsal named and left unchanged."""
+
+def refuse_real_waits(clock: Clock) -> None:
+    """Raise if the rehearsal is waiting for its copy of a real queue or lock."""
+
+def mention_cost(clock: Clock) -> None:
+    """Warn, once in a run, of a name whose copying takes most of the time of its rehearsals."""
+
+def freeze(clock: Clock, handle: _T) -> _T:
+    """A copy in which each handle that `clock` has touched shows its rehearsed state."""
 
 def deep_copy(value: _T, memo: dict[Any, Any]) -> _T:
     """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
 
 def isolate_attributes(kind: type) -> None: ...
-def isolate_caches(kind: type) -> None: ...
 def can_store_attributes(kind: type) -> bool: ...
 def in_order(kind: type, members: Iterable[Any]) -> Any:
     """A set or frozenset that gives `members` in this order."""

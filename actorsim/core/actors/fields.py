@@ -37,6 +37,11 @@ class Field:
         self.shared = shared
         self.measured = measured
 
+    @property
+    def users_values(self) -> tuple[str, ...]:
+        """The attributes that a rehearsal swaps for their copies, if it may create an actor."""
+        return ("factory",) if self.shared else ("factory", "default_value")
+
     def options(self) -> tuple[Any, ...]:
         return (self.default_value, self.factory, self.record, self.shared, self.measured)
 

@@ -7,7 +7,7 @@ cdef class Namespace(kernel.State):
     cpdef bint is_shared(self, name) except -1
     cdef list mutable_names(self)
     @cython.locals(kept=kernel.Kept, values=dict)
-    cpdef dict forked_values(self)
+    cpdef dict forked_values(self, kernel.Clock clock)
     @cython.locals(kept=kernel.Kept)
     cpdef raw(self, name)
     cpdef put(self, name, value)

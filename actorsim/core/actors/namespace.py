@@ -32,12 +32,17 @@ class Namespace(kernel.State):
             )
         ]
 
-    def forked_values(self) -> dict[Any, Any]:
+    def forked_values(self, clock: kernel.Clock) -> dict[Any, Any]:
         values = dict(self.values)
-        for name in self.mutable_names():
-            kept = kernel.Kept.__new__(kernel.Kept)
-            kept.keep(values[name], f"{self.describe()}.{name}", self.clock)
-            values[name] = kept
+        for name, value in self.values.items():
+            if kernel.is_atom(value) or isinstance(value, (Varying, kernel.Kept)):
+                continue
+            if self.is_shared(name):
+                values[name] = kernel.share_with(clock, value)
+            else:
+                kept = kernel.Kept.__new__(kernel.Kept)
+                kept.keep(value, f"{self.describe()}.{name}", self.clock)
+                values[name] = kept
         return values
 
     def frozen_values(self, freezing: kernel.Freezing) -> dict[Any, Any]:

@@ -18,7 +18,7 @@ class StageState(Namespace):
 
     def fork(self, clock: Clock) -> StageState:
         twin = StageState(clock)
-        twin.handle, twin.values = self.handle, self.forked_values()
+        twin.handle, twin.values = self.handle, self.forked_values(clock)
         return twin
 
     def frozen(self, freezing: Freezing) -> StageState:

@@ -86,7 +86,7 @@ class ActorState(Namespace):
         twin.stopped, twin.crashed = self.stopped, self.crashed
         twin.rates = None if self.rates is None else dict(self.rates)
         twin.imposed = dict(self.imposed) if self.imposed else None
-        twin.source, twin.values = self, self.forked_values()
+        twin.source, twin.values = self, self.forked_values(clock)
         return twin
 
     def frozen(self, freezing: kernel.Freezing) -> ActorState:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import UNSET
@@ -19,6 +18,7 @@ from actorsim.core.log.recorder import Recorder
 from actorsim.core.log.values import plain
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
+from actorsim.core.query.population import Population
 from actorsim.core.resources.custom import fork_alarmed
 from actorsim.core.space import attachment
 from actorsim_clock import Blocked, EndlessRehearsal, kernel
@@ -98,6 +98,7 @@ def rehearse(
         if note not in getattr(error, "__notes__", ()):
             kernel.add_note(error, note)
         raise
+    kernel.mention_cost(clock)
     if parent.observer is not None:
         report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
     return rehearsal
@@ -119,16 +120,22 @@ def begin(
     clock: kernel.Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any
 ) -> kernel.Task:
     kernel.part(clock, Rehearser).actor = real.actor
+    # A query or a letter can give the behaviour an actor of any class in the run.
+    kernel.expect_instances(clock, kernel.part(real.clock, Population).memberships_by_class)
     clone: ActorState = real.for_read()
+    behaviour = kernel.copy_for(clock, fn, "the behaviour") if callable(fn) else fn
     clone.read_all()
     drop_rates(clone)
     attachment.set_free(clone)
     fork_alarmed(real.clock)
-    copy = partial(kernel.copy_for, clock)
     if knowledge is not None:
-        real.actor.knowledge.update(copy(dict(knowledge), "the knowledge given to rehearse()"))
-    copied = [copy(arg, f"argument {n} of rehearse()") for n, arg in enumerate(args, 1)]
-    task: kernel.Task = real.actor.start(copy(fn, "the behaviour") if callable(fn) else fn, *copied)
+        given = kernel.copy_for(clock, dict(knowledge), "the knowledge given to rehearse()")
+        real.actor.knowledge.update(given)
+    copied = list(args)
+    for place, arg in enumerate(args):
+        if not kernel.is_atom(arg):
+            copied[place] = kernel.copy_for(clock, arg, f"argument {place + 1} of rehearse()")
+    task: kernel.Task = real.actor.start(behaviour, *copied)
     return task
 
 
@@ -150,19 +157,24 @@ def conclude(
     rehearsal: Rehearsal[Any, Any] = Rehearsal()
     rehearsal.blocked = []
     if task.done() and not task.cancelled():
-        rehearsal.outcome, rehearsal._value = "done", task.result()
+        rehearsal.outcome, rehearsal._value = "done", kernel.hand_back(clock, task.result())
     elif stop in (kernel.Stop.GOAL, kernel.Stop.HALTED):
         why = "nothing: it was cancelled" if task.done() else "nothing: sim.stop() was called"
         rehearsal.outcome = "blocked"
         rehearsal.blocked = [Blocked(task.get_name(), real.name, why, clock.now, None)]
     else:
+        kernel.refuse_real_waits(clock)
         if not clock.has_work():
             rehearsal.blocked = kernel.blocked_tasks(clock)
         rehearsal.outcome = "blocked" if rehearsal.blocked else "horizon"
     rehearsal.now = math.inf if rehearsal.blocked else clock.now
     rehearsal.elapsed = rehearsal.now - real.clock.now
     rehearsal.actor = kernel.freeze(clock, real.actor)
-    rehearsal.sent = list(kernel.part(clock, Network).sent or ())
+    # Speed trick: a rehearsal that has sent nothing need not fork the network.
+    network: Network = kernel.latest(kernel.part(real.clock, Network))
+    rehearsal.sent = (
+        kernel.hand_back(clock, list(network.sent or ())) if network.clock is clock else []
+    )
     return rehearsal
 
 

@@ -57,7 +57,7 @@ def link_delays(clock: kernel.Clock, sender: Any, recipient: Any, message: Any) 
     network: Network = kernel.part(clock, Network)
     if network.links is None:
         return [0.0]
-    fn = network.links.function_in(clock)
+    fn = network.links.value_in(clock)
     given = fn(sender, recipient, message) if network.per_message else fn(sender, recipient)
     if given is None:
         return []

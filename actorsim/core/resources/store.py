@@ -106,7 +106,7 @@ class StoreState(FacilityState):
         if type(request) is Batch:
             return bool(len(self.slots) + 1 >= request.wanted)
         test = request.wanted.filter
-        return test is None or bool(test.function_in(self.clock)(self.item(slot)))
+        return test is None or bool(test.value_in(self.clock)(self.item(slot)))
 
     def admit(self, request: Request) -> None:
         if request.line is self.givers:

@@ -9,26 +9,32 @@ from numpy import memmap, ndarray, ndindex
 from numpy.lib.stride_tricks import as_strided
 
 if TYPE_CHECKING:
-    from actorsim_clock.isolation.copying import Copier, Memo
+    from actorsim_clock.isolation.copying import Memo
+
+# So many bytes are copied in the time that one item of a list is.
+BYTES_PER_WORK = 100
 
 
-def copied_array(array: Any, memo: Memo, deep_copy: Copier) -> Any:
+def copied_array(array: Any, memo: Memo) -> Any:
+    owner = owner_of(array)
+    if not (array.flags.writeable or owner.flags.writeable or array.dtype.hasobject):
+        return array
+    memo.work += array.nbytes // BYTES_PER_WORK if owner is array else 0
     if isinstance(array, memmap):
         return array.copy()
-    owner = owner_of(array)
     is_view = can_view(owner, array) and not memo.is_shared(owner)
     if is_view:
-        cells = same_view(array, owner, deep_copy(owner, memo))
+        cells = same_view(array, owner, memo.copy_of(owner))
         if not array.flags.writeable:
             cells.setflags(write=False)
     else:
         cells = ndarray.view(array, ndarray).copy("K")
     copy = memo[id(array)] = cells if type(array) is ndarray else cells.view(type(array))
     if not is_view:
-        replace_objects(cells, lambda item: deep_copy(item, memo))
+        replace_objects(cells, memo.copy_of)
     # Such as the mask of a masked array.
     for name, value in getattr(array, "__dict__", {}).items():
-        vars(copy)[name] = deep_copy(value, memo)
+        vars(copy)[name] = memo.copy_of(value)
     return copy
 
 

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+import copyreg
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from types import CellType, FunctionType, MemberDescriptorType
-from typing import Any
+from types import BuiltinFunctionType, MemberDescriptorType
+from typing import Any, TypeVar
 
 from actorsim_clock.errors import OWN_PACKAGES
+from actorsim_clock.isolation.authorship import is_users_class, package_of
 
-Reader = Callable[[type], dict[str, Any]]
+T = TypeVar("T")
 
 HOOKS = ("__getattribute__", "__setattr__", "__delattr__")
-BUILT_IN_SLOTS: dict[type, tuple[str, ...]] = {
-    CellType: ("cell_contents",),
-    FunctionType: ("__defaults__", "__kwdefaults__"),
-}
+PICKLING = {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__"}
 # What `isinstance`, hashing and copying read. They must not count as a touch.
 NEVER_PRIVATE = frozenset({"__class__", "__deepcopy__", "_state"})
 # In the `__dict__` of a frozen copy: what its class's descriptors gave when it was made.
 FROZEN_READINGS = "<frozen>"
 
-for_each_class: Callable[[Reader], Reader] = lru_cache(maxsize=256)
+
+def for_each_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    return lru_cache(maxsize=1024)(function)
 
 
 def users_members(kind: type) -> dict[str, Any]:
@@ -32,14 +33,8 @@ def users_members(kind: type) -> dict[str, Any]:
     return {name: member for base in bases for name, member in vars(base).items()}
 
 
-def package_of(kind: type) -> str:
-    return kind.__module__.partition(".")[0]
-
-
 @for_each_class
 def slots_of(kind: type) -> dict[str, Any]:
-    if kind in BUILT_IN_SLOTS:
-        return {name: vars(kind)[name] for name in BUILT_IN_SLOTS[kind]}
     members = users_members(kind)
     return {name: slot for name, slot in members.items() if type(slot) is MemberDescriptorType}
 
@@ -63,6 +58,44 @@ def can_store_attributes(kind: type) -> bool:
     return bool(has_setter or "__setattr__" in members or slots_of(kind) or descriptors_of(kind))
 
 
+def pickling_authors(kind: type) -> list[type]:
+    return [base for base in kind.__mro__[:-1] if not PICKLING.isdisjoint(vars(base))]
+
+
+@for_each_class
+def is_plain(kind: type) -> bool:
+    """Whether its attributes are all there is to an instance, so far as any library says."""
+    if kind in copyreg.dispatch_table or not all(map(is_users_class, pickling_authors(kind))):
+        return False
+    for base in kind.__mro__[:-1]:
+        is_native = type(vars(base).get("__new__")) is BuiltinFunctionType or is_static(base)
+        if is_native or package_of(base) in OWN_PACKAGES:
+            return False
+    return True
+
+
+def is_static(kind: type) -> bool:
+    """Whether `kind` has the flag Py_TPFLAGS_IMMUTABLETYPE, which no class statement gives."""
+    return bool(kind.__flags__ & 1 << 8)
+
+
+@for_each_class
+def is_frozen(kind: type) -> bool:
+    """Whether it is a frozen dataclass, a frozen struct such as a message, or a named tuple."""
+    options = getattr(kind, "__dataclass_params__", None) or getattr(
+        kind, "__struct_config__", None
+    )
+    return getattr(options, "frozen", False) or (
+        issubclass(kind, tuple) and not kind.__dictoffset__
+    )
+
+
+@for_each_class
+def has_attributes(kind: type) -> bool:
+    """An actor's class seldom has: its declared attributes are in its state."""
+    return bool(kind.__dictoffset__ or slots_of(kind) or descriptors_of(kind))
+
+
 def dict_of(thing: object) -> dict[str, Any]:
     return object.__getattribute__(thing, "__dict__") if type(thing).__dictoffset__ else {}
 
@@ -70,29 +103,32 @@ def dict_of(thing: object) -> dict[str, Any]:
 def get_attributes(thing: object) -> dict[str, Any]:
     attributes = dict(dict_of(thing))
     for name, slot in slots_of(type(thing)).items():
-        with suppress(AttributeError, ValueError):  # It is empty.
+        with suppress(AttributeError):  # It is empty.
             attributes[name] = slot.__get__(thing)
     return attributes
 
 
-def set_attributes(thing: object, attributes: Mapping[str, Any]) -> None:
-    """Give `thing` these attributes and no others, running none of the user's code."""
-    in_dict = dict_of(thing)
-    in_dict.clear()
+def add_attributes(thing: object, attributes: Mapping[str, Any]) -> None:
+    in_dict, slots = dict_of(thing), slots_of(type(thing))
     in_dict.update(attributes)
-    for name, slot in slots_of(type(thing)).items():
+    for name, slot in slots.items():
         if name in attributes:
             slot.__set__(thing, in_dict.pop(name))
-        else:
-            with suppress(AttributeError):
-                slot.__delete__(thing)
+
+
+def set_attributes(thing: object, attributes: Mapping[str, Any]) -> None:
+    """Give `thing` these attributes and no others, running none of the user's code."""
+    dict_of(thing).clear()
+    for slot in slots_of(type(thing)).values():
+        with suppress(AttributeError):
+            slot.__delete__(thing)
+    add_attributes(thing, attributes)
 
 
 def call_before_access(kind: type, touch: Callable[[Any], None]) -> None:
     """Have `touch(instance)` called before any attribute of a `kind` is read, set or deleted."""
     # A frozen dataclass takes no changes, and refuses to be given these hooks.
-    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
-    for name in HOOKS[:1] if is_frozen else HOOKS:
+    for name in HOOKS[:1] if is_frozen(kind) else HOOKS:
         method = getattr(kind, name)
         if not hasattr(method, "calls_touch"):
             setattr(kind, name, preceded_by(touch, method, name == "__getattribute__"))

@@ -2,15 +2,18 @@ cimport cython
 from actorsim_clock.engine cimport clock as clocks
 from actorsim_clock.engine.clock cimport Clock
 from actorsim_clock.isolation cimport atoms
+from actorsim_clock.isolation.names cimport Names
 from actorsim_clock.isolation.states cimport State
 
 @cython.final
 cdef class Copies:
     cdef Clock clock, parent
-    cdef readonly dict states, isolated
-    cdef readonly object memo
+    cdef readonly dict states, isolated, named
+    cdef readonly object memo, sharing, costliest
+    cdef readonly Names names
     cdef list originals
     cpdef of_value(self, value, label)
+    cdef copy(self, value, label)
     @cython.locals(twin=State)
     cpdef of_state(self, State state)
     cdef swap_attributes(self, thing, label)

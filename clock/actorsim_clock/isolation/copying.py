@@ -2,65 +2,117 @@
 
 `copy.deepcopy` will not do. It shares what it takes for a constant, such as `items.append`, a weak
 reference or a cell of a DataFrame, so a rehearsal would change the real thing. It also reorders
-sets, and lets the copy of a random generator foresee the real draws. It has no hook for any of
-these, so we follow its protocols (`__deepcopy__` and `__reduce_ex__`) ourselves.
+sets, lets the copy of a random generator foresee the real draws, and trusts every `__new__` and
+`__getstate__`. It has no hook for any of these, so we follow its protocols ourselves.
 """
 
 from __future__ import annotations
 
 import copyreg
-import weakref
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Collection
 from copy import deepcopy
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from operator import is_
 from random import Random
-from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, TypeAlias, TypeVar
+from types import FunctionType
+from typing import Any, TypeVar
 
+from actorsim_clock.errors import OWN_PACKAGES
+from actorsim_clock.isolation import attributes, likeness
 from actorsim_clock.isolation.atoms import ATOMS
-from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order
+from actorsim_clock.isolation.authorship import is_users_class, package_of
+from actorsim_clock.isolation.copiers import BY_BASE, EXACT, Copier, keep
+from actorsim_clock.isolation.outside_world import is_outside
+from actorsim_clock.isolation.primitives import is_primitive
 from actorsim_clock.isolation.sharing import ALWAYS_SHARED
 
 T = TypeVar("T")
-Copier: TypeAlias = "Callable[[Any, Memo], Any]"
 
-CODE = (type, FunctionType, CodeType, ModuleType, property)
-CACHE: type = type(lru_cache(len))
 MISSING = object()
 # How many objects deep a copy goes before it leaves the rest for later.
 DEEP = 30
+# The work of copying an object, where that of a number in a list is 1.
+OBJECT_WORK = 20
 
 
 class Memo(dict[Any, Any]):
     """The copies so far, by the id of the original. A shared value is its own copy."""
 
+    # Only a rehearsal's own table has these: its loop, and how it copies a value at a later time.
+    loop: Any = None
+    adopt: Callable[[Any, str], Any] | None = None
+    # What the user calls the value that is being copied.
+    label = ""
+    depth = work = 0
+
     def __init__(self, shared: dict[int, object]) -> None:
         self.shared = shared
         # Kept so that no other object gets one of their ids.
         self.originals: list[object] = []
-        self.depth = 0
-        # Copies that are yet to be given their state.
-        self.unfinished: list[tuple[object, Any]] = []
+        # For `Names`: functions, classes and modules, and `(kind,)` for the instances of a class.
+        self.met: list[Any] = []
+        self.kinds: set[type] = set()
+        # Copies that are yet to be given their attributes.
+        self.unfinished: list[tuple[object, dict[str, Any]]] = []
+        # Originals and copies that a class's own hooks made, and whether those are the user's.
+        self.unchecked: list[tuple[object, object, bool]] = []
+        # The copies of asyncio's and anyio's objects, each with its label.
+        self.primitives: list[tuple[Any, str]] = []
 
     def get(self, key: Any, default: Any = None) -> Any:
-        for known in (self, self.shared, ALWAYS_SHARED):
-            if key in known:
-                return known[key]
-        return default
+        if key in self:
+            return self[key]
+        return self.shared[key] if key in self.shared else ALWAYS_SHARED.get(key, default)
 
     def is_shared(self, value: object) -> bool:
         return id(value) in self.shared or id(value) in ALWAYS_SHARED
 
+    def meet_instance_of(self, kind: type) -> None:
+        if kind not in self.kinds:
+            self.kinds.add(kind)
+            self.met.append((kind,))
+
+    def meet_function(self, function: object) -> None:
+        if id(function) not in self:
+            self[id(function)] = function
+            self.met.append(function)
+
+    def copy_of(self, value: Any) -> Any:
+        kind: Any = type(value)
+        if kind in ATOMS:
+            return value
+        if kind not in EXACT:
+            self.meet_instance_of(kind)
+        copy = self.get(id(value), MISSING)
+        if copy is MISSING:
+            self.originals.append(value)
+            self.work += OBJECT_WORK
+            # In a cycle, an immutable value may have been copied on the way.
+            copy = self.setdefault(id(value), copier_for(kind)(value, self))
+        return copy
+
+    def copies_of(self, values: Collection[Any]) -> list[Any]:
+        self.work += len(values)
+        return [value if type(value) in ATOMS else self.copy_of(value) for value in values]
+
+
+def deep_copy(value: T, memo: dict[Any, Any]) -> T:
+    """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
+    copy: T = memo.copy_of(value) if isinstance(memo, Memo) else deepcopy(value, memo)
+    return copy
+
 
 def private_copy(value: T, memo: Memo, seed: str) -> T:
-    """A deep copy whose random generators are reseeded. If it fails, `memo` is as it was."""
+    """A checked copy whose random generators are reseeded. If it fails, `memo` is as it was."""
     known = len(memo)
     try:
-        copy = deep_copy(value, memo)
+        copy: T = memo.copy_of(value)
+        while memo.unchecked and not memo.depth:
+            check(*memo.unchecked.pop())
     except BaseException:
+        memo.unchecked.clear()
         while len(memo) > known:
             memo.popitem()
         raise
@@ -68,6 +120,16 @@ def private_copy(value: T, memo: Memo, seed: str) -> T:
         if id(made) != original:
             reseed(made, seed)
     return copy
+
+
+def check(original: object, copy: object, is_users: bool) -> None:
+    name = type(original).__name__
+    if type(copy) is not type(original):
+        raise TypeError(f"the copy of a {name} comes out as a {type(copy).__name__}")
+    if lost := likeness.lost_attribute(original, copy):
+        raise TypeError(f"the copy of a {name} loses its attribute {lost!r}")
+    if is_users and not likeness.is_alike(original, copy, {}):
+        raise TypeError(f"the copy that {name} makes of itself differs from the original")
 
 
 def reseed(copy: Any, seed: str) -> None:
@@ -78,77 +140,92 @@ def reseed(copy: Any, seed: str) -> None:
         copy.state = type(copy)(Random(f"{seed}/{copy.random_raw()}").getrandbits(128)).state
 
 
-def deep_copy(value: T, memo: dict[Any, Any]) -> T:
-    """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
-    kind: Any = type(value)
-    if kind in ATOMS:
-        return value
-    if not isinstance(memo, Memo):
-        return deepcopy(value, memo)
-    copy: Any = memo.get(id(value), MISSING)
-    if copy is MISSING:
-        memo.originals.append(value)
-        copy = copier_for(kind)(value, memo)
-        # In a cycle, an immutable value may have been copied on the way.
-        copy = memo.setdefault(id(value), copy)
-    return copy  # type: ignore[no-any-return]
-
-
 @lru_cache(maxsize=1024)
 def copier_for(kind: Any) -> Copier:
     if kind in EXACT:
         return EXACT[kind]
+    is_class = issubclass(kind, type)
+    if package_of(kind) == "typing" or (not is_class and is_outside(kind)):
+        return BY_BASE["builtins", "type"] if is_class else keep
     for base in kind.__mro__:
-        if copier := BY_BASE.get((base.__module__.partition(".")[0], base.__name__)):
+        if copier := BY_BASE.get((package_of(base), base.__name__)):
             return copier
-    if issubclass(kind, CODE):
-        return lambda value, memo: value
-    return by_own_method if hasattr(kind, "__deepcopy__") else by_reducing
+    copier = by_attributes if attributes.is_plain(kind) else by_reducing
+    # The `__deepcopy__` of an Index of pandas shares its labels.
+    is_index = any(
+        (package_of(base), base.__name__) == ("pandas", "Index") for base in kind.__mro__
+    )
+    if hasattr(kind, "__deepcopy__") and not is_index:
+        copier = by_own_method
+    if is_primitive(kind):
+        copier = partial(as_primitive, copier)
+    if not is_users_class(kind):
+        module = getattr(sys.modules.get(kind.__module__), "__dict__", {})
+        if constants := [value for value in list(module.values()) if type(value) is kind]:
+            return partial(unless_constant, constants, copier)
+    return copier
 
 
-def by_own_method(value: Any, memo: Memo) -> Any:
-    return value.__deepcopy__(memo)
+def unless_constant(constants: list[Any], copier: Copier, value: Any, memo: Memo) -> Any:
+    """A library knows its own objects by identity: `dataclasses.MISSING`, or a global generator."""
+    return value if any(value is constant for constant in constants) else copier(value, memo)
 
 
-def by_reducing(value: Any, memo: Memo) -> Any:
-    reducer: Any = copyreg.dispatch_table.get(type(value))
-    recipe = value.__reduce_ex__(4) if reducer is None else reducer(value)
-    if isinstance(recipe, str):
+def as_primitive(copier: Copier, value: Any, memo: Memo) -> Any:
+    if memo.adopt is None:
         return value
-    make, arguments, *optional = recipe
-    state, items, pairs = [*optional, None, None, None][:3]
-    arguments = [deep_copy(argument, memo) for argument in arguments]
-    if id(value) in memo:
-        return memo[id(value)]
-    copy = memo[id(value)] = make(*arguments)
-    if state is not None:
-        give_state(copy, value, state, memo)
-    for item in items or ():
-        copy.append(deep_copy(item, memo))
-    for key, item in pairs or ():
-        copy[deep_copy(key, memo)] = deep_copy(item, memo)
+    copy = copier(value, memo)
+    memo.primitives.append((copy, memo.label))
     return copy
 
 
-def give_state(copy: Any, original: Any, state: Any, memo: Memo) -> None:
-    """Objects may form chains of any length, such as a road network, so recursion is cut short."""
-    if not hasattr(copy, "__setstate__"):
-        # First what a hash is likely to read, as the object may be a key in its own attributes.
-        parts = state if isinstance(state, tuple) else (state, None)
-        restore(copy, tuple({k: v for k, v in (p or {}).items() if is_key(v)} for p in parts))
-        if memo.depth >= DEEP and has_final_hash(copy, original):
-            memo.unfinished.append((copy, state))
-            return
+def by_own_method(value: Any, memo: Memo) -> Any:
+    copy = value.__deepcopy__(memo)
+    if copy is not value:
+        author = next(base for base in type(value).__mro__ if "__deepcopy__" in vars(base))
+        if package_of(author) not in OWN_PACKAGES:
+            memo.unchecked.append((value, copy, is_users_class(author)))
+            # `copy.deepcopy` passes over functions, whose names must be followed all the same.
+            shared = attributes.get_attributes(copy).values()
+            memo.met += [one for one in shared if type(one) is FunctionType]
+    return copy
+
+
+def by_attributes(value: Any, memo: Memo) -> Any:
+    """No code of the class runs, so neither its `__new__` nor its pickling can alter the copy."""
+    kind = type(value)
+    state = attributes.get_attributes(value)
+    if hasattr(kind, "__del__") and any(is_outside(type(one)) for one in state.values()):
+        return value  # The copy's finaliser would close the real file.
+    copy = memo[id(value)] = object.__new__(kind)
+    if kind.__dictoffset__:
+        # The instance's dict may have another name too, as where all instances share one.
+        own = attributes.dict_of(value)
+        memo.originals.append(own)
+        object.__setattr__(copy, "__dict__", memo.setdefault(id(own), attributes.dict_of(copy)))
+    # First what a hash is likely to read, as the object may be a key in its own attributes.
+    attributes.add_attributes(copy, {name: one for name, one in state.items() if is_key(one)})
+    # Objects may form chains of any length, such as a road network, so recursion is cut short.
+    if memo.depth >= DEEP and has_final_hash(copy, value):
+        memo.unfinished.append((copy, state))
+    elif give_attributes(copy, state, memo) and attributes.is_frozen(kind):
+        copy = memo[id(value)] = value
+    return copy
+
+
+def give_attributes(copy: Any, state: dict[str, Any], memo: Memo) -> bool:
+    """Give `copy` copies of these, and say whether each is its own copy."""
     memo.depth += 1
     try:
-        restore(copy, deep_copy(state, memo))
+        copies = memo.copies_of(state.values())
+        attributes.add_attributes(copy, dict(zip(state, copies, strict=True)))
         while memo.depth == 1 and memo.unfinished:
-            copy, state = memo.unfinished.pop()
-            restore(copy, deep_copy(state, memo))
+            give_attributes(*memo.unfinished.pop(), memo)
     finally:
         memo.depth -= 1
         if not memo.depth:
             memo.unfinished.clear()
+    return all(map(is_, copies, state.values()))
 
 
 def is_key(value: Any) -> bool:
@@ -163,111 +240,43 @@ def has_final_hash(copy: Any, original: Any) -> bool:
         return False
 
 
-def restore(copy: Any, state: Any) -> None:
-    if hasattr(copy, "__setstate__"):
+def by_reducing(value: Any, memo: Memo) -> Any:
+    kind = type(value)
+    reducer: Any = copyreg.dispatch_table.get(kind)
+    recipe = value.__reduce_ex__(4) if reducer is None else reducer(value)
+    if isinstance(recipe, str):
+        return value
+    make, given, *optional = recipe
+    state, items, pairs = [*optional, None, None, None][:3]
+    if state is None and is_users_class(kind):
+        # A defaultdict or a Counter forgets the attributes of its subclass.
+        state = dict(attributes.dict_of(value)) or None
+    # The class is not passed to the copier, which would take it that its constructors may run.
+    arguments = [one if one is kind else memo.copy_of(one) for one in given]
+    if id(value) in memo:
+        return memo[id(value)]
+    if state is None and attributes.is_frozen(kind) and all(map(is_, arguments, given)):
+        return value
+    copy = memo[id(value)] = make(*arguments)
+    if state is not None:
+        set_state(copy, memo.copy_of(state))
+    for item in memo.copies_of(list(items or ())):
+        copy.append(item)
+    for key, item in pairs or ():
+        memo.work += 2
+        copy[memo.copy_of(key)] = memo.copy_of(item)
+    if package_of(kind) not in OWN_PACKAGES:
+        has_own_hook = any(map(is_users_class, attributes.pickling_authors(kind)))
+        memo.unchecked.append((value, copy, has_own_hook))
+    return copy
+
+
+def set_state(copy: Any, state: Any) -> None:
+    if hasattr(type(copy), "__setstate__"):
         copy.__setstate__(state)
         return
     in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
     if in_dict:
         vars(copy).update(in_dict)
     for name, value in (in_slots or {}).items():
-        setattr(copy, name, value)
-
-
-def copy_list(value: list[Any], memo: Memo) -> Any:
-    copy: list[Any] = memo.setdefault(id(value), [])
-    copy += [deep_copy(item, memo) for item in value]
-    return copy
-
-
-def copy_mapping(value: Any, memo: Memo) -> Any:
-    copy = memo[id(value)] = type(value)()
-    for key, item in list(value.items()):
-        copy[deep_copy(key, memo)] = deep_copy(item, memo)
-    return copy
-
-
-def copy_tuple(value: tuple[Any, ...], memo: Memo) -> Any:
-    items = [deep_copy(item, memo) for item in value]
-    return value if all(a is b for a, b in zip(items, value, strict=True)) else tuple(items)
-
-
-def copy_set(value: Any, memo: Memo) -> Any:
-    members = [deep_copy(member, memo) for member in value]
-    if id(value) in memo:
-        return memo[id(value)]
-    if isinstance(value, frozenset) and all(map(is_, members, value)):
-        return value
-    return in_order(type(value), members)
-
-
-def copy_method(method: Any, memo: Memo) -> Any:
-    return MethodType(method.__func__, deep_copy(method.__self__, memo))
-
-
-def copy_builtin_method(method: Any, memo: Memo) -> Any:
-    # If its owner cannot be copied, it is an effect on the world, as `file.write` is.
-    with suppress(Exception):
-        if (owner := deep_copy(method.__self__, memo)) is not method.__self__:
-            return getattr(owner, method.__name__)
-    return method
-
-
-def copy_weak_reference(reference: Any, memo: Memo) -> Any:
-    """The memo keeps the copy of the target alive."""
-    target = reference()
-    if target is None:
-        return reference
-    kind = weakref.WeakMethod if isinstance(reference, weakref.WeakMethod) else weakref.ref
-    return kind(deep_copy(target, memo))
-
-
-def copy_proxy(proxy: Any, memo: Memo) -> Any:
-    try:
-        target = proxy.__repr__.__self__
-    except ReferenceError:
-        return proxy
-    return weakref.proxy(deep_copy(target, memo))
-
-
-def copy_cache(cached: Any, memo: Memo) -> Any:
-    """It starts empty, as a cache cannot be read. That of a module's function is a global."""
-    if cached.__qualname__.isidentifier():
-        return cached
-    return lru_cache(**cached.cache_parameters())(deep_copy(cached.__wrapped__, memo))
-
-
-def copy_array(array: Any, memo: Memo) -> Any:
-    from actorsim_clock.isolation.arrays import copied_array
-
-    return copied_array(array, memo, deep_copy)
-
-
-def copy_table(table: Any, memo: Memo) -> Any:
-    """A DataFrame or a Series, as it is pickled: pandas copies no object in its cells or labels."""
-    copy = memo[id(table)] = object.__new__(type(table))
-    # Tables share memory until one is changed, and their copies would not know of it.
-    copy.__setstate__(deep_copy(table.copy().__getstate__(), memo))
-    return copy
-
-
-EXACT: dict[type, Copier] = {
-    list: copy_list,
-    dict: copy_mapping,
-    tuple: copy_tuple,
-    **dict.fromkeys(PLAIN_SETS, copy_set),
-    MethodType: copy_method,
-    CACHE: copy_cache,
-    BuiltinMethodType: copy_builtin_method,
-    weakref.ProxyType: copy_proxy,
-    weakref.CallableProxyType: copy_proxy,
-    weakref.WeakKeyDictionary: copy_mapping,
-    weakref.WeakValueDictionary: copy_mapping,
-}
-# By package and name, so that no library has to be imported.
-BY_BASE: dict[tuple[str, str], Copier] = {
-    ("weakref", "ReferenceType"): copy_weak_reference,
-    ("numpy", "ndarray"): copy_array,
-    ("pandas", "NDFrame"): copy_table,
-    ("pandas", "Index"): by_reducing,
-}
+        object.__setattr__(copy, name, value)

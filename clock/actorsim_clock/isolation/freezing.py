@@ -8,19 +8,43 @@ from typing import Any, TypeVar
 
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.isolation import attributes
-from actorsim_clock.isolation.copying import Memo, deep_copy
+from actorsim_clock.isolation.copying import Memo
+from actorsim_clock.isolation.likeness import is_alike
 
 T = TypeVar("T")
 
 
-class Freezing(Memo):
-    """Values are copied from a list and not by recursion, as actors may form long chains."""
+class Returning(Memo):
+    """A copy on its way out of a rehearsal.
 
-    def __init__(self, clock: Clock, rehearsed: Memo) -> None:
-        super().__init__(rehearsed.shared)
+    What the rehearsal reached by name and left unchanged becomes the real object again, so that the
+    caller can compare a result with a constant, or act on the object that the rehearsal chose.
+    """
+
+    has_real = False
+
+    def __init__(self, clock: Clock, rehearsed: Memo, named: dict[int, object]) -> None:
+        Memo.__init__(self, rehearsed.shared)
         self.clock = clock
         self.rehearsed = rehearsed
+        self.named = named
+        self.verdicts: dict[int, bool] = {}
         self[id(clock)], self[id(clock.loop)] = clock, clock.loop
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        if key in self.named and key not in self:
+            original = self.named[key]
+            if is_alike(original, self.rehearsed[id(original)], self.verdicts):
+                self.has_real = True
+                return original
+        return Memo.get(self, key, default)
+
+
+class Freezing(Returning):
+    """Values are copied from a list and not by recursion, as actors may form long chains."""
+
+    def __init__(self, clock: Clock, rehearsed: Memo, named: dict[int, object]) -> None:
+        Returning.__init__(self, clock, rehearsed, named)
         self.pending: list[tuple[dict[Any, Any], Any]] = []
         self.objects: list[tuple[object, dict[str, Any]]] = []
 
@@ -42,13 +66,13 @@ class Freezing(Memo):
             self.copy_later(values, values)
             self.objects.append((frozen, values))
 
-    def complete(self, value: T) -> T:
-        frozen = deep_copy(value, self)
+    def complete(self, handle: Any) -> Any:
+        frozen = handle.__deepcopy__(self)
         while self.pending:
             values, name = self.pending.pop()
             # The rehearsal made this value or has copied it, so keeping it as it is leaks nothing.
             with suppress(Exception):
-                values[name] = deep_copy(values[name], self)
+                values[name] = self.copy_of(values[name])
         for thing, values in self.objects:
             attributes.set_attributes(thing, values)
         return frozen

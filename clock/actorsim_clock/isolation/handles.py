@@ -11,7 +11,6 @@ from actorsim_clock.engine import clock as clocks
 from actorsim_clock.isolation import attributes, copying, states
 from actorsim_clock.isolation.copying import Memo
 from actorsim_clock.isolation.freezing import Freezing
-from actorsim_clock.isolation.kept import Kept
 from actorsim_clock.isolation.states import State
 
 
@@ -35,16 +34,22 @@ class Handle(HandleBase):
     @classmethod
     def __init_subclass__(cls, **options: Any) -> None:
         super(Handle, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
-        isolate_caches(cls)
         if cls.__dictoffset__ or attributes.slots_of(cls):
             isolate_attributes(cls)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        if not isinstance(memo, Memo):
+            raise TypeError(
+                f"{self!r} belongs to its run, and copy.deepcopy() cannot copy it. To try "
+                "something on a clone, use rehearse(). To copy data that refers to it, keep it as "
+                "it is: copy.deepcopy(data, {id(it): it})."
+            )
         if not isinstance(memo, Freezing) or not states.is_copied(self._state, memo.clock):
             return self
         frozen = memo[id(self)] = HandleBase.__new__(type(self))
         Handle.__init__(frozen, self._state.for_read().frozen(memo))
-        memo.copy_attributes(self, frozen)
+        if attributes.has_attributes(type(self)):
+            memo.copy_attributes(self, frozen)
         return frozen
 
 
@@ -66,37 +71,15 @@ class Isolated:
     @classmethod
     def __init_subclass__(cls, **options: Any) -> None:
         super(Isolated, cls).__init_subclass__(**options)  # noqa: UP008 (for Cython)
-        isolate_caches(cls)
         isolate_attributes(cls)
 
     def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
-        if type(memo) is Memo:
+        if isinstance(memo, Memo) and not isinstance(memo, Freezing):
             return self
         touch(self)
         twin = memo[id(self)] = Isolated.__new__(type(self))
         attributes.set_attributes(twin, copying.deep_copy(attributes.get_attributes(self), memo))
         return twin
-
-
-class CachedMethod:
-    """Its instances are the same keys in a rehearsal, so there it must use another cache."""
-
-    def __init__(self, cached: Any) -> None:
-        self.cached = Kept(cached, cached.__qualname__)
-
-    def __get__(self, instance: Any, owner: Any) -> Any:
-        return self.cached.get().__get__(instance, owner)
-
-    def __call__(self, instance: Any) -> Any:
-        return self.cached.get()(instance)
-
-
-def isolate_caches(kind: type) -> None:
-    for name, member in attributes.users_members(kind).items():
-        if type(member) is copying.CACHE:
-            setattr(kind, name, CachedMethod(member))
-        elif isinstance(member, property) and type(member.fget) is copying.CACHE:
-            setattr(kind, name, member.getter(CachedMethod(member.fget)))
 
 
 def isolate_attributes(kind: type) -> None:
@@ -110,15 +93,13 @@ def touch(thing: Any) -> None:
             state = get_state(thing)
         except AttributeError:
             return
-        # Forking the state swaps the attributes.
-        clock = state.for_read().clock if isinstance(state, State) else None
-    else:
-        clock = clocks.innermost()
+        if isinstance(state, State):
+            # Forking the state swaps the attributes.
+            state.for_read()
+        return
+    clock = clocks.innermost()
     if clock is not None and clock.parent is not None and not clock.finished:
-        if not isinstance(thing, HandleBase):
-            clock.copies.isolate(thing)
-        for descriptor in attributes.descriptors_of(type(thing)).values():
-            clock.copies.isolate(descriptor)
+        clock.copies.isolate(thing)
 
 
 isolate_attributes(Isolated)

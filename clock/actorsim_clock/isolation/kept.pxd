@@ -8,4 +8,3 @@ cdef class Kept:
     cpdef get(self)
     cpdef bint belongs_to(self, Clock clock) except -1
     cpdef value_in(self, Clock clock)
-    cpdef function_in(self, Clock clock)

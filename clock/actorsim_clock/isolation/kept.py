@@ -35,17 +35,6 @@ class Kept:
             return self.value
         return clock.copies.of_value(self.value_in(clock.parent), self.label)
 
-    def function_in(self, clock: Clock) -> Any:
-        """As `value_in`, for a function that a behaviour does not call itself, such as the links.
-
-        Nothing in the behaviour shows what that function changes, so its closure is private too.
-        """
-        if self.belongs_to(clock) or clock.finished:
-            return self.value
-        function = self.value_in(clock)
-        clock.copies.isolate_closure(function)
-        return function
-
     def __deepcopy__(self, memo: object) -> Self:
         return self
 

@@ -18,6 +18,10 @@ class Sharing:
     def __init__(self) -> None:
         # What `shared` was given in the run, by id.
         self.values: dict[int, object] = {}
+        # By label: an immutable value that a name was bound to, and the code that it refers to.
+        self.constants: dict[str, tuple[object, list[object]]] = {}
+        # By label: the work of copying it, in the rehearsals where that was most of the work.
+        self.waste: dict[str, float] = {}
 
 
 def root_of(clock: Clock) -> Clock:

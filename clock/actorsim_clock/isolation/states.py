@@ -61,7 +61,8 @@ class State:
         state = self
         clock: Clock | None = self.clock.child
         while clock is not None:
-            state = clock.copies.of_state(state)
+            fork = clock.copies.states.get(state)
+            state = clock.copies.of_state(state) if fork is None else fork
             clock = clock.child
         return state
 

@@ -3,7 +3,6 @@
 import asyncio
 import copy
 import gc
-import threading
 import weakref
 
 import anyio
@@ -171,7 +170,7 @@ async def test_state_is_copied_once_on_first_touch():
 
 
 async def test_a_value_that_cannot_be_copied_is_named():
-    shelf = Shelf(asyncio.get_running_loop().clock, [threading.Lock()])
+    shelf = Shelf(asyncio.get_running_loop().clock, [(n for n in [1])])
 
     async def plan():
         shelf.for_write()

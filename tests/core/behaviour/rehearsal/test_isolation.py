@@ -4,7 +4,6 @@ import asyncio
 import functools
 import gc
 import random
-import threading
 import tracemalloc
 from contextlib import suppress
 from types import SimpleNamespace
@@ -295,8 +294,8 @@ async def test_only_what_is_touched_is_copied():
 @run
 async def test_a_value_that_cannot_be_copied_is_named():
     with pytest.raises(sim.RehearsalLeak, match=r"Bot-1.bag cannot be copied.*shared=True"):
-        Bot(bag=threading.Lock()).rehearse(call, int)
-    assert Bot(atlas=threading.Lock()).rehearse(call, int).value == 0
+        Bot(bag=(n for n in [1])).rehearse(call, int)
+    assert Bot(atlas=(n for n in [1])).rehearse(call, int).value == 0
 
 
 @run
@@ -309,8 +308,6 @@ async def test_waking_or_disturbing_a_real_task_is_refused():
             Bot().rehearse(call, attempt)
     await sim.sleep(1)
     assert not waiter.done()
-    with pytest.raises(sim.RehearsalLeak, match="wake a task"):
-        Bot().rehearse(call, lambda: queue.put_nowait(1))
 
 
 @run

@@ -1,7 +1,6 @@
 """What users add to our classes, and the callables that they leave with us, are isolated too."""
 
 import dataclasses
-import threading
 import weakref
 from functools import cached_property, partial
 
@@ -109,15 +108,15 @@ async def test_the_result_shows_a_subclass_as_it_was_rehearsed_or_made():
 
 @run
 async def test_an_attribute_that_cannot_be_copied_is_named_every_time():
-    pump = Pump(threading.Lock())
+    pump = Pump(n for n in [1])
 
     async def insist(van):
         for _ in range(2):
             with pytest.raises(sim.RehearsalLeak, match=r"Pump-1\.litres cannot be copied"):
-                pump.litres.acquire()
+                next(pump.litres)
 
     Van().rehearse(insist)
-    assert not pump.litres.locked()
+    assert next(pump.litres) == 1
 
 
 class InDict:
