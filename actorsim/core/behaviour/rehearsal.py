@@ -88,6 +88,7 @@ def rehearse(
                 task = begin(clock, real, fn, args, knowledge)
                 rehearsal = conclude(clock, real, task, kernel.advance(clock, end, goal=task))
                 rehearsal.log = Log(bytes(recorder.buffer))
+                kernel.mention_cost(clock)
             finally:
                 clock.observe(None)
                 loop.shut_down()
@@ -98,7 +99,6 @@ def rehearse(
         if note not in getattr(error, "__notes__", ()):
             kernel.add_note(error, note)
         raise
-    kernel.mention_cost(clock)
     if parent.observer is not None:
         report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
     return rehearsal

@@ -240,9 +240,8 @@ def mention_cost(clock: Clock) -> None:
     """Warn, once in a run, of a name whose copying takes most of the time of its rehearsals."""
     copies: Copies = clock.copies
     work, label = copies.costliest
-    if work > REHEARSAL_WORK and work > STEP_WORK * (
-        clock.progress.allowance - clock.progress.budget
-    ):
+    steps = clock.progress.allowance - clock.progress.budget
+    if work > REHEARSAL_WORK + STEP_WORK * steps:
         waste = copies.sharing.waste
         waste[label] = waste.get(label, 0) + work
         if waste[label] >= WORTH_A_WARNING:

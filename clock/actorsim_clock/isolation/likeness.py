@@ -41,7 +41,7 @@ def paired_parts(one: Any, other: Any) -> list[tuple[Any, Any]] | None:
         return None
     if kind in ATOMS:
         return [] if one == other or (one != one and other != other) else None
-    if kind in PLAIN_SETS and one == other:
+    if isinstance(one, set | frozenset) and one == other:
         return []
     ours, theirs = parts_of(one), parts_of(other)
     return list(zip(ours, theirs, strict=True)) if len(ours) == len(theirs) else None
@@ -49,10 +49,10 @@ def paired_parts(one: Any, other: Any) -> list[tuple[Any, Any]] | None:
 
 def parts_of(value: Any) -> list[Any]:
     kind = type(value)
-    if kind in (list, tuple) or kind in PLAIN_SETS:
-        return list(value)
-    if kind is dict:
-        return [*value, *value.values()]
+    if isinstance(value, dict | list | tuple | set | frozenset | deque):
+        items = [*value, *value.values()] if isinstance(value, dict) else list(value)
+        has_own = kind.__dictoffset__ and kind not in PLAIN_SETS
+        return [*items, attributes.dict_of(value)] if has_own else items
     if attributes.is_plain(kind):
         return sorted(attributes.get_attributes(value).items())
     if isinstance(value, Random):

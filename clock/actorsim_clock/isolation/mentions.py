@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dis
 from functools import lru_cache
-from types import CodeType, GetSetDescriptorType, MemberDescriptorType
+from types import CodeType, FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from actorsim_clock.errors import OWN_PACKAGES
@@ -12,7 +12,7 @@ from actorsim_clock.isolation.authorship import is_users_class, package_of
 
 CONSTRUCTORS = frozenset({"__new__", "__init__", "__post_init__", "__init_subclass__"})
 # What gets from an instance to a new one, with no mention of the class.
-MAKE_INSTANCES = {"type", "__class__", "cls", "replace", "evolve", "copy", "deepcopy"}
+MAKE_INSTANCES = {"type", "__class__", "cls", "replace", "evolve"}
 COPYING = frozenset({"__copy__", "__deepcopy__", "__reduce__", "__getstate__", "__setstate__"})
 SLOTS = (GetSetDescriptorType, MemberDescriptorType)
 # With these, code can reach a name that it works out as it runs.
@@ -58,7 +58,7 @@ class Mentions:
                 self.globals[name] = None
                 if step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
                     self.assigned_globals[name] = None
-                if name == "getattr" and not is_literal_lookup(steps[place + 1 : place + 4]):
+                if name == "getattr" and not is_literal_lookup(steps[place + 1 : place + 5]):
                     self.any_attribute = True
             elif step.opcode in dis.hasname:
                 self.attributes.add(name)
@@ -74,9 +74,12 @@ class Mentions:
 
 def is_literal_lookup(steps: list[dis.Instruction]) -> bool:
     """Whether these begin the arguments of `getattr(variable, "name")`."""
-    if len(steps) < 3 or steps[1].opname != "LOAD_CONST":
+    names = [step.opname for step in steps]
+    if names[1:2] != ["LOAD_CONST"]:
         return False
-    return steps[2].opname in ("LOAD_CONST", "PRECALL", "CALL")
+    # The call comes next, or after a default.
+    after = names[3:] if names[2].startswith("LOAD") else names[2:]
+    return after[0] in ("PRECALL", "CALL")
 
 
 mentions_of = lru_cache(maxsize=4096)(Mentions)
@@ -106,7 +109,7 @@ class Members:
             is_special = name[0] == name[-1] == "_" or name in theirs
             if package_of(form) in OWN_PACKAGES and hasattr(form, "__set__"):
                 self.defaults += [(member, one) for one in getattr(member, "users_values", ())]
-            elif form in SLOTS or name.startswith(("__annotate", "_abc_")):
+            elif form in SLOTS or name.startswith(("__annotate", "_abc_")) or is_generated(member):
                 continue
             elif hasattr(form, "__get__"):
                 is_called = is_special or not is_method(member)
@@ -114,6 +117,14 @@ class Members:
                 (self.implicit if is_implicit else self.explicit).append(name)
             elif not (is_special and name[0] == "_"):
                 self.explicit.append(name)
+
+
+def is_generated(member: Any) -> bool:
+    """Speed trick: what `dataclass` writes names nothing of the user's, but for `__init__`."""
+    if type(member) is not FunctionType or member.__name__ == "__init__":
+        return False
+    code = getattr(getattr(member, "__wrapped__", member), "__code__", member.__code__)
+    return code.co_qualname.startswith("__create_fn__")
 
 
 def is_method(member: object) -> bool:

@@ -41,7 +41,8 @@ def is_outside(kind: type) -> bool:
             return True
     if any(base.__name__ in DATA for base in bases):
         return False
-    theirs = [base for base in bases if package_of(base) not in {*OWN_PACKAGES, "builtins"}]
-    members = {name for base in theirs for name in vars(base)}
+    if hasattr(kind, "__deepcopy__") and any(package_of(base) in OWN_PACKAGES for base in bases):
+        return False
+    members = {name for base in bases if package_of(base) != "builtins" for name in vars(base)}
     is_database = members >= {"cursor", "commit"} or members >= {"execute", "fetchone"}
     return is_database or "__del__" in members or "fileno" in members
