@@ -91,9 +91,13 @@ def is_frozen(kind: type) -> bool:
 
 
 @for_each_class
-def has_attributes(kind: type) -> bool:
-    """An actor's class seldom has: its declared attributes are in its state."""
-    return bool(kind.__dictoffset__ or slots_of(kind) or descriptors_of(kind))
+def has_only_dict(kind: type) -> bool:
+    return not (slots_of(kind) or descriptors_of(kind))
+
+
+def is_bare(thing: object) -> bool:
+    """Speed trick: an actor seldom has any, as its declared attributes are in its state."""
+    return has_only_dict(type(thing)) and not dict_of(thing)
 
 
 def dict_of(thing: object) -> dict[str, Any]:

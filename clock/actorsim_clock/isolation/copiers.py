@@ -19,7 +19,7 @@ from types import (
     MethodType,
     MethodWrapperType,
 )
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, get_origin
 
 from actorsim_clock.isolation.authorship import package_of
 from actorsim_clock.isolation.caches import CACHE, copy_cache
@@ -40,6 +40,12 @@ def keep_and_follow(value: Any, memo: Memo) -> Any:
     """Code is not copied. What it names is: see names.py."""
     memo.met.append(value)
     return value
+
+
+def keep_alias(alias: Any, memo: Memo) -> Any:
+    """Such as `Box[int]`, which may be called."""
+    memo.copy_of(get_origin(alias))
+    return alias
 
 
 def copy_list(value: list[Any], memo: Memo) -> Any:

@@ -1,7 +1,8 @@
 cimport cython
 from actorsim_clock.engine cimport clock as clocks
 from actorsim_clock.engine.clock cimport Clock
-from actorsim_clock.isolation cimport atoms
+from actorsim_clock.isolation cimport atoms, attributes
+from actorsim_clock.isolation.copying cimport Memo
 from actorsim_clock.isolation.names cimport Names
 from actorsim_clock.isolation.states cimport State
 
@@ -9,7 +10,8 @@ from actorsim_clock.isolation.states cimport State
 cdef class Copies:
     cdef Clock clock, parent
     cdef readonly dict states, isolated, named
-    cdef readonly object memo, sharing, costliest
+    cdef readonly object sharing, costliest
+    cdef readonly Memo memo
     cdef readonly Names names
     cdef list originals
     cpdef of_value(self, value, label)

@@ -161,14 +161,11 @@ class Copies:
             self.swap_attributes(thing, f"a {type(thing).__name__}")
 
     def swap_attributes(self, thing: object, label: str) -> None:
-        kind = type(thing)
-        self.memo.meet_instance_of(kind)
+        self.memo.meet_instance_of(type(thing))
         self.names.follow()
-        if not attributes.has_attributes(kind):
-            return
         if id(thing) in self.isolated or self.memo.is_shared(thing):
             return
-        original = attributes.get_attributes(thing)
+        original = {} if attributes.is_bare(thing) else attributes.get_attributes(thing)
         # First, as a `__deepcopy__` of the user's may read `thing`.
         self.isolated[id(thing)] = thing
         self.originals.append((thing, original))
@@ -183,7 +180,9 @@ class Copies:
         """Put back every attribute and name that was swapped."""
         self.names.restore()
         while self.originals:
-            attributes.set_attributes(*self.originals.pop())
+            thing, original = self.originals.pop()
+            if original or not attributes.is_bare(thing):
+                attributes.set_attributes(thing, original)
         for primitive, _ in self.memo.primitives:
             # The copy of an anyio stream would warn that nobody had closed it.
             if type(primitive).__name__.startswith("MemoryObject") and hasattr(primitive, "close"):

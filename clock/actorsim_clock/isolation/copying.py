@@ -23,7 +23,7 @@ from actorsim_clock.errors import OWN_PACKAGES
 from actorsim_clock.isolation import attributes, likeness
 from actorsim_clock.isolation.atoms import ATOMS
 from actorsim_clock.isolation.authorship import is_users_class, package_of
-from actorsim_clock.isolation.copiers import BY_BASE, EXACT, Copier, keep
+from actorsim_clock.isolation.copiers import BY_BASE, EXACT, Copier, keep, keep_alias
 from actorsim_clock.isolation.outside_world import is_outside
 from actorsim_clock.isolation.primitives import is_primitive
 from actorsim_clock.isolation.sharing import ALWAYS_SHARED
@@ -37,18 +37,17 @@ DEEP = 30
 OBJECT_WORK = 20
 
 
-class Memo(dict[Any, Any]):
+class Memo(dict):  # type: ignore[type-arg]
     """The copies so far, by the id of the original. A shared value is its own copy."""
-
-    # Only a rehearsal's own table has these: its loop, and how it copies a value at a later time.
-    loop: Any = None
-    adopt: Callable[[Any, str], Any] | None = None
-    # What the user calls the value that is being copied.
-    label = ""
-    depth = work = 0
 
     def __init__(self, shared: dict[int, object]) -> None:
         self.shared = shared
+        # Only a rehearsal's own table has these: its loop, and how it copies a value later on.
+        self.loop: Any = None
+        self.adopt: Callable[[Any, str], Any] | None = None
+        # What the user calls the value that is being copied.
+        self.label = ""
+        self.depth = self.work = 0
         # Kept so that no other object gets one of their ids.
         self.originals: list[object] = []
         # For `Names`: functions, classes and modules, and `(kind,)` for the instances of a class.
@@ -144,9 +143,11 @@ def reseed(copy: Any, seed: str) -> None:
 def copier_for(kind: Any) -> Copier:
     if kind in EXACT:
         return EXACT[kind]
-    is_class = issubclass(kind, type)
-    if package_of(kind) == "typing" or (not is_class and is_outside(kind)):
-        return BY_BASE["builtins", "type"] if is_class else keep
+    if not issubclass(kind, type):
+        if package_of(kind) == "typing":
+            return keep_alias
+        if is_outside(kind):
+            return keep
     for base in kind.__mro__:
         if copier := BY_BASE.get((package_of(base), base.__name__)):
             return copier
@@ -248,6 +249,7 @@ def by_reducing(value: Any, memo: Memo) -> Any:
         return value
     make, given, *optional = recipe
     state, items, pairs = [*optional, None, None, None][:3]
+    is_own_dict = attributes.dict_of(value) is value
     if state is None and is_users_class(kind):
         # A defaultdict or a Counter forgets the attributes of its subclass.
         state = dict(attributes.dict_of(value)) or None
@@ -257,8 +259,15 @@ def by_reducing(value: Any, memo: Memo) -> Any:
         return memo[id(value)]
     if state is None and attributes.is_frozen(kind) and all(map(is_, arguments, given)):
         return value
+    authors = attributes.pickling_authors(kind)
+    has_own_hook = any(map(is_users_class, authors))
+    if make is kind and authors and is_users_class(kind) and not has_own_hook:
+        make = partial(construct_as, authors[0], kind)
     copy = memo[id(value)] = make(*arguments)
-    if state is not None:
+    if is_own_dict:
+        # A dict whose keys serve as its attributes.
+        object.__setattr__(copy, "__dict__", copy)
+    elif state is not None:
         set_state(copy, memo.copy_of(state))
     for item in memo.copies_of(list(items or ())):
         copy.append(item)
@@ -266,9 +275,16 @@ def by_reducing(value: Any, memo: Memo) -> Any:
         memo.work += 2
         copy[memo.copy_of(key)] = memo.copy_of(item)
     if package_of(kind) not in OWN_PACKAGES:
-        has_own_hook = any(map(is_users_class, attributes.pickling_authors(kind)))
         memo.unchecked.append((value, copy, has_own_hook))
     return copy
+
+
+def construct_as(base: Any, kind: type, *arguments: Any) -> Any:
+    """The arguments are those of a base such as `deque`. The subclass may take others."""
+    made = base.__new__(kind, *arguments)
+    if base.__init__ is not object.__init__:
+        base.__init__(made, *arguments)
+    return made
 
 
 def set_state(copy: Any, state: Any) -> None:

@@ -21,13 +21,12 @@ class Returning(Memo):
     caller can compare a result with a constant, or act on the object that the rehearsal chose.
     """
 
-    has_real = False
-
     def __init__(self, clock: Clock, rehearsed: Memo, named: dict[int, object]) -> None:
         Memo.__init__(self, rehearsed.shared)
         self.clock = clock
         self.rehearsed = rehearsed
         self.named = named
+        self.has_real = False
         self.verdicts: dict[int, bool] = {}
         self[id(clock)], self[id(clock.loop)] = clock, clock.loop
 
@@ -53,7 +52,8 @@ class Freezing(Returning):
         return self.rehearsed.get(id(value), value)  # type: ignore[no-any-return]
 
     def copy_later(self, values: dict[Any, Any], names: Iterable[Any]) -> None:
-        self.pending += [(values, name) for name in names]
+        for name in names:
+            self.pending.append((values, name))
 
     def copy_attributes(self, original: object, frozen: object) -> None:
         values = attributes.get_attributes(original)

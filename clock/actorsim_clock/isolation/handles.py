@@ -48,7 +48,7 @@ class Handle(HandleBase):
             return self
         frozen = memo[id(self)] = HandleBase.__new__(type(self))
         Handle.__init__(frozen, self._state.for_read().frozen(memo))
-        if attributes.has_attributes(type(self)):
+        if not attributes.is_bare(self):
             memo.copy_attributes(self, frozen)
         return frozen
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import dis
+from enum import Enum
 from functools import lru_cache
 from types import CodeType, FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from actorsim_clock.errors import OWN_PACKAGES
+from actorsim_clock.isolation.atoms import is_atom
 from actorsim_clock.isolation.authorship import is_users_class, package_of
 
 CONSTRUCTORS = frozenset({"__new__", "__init__", "__post_init__", "__init_subclass__"})
@@ -42,6 +44,8 @@ class Mentions:
         words = {*self.globals, *self.attributes, *code.co_varnames[:1]}
         if words & MAKE_INSTANCES:
             self.attributes |= CONSTRUCTORS
+        if "value" in words:
+            self.attributes.add("_value_")  # That of an enum's member.
         if words & {"copy", "deepcopy", "dumps"}:
             self.attributes |= COPYING
         self.any_global = bool(words & READ_ANY_GLOBAL)
@@ -104,6 +108,12 @@ class Members:
         self.explicit: list[str] = []
         # Our descriptors, each with an attribute that holds a default of the user's.
         self.defaults: list[tuple[Any, str]] = []
+        # The members of an enum that could change, which a loop or a call gives with no mention.
+        self.with_state = [
+            member
+            for member in (kind.__members__.values() if issubclass(kind, Enum) else ())
+            if not is_atom(member.value) or any(name[-1] != "_" for name in vars(member))
+        ]
         for name, member in vars(kind).items():
             form: Any = type(member)
             is_special = name[0] == name[-1] == "_" or name in theirs

@@ -99,7 +99,7 @@ class Names:
             self.visit_variable(thing)
         else:
             # A member of an enum is itself in a rehearsal, so its attributes are swapped in place.
-            self.dicts[id(vars(thing))] = (vars(thing), str(thing))
+            self.dicts[id(vars(thing))] = (vars(thing), kind.__name__)
 
     def visit_function(self, function: Any) -> None:
         home, code = function.__globals__, function.__code__
@@ -200,6 +200,7 @@ class Names:
         self.visit_instance_of(kind)
         for members in users_bases(kind):
             self.bind_constructors(members)
+            self.met += members.with_state
 
     def bind_constructors(self, members: Members) -> None:
         kind = members.kind
@@ -261,7 +262,7 @@ class Names:
 
 def is_special(name: str) -> bool:
     """Whether Python or `enum` keeps this name for itself."""
-    return name[0] == name[-1] == "_" and name != "__wrapped__"
+    return name[0] == name[-1] == "_" and name not in ("__wrapped__", "_value_")
 
 
 class Variable:

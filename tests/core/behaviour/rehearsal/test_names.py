@@ -67,6 +67,27 @@ COUNTERS = {
     "a Counter": """
         SEEN = collections.Counter()
         act = lambda van: SEEN.update([van]) or SEEN[van]""",
+    "a subclass of a container": """
+        class Stock(collections.defaultdict):
+            def __init__(self): super().__init__(list)
+        STOCK = Stock()
+        act = lambda van: STOCK[1].append(1) or len(STOCK[1])""",
+    "a dict whose keys are its attributes": """
+        class Settings(dict):
+            def __init__(self, **values): self.__dict__ = self; self.update(values)
+        SETTINGS = Settings(n=0)
+        def act(van):
+            SETTINGS.n += 1
+            return SETTINGS["n"]""",
+    "the value of an enum's member": """
+        class Kind(enum.Enum): HEAVY = []
+        act = lambda van: [kind.value.append(1) or len(kind.value) for kind in Kind][0]""",
+    "a generic alias": """
+        IDS = itertools.count(1)
+        class Box(typing.Generic[typing.AnyStr]):
+            def __init__(self): self.number = next(IDS)
+        TextBox = Box[str]
+        act = lambda van: TextBox().number""",
     "a thread's queue": "JOBS = queue.Queue()\nact = lambda van: JOBS.put(1) or JOBS.qsize()",
     "a read-only view": """
         VIEW = types.MappingProxyType({"seen": []})

@@ -1,0 +1,2 @@
+cpdef bint is_bare(thing) except -1
+cpdef dict_of(thing)
