@@ -22,7 +22,7 @@ from actorsim_clock.isolation.atoms import ATOMS, is_atom
 from actorsim_clock.isolation.attributes import can_store_attributes
 from actorsim_clock.isolation.copies import (
     copy_for,
-    expect_instances,
+    expect,
     freeze,
     hand_back,
     mention_cost,

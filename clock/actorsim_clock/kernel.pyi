@@ -345,8 +345,8 @@ def copy_for(clock: Clock, value: _T, label: str) -> _T:
 def share_with(clock: Clock, value: _T) -> _T:
     """What the rehearsal on `clock` has in a shared attribute that holds `value`."""
 
-def expect_instances(clock: Clock, kinds: Iterable[type]) -> None:
-    """The rehearsal may come by objects of these classes without naming or copying them."""
+def expect(clock: Clock, behaviour: object, kinds: Iterable[type]) -> None:
+    """Say what the rehearsal will run, and the classes whose objects it may come by unnamed."""
 
 def hand_back(clock: Clock, value: _T) -> _T:
     """`value`, with the real object for each that the rehearsal named and left unchanged."""

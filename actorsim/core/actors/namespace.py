@@ -7,6 +7,13 @@ from typing import Any
 from actorsim.core.base.varying import Varying
 from actorsim_clock import kernel
 
+ATOMS = kernel.ATOMS
+
+
+def is_settled(value: Any) -> bool:
+    """Whether a fork may hold this very value."""
+    return kernel.is_atom(value) or isinstance(value, (Varying, kernel.Kept))
+
 
 class Namespace(kernel.State):
     """In a fork, a value that has not been read yet is a `Kept` that holds the parent's."""
@@ -25,17 +32,13 @@ class Namespace(kernel.State):
         return [
             name
             for name, value in self.values.items()
-            if not (
-                kernel.is_atom(value)
-                or isinstance(value, (Varying, kernel.Kept))
-                or self.is_shared(name)
-            )
+            if not (type(value) in ATOMS or is_settled(value) or self.is_shared(name))
         ]
 
     def forked_values(self, clock: kernel.Clock) -> dict[Any, Any]:
         values = dict(self.values)
         for name, value in self.values.items():
-            if kernel.is_atom(value) or isinstance(value, (Varying, kernel.Kept)):
+            if type(value) in ATOMS or is_settled(value):
                 continue
             if self.is_shared(name):
                 values[name] = kernel.share_with(clock, value)
@@ -48,7 +51,8 @@ class Namespace(kernel.State):
     def frozen_values(self, freezing: kernel.Freezing) -> dict[Any, Any]:
         """What was never read is not copied: it is as shallow as any snapshot."""
         values = dict(self.values)
-        freezing.copy_later(values, self.mutable_names())
+        if names := self.mutable_names():
+            freezing.copy_later(values, names)
         return values
 
     def raw(self, name: Any) -> Any:
@@ -63,5 +67,6 @@ class Namespace(kernel.State):
         self.values[name] = value
 
     def read_all(self) -> None:
-        for name in self.values:
-            self.raw(name)
+        for name, value in self.values.items():
+            if type(value) is kernel.Kept:
+                self.raw(name)

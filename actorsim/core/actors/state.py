@@ -120,7 +120,9 @@ class ActorState(Namespace):
 
     def read(self, name: str) -> Any:
         """The value at this instant. Raises KeyError."""
-        value = self.values[name] if self.source is None else self.raw(name)
+        value = self.values[name]
+        if self.source is not None and type(value) is kernel.Kept:
+            value = self.raw(name)
         if not isinstance(value, Varying):
             return value
         varying: Varying = value
@@ -196,19 +198,14 @@ class ActorState(Namespace):
         self.behaviours = None
 
 
-class Rehearser(kernel.State):
+class Rehearser:
     """The actor whose rehearsal a clock runs; None in the real run."""
 
-    def __init__(self, clock: kernel.Clock) -> None:
-        kernel.State.__init__(self, clock)
-        self.actor: Any = None
-
-    def fork(self, clock: kernel.Clock) -> Rehearser:
-        return Rehearser(clock)
+    actor: Any = None
 
 
 def rehearsed_actor(clock: kernel.Clock) -> Any:
-    return kernel.part(clock, Rehearser).actor
+    return clock.part(Rehearser).actor
 
 
 def state_of(actor: Any) -> ActorState:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from types import FunctionType
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import UNSET
@@ -76,9 +77,10 @@ def rehearse(
     end = math.inf if horizon is None else parent.now + kernel.duration(horizon, "horizon")
     if max_steps is not None and not (isinstance(max_steps, int) and max_steps > 0):
         raise ValueError(f"max_steps must be a whole number above zero, not {max_steps!r}")
-    if not isinstance(seed, int | None):
+    if seed is not None and not isinstance(seed, int):
         raise TypeError(f"seed must be a whole number, not {seed!r}")
-    check_depth(parent)
+    if parent.parent is not None:
+        check_depth(parent)
     loop = parent.loop.child(f"{real.name}/{parent.now!r}/{seed}", max_steps or MAX_STEPS)
     try:
         with loop as clock:
@@ -119,11 +121,12 @@ def check_depth(clock: kernel.Clock | None) -> None:
 def begin(
     clock: kernel.Clock, real: ActorState, fn: Any, args: tuple[Any, ...], knowledge: Any
 ) -> kernel.Task:
-    kernel.part(clock, Rehearser).actor = real.actor
+    clock.part(Rehearser).actor = real.actor
     # A query or a letter can give the behaviour an actor of any class in the run.
-    kernel.expect_instances(clock, kernel.part(real.clock, Population).memberships_by_class)
+    kernel.expect(clock, fn, kernel.part(real.clock, Population).memberships_by_class)
     clone: ActorState = real.for_read()
-    behaviour = kernel.copy_for(clock, fn, "the behaviour") if callable(fn) else fn
+    if callable(fn) and type(fn) is not FunctionType:
+        fn = kernel.copy_for(clock, fn, "the behaviour")
     clone.read_all()
     drop_rates(clone)
     attachment.set_free(clone)
@@ -135,7 +138,7 @@ def begin(
     for place, arg in enumerate(args):
         if not kernel.is_atom(arg):
             copied[place] = kernel.copy_for(clock, arg, f"argument {place + 1} of rehearse()")
-    task: kernel.Task = real.actor.start(behaviour, *copied)
+    task: kernel.Task = real.actor.start(fn, *copied)
     return task
 
 
@@ -143,6 +146,8 @@ def drop_rates(clone: ActorState) -> None:
     """The clone runs none of the real behaviours, so of its rates only the standing ones go on."""
     given, clone.rates, clone.imposed = clone.rates or {}, None, None
     for name, value in list(clone.values.items()):
+        if type(value) in kernel.ATOMS and name not in given:
+            continue
         field = clone.fields.get(name)
         if isinstance(field, LinearField) and field.rate:
             if name in given and given[name].blocks:

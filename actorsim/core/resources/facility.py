@@ -134,7 +134,7 @@ class FacilityState(kernel.State):
         kernel.part(self.clock, CatchingUp).replay(partial(self.take_over, original))
 
     def take_over(self, source: FacilityState) -> None:
-        left_out = kernel.part(self.clock, Rehearser).actor
+        left_out = self.clock.part(Rehearser).actor
         stand_ins = self.copy_queues(source, left_out)
         for request in source.granted:
             if request.is_from(left_out):

@@ -2,5 +2,6 @@ cimport cython
 
 cdef frozenset KINDS
 
-@cython.locals(pending=list, seen=set)
 cpdef bint is_atom(value) except -1
+@cython.locals(pending=list, seen=set)
+cdef bint holds_only_atoms(value) except -1

@@ -14,7 +14,14 @@ def is_atom(value: Any) -> bool:
     kind = type(value)
     if kind is not tuple:
         return kind in KINDS
-    # Without recursion, which has no limit once compiled.
+    for item in value:
+        if type(item) not in KINDS:
+            return holds_only_atoms(value)
+    return True
+
+
+def holds_only_atoms(value: tuple[Any, ...]) -> bool:
+    """Without recursion, which has no limit once compiled."""
     pending: list[tuple[Any, ...]] = []
     seen: set[int] | None = None
     while True:

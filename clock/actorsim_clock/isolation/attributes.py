@@ -97,7 +97,9 @@ def has_only_dict(kind: type) -> bool:
 
 def is_bare(thing: object) -> bool:
     """Speed trick: an actor seldom has any, as its declared attributes are in its state."""
-    return has_only_dict(type(thing)) and not dict_of(thing)
+    kind = type(thing)
+    has_any = kind.__dictoffset__ and object.__getattribute__(thing, "__dict__")
+    return not has_any and has_only_dict(kind)
 
 
 def dict_of(thing: object) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from types import (
     MappingProxyType,
     MethodType,
     MethodWrapperType,
+    ModuleType,
 )
 from typing import TYPE_CHECKING, Any, TypeAlias, get_origin
 
@@ -145,6 +146,7 @@ EXACT: dict[type, Copier] = {
     MappingProxyType: copy_mapping_proxy,
     count: copy_count,
     FunctionType: keep_and_follow,
+    ModuleType: keep_and_follow,
     ContextVar: keep_and_follow,
     MethodType: copy_method,
     BuiltinMethodType: copy_builtin_method,

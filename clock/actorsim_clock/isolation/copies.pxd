@@ -19,3 +19,12 @@ cdef class Copies:
     @cython.locals(twin=State)
     cpdef of_state(self, State state)
     cdef swap_attributes(self, thing, label)
+
+@cython.locals(copies=Copies)
+cpdef expect(Clock clock, behaviour, kinds)
+@cython.locals(copies=Copies)
+cpdef freeze(Clock clock, handle)
+@cython.locals(copies=Copies)
+cpdef hand_back(Clock clock, value)
+@cython.locals(copies=Copies)
+cpdef mention_cost(Clock clock)

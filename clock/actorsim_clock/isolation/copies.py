@@ -30,7 +30,7 @@ from actorsim_clock.isolation.authorship import is_users_class
 from actorsim_clock.isolation.copying import Memo, private_copy
 from actorsim_clock.isolation.freezing import Freezing, Returning
 from actorsim_clock.isolation.names import Names
-from actorsim_clock.isolation.sharing import sharing_of
+from actorsim_clock.isolation.sharing import Sharing
 from actorsim_clock.isolation.states import State
 
 T = TypeVar("T")
@@ -46,15 +46,15 @@ class Copies:
         assert clock.parent is not None
         self.clock = clock
         self.parent = clock.parent
-        self.sharing = sharing_of(clock)
+        outer: Copies | None = None if self.parent.parent is None else self.parent.copies
+        self.sharing: Sharing = self.parent.part(Sharing) if outer is None else outer.sharing
         self.states: dict[State, Any] = {}
         memo = self.memo = Memo(self.sharing.values)
         memo[id(self.parent)] = clock
         # asyncio's queues and locks remember their loop.
         memo.loop = memo[id(self.parent.loop)] = clock.loop
         memo.adopt = self.of_name
-        outer = None if self.parent.parent is None else self.parent.copies.names
-        self.names: Names = Names(memo.adopt, memo.met, clock.seed, outer)
+        self.names: Names = Names(memo.adopt, memo.met, clock.seed, outer.names if outer else None)
         # By id, the objects whose attributes are this rehearsal's; and what to put back.
         self.isolated: dict[int, object] = {}
         self.originals: list[tuple[object, dict[str, Any]]] = []
@@ -63,11 +63,6 @@ class Copies:
         self.costliest = (0, "")
 
     def of_value(self, value: T, label: str) -> T:
-        if type(value) is FunctionType:
-            # Speed trick: every behaviour is one, and a function is its own copy.
-            self.memo.meet_function(value)
-            self.names.follow()
-            return value
         if atoms.is_atom(value):
             return value
         copy = self.copy(value, label)
@@ -201,11 +196,14 @@ def share_with(clock: Clock, value: T) -> T:
     return copies.share(value)
 
 
-def expect_instances(clock: Clock, kinds: Iterable[type]) -> None:
-    """The rehearsal may come by objects of these classes without naming or copying them."""
+def expect(clock: Clock, behaviour: object, kinds: Iterable[type]) -> None:
+    """Say what the rehearsal will run, and the classes whose objects it may come by unnamed."""
     copies: Copies = clock.copies
     for kind in kinds:
         copies.names.add_class(kind)
+    if type(behaviour) is FunctionType:
+        # Speed trick: it is followed along with the actor's class.
+        copies.memo.meet_function(behaviour)
 
 
 def freeze(clock: Clock, handle: T) -> T:
@@ -239,6 +237,8 @@ def mention_cost(clock: Clock) -> None:
     """Warn, once in a run, of a name whose copying takes most of the time of its rehearsals."""
     copies: Copies = clock.copies
     work, label = copies.costliest
+    if not work:
+        return
     steps = clock.progress.allowance - clock.progress.budget
     if work > REHEARSAL_WORK + STEP_WORK * steps:
         waste = copies.sharing.waste

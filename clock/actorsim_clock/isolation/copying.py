@@ -40,6 +40,11 @@ OBJECT_WORK = 20
 class Memo(dict):  # type: ignore[type-arg]
     """The copies so far, by the id of the original. A shared value is its own copy."""
 
+    __slots__ = (
+        "adopt", "depth", "kinds", "label", "loop", "met", "originals", "primitives", "shared",
+        "unchecked", "unfinished", "work",
+    )  # fmt: skip
+
     def __init__(self, shared: dict[int, object]) -> None:
         self.shared = shared
         # Only a rehearsal's own table has these: its loop, and how it copies a value later on.

@@ -21,6 +21,8 @@ class Returning(Memo):
     caller can compare a result with a constant, or act on the object that the rehearsal chose.
     """
 
+    __slots__ = ("clock", "has_real", "named", "rehearsed", "verdicts")
+
     def __init__(self, clock: Clock, rehearsed: Memo, named: dict[int, object]) -> None:
         Memo.__init__(self, rehearsed.shared)
         self.clock = clock
@@ -28,7 +30,7 @@ class Returning(Memo):
         self.named = named
         self.has_real = False
         self.verdicts: dict[int, bool] = {}
-        self[id(clock)], self[id(clock.loop)] = clock, clock.loop
+        self[id(clock)] = clock
 
     def get(self, key: Any, default: Any = None) -> Any:
         if key in self.named and key not in self:
@@ -41,6 +43,8 @@ class Returning(Memo):
 
 class Freezing(Returning):
     """Values are copied from a list and not by recursion, as actors may form long chains."""
+
+    __slots__ = ("objects", "pending")
 
     def __init__(self, clock: Clock, rehearsed: Memo, named: dict[int, object]) -> None:
         Returning.__init__(self, clock, rehearsed, named)

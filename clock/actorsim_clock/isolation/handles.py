@@ -44,10 +44,13 @@ class Handle(HandleBase):
                 "something on a clone, use rehearse(). To copy data that refers to it, keep it as "
                 "it is: copy.deepcopy(data, {id(it): it})."
             )
-        if not isinstance(memo, Freezing) or not states.is_copied(self._state, memo.clock):
+        if not isinstance(memo, Freezing) or self._state.clock.child is None:
+            return self
+        fork = states.latest(self._state)
+        if fork.clock is not memo.clock:
             return self
         frozen = memo[id(self)] = HandleBase.__new__(type(self))
-        Handle.__init__(frozen, self._state.for_read().frozen(memo))
+        Handle.__init__(frozen, fork.frozen(memo))
         if not attributes.is_bare(self):
             memo.copy_attributes(self, frozen)
         return frozen

@@ -14,7 +14,7 @@ from actorsim_clock.isolation.authorship import is_users_class, package_of
 
 CONSTRUCTORS = frozenset({"__new__", "__init__", "__post_init__", "__init_subclass__"})
 # What gets from an instance to a new one, with no mention of the class.
-MAKE_INSTANCES = {"type", "__class__", "cls", "replace", "evolve"}
+MAKE_INSTANCES = {"type", "__class__", "cls", "replace", "evolve", "__subclasses__"}
 COPYING = frozenset({"__copy__", "__deepcopy__", "__reduce__", "__getstate__", "__setstate__"})
 SLOTS = (GetSetDescriptorType, MemberDescriptorType)
 # With these, code can reach a name that it works out as it runs.

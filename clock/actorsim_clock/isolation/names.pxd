@@ -8,7 +8,7 @@ cdef class Names:
     cdef list met, changes
     cdef Py_ssize_t followed
     cdef bint is_following, any_attribute, assigns_attributes
-    cdef set attributes, saved, bound
+    cdef set attributes, bound
     cdef dict classes, dicts
     @cython.locals(done=Py_ssize_t)
     cpdef follow(self)

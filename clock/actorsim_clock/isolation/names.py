@@ -47,14 +47,14 @@ class Names:
         self.classes: dict[type, Members] = {} if outer is None else dict(outer.classes)
         # By id, the dicts of modules, functions and the members of enums, each with its label.
         self.dicts: dict[int, tuple[dict[str, Any], str]] = {}
-        self.saved: set[int] = set()
-        self.bound: set[tuple[int, str]] = set()
+        # The id of a holder, and a name that is bound or None if all its contents are saved.
+        self.bound: set[tuple[int, str | None]] = set()
         self.changes: list[tuple[Any, Any, Any]] = []
         self.draws: GlobalDraws | None = None
 
     def follow(self) -> None:
         """Isolate all that the copier has met. After a failure, the next call fails there again."""
-        if self.is_following:
+        if self.is_following or self.followed == len(self.met):
             return
         self.is_following = True
         try:
@@ -63,7 +63,8 @@ class Names:
                 for thing in self.met[self.followed :]:
                     self.visit(thing)
                 for members in self.classes.values():
-                    self.bind_members(members)
+                    if members.explicit or self.assigns_attributes or "__init__" in self.attributes:
+                        self.bind_members(members)
                 for values, label in self.dicts.values():
                     if values or self.assigns_attributes:
                         self.bind_items(values, label)
@@ -127,7 +128,8 @@ class Names:
         if function.__defaults__ or function.__kwdefaults__:
             for name in ("__defaults__", "__kwdefaults__"):
                 self.bind(function, name, "a default argument of ", code.co_name)
-        self.dicts[id(function.__dict__)] = (function.__dict__, code.co_name)
+        own = function.__dict__
+        self.dicts[id(own)] = (own, code.co_name)
 
     def visit_library_function(self, function: Any) -> None:
         """A library's own state is left alone, but its functions may wrap those of the user."""
@@ -188,7 +190,7 @@ class Names:
         return bases
 
     def visit_instance_of(self, kind: type) -> None:
-        bases = self.add_class(kind)
+        bases = users_bases(kind) if kind in self.classes else self.add_class(kind)
         if not bases:
             self.note_library(kind.__module__)
         for members in bases:
@@ -222,7 +224,8 @@ class Names:
         if "__init__" in self.attributes:
             self.bind_constructors(members)
         if "__subclasses__" in self.attributes:
-            for subclass in type.__subclasses__(members.kind):
+            subclasses: list[type] = type.__subclasses__(members.kind)
+            for subclass in subclasses:
                 self.copy(subclass, subclass.__name__)
 
     def bind_items(self, values: dict[str, Any], label: str) -> None:
@@ -233,8 +236,8 @@ class Names:
                 self.bind(values, name, label + ".", name)
 
     def save(self, owner: Any) -> None:
-        if id(owner) not in self.saved:
-            self.saved.add(id(owner))
+        if (id(owner), None) not in self.bound:
+            self.bound.add((id(owner), None))
             self.changes.append((owner, None, bindings.contents(owner).copy()))
 
     def bind(self, holder: Any, name: str, label: str, shown: str) -> None:

@@ -30,12 +30,8 @@ def root_of(clock: Clock) -> Clock:
     return clock
 
 
-def sharing_of(clock: Clock) -> Sharing:
-    return root_of(clock).part(Sharing)
-
-
 def shared(value: T) -> T:
     """Let rehearsals use `value` itself, not a copy. For large things that nobody changes."""
     clock = innermost()
-    (ALWAYS_SHARED if clock is None else sharing_of(clock).values)[id(value)] = value
+    (ALWAYS_SHARED if clock is None else root_of(clock).part(Sharing).values)[id(value)] = value
     return value

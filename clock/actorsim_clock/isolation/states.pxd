@@ -14,4 +14,3 @@ cdef class State:
 cpdef part(Clock clock, kind)
 @cython.locals(clock=Clock)
 cpdef latest(State state)
-cpdef bint is_copied(State state, Clock clock) except -1

@@ -56,19 +56,24 @@ class State:
         """The private copy in a rehearsal, and otherwise this state itself."""
         if self.clock.active and self.clock.threads is None:
             return self
+        clock: Clock | None = self.clock.child
+        if clock is not None and clock.active and self.clock.threads is None is clock.threads:
+            # Speed trick: one rehearsal deep, with no threads, and forked already.
+            fork: Self | None = clock.copies.states.get(self)
+            if fork is not None:
+                return fork
         if clocks.innermost() is None and (threads := root_of(self.clock).threads) is not None:
             threads.wait_for_turn()
         state = self
-        clock: Clock | None = self.clock.child
+        clock = self.clock.child
         while clock is not None:
-            fork = clock.copies.states.get(state)
-            state = clock.copies.of_state(state) if fork is None else fork
+            state = clock.copies.of_state(state)
             clock = clock.child
         return state
 
     def for_write(self) -> Self:
         """As `for_read`, but its run must be the one in progress in this thread."""
-        if self.clock.runs_here():
+        if self.clock.child is None and self.clock.runs_here():
             return self
         state = self.for_read()
         if not state.clock.runs_here():
@@ -116,7 +121,3 @@ def latest(state: State) -> Any:
             break
         state, clock = copy, clock.child
     return state
-
-
-def is_copied(state: State, clock: Clock) -> bool:
-    return state.clock.child is not None and latest(state).clock is clock
