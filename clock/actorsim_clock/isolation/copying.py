@@ -266,7 +266,8 @@ def by_reducing(value: Any, memo: Memo) -> Any:
         return value
     authors = attributes.pickling_authors(kind)
     has_own_hook = any(map(is_users_class, authors))
-    if make is kind and authors and is_users_class(kind) and not has_own_hook:
+    is_container = bool(authors) and package_of(authors[0]) in ("builtins", "collections")
+    if make is kind and is_container and is_users_class(kind):
         make = partial(construct_as, authors[0], kind)
     copy = memo[id(value)] = make(*arguments)
     if is_own_dict:

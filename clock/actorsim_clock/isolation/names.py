@@ -44,7 +44,7 @@ class Names:
         self.attributes: set[str] = set()
         self.any_attribute = self.assigns_attributes = False
         # What it can reach by attribute. It may come by any object that an outer rehearsal has.
-        self.classes: dict[type, Members] = {} if outer is None else dict(outer.classes)
+        self.classes: dict[type, Members] = {} if self.outer is None else dict(self.outer.classes)
         # By id, the dicts of modules, functions and the members of enums, each with its label.
         self.dicts: dict[int, tuple[dict[str, Any], str]] = {}
         # The id of a holder, and a name that is bound or None if all its contents are saved.

@@ -185,8 +185,8 @@ FAITHFUL = {
             async def plan(self): self.route(1).append("tried")
         def check():
             van = Van()
-            van.route(1), van.rehearse(van.plan)  # A rehearsal starts with an empty cache.
-            return (van.route(1), CALLS) == ([1], [1, 1]) and van.plate is van.plate and (
+            van.route(1), van.rehearse(van.plan)  # It gets a copy of the cached route.
+            return (van.route(1), CALLS) == ([1], [1]) and van.plate is van.plate and (
                 Van.route.cache_info().currsize == 1)
     """,
     "a map, with the routes that it remembers": """
