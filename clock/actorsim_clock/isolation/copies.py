@@ -19,7 +19,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from math import inf
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from actorsim_clock.engine import clock as clocks
@@ -85,6 +85,11 @@ class Copies:
     def of_name(self, value: Any, label: str) -> Any:
         """As `of_value`, for what the user's code names: it also keeps count of the cost."""
         memo, constants = self.memo, self.sharing.constants
+        if type(value) in (FunctionType, ModuleType) and not memo.is_shared(value):
+            # Speed trick: most names are of code, which is its own copy.
+            memo.meet_code(value)
+            self.names.follow()
+            return value
         if label in constants and constants[label][0] is value:
             memo.met += constants[label][1]
             self.names.follow()
@@ -203,7 +208,7 @@ def expect(clock: Clock, behaviour: object, kinds: Iterable[type]) -> None:
         copies.names.add_class(kind)
     if type(behaviour) is FunctionType:
         # Speed trick: it is followed along with the actor's class.
-        copies.memo.meet_function(behaviour)
+        copies.memo.meet_code(behaviour)
 
 
 def freeze(clock: Clock, handle: T) -> T:

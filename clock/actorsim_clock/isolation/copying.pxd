@@ -6,6 +6,6 @@ cdef class Memo(dict):
     cdef readonly set kinds
     cpdef bint is_shared(self, value) except -1
     cpdef meet_instance_of(self, kind)
-    cpdef meet_function(self, function)
+    cpdef meet_code(self, code)
     cpdef copy_of(self, value)
     cpdef list copies_of(self, values)

@@ -76,12 +76,13 @@ class Memo(dict):  # type: ignore[type-arg]
     def meet_instance_of(self, kind: type) -> None:
         if kind not in self.kinds:
             self.kinds.add(kind)
-            self.met.append((kind,))
+            if is_of_note(kind):
+                self.met.append((kind,))
 
-    def meet_function(self, function: object) -> None:
-        if id(function) not in self:
-            self[id(function)] = function
-            self.met.append(function)
+    def meet_code(self, code: object) -> None:
+        if id(code) not in self:
+            self[id(code)] = code
+            self.met.append(code)
 
     def copy_of(self, value: Any) -> Any:
         kind: Any = type(value)
@@ -100,6 +101,12 @@ class Memo(dict):  # type: ignore[type-arg]
     def copies_of(self, values: Collection[Any]) -> list[Any]:
         self.work += len(values)
         return [value if type(value) in ATOMS else self.copy_of(value) for value in values]
+
+
+@lru_cache(maxsize=1024)
+def is_of_note(kind: Any) -> bool:
+    """Speed trick: our own classes and Python's built-in ones lead to no names of the user's."""
+    return package_of(kind) not in {*OWN_PACKAGES, "builtins"}
 
 
 def deep_copy(value: T, memo: dict[Any, Any]) -> T:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+from collections import namedtuple
 from enum import Enum
 from functools import lru_cache
 from types import CodeType, FunctionType, GetSetDescriptorType, MemberDescriptorType
@@ -16,7 +17,7 @@ CONSTRUCTORS = frozenset({"__new__", "__init__", "__post_init__", "__init_subcla
 # What gets from an instance to a new one, with no mention of the class.
 MAKE_INSTANCES = {"type", "__class__", "cls", "replace", "evolve", "__subclasses__"}
 COPYING = frozenset({"__copy__", "__deepcopy__", "__reduce__", "__getstate__", "__setstate__"})
-SLOTS = (GetSetDescriptorType, MemberDescriptorType)
+SLOTS = (GetSetDescriptorType, MemberDescriptorType, type(vars(namedtuple("Row", "a"))["a"]))
 # With these, code can reach a name that it works out as it runs.
 READ_ANY_GLOBAL = {"globals", "eval", "exec", "modules"}
 READ_ANY_ATTRIBUTE = {
@@ -130,11 +131,11 @@ class Members:
 
 
 def is_generated(member: Any) -> bool:
-    """Speed trick: what `dataclass` writes names nothing of the user's, but for `__init__`."""
+    """Speed trick: of what `dataclass` and `namedtuple` write, only `__init__` names anything."""
     if type(member) is not FunctionType or member.__name__ == "__init__":
         return False
     code = getattr(getattr(member, "__wrapped__", member), "__code__", member.__code__)
-    return code.co_qualname.startswith("__create_fn__")
+    return code.co_qualname.startswith(("__create_fn__", "namedtuple."))
 
 
 def is_method(member: object) -> bool:

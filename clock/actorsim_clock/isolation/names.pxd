@@ -6,12 +6,13 @@ cdef class Names:
     cdef object copy, seed, draws
     cdef Names outer
     cdef list met, changes
-    cdef Py_ssize_t followed
+    cdef Py_ssize_t followed, extent
     cdef bint is_following, any_attribute, assigns_attributes
     cdef set attributes, bound
     cdef dict classes, dicts
     @cython.locals(done=Py_ssize_t)
     cpdef follow(self)
+    cdef bind_mentioned(self)
     cpdef restore(self)
     cdef visit(self, thing)
     cdef visit_function(self, function)

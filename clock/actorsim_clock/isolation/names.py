@@ -38,7 +38,7 @@ class Names:
         self.met = met
         self.seed = seed
         self.outer = outer
-        self.followed = 0
+        self.followed = self.extent = 0
         self.is_following = False
         # What the code that was reached mentions, all taken together.
         self.attributes: set[str] = set()
@@ -62,17 +62,26 @@ class Names:
                 done = len(self.met)
                 for thing in self.met[self.followed :]:
                     self.visit(thing)
-                for members in self.classes.values():
-                    if members.explicit or self.assigns_attributes or "__init__" in self.attributes:
-                        self.bind_members(members)
-                for values, label in self.dicts.values():
-                    if values or self.assigns_attributes:
-                        self.bind_items(values, label)
+                self.bind_mentioned()
                 if self.draws is not None:
                     self.draws.take_over(self.any_attribute or "random" in self.attributes)
                 self.followed = done
         finally:
             self.is_following = False
+
+    def bind_mentioned(self) -> None:
+        sizes = len(self.attributes) + len(self.classes) + len(self.dicts)
+        extent = sizes + self.any_attribute + self.assigns_attributes
+        # Speed trick: these only grow, so if their sum is the same there is nothing new to bind.
+        if extent == self.extent:
+            return
+        for members in self.classes.values():
+            if members.explicit or self.assigns_attributes or "__init__" in self.attributes:
+                self.bind_members(members)
+        for values, label in self.dicts.values():
+            if values or self.assigns_attributes:
+                self.bind_items(values, label)
+        self.extent = extent
 
     def restore(self) -> None:
         # A copy that outlives the rehearsal must not have any more names bound.
