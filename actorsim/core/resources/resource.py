@@ -201,7 +201,8 @@ class ResourceState(FacilityState):
 
     def shortfall(self, request: Request) -> int:
         to_come = () if self.next_shift_time == inf else self.capacities_to_come()
-        return int(max(0, self.in_use + request.wanted - max([self.capacity, *to_come])))
+        most = max(self.capacity, max(to_come, default=0))
+        return int(max(0, self.in_use + request.wanted - most))
 
     def capacities_to_come(self) -> Any:
         assert self.shifts is not None
