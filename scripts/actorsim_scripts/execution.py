@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import Interrupted
-from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, disown, own, warn
+from actorsim_clock.kernel import Clock, Kept, Wait, acting, add_note, disown, own
 from actorsim_scripts.attempts import Attempt
-from actorsim_scripts.errors import InstructionError, ScriptError
+from actorsim_scripts.errors import Fault, InstructionError, ScriptError
 from actorsim_scripts.parsing import Line, Repeat, walk
 from actorsim_scripts.states import Recovery, ScriptState, Status, UnderWay
 
@@ -87,7 +87,7 @@ class Execution:
     async def try_line(self, line: Line) -> Recovery | None:
         """Make attempts at the line for as long as a handler says to retry."""
         self.status.curr_instruction = line.position
-        self.warn_of_lost_progress(line)
+        self.refuse_lost_progress(line)
         attempts = 0 if self.status.under_way is None else self.status.under_way.attempt - 1
         while True:
             attempts += 1
@@ -99,19 +99,22 @@ class Execution:
             if recovery is not Recovery.RETRY:
                 return recovery
 
-    def warn_of_lost_progress(self, line: Line) -> None:
+    def refuse_lost_progress(self, line: Line) -> None:
         """Only a rehearsal comes to a line that is under way, and it cannot copy a coroutine."""
         if self.status.in_handler:
-            self.status.in_handler = False
-            warn(
-                f"this rehearsal begins {self.doing} again, and leaves out the error handler that "
-                "is under way. Rehearse once that has ended, or use sim.foresee."
+            cause = (
+                f"a rehearsal cannot carry on from {line.text!r}, as its error handler is under "
+                "way. Rehearse once the handler has ended, or use sim.foresee."
             )
         elif self.status.under_way is not None and not line.instruction.resumable:
-            warn(
-                f"this rehearsal begins {self.doing} again, so what it has done counts twice. Keep "
-                "its progress in the actor's attributes, and add it with resumable=True."
+            cause = (
+                f"a rehearsal cannot carry on from {line.text!r}, which is under way: what it has "
+                "done would count twice. Keep its progress in the actor's attributes and add it "
+                "with resumable=True, or use sim.foresee."
             )
+        else:
+            return
+        raise ScriptError(Fault(self.file, line.number, cause))
 
     def describe(self, item: Line | Repeat, outer: str | None) -> str:
         text = item.text if isinstance(item, Line) else "Repeat"

@@ -295,14 +295,14 @@ async def test_a_wait_that_has_failed_begins_again():
     await sim.sleep(6)
     sim.emit_error(van, "Jam")
     await sim.sleep(0.5)
-    with pytest.warns(RuntimeWarning, match=r"line 1 .* leaves out the error handler"):
-        assert van.rehearse(script.resume).elapsed == 10
+    with pytest.raises(sim.ScriptError, match=r"line 1: .*'Wait 10'.* handler is under way"):
+        van.rehearse(script.resume)
     await sim.sleep(2)
     assert van.rehearse(script.resume).now == 17
 
 
 @run
-async def test_an_instruction_that_would_lose_its_progress_in_a_rehearsal_is_warned_of():
+async def test_an_instruction_that_would_lose_its_progress_in_a_rehearsal_is_refused():
     instructions = sim.Instructions.standard()
 
     @instructions.add("Load")
@@ -317,7 +317,7 @@ async def test_an_instruction_that_would_lose_its_progress_in_a_rehearsal_is_war
     script = sim.Script(["Load", "Park", "Load"], instructions=instructions)
     running = van.start(script.run)
     await sim.sleep(7)
-    with pytest.warns(RuntimeWarning, match=r"line 1 .*\(Load\) again.*resumable=True"):
+    with pytest.raises(sim.ScriptError, match=r"line 1: .*'Load'.*count twice.*resumable=True"):
         van.rehearse(script.resume)
     assert van.rehearse(script.run).elapsed == 28
     await sim.sleep(7)
