@@ -5,6 +5,7 @@ It is not public: users extend actorsim through `actorsim.lowlevel`.
 
 # ruff: noqa: F401
 from actorsim_clock.diagnosis.gridlocks import gridlocks
+from actorsim_clock.diagnosis.outlooks import Outlook, Outlooks
 from actorsim_clock.diagnosis.reports import blocked_tasks, unbegun_tasks
 from actorsim_clock.engine.clock import Clock, innermost, running
 from actorsim_clock.engine.driving import Stop, advance, raise_failures
@@ -42,6 +43,7 @@ from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order
 from actorsim_clock.isolation.sharing import ALWAYS_SHARED
 from actorsim_clock.isolation.states import State, latest, part
 from actorsim_clock.loop.branching import branch, finish_threads, start_measure
+from actorsim_clock.loop.catching_up import CatchingUp
 from actorsim_clock.loop.collector import Collector
 from actorsim_clock.loop.crashes import call_between_steps, crash
 from actorsim_clock.loop.jobs import loop_of_job

@@ -49,6 +49,9 @@ class Clock:
 
     def part(self, kind: type[_T]) -> _T:
         """This clock's one `kind()`, made on first use. A rehearsal's clock makes its own."""
+    def expect_forks(self) -> None:
+        """Have its rehearsals keep the turns of their steps, which `CatchingUp` needs."""
+    def keeps_turns(self) -> bool: ...
     def runs_here(self) -> bool:
         """Whether it is active, and the caller is in its thread."""
     def refuse_leak(self, attempt: str) -> None:
@@ -59,8 +62,6 @@ class Clock:
         """Fire `entry` at that time, after all that is already scheduled for it."""
     def discard(self, entry: Entry) -> None:
         """Unschedule it, if it is scheduled."""
-    def call_as_of(self, time: float, action: Callable[[], object]) -> None:
-        """Call `action` with the clock showing an earlier time, for a fork that catches up."""
     def next_time(self) -> float:
         """When the next entry is due; infinite if there is none."""
     def is_due(self) -> bool:
@@ -175,8 +176,8 @@ class Entry:
 class Timer:
     """Calls `action` once. It keeps the run from being idle only while `is_needed()`."""
 
-    set_at: float
-    """When it was made. Set it to -inf to have it fire first in its instant."""
+    goes_first: bool
+    """Whether it fires before everything else in its instant."""
 
     def __init__(
         self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]
@@ -191,6 +192,11 @@ class Task(asyncio.Task[Any]):
     doing: str | None
     """Shown in reports, after what it waits for: a script's line, say."""
     daemon: bool
+    from_behaviour: bool
+    """Whether it is an actor's behaviour, or descends from one by any way but `spawn`."""
+    wait: Final[Wait | None]
+    held: Any
+    """The innermost of its holds. The clock only notes it in the timers that the task sets."""
     record: Final[int]
     """The number of its `start` record."""
     value: Final[Any]
@@ -228,6 +234,8 @@ class Wait(Entry):
 
     clock: Final[Clock]
     task: Task | None
+    expiry: Final[Entry | None]
+    """Its timeout."""
 
     def __init__(self, clock: Clock) -> None: ...
     def prepare(self, clock: Clock) -> None:
@@ -244,8 +252,6 @@ class Wait(Entry):
         """Leave the queue, and free anything reserved."""
     def describe(self) -> str:
         """What is waited for, to follow the words "waits for"."""
-    def deadline(self) -> float:
-        """When it will time out; infinite if it will not."""
     def is_blocked(self, known: Any) -> bool:
         """Whether no time is set at which it will end."""
     def time_out(self) -> BaseException:
@@ -271,6 +277,53 @@ def planned(
     clock: Clock, planning_time: float, planning_value: Any, timeout: float | None
 ) -> Waiting[Any] | None:
     """What to await in place of a wait that has a planning time; None in a real run."""
+
+# What the tasks of a rehearsal's parent are about to do
+
+class Outlook:
+    """What is set to end the present wait of a task."""
+
+    how: Final[str]
+    """"race", "join" (for a task, in a race), "await" (a task), "wait_for", "sleep" or "other"."""
+    awaited: Final[list[Task]]
+    needed: Final[int]
+    """How many of the `awaited` must end."""
+    wake_up: Final[Entry | None]
+    """What will resume it."""
+    timeout: Final[Entry | None]
+    alarm: Final[Entry | None]
+    """The timer of `asyncio.sleep` or `wait_for`, which resumes it one step later."""
+    deadlines: Final[list[Any]]
+    """The timers that will cancel it, each with the `task` that set it and what that `held`."""
+    is_cancelled: Final[bool]
+    is_interrupted: Final[bool]
+
+class Outlooks:
+    """Reads the tasks of a clock that stands still."""
+
+    def __init__(self, clock: Clock) -> None: ...
+    def of(self, task: Task) -> Outlook: ...
+    def waiters_of(self, task: Task) -> list[Task]: ...
+    def may_give_up(self, task: Task) -> bool:
+        """Whether it, or a task that waits for it, is in a `first` or has a deadline."""
+    def ends_after_wait(self, task: Task, apart_from: str) -> tuple[bool, bool]:
+        """Whether its code awaits nothing more if its wait returns, and if that raises.
+
+        A call into the package `apart_from` counts as one wait.
+        """
+    def is_in_behaviour(self, task: Task) -> bool:
+        """Whether it is a behaviour or the running task, or a part of one that is not a job."""
+
+class CatchingUp:
+    """Starts the timers of one rehearsal's forks, each in the turn that it would really have."""
+
+    def __init__(self, clock: Clock) -> None: ...
+    def time_of(self, entry: Any) -> float:
+        """When one of the parent's entries fires."""
+    def start(self, timer: Timer, time: float, like: Any) -> None:
+        """If the parent's entry `like` is due at that time too, `timer` takes its turn."""
+    def replay(self, take_over: Callable[[], object]) -> None:
+        """Call `take_over` as of the rehearsal's start, and fire what that leads to until now."""
 
 # Chance
 

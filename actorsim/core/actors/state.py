@@ -176,6 +176,7 @@ class ActorState(Namespace):
                 effect.yield_to(self, name)
 
     def adopt(self, task: kernel.Task) -> None:
+        task.from_behaviour = True
         if self.crashed:
             self.crashed = False
             if self.clock.observer is not None:

@@ -5,46 +5,19 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 from actorsim.core.base.waiting import state_for
-from actorsim.core.resources.facility import FacilityState, Request, set_up_request
+from actorsim.core.resources.facility import Request, set_up_request
 from actorsim.core.resources.resource import NOT_A_BLOCK, Resource, check_hold
 from actorsim_clock import PLANNING, rehearsing
-from actorsim_clock.kernel import Clock, State, Wait, part, planned, running
+from actorsim_clock.kernel import Clock, Wait, planned, running
 
 
 class Bid(Request):
     """One of the requests of a `FirstFree`. At most one of them is granted at a time."""
 
     group: FirstFree
-    # For a stand-in: the group of the bid that it stands for.
-    original: FirstFree
 
-    def stand_in(self, facility: FacilityState) -> Request:
-        stand_in: Any = super().stand_in(facility)
-        stand_in.original, stand_in.group = self.group, FirstFree(facility.clock, [], 0, 0)
-        return stand_in  # type: ignore[no-any-return]
-
-    def start_timers(self) -> None:
-        if self.original.winner is not None:
-            self.dequeue()
-            return
-        super().start_timers()
-        groups = part(self.clock, StandInGroups).by_original
-        self.group = groups.setdefault(self.original, self.group)
-        self.group.bids.append(self)
-        # Any of the other resources may be the first to grant, so they must catch up too.
-        for bid in self.original.bids:
-            bid.facility.for_read()
-
-    def wake_as_stand_in(self) -> None:
-        self.group.winner = self
-        super().wake_as_stand_in()
-
-    def take_as_stand_in(self) -> None:
-        for bid in self.group.bids if self.group.winner is self else ():
-            if bid.link is not None:
-                bid.dequeue()
-                bid.facility.settle()
-        super().take_as_stand_in()
+    def whole_wait(self) -> Wait:
+        return self.group
 
     def is_eligible(self) -> bool:
         return self.group.winner is None
@@ -56,12 +29,9 @@ class Bid(Request):
     def unwake(self) -> None:
         self.group.winner = None
         self.group.unwake()
-        for bid in self.group.bids:
+        for bid in self.group.requests:
             if bid is not self:
                 bid.facility.at(self.clock.now, bid.facility.settle)
-
-    def deadline(self) -> float:
-        return self.group.deadline()
 
 
 class FirstFree(Wait):
@@ -70,7 +40,7 @@ class FirstFree(Wait):
         self.states = states
         self.priority = priority
         self.amount = amount
-        self.bids: list[Bid] = []
+        self.requests: list[Bid] = []
         self.winner: Bid | None = None
 
     def begin(self) -> None:
@@ -81,47 +51,38 @@ class FirstFree(Wait):
                 bid = Bid.__new__(Bid)
                 set_up_request(bid, state, state.takers, self.amount, self.priority)
                 bid.group, bid.task = self, self.task
-                self.bids.append(bid)
+                self.requests.append(bid)
                 bid.begin()
 
     def commit(self) -> Bid:
         assert self.winner is not None
-        for bid in self.bids:
+        for bid in self.requests:
             if bid is not self.winner:
                 bid.withdraw()
         self.winner.commit()
         return self.winner
 
     def withdraw(self) -> None:
-        for bid in self.bids:
+        for bid in self.requests:
             bid.withdraw()
 
     def time_out(self) -> BaseException:
-        for bid in self.bids:
+        for bid in self.requests:
             bid.time_out()
         return super().time_out()
 
     def is_blocked(self, known: Any) -> bool:
-        will_be_served = any(bid.facility.will_serve(bid) for bid in self.bids)
+        will_be_served = any(bid.facility.will_serve(bid) for bid in self.requests)
         return super().is_blocked(known) and not will_be_served
 
     def held_by(self) -> list[Any]:
-        return [holder for bid in self.bids for holder in bid.held_by()]
+        return [holder for bid in self.requests for holder in bid.held_by()]
 
     def shortfall(self) -> int:
-        return min(bid.shortfall() for bid in self.bids)
+        return min(bid.shortfall() for bid in self.requests)
 
     def describe(self) -> str:
-        return " or ".join(bid.describe() for bid in self.bids)
-
-
-class StandInGroups(State):
-    def __init__(self, clock: Clock) -> None:
-        super().__init__(clock)
-        self.by_original: dict[FirstFree, FirstFree] = {}
-
-    def fork(self, clock: Clock) -> StandInGroups:
-        return StandInGroups(clock)
+        return " or ".join(bid.describe() for bid in self.requests)
 
 
 class HoldAny:

@@ -88,7 +88,7 @@ class ContainerState(FacilityState):
     def amount(self) -> Any:
         return max(self.stock - self.outgoing, 0)
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
+    def copy_from(self, source: Any, copy: Any) -> None:
         self.stock, self.reservations = source.stock, source.reservations
         self.outgoing, self.incoming = source.outgoing, source.incoming
         self.lost, self.doubt = source.lost, source.doubt

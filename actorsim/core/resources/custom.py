@@ -90,10 +90,10 @@ class CustomState(FacilityState):
     def measured_lines(self) -> list[tuple[Line, str]]:
         return [(self.takers, "")]
 
-    def set_alarm(self, time: float, set_at: float | None = None) -> None:
+    def set_alarm(self, time: float, like: Timer | None = None) -> None:
         if self.alarm is not None:
             self.alarm.cancel()
-        self.alarm, self.alarm_time = self.at(time, self.ring, self.has_queue, set_at), time
+        self.alarm, self.alarm_time = self.at(time, self.ring, self.has_queue, like), time
         part(self.clock, Alarms).pending[self] = None
 
     def has_queue(self) -> bool:
@@ -108,12 +108,12 @@ class CustomState(FacilityState):
     def will_serve(self, request: Request) -> bool:
         return self.alarm_time < inf
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
+    def copy_from(self, source: Any, copy: Any) -> None:
         self.overtaking = source.overtaking
 
     def start_timers(self, source: Any) -> None:
         if source.alarm_time < inf:
-            self.set_alarm(source.alarm_time, source.alarm.set_at)
+            self.set_alarm(source.alarm_time, source.alarm)
 
 
 class Alarms(State):

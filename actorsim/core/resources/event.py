@@ -29,7 +29,7 @@ class EventState(FacilityState):
     def amount(self) -> Any:
         return int(self.signal is not None)
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
+    def copy_from(self, source: Any, copy: Any) -> None:
         self.signal = source.signal
 
 

@@ -28,9 +28,9 @@ cdef class FacilityState(kernel.State):
 cdef class Request(kernel.Wait):
     cdef readonly FacilityState facility
     cdef readonly Line line
-    cdef public object wanted, priority, reserved, owner, work
+    cdef public object wanted, priority, reserved, owner, work, group
     cdef public double since
-    cdef public double gives_up_at
+    cdef public Request outer
     cdef readonly long long record
     cdef readonly Link link
     cdef public bint is_stand_in
@@ -42,6 +42,7 @@ cdef class Request(kernel.Wait):
     @cython.locals(facility=FacilityState)
     cpdef commit(self)
     cpdef withdraw(self)
+    cpdef leave(self)
 
 @cython.locals(request=Request)
 cpdef Request new_request(FacilityState facility, Line line, wanted, priority)

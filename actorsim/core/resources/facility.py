@@ -3,25 +3,23 @@
 A request is granted by reserving what it wants. It takes that only as its task resumes, and if
 it is withdrawn before then, the reservation is restored and offered to the others.
 
-In a rehearsal, each request of another actor has a stand-in, which has no task. It keeps its place,
-is granted, takes and times out just when the real one would, and then does nothing more.
+In a rehearsal, each request of another's has a copy that keeps its place, and belongs to a stand-in
+for its task: see stand_ins.py.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Self
 
 from msgspec import UNSET
 
-from actorsim.core.actors.state import Rehearser
 from actorsim.core.base.handles import CheckedHandle
 from actorsim.core.base.names import Names
 from actorsim.core.log import records, values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations, Occupancy, checked_quantiles
-from actorsim.core.resources.catching_up import CatchingUp
+from actorsim.core.resources.forking import Forks
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import kernel
 
@@ -61,8 +59,8 @@ class FacilityState(kernel.State):
         """How much is here, or in use."""
         raise NotImplementedError
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
-        """Take on the contents of `source`, less what the actor `left_out` holds."""
+    def copy_from(self, source: Any, copy: Any) -> None:
+        """Take on the contents of `source`. `copy` is as for `copy_queues`."""
 
     def start_timers(self, source: Any) -> None:
         """In a fork, set going whatever `source` would do by itself."""
@@ -96,7 +94,8 @@ class FacilityState(kernel.State):
             request.dequeue()
         self.granted[request] = None
         if request.is_stand_in:
-            request.wake_as_stand_in()
+            request.group.winner = request
+            request.group.wake()
         else:
             request.wake()
 
@@ -131,49 +130,46 @@ class FacilityState(kernel.State):
         return twin
 
     def catch_up(self, original: Any) -> None:
-        kernel.part(self.clock, CatchingUp).replay(partial(self.take_over, original))
-
-    def take_over(self, source: FacilityState) -> None:
-        left_out = self.clock.part(Rehearser).actor
-        stand_ins = self.copy_queues(source, left_out)
-        for request in source.granted:
-            if request.is_from(left_out):
-                self.restore(request.stand_in(self))
-            else:
-                self.take(request.stand_in(self))
-        self.start_timers(source)
-        for stand_in in stand_ins:
-            stand_in.start_timers()
-        self.serve()
+        kernel.part(self.clock, Forks).take_over(self, original)
 
     def frozen(self, freezing: kernel.Freezing) -> Self:
         twin = self.fork(self.clock)
-        twin.copy_queues(self, None)
+        twin.copy_queues(self, lambda request, facility: request.stand_in(facility))
         return twin
 
-    def copy_queues(self, source: FacilityState, left_out: Any) -> list[Request]:
-        self.copy_from(source, left_out)
-        queued = [*source.takers.members(), *source.givers.members()]
-        stand_ins = [request.stand_in(self) for request in queued if not request.is_from(left_out)]
-        for stand_in in stand_ins:
-            stand_in.enqueue(False)
-        return stand_ins
+    def requests(self) -> list[Request]:
+        """All that are held, granted or queued."""
+        queued = [*self.takers.members(), *self.givers.members()]
+        return [*(self.held_by() or ()), *self.granted, *queued]
+
+    def copy_queues(self, source: FacilityState, copy: Any) -> None:
+        """`copy(request, facility)` gives a stand-in, or None to leave the request out."""
+        self.copy_from(source, copy)
+        for request in source.granted:
+            if (stand_in := copy(request, self)) is not None:
+                self.granted[stand_in] = None
+        for request in [*source.takers.members(), *source.givers.members()]:
+            if (stand_in := copy(request, self)) is not None:
+                stand_in.enqueue(False)
 
     def at(
         self,
         time: float,
         action: Callable[[], object],
         is_needed: Any = None,
-        set_at: float | None = None,
+        like: kernel.Timer | None = None,
+        goes_first: bool = False,
     ) -> kernel.Timer:
         """Call `action` then. By default, that keeps the run going only while a task waits here.
 
-        For a timer that stands for a real one, `set_at` says when that was set, which decides ties.
+        In a fork, `like` is the timer that the new one stands for, which decides ties.
         """
         timer = kernel.Timer(self.clock, action, is_needed or self.is_awaited)
-        if set_at is not None:
-            timer.set_at = set_at
-        kernel.part(self.clock, CatchingUp).start(timer, time)
+        timer.goes_first = goes_first
+        if self.clock.keeps_turns():
+            kernel.part(self.clock, Forks).catching_up.start(timer, time, like)
+        else:
+            timer.start(time)
         return timer
 
     def is_awaited(self) -> bool:
@@ -221,10 +217,11 @@ class Request(kernel.Wait):
 
     __slots__ = (
         "facility",
-        "gives_up_at",
+        "group",
         "is_stand_in",
         "line",
         "link",
+        "outer",
         "owner",
         "priority",
         "record",
@@ -245,10 +242,23 @@ class Request(kernel.Wait):
     work: Any  # for `Resource.use`
     link: Link | None  # while it is queued
     is_stand_in: bool
-    gives_up_at: float  # if it is a stand-in
+    group: Any  # for a stand-in, the `StandIn` for its task; for a bid, its `FirstFree`
+    outer: Request | None  # while it is held: the hold of the same task that it lies within
 
-    def is_from(self, actor: Any) -> bool:
-        return actor is not None and self.owner is actor
+    @property
+    def requests(self) -> list[Request]:
+        """The requests of the wait that this is."""
+        return [self]
+
+    def whole_wait(self) -> kernel.Wait:
+        return self
+
+    def is_granted(self) -> bool:
+        return self in self.facility.granted
+
+    def is_seated(self) -> bool:
+        """Whether it counts among the holders of a resource."""
+        return self in (self.facility.held_by() or ())
 
     def stand_in(self, facility: FacilityState) -> Request:
         line = facility.takers if self.line is self.facility.takers else facility.givers
@@ -256,27 +266,7 @@ class Request(kernel.Wait):
         set_up_request(stand_in, facility, line, self.wanted, self.priority)
         stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
         stand_in.since, stand_in.work = self.since, self.work
-        stand_in.gives_up_at = self.gives_up_at if self.is_stand_in else self.deadline()
         return stand_in
-
-    def start_timers(self) -> None:
-        """For a stand-in that is queued."""
-        if self.gives_up_at < float("inf"):
-            self.facility.at(self.gives_up_at, self.give_up_as_stand_in, set_at=self.since)
-
-    def wake_as_stand_in(self) -> None:
-        self.facility.at(self.clock.now, self.take_as_stand_in)
-
-    def take_as_stand_in(self) -> None:
-        if self in self.facility.granted:
-            del self.facility.granted[self]
-            self.facility.take(self)
-            self.facility.settle()
-
-    def give_up_as_stand_in(self) -> None:
-        if self.link is not None and self.clock.now >= self.gives_up_at:
-            self.dequeue()
-            self.facility.settle()
 
     def is_eligible(self) -> bool:
         """False while it must not be granted, though it stays in the queue."""
@@ -317,14 +307,17 @@ class Request(kernel.Wait):
         return result
 
     def withdraw(self) -> None:
+        self.leave()
+        if self.clock.observer is not None:
+            self.log(records.Withdraw)
+
+    def leave(self) -> None:
         if self.link is not None:
             self.dequeue()
         elif self in self.facility.granted:
             del self.facility.granted[self]
             self.facility.restore(self)
         self.facility.settle()
-        if self.clock.observer is not None:
-            self.log(records.Withdraw)
 
     def take_back(self) -> None:
         """Its owner has crashed while it holds a resource."""
@@ -382,6 +375,7 @@ class FacilityHandle(CheckedHandle):
         if name is not None and not (isinstance(name, str) and name):
             raise TypeError(f"name= takes some text, not {name!r}")
         label = kernel.part(clock, Names).generate(type(self).__name__) if name is None else name
+        clock.expect_forks()
         kernel.Handle.__init__(self, kind(clock, values.text(label)))
         return self._state
 

@@ -13,7 +13,7 @@ cdef class ResourceState(FacilityState):
     cdef public object in_use, planning_hold, largest_capacity, shifts, shift_timer
     cdef readonly object next_shift
     cdef double next_shift_time
-    cdef readonly dict holders
+    cdef readonly dict holders, evicted
     cdef public Line victims
 
     cpdef admit(self, Request request)

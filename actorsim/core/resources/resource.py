@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
 from math import inf, isnan, nan, ulp
 from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn
@@ -51,6 +50,8 @@ class ResourceState(FacilityState):
         FacilityState.__init__(self, clock, name)
         self.holders: dict[Request, Link | None] = {}
         self.in_use = 0
+        # The holds that were taken away, until their tasks have left them.
+        self.evicted: dict[Request, None] = {}
         # With preemption: the holders, least urgent and latest first.
         self.victims: Line | None = None
         self.room: Occupancy | None = None
@@ -115,47 +116,45 @@ class ResourceState(FacilityState):
             self.clock.part(Preemptible).holders[request] = None
 
     def take(self, request: Request) -> Any:
-        if not request.is_stand_in:
+        task = request.task
+        if task is not None:
+            request.outer, task.held = task.held, request
+        if request.owner is not None and not request.is_stand_in:
             kernel.own(self.clock, request, request.owner)
-        elif request in self.holders:
-            self.plan_release(request)
 
-    def time_held(self, stand_in: Request) -> float:
+    def time_to_let_go(self, stand_in: Request) -> float:
         work: Work | None = stand_in.work
+        since: float = stand_in.reserved
         if self.planning_hold is not None:
-            return self.planning_hold - (0 if work is None else work.done)
-        return inf if work is None else work.left
+            return since + (self.planning_hold - (0 if work is None else work.done))
+        return inf if work is None else since + work.left
 
-    def plan_release(self, stand_in: Request) -> None:
-        since = stand_in.reserved
-        if (held := self.time_held(stand_in)) < inf:
-            self.at(since + held, partial(self.let_go, stand_in, since), set_at=since)
+    def has_work_left(self, stand_in: Request) -> bool:
+        """Whether its `use` was evicted before its end."""
+        is_evicted = stand_in in self.evicted
+        return is_evicted and not is_finished(self.time_to_let_go(stand_in), self.clock.now)
 
-    def let_go(self, stand_in: Request, since: float) -> None:
-        """Unless it has been evicted since, and perhaps seated again."""
-        if stand_in in self.holders and stand_in.reserved == since:
+    def let_go(self, stand_in: Request) -> None:
+        self.evicted.pop(stand_in, None)
+        if stand_in in self.holders:
             self.restore(stand_in)
             self.settle()
 
     def queue_again(self, stand_in: Request) -> None:
         """As `use` does, after an eviction."""
-        now, work = self.clock.now, stand_in.work
-        if is_finished(stand_in.reserved + self.time_held(stand_in), now):
-            return
-        held = now - stand_in.reserved
-        stand_in.work = Work(work.left - held, work.done + held, work.timeout)
+        del self.evicted[stand_in]
+        now, since, work = self.clock.now, stand_in.reserved, stand_in.work
+        stand_in.work = Work(since + work.left - now, work.done + (now - since), work.timeout)
         stand_in.reserved = RESUMED
-        stand_in.gives_up_at = inf if work.timeout is None else now + work.timeout
         self.admit(stand_in)
         self.settle()
-        if stand_in.gives_up_at < inf:
-            self.at(stand_in.gives_up_at, stand_in.give_up_as_stand_in)
 
     def restore(self, request: Request) -> None:
         if request in self.holders:
             link = self.holders.pop(request)
             self.in_use -= request.wanted
-            kernel.disown(self.clock, request)
+            if request.owner is not None:
+                kernel.disown(self.clock, request)
             if link is not None or self.shifts is not None:
                 self.clock.part(Preemptible).holders.pop(request, None)
             if link is not None and self.victims is not None:
@@ -166,22 +165,33 @@ class ResourceState(FacilityState):
         if victim in self.granted:
             # It does not know of its grant yet, so it just waits on.
             del self.granted[victim]
+            if victim.is_stand_in:
+                victim.group.winner = None
             victim.unwake()
             victim.enqueue(True)
-        elif not victim.is_stand_in:
+            return
+        self.evicted[victim] = None
+        if victim.is_stand_in:
+            victim.group.evict(victim)
+        else:
             victim.reserved = Interrupted(Preempted(by, self.handle, victim.reserved))
             if self.clock.observer is not None:
                 self.log(records.Release, victim.owner, (victim.record, "preempted"))
             task: Any = victim.task
             task.inject(victim.reserved)
-        elif victim.work is not None:
-            self.at(self.clock.now, partial(self.queue_again, victim))
 
     def release(self, request: Request, reason: str) -> None:
+        task = request.task
+        if task is not None:
+            if task.held is request:
+                task.held = request.outer
+            else:
+                unlink(request, task.held)
         if type(request.reserved) is Interrupted:
+            self.evicted.pop(request, None)
             # The block ended before the interrupt was raised, so it must not strike later.
-            task: Any = request.task
-            task.retract(request.reserved)
+            holder: Any = task
+            holder.retract(request.reserved)
             return
         clock = self.clock
         if clock.observer is None:
@@ -254,14 +264,14 @@ class ResourceState(FacilityState):
         if change or shifts.period is not None:
             self.begin_shift(shifts, change - 1)
 
-    def plan_shift(self, change: int) -> None:
+    def plan_shift(self, change: int, like: kernel.Timer | None = None) -> None:
         assert self.shifts is not None
         if self.shift_timer is not None:
             self.shift_timer.cancel()
         self.next_shift, self.next_shift_time = change, self.shifts.time_of(change)
         # A shift begins before anything else in its instant.
         self.shift_timer = self.at(
-            self.next_shift_time, self.change_shift, self.needs_shifts, set_at=-inf
+            self.next_shift_time, self.change_shift, self.needs_shifts, like, goes_first=True
         )
 
     def change_shift(self) -> None:
@@ -286,20 +296,26 @@ class ResourceState(FacilityState):
             return True
         return self.is_awaited() and self.in_use + self.takers.head().wanted <= max(capacities)
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
+    def copy_from(self, source: Any, copy: Any) -> None:
         self.victims = None if source.victims is None else Line("hold")
         self.largest_capacity = source.largest_capacity
         for request in source.holders:
-            if not request.is_from(left_out):
-                self.seat(request.stand_in(self))
+            if (stand_in := copy(request, self)) is not None:
+                self.seat(stand_in)
+        for request in source.evicted:
+            if (stand_in := copy(request, self)) is not None:
+                if not request.is_stand_in:
+                    stand_in.reserved = request.reserved.cause.since
+                self.evicted[stand_in] = None
         self.planning_hold = source.planning_hold
 
     def start_timers(self, source: Any) -> None:
         if source.shifts is not None:
             self.shifts = source.shifts
-            self.plan_shift(source.next_shift)
-        for holder in self.holders:
-            self.plan_release(holder)
+            self.plan_shift(source.next_shift, source.shift_timer)
+
+    def requests(self) -> list[Request]:
+        return [*FacilityState.requests(self), *self.evicted]
 
     def describe_request(self, request: Request) -> str:
         names = [holder.owner.name for holder in self.holders if holder.owner is not None][:5]
@@ -329,6 +345,14 @@ class ResourceState(FacilityState):
             room = inf
         utilisation = self.level.area() / room if room else nan
         return {f"{self.name}.utilisation": utilisation, **FacilityState.report(self)}
+
+
+def unlink(request: Request, inner: Request | None) -> None:
+    """Take a hold that is not the innermost out of its task's chain, if it is there."""
+    while inner is not None:
+        if inner.outer is request:
+            inner.outer = request.outer
+        inner = inner.outer
 
 
 class Finished:

@@ -48,19 +48,17 @@ class Batch(Request):
     within: float
     closes_at: float
     timer: Timer | None = None
+    # For a stand-in: the timer of the request that it stands for.
+    original: Timer | None = None
 
     def begin(self) -> None:
         self.closes_at = self.clock.now + self.within
         super().begin()
         self.start_closing()
 
-    def start_timers(self) -> None:
-        self.start_closing()
-        super().start_timers()
-
     def start_closing(self) -> None:
         if self.link is not None and self.closes_at < inf:
-            self.timer = self.facility.at(self.closes_at, self.close, set_at=self.since)
+            self.timer = self.facility.at(self.closes_at, self.close, like=self.original)
 
     def close(self) -> None:
         store: Any = self.facility
@@ -74,7 +72,7 @@ class Batch(Request):
 
     def stand_in(self, facility: FacilityState) -> Request:
         stand_in: Any = super().stand_in(facility)
-        stand_in.closes_at = self.closes_at
+        stand_in.closes_at, stand_in.original = self.closes_at, self.timer
         return stand_in  # type: ignore[no-any-return]
 
     def is_blocked(self, known: Any) -> bool:
@@ -222,9 +220,14 @@ class StoreState(FacilityState):
         call = FacilityState.describe_request(self, request)
         return call if request.line is self.takers else f"{call} (capacity {self.capacity})"
 
-    def copy_from(self, source: Any, left_out: Any) -> None:
+    def copy_from(self, source: Any, copy: Any) -> None:
         self.slots = source.slots.copy()
         self.arrivals, self.set_aside = source.arrivals, source.set_aside
+
+    def start_timers(self, source: Any) -> None:
+        for request in self.takers.members():
+            if type(request) is Batch:
+                request.start_closing()
 
 
 class Items(Sequence[T]):

@@ -3,6 +3,7 @@ from actorsim_clock.engine.failures cimport Failures
 from actorsim_clock.engine.progress cimport Progress
 from actorsim_clock.engine.ready cimport ReadyQueue
 from actorsim_clock.engine.timeline cimport Entry, PackedTimeline, Timeline
+from actorsim_clock.engine.turns cimport TurnTimeline
 
 cdef double NEVER
 cdef object THREAD
@@ -41,14 +42,14 @@ cdef class Clock:
     @cython.locals(progress=Progress)
     cpdef bint spend(self) except -1
     @cython.locals(ready=ReadyQueue, timeline=Timeline, progress=Progress, due=list,
-                   just_failed=list, entry=Entry, when=double)
+                   just_failed=list, turns=TurnTimeline, entry=Entry, when=double)
     cpdef fire_until(self, double until, bint stop_if_idle)
     cdef bint goes_on(self, bint stop_if_idle) except -1
     cpdef skip_to(self, double time)
     cpdef double next_time(self) except -1
     cdef overrun(self, Entry entry)
     @cython.locals(due=list, timeline=Timeline)
-    cdef gather_ties(self, Entry entry)
+    cdef gather_ties(self, Entry entry, TurnTimeline turns)
     cdef bint end_instant(self) except -1
     cpdef report_failures(self)
     cpdef bint is_due(self)

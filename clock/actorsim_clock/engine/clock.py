@@ -10,6 +10,7 @@ from actorsim_clock.engine.failures import Failures
 from actorsim_clock.engine.progress import Progress
 from actorsim_clock.engine.ready import ReadyQueue
 from actorsim_clock.engine.timeline import COMPILED, Entry, PackedTimeline, Timeline
+from actorsim_clock.engine.turns import TurnTimeline
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 
 if TYPE_CHECKING:
@@ -56,8 +57,12 @@ class Clock:
         # The time that `skip_to` last moved to: an instant whose checks are done, or not due.
         self.skipped_to = -NEVER
         self.ready = ReadyQueue()
-        # Speed trick: the packed one costs more to set up than a short rehearsal would gain.
-        self.timeline = PackedTimeline() if COMPILED and parent is None else Timeline()
+        self.timeline: Timeline
+        if parent is not None and parent.timeline.expects_forks:
+            self.timeline = TurnTimeline(self.now, self.ready.entries, parent.timeline)
+        else:
+            # Speed trick: the packed one costs more to set up than a short rehearsal would gain.
+            self.timeline = PackedTimeline() if COMPILED and parent is None else Timeline()
         # The waits that end when nothing else is scheduled.
         self.idlers: dict[Any, None] = {}
 
@@ -93,6 +98,12 @@ class Clock:
         if found is None:
             found = self.parts[kind] = kind()
         return found
+
+    def expect_forks(self) -> None:
+        self.timeline.expects_forks = True
+
+    def keeps_turns(self) -> bool:
+        return isinstance(self.timeline, TurnTimeline)
 
     def runs_here(self) -> bool:
         return self.active and self.thread == this_thread()
@@ -167,6 +178,9 @@ class Clock:
         """
         ready, timeline, progress = self.ready, self.timeline, self.progress
         due, just_failed = ready.entries, self.failures.just_failed
+        turns = timeline if isinstance(timeline, TurnTimeline) else None
+        if turns is not None:
+            turns.note_due()
         entry: Entry | None
         if self.is_due():
             self.skipped_to = -NEVER
@@ -195,7 +209,7 @@ class Clock:
                 if progress.per_instant:
                     progress.budget = progress.allowance
                 if timeline.next_time == when:
-                    self.gather_ties(entry)
+                    self.gather_ties(entry, turns)
                     continue
             if entry.live:
                 if progress.budget > 0:
@@ -203,7 +217,10 @@ class Clock:
                 elif not self.spend():
                     self.overrun(entry)
                 self.cause = entry.cause
-                entry.fire()
+                if turns is None:
+                    entry.fire()
+                else:
+                    turns.fire(entry, self.now)
 
     def goes_on(self, stop_if_idle: bool) -> bool:
         """Whether time moves, when at most timers are left."""
@@ -223,13 +240,6 @@ class Clock:
         if self.progress.per_instant:
             self.progress.budget = self.progress.allowance
 
-    def call_as_of(self, time: float, action: Callable[[], object]) -> None:
-        now, self.now = self.now, time
-        try:
-            action()
-        finally:
-            self.now = now
-
     def next_time(self) -> float:
         """When the next entry is due; infinite if there is none."""
         if self.is_due():
@@ -247,7 +257,7 @@ class Clock:
             self.progress.budget = self.progress.allowance
             raise
 
-    def gather_ties(self, entry: Entry) -> None:
+    def gather_ties(self, entry: Entry, turns: TurnTimeline | None) -> None:
         """Make ready all else that is due with `entry`, and fire the timers that go first."""
         due, timeline = self.ready.entries, self.timeline
         due.append(entry)
@@ -257,9 +267,12 @@ class Clock:
                 due.append(tied)
         if timeline.timers:
             for timer in due[self.ready.head :]:
-                if timer in timeline.timers and timer.set_at == -NEVER:
+                if timer in timeline.timers and timer.goes_first:
                     self.cause = timer.cause
-                    timer.fire()
+                    if turns is None:
+                        timer.fire()
+                    else:
+                        turns.fire(timer, self.now)
 
     def end_instant(self) -> bool:
         """Do what is due before time moves. True if the instant goes on, or the run ends."""

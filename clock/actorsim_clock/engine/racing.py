@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from actorsim_clock.engine.clock import Clock, running
 from actorsim_clock.engine.descriptions import title, waiting_for
-from actorsim_clock.engine.ownership import acting
 from actorsim_clock.engine.stacks import location
 from actorsim_clock.engine.tasks import Task, new_task
 from actorsim_clock.engine.waits import Wait, Waiting
@@ -76,6 +75,7 @@ class Race(Wait):
         self.nesting = clock.part(Nesting)
         self.arguments = arguments
         self.needed = needed
+        self.has_losers = needed < len(arguments)
         self.branches: list[Task] = []
         self.decider: Task | None = None
         self.closed = False
@@ -84,19 +84,22 @@ class Race(Wait):
         self.depth = 0
         caller = clock.current
         if caller is not None and caller.is_branch:
-            outer = getattr(caller.watcher, "__self__", None)
-            if isinstance(outer, Race) and outer.began == self.began:
+            outer = race_of(caller)
+            if outer is not None and outer.began == self.began:
                 self.depth = outer.depth + 1
 
     def begin(self) -> None:
         if not self.needed:
             self.wake()
-        actor = acting(self.clock)
+        caller = self.clock.current
+        actor = self.clock.actor if caller is None else caller.actor
+        from_behaviour = caller is not None and caller.from_behaviour
         for argument in self.arguments:
             if self.closed:
                 break
             branch = new_task(self.clock, self.coroutine(argument), copy_context(), actor)
             branch.supervised = branch.is_branch = True
+            branch.from_behaviour = from_behaviour
             branch.watcher = self.on_branch_end
             self.branches.append(branch)
             if self.nesting.steps < MOST_NESTED_STEPS:
@@ -173,6 +176,11 @@ class Race(Wait):
             line = location(branch.get_coro())
             parts.append(f"{what} (at {line})" if line else what)
         return (" or " if self.needed == 1 else " and ").join(parts)
+
+
+def race_of(branch: Task) -> Race | None:
+    race = getattr(branch.watcher, "__self__", None)
+    return race if branch.is_branch and isinstance(race, Race) else None
 
 
 async def awaiting(argument: Awaitable[T]) -> T:

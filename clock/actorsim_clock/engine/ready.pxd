@@ -10,7 +10,8 @@ cdef class Cancellations(Entry):
 @cython.final
 cdef class ReadyQueue:
     cdef list entries
-    cdef Py_ssize_t head, shuffled
+    cdef readonly Py_ssize_t head
+    cdef Py_ssize_t shuffled
     cdef public object shuffler
     cdef Cancellations cancellations
 

@@ -39,6 +39,14 @@ class ReadyQueue:
         self.head = self.shuffled = 0
         self.cancellations = None
 
+    def in_order(self) -> list[Entry]:
+        """What is due, with the wake-ups of cancelled tasks in the places of their batches."""
+        due = self.entries[self.head :]
+        batches = {
+            one: one.last_first() for one in dict.fromkeys(due) if type(one) is Cancellations
+        }
+        return [batches[entry].pop() if entry in batches else entry for entry in due]
+
     def put_first(self, entry: Entry) -> None:
         """Have `entry` fire next, even under a shuffle."""
         entry.live = True
@@ -91,6 +99,9 @@ class Cancellations(Entry):
 
     def __repr__(self) -> str:
         return describe_step(self.entries[0][2])
+
+    def last_first(self) -> list[Entry]:
+        return [entry for _, _, entry in sorted(self.entries, reverse=True)]
 
     def fire(self) -> None:
         if self.head >= 0:

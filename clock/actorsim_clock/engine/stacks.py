@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dis
 import gc
-from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType
+from functools import lru_cache
+from itertools import pairwise
+from types import AsyncGeneratorType, CodeType, CoroutineType, FrameType, GeneratorType
 from typing import Any
 
 from actorsim_clock.errors import LIBRARIES, OWN_PACKAGES, package
@@ -18,6 +20,10 @@ WRAPPERS = {
 }
 # What a wait of ours awaits. See `waits.Park`.
 PARKING = type(iter(()))
+# The instructions after which the next does not run.
+EXITS = ("RETURN_VALUE", "RETURN_CONST", "SEND", "JUMP_FORWARD", "JUMP_BACKWARD")
+# The argument of GET_AWAITABLE at the end of an `async with` block.
+BLOCK_EXIT = 2
 
 
 def frames(coroutine: Any, with_waits: bool = True) -> list[FrameType]:
@@ -63,6 +69,35 @@ def location(coroutine: object) -> str | None:
     return None
 
 
+@lru_cache(maxsize=1024)
+def awaits_again(code: CodeType, offset: int, raises: bool) -> bool:
+    """Whether the code may come to another `await`, once that at `offset` returns or `raises`."""
+    bytecode: Any = dis.Bytecode(code)
+    steps = {step.offset: step for step in bytecode}
+    following = dict(pairwise(steps))
+    sends = [step for step in steps.values() if step.opname == "SEND" and step.offset <= offset]
+    if not sends:
+        return True
+    # The SEND of an `await` jumps to what follows it.
+    todo = handlers_of(bytecode, sends[-1].offset) if raises else [sends[-1].argval]
+    for at in todo:
+        step = steps[at]
+        is_await = step.opname == "GET_AWAITABLE" and step.arg != BLOCK_EXIT
+        if is_await or step.opname in ("GET_ANEXT", "YIELD_VALUE"):
+            return True
+        if "RAISE" in step.opname:
+            ahead = handlers_of(bytecode, at)
+        else:
+            ahead = [] if step.opname.startswith(EXITS) else [following[at]]
+            ahead += [step.argval] if step.opcode in dis.hasjrel else []
+        todo += [later for later in ahead if later not in todo]
+    return False
+
+
+def handlers_of(bytecode: Any, offset: int) -> list[int]:
+    return [e.target for e in bytecode.exception_entries if e.start <= offset < e.end]
+
+
 def has_clean_up(frame: Any) -> bool:
     """Whether an exception would meet a `try` or `with` block between `frame` and the clock."""
     while frame is not None and package(frame) != "actorsim_clock":
@@ -78,7 +113,7 @@ def is_in_block(frame: Any) -> bool:
     blocks = {step.offset for step in bytecode if step.opname == "PUSH_EXC_INFO"}
     offset = frame.f_lasti
     while offset not in blocks:
-        targets = [e.target for e in bytecode.exception_entries if e.start <= offset < e.end]
+        targets = handlers_of(bytecode, offset)
         if not targets:
             return False
         offset = targets[0]

@@ -17,11 +17,11 @@ cdef class Task(Outcome):
     cdef readonly object future
     cdef readonly double since
     cdef public long long record
-    cdef public bint begun, supervised, is_branch
+    cdef public bint begun, supervised, is_branch, from_behaviour, sets_timers
     cdef Waker waker
     cdef bint must_cancel, cancel_due, in_library
     cdef int cancel_requests
-    cdef list interrupts
+    cdef readonly list interrupts
 
     cdef set_up(self, Clock clock, coroutine, context, actor)
     cdef enter(self)

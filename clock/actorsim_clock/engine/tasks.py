@@ -66,6 +66,7 @@ class Task(Outcome):
         "coroutine",
         "daemon",
         "doing",
+        "from_behaviour",
         "future",
         "in_library",
         "interrupts",
@@ -74,6 +75,7 @@ class Task(Outcome):
         "name",
         "record",
         "send",
+        "sets_timers",
         "since",
         "supervised",
         "variables",
@@ -101,7 +103,9 @@ class Task(Outcome):
         self.doing: str | None = None
         self.since = clock.now
         self.record = -1
-        self.begun = self.supervised = self.is_branch = False
+        self.begun = self.supervised = self.is_branch = self.sets_timers = False
+        # Whether it is an actor's behaviour, or descends from one by any way but `spawn`.
+        self.from_behaviour = False
         # Waiting is its normal state, so it is never reported as blocked.
         self.daemon = False
         # Told of the end in the same step, unlike a done callback.
@@ -109,7 +113,7 @@ class Task(Outcome):
 
         self.live = self.disturbed = self.sleeping = False
         self.ticket = 0
-        self.wait = None
+        self.wait = self.held = None
         self.future: Any = None
         # Whether the wait that an interrupt breaks is asyncio's or anyio's, not one of ours.
         self.in_library = False
@@ -173,6 +177,13 @@ class Task(Outcome):
         """Whether it is to run in this instant."""
         by = self.waker if self.waker is not None else self.wait
         return self.live or (by is not None and by.live)
+
+    def wake_up(self) -> Entry | None:
+        """The entry that is scheduled to resume it, if there is one."""
+        for entry in (self, self.waker, self.wait):
+            if entry is not None and (entry.live or entry.ticket):
+                return entry
+        return None
 
     def is_parked(self) -> bool:
         return (self.sleeping or self.wait is not None) and not self.is_due()

@@ -4,6 +4,7 @@ cdef double NEVER
 
 cdef class Entry:
     cdef public long long cause, ticket
+    cdef public double due_at
     cdef public bint live
     cpdef fire(self)
     cpdef resumes(self)
@@ -16,6 +17,7 @@ cdef class Timeline:
     cdef readonly Py_ssize_t size
     cdef public Py_ssize_t dead
     cdef readonly double next_time
+    cdef public bint expects_forks
     cpdef add(self, double when, Entry entry)
     @cython.locals(entry=Entry)
     cpdef Entry pop(self)

@@ -16,12 +16,14 @@ NEVER = float("inf")
 class Entry:
     """Something that the clock fires.
 
-    It is `live` while it is due in this instant, and holds a `ticket` while it is due later;
-    clearing either unschedules it. `cause` is the number of the log record that led to it.
+    It is `live` while it is due in this instant, and holds a `ticket` while it is `due_at` a later
+    time; clearing either unschedules it. `cause` is the number of the log record that led to it.
     Subclasses set these fields themselves, since a call to this initialiser costs too much.
     """
 
-    __slots__ = ("cause", "live", "ticket")
+    __slots__ = ("cause", "due_at", "live", "ticket")
+
+    due_at: float
 
     def __init__(self) -> None:
         self.live = False
@@ -57,7 +59,10 @@ class Timeline:
     ticket and entry that come first at each, and `ties` has any others.
     """
 
-    __slots__ = ("by_time", "dead", "heap", "next_time", "size", "tickets_issued", "ties", "timers")
+    __slots__ = (
+        "by_time", "dead", "expects_forks", "heap", "next_time", "size", "tickets_issued", "ties",
+        "timers",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.heap: list[Any] = []
@@ -67,9 +72,12 @@ class Timeline:
         self.size = self.dead = 0
         self.timers: dict[Any, None] = {}
         self.next_time = NEVER
+        # Whether a rehearsal may have to catch up with its entries: see turns.py.
+        self.expects_forks = False
 
     def add(self, when: float, entry: Entry) -> None:
         entry.ticket = self.tickets_issued = self.tickets_issued + 1
+        entry.due_at = when
         self.size += 1
         pair = (entry.ticket, entry)
         if self.by_time.setdefault(when, pair) is pair:
@@ -160,6 +168,7 @@ class PackedTimeline(Timeline):
         self.tickets_issued += 1
         self.tickets[slot] = entry.ticket = self.tickets_issued
         self.heap[slot] = entry
+        entry.due_at = when
         # The newest entry loses every tie, so times alone decide.
         while hole and when < self.times[(hole - 1) >> 2]:
             parent = (hole - 1) >> 2

@@ -16,8 +16,8 @@ class Timer(Entry):
     counts a timer among its dead entries, and the clock asks the timers before it gives up.
     """
 
-    # With -inf here, it fires before everything else in its instant, even under `shuffle`.
-    set_at = 0.0
+    # Whether it fires before everything else in its instant, even under `shuffle`.
+    goes_first = False
 
     def __init__(
         self, clock: Clock, action: Callable[[], object], is_needed: Callable[[], object]
@@ -27,7 +27,6 @@ class Timer(Entry):
         self.action = action
         self.is_needed = is_needed
         self.is_cancelled = False
-        self.set_at = clock.now
 
     def __repr__(self) -> str:
         return f"a timer of {getattr(self.is_needed, '__self__', 'the run')}"

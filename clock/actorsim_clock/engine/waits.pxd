@@ -9,6 +9,7 @@ cdef class Expiry
 
 cdef class Waiter(Entry):
     cdef public Wait wait
+    cdef public object held
     cdef bint disturbed
     cdef public bint sleeping
     cdef resume(self, error)
@@ -18,7 +19,7 @@ cdef class Wait(Entry):
     cdef public Waiter task
     cdef int state
     cdef object future
-    cdef Expiry expiry
+    cdef readonly Expiry expiry
 
     cpdef prepare(self, Clock clock)
     cpdef begin(self)
@@ -33,7 +34,6 @@ cdef class Wait(Entry):
 
 cdef class Expiry(Entry):
     cdef Wait wait
-    cdef double time
     @cython.locals(wait=Wait)
     cpdef fire(self)
     cpdef resumes(self)

@@ -34,7 +34,7 @@ PARK: Any = Park()
 class Waiter(Entry):
     """What a wait needs of the task that it suspends."""
 
-    __slots__ = ("disturbed", "sleeping", "wait")
+    __slots__ = ("disturbed", "held", "sleeping", "wait")
 
     def __init__(self) -> None:
         self.wait: Wait | None = None
@@ -42,6 +42,8 @@ class Waiter(Entry):
         self.sleeping = False
         # A cancellation or an interrupt is yet to be raised.
         self.disturbed = False
+        # The innermost of its holds, for the upper layers.
+        self.held: Any = None
 
     def resume(self, error: BaseException | None) -> None:
         raise NotImplementedError
@@ -85,9 +87,6 @@ class Wait(Entry):
     def time_out(self) -> BaseException:
         """Called after `withdraw` when the timeout has passed; gives the error to raise."""
         return TimeoutError(f"timed out waiting for {self.describe()}")
-
-    def deadline(self) -> float:
-        return float("inf") if self.expiry is None else self.expiry.time
 
     def awaited_tasks(self) -> list[Any]:
         """The tasks that `is_blocked` looks up in `known`."""
@@ -168,8 +167,8 @@ class Wait(Entry):
         else:
             task.wait = self
         if timeout is not None:
-            self.expiry = Expiry(self, clock.now + timeout)
-            clock.schedule_at(self.expiry.time, self.expiry)
+            self.expiry = Expiry(self)
+            clock.schedule_at(clock.now + timeout, self.expiry)
         return False
 
     def abandon(self) -> None:
@@ -196,10 +195,9 @@ class Wait(Entry):
 class Expiry(Entry):
     """The timeout of a wait."""
 
-    __slots__ = ("time", "wait")
+    __slots__ = ("wait",)
 
-    def __init__(self, wait: Wait, time: float) -> None:
-        self.time = time
+    def __init__(self, wait: Wait) -> None:
         self.live = False
         self.ticket = 0
         self.wait = wait

@@ -50,3 +50,14 @@ def step_back(task: Any) -> None:
     """Undo `step_aside`."""
     if task is not None:
         enter_task(task.get_loop(), task)
+
+
+def call_as_task(task: Any, question: Callable[[], Any]) -> Any:
+    """Ask a library about a suspended task, where it answers only about the current one."""
+    outer, loop = step_aside(), get_running_loop()
+    enter_task(loop, task)
+    try:
+        return question()
+    finally:
+        leave_task(loop, task)
+        step_back(outer)

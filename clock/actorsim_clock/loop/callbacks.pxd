@@ -16,7 +16,7 @@ cdef class Callback(Entry):
     cdef double time
     cdef object context
     cdef public object actor
-    cdef readonly object task
+    cdef readonly object task, held
     cdef long long crashes
     cdef readonly int streak
     cdef tuple call
@@ -38,5 +38,5 @@ cdef class Scheduling:
     cpdef call_back(self, fn, task, context, owner)
     cdef Callback soon(self, Callback callback, fn)
     cdef Callback new_callback(self, double when, fn, tuple args, context)
-    @cython.locals(callback=Callback, clock=Clock)
+    @cython.locals(callback=Callback, clock=Clock, task=Task)
     cdef timer(self, double when, fn, tuple args, context)

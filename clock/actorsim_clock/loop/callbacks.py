@@ -30,7 +30,10 @@ CALLER = 0 if COMPILED else 1
 class Callback(Entry):
     """A scheduled call. It serves as asyncio's `Handle` and `TimerHandle`."""
 
-    __slots__ = ("actor", "call", "context", "crashes", "loop", "streak", "task", "time")
+    __slots__ = ("actor", "call", "context", "crashes", "held", "loop", "streak", "task", "time")
+
+    # For a timer, the innermost hold of its task when it was set.
+    held: Any
 
     def __init__(
         self, loop: Scheduling, time: float, fn: Any, args: tuple[Any, ...], context: Context | None
@@ -56,6 +59,10 @@ class Callback(Entry):
 
     def arguments(self) -> tuple[Any, ...]:
         return self.call[1:]
+
+    def owner(self) -> Any:
+        """The object whose method it calls, if any."""
+        return getattr(self.call[0], "__self__", None) if self.call else None
 
     def cancel(self) -> None:
         clock = self.loop.clock
@@ -191,7 +198,8 @@ class Scheduling:
         return callback
 
     def pending_timers(self) -> list[Callback]:
-        entries = self.clock.timeline.entries()
+        due = [entry for entry in self.clock.ready.in_order() if entry.live]
+        entries = due + self.clock.timeline.entries()
         return [entry for entry in entries if type(entry) is Callback and entry.streak]
 
     def call_later(
@@ -233,7 +241,9 @@ class Scheduling:
         if callback.streak == 1 and callback.ticket:
             # The timer of an actor that has crashed must not keep the run going.
             ownership.own(clock, callback, callback.actor)
-            callback.task = clock.current
+            callback.task = task = clock.current
+            if task is not None:
+                callback.held, task.sets_timers = task.held, True
         return callback
 
     def create_future(self) -> Any:
@@ -266,6 +276,7 @@ class Scheduling:
         if context is None:
             context = copy_context()
         task = tasks.new_task(self.clock, coro, context, ownership.acting(self.clock))
+        task.from_behaviour = self.clock.current is not None and self.clock.current.from_behaviour
         if options.get("name") is not None:
             task.set_name(options["name"])
         current.register_task(task)
