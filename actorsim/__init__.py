@@ -44,6 +44,7 @@ from actorsim.core import (
     milestone,
     read_log,
     stage,
+    until,
     until_beyond,
     until_within,
     velocity,
@@ -112,7 +113,7 @@ __all__ = [
     "foreseeing", "gauge", "hold_any", "idle", "it", "linear", "links", "load_slam", "lowlevel",
     "milestone", "now", "numpy_rng", "parse_slam", "read_log", "read_map", "rehearsing", "rng",
     "run", "sampler", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop",
-    "until_beyond", "until_within", "velocity",
+    "until", "until_beyond", "until_within", "velocity",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.

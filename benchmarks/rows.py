@@ -145,6 +145,13 @@ COSTS = [
         15,
     ),
     Cost(
+        "conditions: a change among 10,000 waits, over 100",
+        "sensing.conditions(10_000)",
+        "sensing.conditions(100)",
+        "cpu",
+        2,
+    ),
+    Cost(
         "advancing in 10,000 pieces of 100 events, over one",
         "costs.in_pieces(10_000)",
         "costs.in_pieces(1)",

@@ -126,3 +126,32 @@ def all_watching(scale: float, crowd: int) -> int:
     with stopwatch():
         sim.run(model)
     return seen
+
+
+def conditions(scale: float, waits: int) -> int:
+    """Each actor waits on a condition of its own, and the same number of changes come."""
+    import actorsim as sim
+
+    woken = 0
+
+    class Bin(sim.Actor):
+        level: int = 0
+
+    async def empty(each):
+        nonlocal woken
+        while True:
+            await sim.until(lambda: each.level >= 5)
+            each.level, woken = 0, woken + 1
+
+    async def model():
+        bins = [Bin() for _ in range(sized(waits, scale))]
+        for each in bins:
+            each.start(empty).daemon = True
+        await sim.sleep(1)
+        with stopwatch():
+            for change in range(sized(50_000, scale)):
+                bins[change % len(bins)].level += 1
+                await sim.sleep(1)
+
+    sim.run(model)
+    return woken

@@ -9,7 +9,7 @@ from actorsim.core.actors.fields import attribute, linear
 from actorsim.core.actors.stage import stage
 from actorsim.core.actors.state import rehearsed_actor
 from actorsim.core.base.checks import finite, not_negative
-from actorsim.core.base.curves import Curve, Unsolvable
+from actorsim.core.base.curves import Changing, Unsolvable
 from actorsim.core.base.extras import import_extra
 from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names
@@ -24,7 +24,7 @@ from actorsim.core.log.failures import leaves
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import end_warmup, gauge
+from actorsim.core.measures.readings import Readings, end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
@@ -52,10 +52,10 @@ from actorsim.core.running.pacing import check_pace
 from actorsim.core.running.result import Run, shares_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
-from actorsim.core.sensing.forecasts import Forecast
+from actorsim.core.sensing.conditions import Forecast, reason_of
 from actorsim.core.sensing.invariants import always
-from actorsim.core.sensing.milestones import SolvedMilestone, milestone
-from actorsim.core.sensing.solving import position_of_at
+from actorsim.core.sensing.milestones import Milestone, milestone
+from actorsim.core.sensing.until import until
 from actorsim.core.sensing.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.space.attachment import attached
 from actorsim.core.space.chasing import chase

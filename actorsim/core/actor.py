@@ -30,7 +30,7 @@ from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.pattern import Pattern
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula
-from actorsim.core.sensing.conditions import Until
+from actorsim.core.sensing.attribute_waits import Until
 from actorsim.core.space import geometry, motion
 from actorsim.core.space.geometry import Place
 from actorsim_clock import PLANNING, Planning, kernel

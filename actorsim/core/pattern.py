@@ -69,6 +69,8 @@ class Pattern(Query, Generic[A]):
         return LivingActors(patterns.select(self))
 
     def __contains__(self, actor: object) -> bool:
+        if (clock := kernel.innermost()) is not None and clock.probe is not None:
+            clock.probe.note_query(self._kind, self._terms)
         return (
             states.is_actor(actor)
             and patterns.is_alive(actor)
@@ -123,10 +125,8 @@ class Pattern(Query, Generic[A]):
         return Watch(watches.subject_of(self, "watch()"))
 
     def until_any(self, *, timeout: float | None = None) -> kernel.Waiting[A]:
-        """Wait until there is a match, and give it: the oldest, if there are several."""
-        return watches.until_match(
-            watches.subject_of(self, "until_any()"), True, "any of {}", timeout
-        )
+        """Wait until there is a match, and give one that matches as the task resumes."""
+        return watches.until_any(self, timeout)
 
     def until_none(self, *, timeout: float | None = None) -> kernel.Waiting[None]:
         """Wait until nothing matches."""

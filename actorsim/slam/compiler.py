@@ -29,6 +29,27 @@ from actorsim_clock import kernel
 FILE = "<SLAM>"
 
 
+class Predicate(core.Milestone):
+    """A predicate that can come to hold between events. Its errors point into the model's text."""
+
+    def __init__(self, name: str, holds: Any, reporting_failures: Any, refuse: Any) -> None:
+        every = kernel.part(kernel.running("a predicate"), core.Readings).every
+        super().__init__(name, holds, every=every)
+        # Agents' records tell nobody of their changes, so it is solved after each instant.
+        self.roots = []
+        self.reporting_failures, self.refuse = reporting_failures, refuse
+
+    def on_time(self) -> None:
+        """In SLAM a predicate is judged after the events of its instant."""
+
+    def refusal(self, error: Exception) -> Exception:
+        return self.refuse(error)  # type: ignore[no-any-return]
+
+    def fail(self, error: Exception) -> None:
+        with self.reporting_failures():
+            super().fail(error)
+
+
 class Compiled:
     """A compiled model, which all its runs share. `text` is the generated Python source."""
 
@@ -122,10 +143,18 @@ class Compiled:
         if measure.role == "measure":
             core.gauge(measure.name, read)
         elif measure in self.solved:
-            core.SolvedMilestone(measure.name, function, reporting_failures)
+            refuse = partial(self.unsolvable, measure)
+            Predicate(measure.name, lambda: function(clock.now()), reporting_failures, refuse)
         else:
             # The core also asks after mail that matched no handler, which is no event in SLAM.
             core.milestone(measure.name, lambda: shared.last_event == running.now and read())
+
+    def unsolvable(self, predicate: Variable, error: Exception) -> SlamError:
+        message = (
+            f"the predicate {predicate.name} cannot be solved for at t={clock.now():.10g}, as "
+            f"{core.reason_of(error)}. Give the run every=, or --every, a step at which to look"
+        )
+        return SlamError([self.source.fault(predicate.at, message)])
 
     @contextmanager
     def reporting_failures(self, who: str | None) -> Iterator[None]:

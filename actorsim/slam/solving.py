@@ -1,4 +1,4 @@
-"""SLAM's functions extended to `Curve`, so that the time of a predicate can be solved for."""
+"""SLAM's functions extended to curves, so that the time of a predicate can be solved for."""
 
 from __future__ import annotations
 
@@ -7,52 +7,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from actorsim.core import Curve, Unsolvable, position_of_at
+from actorsim.core import Changing, Unsolvable
 from actorsim.slam import runtime
 
 
-class Root:
-    """The square root of a curve, such as a distance. It can only be compared."""
-
-    def __init__(self, square: Curve) -> None:
-        self.square = square
-
-    def gap(self, other: Any) -> Any:
-        """A number with the sign of `self - other`."""
-        if isinstance(other, Root):
-            return self.square - other.square
-        return 1.0 if other < 0 else self.square - other * other
-
-    def __lt__(self, other: Any) -> Any:
-        return self.gap(other) < 0
-
-    def __le__(self, other: Any) -> Any:
-        return self.gap(other) <= 0
-
-    def __gt__(self, other: Any) -> Any:
-        return self.gap(other) > 0
-
-    def __ge__(self, other: Any) -> Any:
-        return self.gap(other) >= 0
-
-    def __eq__(self, other: Any) -> Any:
-        return self.gap(other) == 0
-
-    def refuse(self, *others: Any) -> Any:
-        raise Unsolvable("it does more with a changing distance or square root than compare it")
-
-    __add__ = __sub__ = __mul__ = __truediv__ = __mod__ = __pow__ = __floor__ = refuse
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rmod__ = __rpow__ = refuse
-    __neg__ = __pos__ = __abs__ = __float__ = __int__ = refuse
-
-
 def root(square: Any) -> Any:
-    return Root(square) if isinstance(square, Curve) and square >= 0 else math.sqrt(square)
-
-
-def ceil(value: Any) -> int:
-    whole: int = -math.floor(-value)
-    return whole
+    return square**0.5 if isinstance(square, Changing) else math.sqrt(square)
 
 
 def extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
@@ -82,11 +42,10 @@ ON_CURVES: dict[str, Callable[..., Any]] = {
     "call_min": extreme(min),
     "call_max": extreme(max),
     "call_floor": math.floor,
-    "call_ceil": ceil,
+    "call_ceil": math.ceil,
 }
 
 # These replace the names of `runtime.NAMESPACE` in a model that has a predicate to solve.
 NAMESPACE: dict[str, Any] = {
-    "position_of_at": position_of_at,
-    **{name: either(runtime.NAMESPACE[name], function) for name, function in ON_CURVES.items()},
+    name: either(runtime.NAMESPACE[name], function) for name, function in ON_CURVES.items()
 }

@@ -11,7 +11,7 @@ from typing import Any
 from sortedcontainers import SortedList
 
 from actorsim.core import Forecast, Unsolvable
-from actorsim_clock.kernel import running
+from actorsim_clock import now
 
 
 class Total:
@@ -92,10 +92,9 @@ class TimedTotal(Total):
     def contribution_of(self, record: object) -> Any:
         forecast = self.forecasts.get(record)
         if forecast is None:
-            holds_at = partial(self.conditions[type(record)], record)
+            condition = self.conditions[type(record)]
             mark_stale = partial(self.stale.setdefault, record)
-            forecast = Forecast(running("a predicate"), holds_at, mark_stale)
+            forecast = Forecast(lambda: condition(record, now()), mark_stale)
             self.forecasts[record] = forecast
-        matches = forecast.holds_now()
-        forecast.look_ahead(matches)
+        matches = forecast.update()
         return super().contribution_of(record) if matches else None

@@ -100,8 +100,6 @@ class Translator:
         if member.role == "view":
             known = "known" if self.memoises else "{}"
             return f"{self.function_of(member)}({record}, now, {known})"
-        if member in motion.moving_axes and self.is_forecast:
-            return f"position_of_at({actor}, now)[{motion.axes.index(member)}]"
         if member in motion.moving_axes:
             return f"{actor}.position[{motion.axes.index(member)}]"
         if member in motion.flowing:

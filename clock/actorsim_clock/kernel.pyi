@@ -46,6 +46,10 @@ class Clock:
     """Whether its loop is closed."""
     threads: Final[object | None]
     """None until it has had work in another thread."""
+    probe: Any
+    """While a condition is evaluated, the `Probe` through which it reads; otherwise None."""
+    sources: Final[dict[Any, Any]]
+    """By state, the `Source` that `announce` tells."""
 
     def part(self, kind: type[_T]) -> _T:
         """This clock's one `kind()`, made on first use. A rehearsal's clock makes its own."""
@@ -72,6 +76,10 @@ class Clock:
         """Count a step that does not wait. If this is false, wait, so that a livelock is seen."""
     def fail(self, error: BaseException) -> None:
         """End the run with `error`, where no behaviour can catch it."""
+    def announce(self, state: object) -> None:
+        """Tell the conditions that have read `state` that it has changed."""
+    def is_waited_on(self, state: object) -> bool:
+        """Whether a task waits for a condition that has read `state`."""
     def check_after_instants(self, check: Callable[[], object]) -> None:
         """Call `check` at the end of each instant in which something happened."""
     def run_checks(self) -> None:

@@ -78,27 +78,27 @@ def test_a_turn_puts_off_what_was_foreseen():
 
 
 @pytest.mark.parametrize(
-    ("predicate", "time"),
-    [
-        ("exists{ Robot[exp(it.x) > 1000] }", 20),
-        ("exists{ Robot[100 / (it.x + 11) < 4] }", 25),
-        ("exists{ Robot[it.range + it.x > 150] }", None),
-        ("log(now + 1) > 4.39", 80),
-    ],
+    ("predicate", "time"), [("exists{ Robot[exp(it.x) > 1000] }", 20), ("log(now + 1) > 4.39", 80)]
 )
-def test_what_cannot_be_solved_is_sampled_and_warns_once(predicate, time):
-    with pytest.warns(RuntimeWarning, match="may miss a moment. It cannot be solved") as caught:
-        assert metrics_of({"p": predicate}, every=5).get("p.time") == time
-    assert len(caught) == 1
+def test_what_cannot_be_solved_is_sampled_or_else_refused(predicate, time):
+    assert metrics_of({"p": predicate}, every=5).get("p.time") == time
+    with pytest.raises(sim.SlamError, match=r"predicate p cannot be solved.*every="):
+        metrics_of({"p": predicate})
+
+
+def test_a_quotient_and_a_sum_with_a_distance_are_solved():
+    world = """agent R: attributes: real x = 0; real y = 0; on time { x = x + dt; } end
+      system s = R;"""
+    quotient, total = "100 / (it.x + 11) < 4", "distance(it.x, it.y, 0, 3) + it.x > 9"
+    found = metrics_of({"q": f"exists{{ R[{quotient}] }}", "t": f"exists{{ R[{total}] }}"}, world)
+    assert (found["q.time"], found["t.time"]) == pytest.approx((14, 4))
 
 
 def test_an_event_costs_the_same_however_many_others_move(monkeypatch):
-    from actorsim.slam import solving
+    from actorsim.core.sensing.probes import Probe
 
-    calls, position = [], solving.NAMESPACE["position_of_at"]
-    monkeypatch.setitem(
-        solving.NAMESPACE, "position_of_at", lambda *args: calls.append(1) or position(*args)
-    )
+    calls, read = [], Probe.read
+    monkeypatch.setattr(Probe, "read", lambda *args: calls.append(1) or read(*args))
     world = """agent R: attributes: real x = 0; real y = 0; on time { x = x + dt; } end
       agent Tick: behaviour: init state T { after 1 -> T; } end system s = R # 50 | Tick;"""
     assert metrics_of({"p": "exists{ R[it.x > 70.5] }"}, world)["p.time"] == pytest.approx(70.5)

@@ -10,7 +10,7 @@ from abc import ABCMeta
 from functools import cached_property
 from typing import Any
 
-from actorsim.core.actors.fields import REQUIRED, Field
+from actorsim.core.actors.fields import REQUIRED, BoundingField, Field, OwnBoundsField, named_field
 from actorsim_clock.kernel import suggestion
 
 CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")
@@ -75,7 +75,22 @@ def collect_fields(cls: Any, base: Any) -> dict[str, Field]:
             inherited[name] = field_for(cls, name, value, inherited.get(name))
             setattr(cls, name, inherited[name])
     current = {name: inspect.getattr_static(cls, name) for name in inherited}
-    return {name: field for name, field in current.items() if isinstance(field, Field)}
+    fields = {name: field for name, field in current.items() if isinstance(field, Field)}
+    connect_bounds(cls, fields)
+    return fields
+
+
+def connect_bounds(cls: type, fields: dict[str, Field]) -> None:
+    """Make each attribute that a bound reads move that bound when it is assigned."""
+    for field in list(fields.values()):
+        for name in field.reads if isinstance(field, OwnBoundsField) else ():
+            if type(fields.get(name)) not in (Field, BoundingField):
+                raise TypeError(
+                    f"a bound of {cls.__name__}.{field.name} reads it.{name}, which is no plain "
+                    f"attribute. Declare `{name}: float` in the class, without linear()."
+                )
+            fields[name] = named_field(BoundingField, fields[name].options(), name)
+            setattr(cls, name, fields[name])
 
 
 def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Field:

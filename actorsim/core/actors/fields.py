@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from math import fsum, inf, isfinite
+from numbers import Real
 from typing import Any, TypeVar, overload
 
 from msgspec import NODEFAULT, UNSET
@@ -167,6 +168,66 @@ class LinearField(Field):
             self.store(state, number)
 
 
+class OwnBoundsField(LinearField):
+    """A linear attribute with a bound that is an expression, such as `it.capacity`."""
+
+    def __init__(
+        self, default: Any, record: bool, measured: bool, low: Any, high: Any, rate: float
+    ) -> None:
+        LinearField.__init__(self, default, record, measured, -inf, inf, rate)
+        self.bounds = (low, high)
+        nodes = [node for bound in self.bounds if is_expression(bound) for node in bound.walk()]
+        self.reads = [node.attribute for node in nodes if hasattr(node, "attribute")]
+
+    def options(self) -> tuple[Any, ...]:
+        return (self.default_value, self.record, self.measured, *self.bounds, self.rate)
+
+    def for_actor(self, state: ActorState) -> LinearField:
+        """The same field, with the numbers that are the actor's bounds now."""
+        low, high = [each.evaluate(state) if is_expression(each) else each for each in self.bounds]
+        low, high = -inf if low is None else low, inf if high is None else high
+        if not (isinstance(low, Real) and isinstance(high, Real) and low <= high):
+            raise ValueError(
+                f"the bounds of {state.name}.{self.name} must be numbers with minimum <= maximum, "
+                f"not {low!r} and {high!r}. Check its {' and '.join(self.reads)}."
+            )
+        options = (self.default_value, self.record, self.measured, low, high, self.rate)
+        return named_field(LinearField, options, self.name)  # type: ignore[return-value]
+
+    def begin(self, state: ActorState) -> None:
+        self.for_actor(state).initial(state.read(self.name), state.name)
+        LinearField.begin(self, state)
+
+    def assign(self, state: ActorState, value: Any) -> None:
+        self.for_actor(state).assign(state, value)
+
+
+class BoundingField(Field):
+    """A plain attribute that a bound reads, so that assigning it moves the bound."""
+
+    def assign(self, state: ActorState, value: Any) -> None:
+        bounded = [
+            field
+            for field in state.fields.values()
+            if isinstance(field, OwnBoundsField) and self.name in field.reads
+        ]
+        # The new bounds are checked first, so that a bad value changes nothing.
+        old = state.values[self.name]
+        state.put(self.name, value)
+        try:
+            renewed = [field.for_actor(state) for field in bounded]
+        finally:
+            state.put(self.name, old)
+        Field.assign(self, state, value)
+        for field in renewed:
+            field.assign(state, state.read(field.name))
+
+
+def is_expression(bound: Any) -> bool:
+    # Expressions are in a layer above this one.
+    return hasattr(bound, "evaluate")
+
+
 def named_field(kind: Any, options: tuple[Any, ...], name: str) -> Field:
     field: Field = kind(*options)
     field.name = name
@@ -211,19 +272,22 @@ def attribute(
 def linear(
     *,
     default: float = REQUIRED,
-    minimum: float | None = None,
-    maximum: float | None = None,
+    minimum: Any = None,
+    maximum: Any = None,
     record: bool = False,
     rate: float = 0,
     measured: bool = False,
 ) -> Any:
     """Declare a float that `actor.changing()` can give a rate. It is held within its bounds.
 
+    A bound is a number, or an expression of the actor's plain attributes, such as `it.capacity`.
     `rate` is a standing rate, such as an idle drain, which adds to others until the actor stops.
     """
-    low = -inf if minimum is None else float(minimum)
-    high = inf if maximum is None else float(maximum)
+    standing = finite(rate, "the rate of linear()")
+    low, high = -inf if minimum is None else minimum, inf if maximum is None else maximum
+    if is_expression(low) or is_expression(high):
+        return OwnBoundsField(default, bool(record), bool(measured), low, high, standing)
+    low, high = float(low), float(high)
     if not low <= high:
         raise ValueError(f"linear() needs minimum <= maximum, not {minimum!r} and {maximum!r}")
-    standing = finite(rate, "the rate of linear()")
     return LinearField(default, bool(record), bool(measured), low, high, standing)

@@ -9,6 +9,8 @@ from actorsim_clock.kernel import Clock, Freezing, Handle, part, running, sugges
 
 
 class StageState(Namespace):
+    announces_changes = True
+
     def __init__(self, clock: Clock) -> None:
         Namespace.__init__(self, clock)
         Stage(self)
@@ -42,16 +44,21 @@ class Stage(Handle):
         state = self._state.for_read()
         if name not in state.values:
             raise state.missing(name)
+        if state.clock.probe is not None:
+            state.clock.probe.note_value(state.raw(name))
         return state.raw(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._state.for_write().put(name, value)
+        state = self._state.for_write()
+        state.put(name, value)
+        state.clock.announce(state)
 
     def __delattr__(self, name: str) -> None:
         state = self._state.for_write()
         if name not in state.values:
             raise state.missing(name)
         del state.values[name]
+        state.clock.announce(state)
 
     def __copy__(self) -> Stage:
         return self

@@ -8,7 +8,7 @@ from typing import Any
 from actorsim.core.actors.namespace import Namespace
 from actorsim.core.actors.rates import Rates
 from actorsim.core.base.handles import not_set_up
-from actorsim.core.base.varying import NOTICED, Varying, notice
+from actorsim.core.base.varying import Varying
 from actorsim_clock import kernel
 
 
@@ -123,11 +123,11 @@ class ActorState(Namespace):
         value = self.values[name]
         if self.source is not None and type(value) is kernel.Kept:
             value = self.raw(name)
+        if self.clock.probe is not None:
+            return self.clock.probe.read(self, name, value)
         if not isinstance(value, Varying):
             return value
         varying: Varying = value
-        if NOTICED and self.frozen_at is None and self.clock.now < varying.ends:
-            notice(self.clock)
         return varying.at(self.clock.now if self.frozen_at is None else self.frozen_at)
 
     def put(self, name: Any, value: Any) -> None:

@@ -21,7 +21,7 @@ MAX_DEGREE = 16
 
 
 class Unsolvable(TypeError):
-    """The times cannot be solved for, as something in the condition is no polynomial."""
+    """The times cannot be solved for, as something in the condition is not algebraic."""
 
 
 class Moment:
@@ -61,11 +61,140 @@ class Moment:
         return Curve(self, (value, rate), ROUNDING * (abs(value) + abs(rate * self.time)))
 
 
-class Curve:
+class Changing:
+    """A number that changes with time. Subclasses give `+`, `*`, `value` and `sign`."""
+
+    __slots__ = ()
+    __array_ufunc__ = None
+
+    def __add__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __mul__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def value(self) -> float:
+        """The number at the moment."""
+        raise NotImplementedError
+
+    def sign(self, once_passed: bool = False) -> float:
+        """A number with this one's sign. The next time at which that may change is noted.
+
+        No float time need make a number zero, so zero is given `once_passed`.
+        """
+        raise NotImplementedError
+
+    def compare(self, other: Any, once_passed: bool = False) -> float:
+        """A number with the sign of `self - other`."""
+        gap = self - other
+        return gap.sign(once_passed) if isinstance(gap, Changing) else gap
+
+    def __radd__(self, other: Any) -> Any:
+        return self.__add__(other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self.__mul__(other)
+
+    def __neg__(self) -> Any:
+        return self * -1.0
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (1 / other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return Ratio(other, self)
+
+    def __floordiv__(self, other: Any) -> float:
+        return float(floor(self / other))
+
+    def __rfloordiv__(self, other: Any) -> float:
+        return float(floor(other / self))
+
+    def __mod__(self, other: Any) -> Any:
+        return self - (self // other) * other
+
+    def __rmod__(self, other: Any) -> Any:
+        return other - (other // self) * self
+
+    def __divmod__(self, other: Any) -> Any:
+        return self // other, self % other
+
+    def __rpow__(self, other: Any) -> Any:
+        raise Unsolvable("it has a changing value as an exponent")
+
+    def __pow__(self, exponent: Any) -> Any:
+        if isinstance(exponent, Changing) or abs(exponent) not in range(MAX_DEGREE + 1):
+            raise Unsolvable("it has a changing value to a power that is not small and whole")
+        power: Any = 1.0
+        for _ in range(int(abs(exponent))):
+            power = power * self
+        return 1 / power if exponent < 0 else power
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
+
+    def __floor__(self) -> int:
+        whole = round(self.value())
+        whole -= self < whole
+        # These note the times at which the floor changes.
+        self.compare(whole)
+        self.compare(whole + 1)
+        return whole
+
+    def __ceil__(self) -> int:
+        below: int = floor(-self)
+        return -below
+
+    def __int__(self) -> int:
+        return -floor(-self) if self < 0 else floor(self)
+
+    def __trunc__(self) -> int:
+        return self.__int__()
+
+    def __round__(self, digits: int | None = None) -> Any:
+        scaled = self if digits is None else self * 10.0**digits
+        whole = floor(scaled + 0.5)
+        whole -= bool(whole % 2 and scaled == whole - 0.5)
+        return whole if digits is None else round(whole / 10.0**digits, digits)
+
+    def __float__(self) -> float:
+        raise Unsolvable("it has a function of a changing value")
+
+    def __str__(self) -> str:
+        raise Unsolvable("it has a changing value as text")
+
+    def __bool__(self) -> bool:
+        return self.compare(0) != 0
+
+    def __lt__(self, other: Any) -> bool:
+        return self.compare(other) < 0 if is_number(other) else NotImplemented
+
+    def __le__(self, other: Any) -> bool:
+        return self.compare(other) <= 0 if is_number(other) else NotImplemented
+
+    def __gt__(self, other: Any) -> bool:
+        return self.compare(other) > 0 if is_number(other) else NotImplemented
+
+    def __ge__(self, other: Any) -> bool:
+        return self.compare(other) >= 0 if is_number(other) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return self.compare(other, True) == 0 if is_number(other) else NotImplemented
+
+
+class Curve(Changing):
     """A polynomial in the time since the origin. At the moment, rounding is within `error`."""
 
     __slots__ = ("error", "moment", "terms")
-    __array_ufunc__ = None
 
     def __init__(self, moment: Moment, terms: tuple[float, ...], error: float) -> None:
         self.moment = moment
@@ -116,88 +245,30 @@ class Curve:
     def __neg__(self) -> Curve:
         return Curve(self.moment, tuple([-term for term in self.terms]), self.error)
 
-    def __pos__(self) -> Curve:
-        return self
-
-    def __sub__(self, other: Any) -> Any:
-        return self + -other
-
-    def __rsub__(self, other: Any) -> Any:
-        return -self + other
-
     def __truediv__(self, other: Any) -> Any:
-        divisor = steady(other)
+        if isinstance(other, Changing):
+            return self * (1 / other)
+        divisor = float(other)
         return self.like([term / divisor for term in self.terms], self.error / abs(divisor))
 
-    def __floordiv__(self, other: Any) -> float:
-        return float(floor(self / other))
-
-    def __mod__(self, other: Any) -> Any:
-        return self - (self // other) * other
-
-    def __rtruediv__(self, other: Any) -> float:
-        return steady(self)
-
-    __rfloordiv__ = __rmod__ = __rpow__ = __rtruediv__
-
     def __pow__(self, exponent: Any) -> Any:
-        if steady(exponent) not in range(MAX_DEGREE + 1):
-            raise Unsolvable(f"it has a changing value to the power {exponent!r}")
-        power: Any = 1.0
-        for _ in range(int(exponent)):
-            power = power * self
-        return power
+        if isinstance(exponent, Changing) or exponent != 0.5:
+            return Changing.__pow__(self, exponent)
+        if self < 0:
+            raise ValueError("the square root of a negative number is not defined")
+        return Surd(0.0, 1.0, self)
 
-    def __abs__(self) -> Curve:
-        return -self if self < 0 else self
+    def value(self) -> float:
+        return value_of(self.terms, self.elapsed())
 
-    def __floor__(self) -> int:
-        whole = round(value_of(self.terms, self.elapsed()))
-        whole -= self < whole
-        # These note the times at which the floor changes.
-        self.compare(whole)
-        self.compare(whole + 1)
-        return whole
-
-    def __float__(self) -> float:
-        raise Unsolvable("it has a function of a changing value")
-
-    def __int__(self) -> int:
-        return -floor(-self) if self < 0 else floor(self)
-
-    def __bool__(self) -> bool:
-        return self.compare(0) != 0
-
-    def __lt__(self, other: Any) -> bool:
-        return self.compare(other) < 0 if is_number(other) else NotImplemented
-
-    def __le__(self, other: Any) -> bool:
-        return self.compare(other) <= 0 if is_number(other) else NotImplemented
-
-    def __gt__(self, other: Any) -> bool:
-        return self.compare(other) > 0 if is_number(other) else NotImplemented
-
-    def __ge__(self, other: Any) -> bool:
-        return self.compare(other) >= 0 if is_number(other) else NotImplemented
-
-    def __eq__(self, other: object) -> bool:
-        return self.compare(other, once_passed=True) == 0 if is_number(other) else NotImplemented
-
-    def compare(self, other: Any, once_passed: bool = False) -> float:
-        """A number with the sign of `self - other`.
-
-        No float time need make two sides equal, so equality is given `once_passed`.
-        """
-        gap = self - other
-        if not isinstance(gap, Curve):
-            return gap  # type: ignore[no-any-return]
-        moment, terms, elapsed = self.moment, gap.terms, gap.elapsed()
+    def sign(self, once_passed: bool = False) -> float:
+        moment, terms, elapsed = self.moment, self.terms, self.elapsed()
         origin = moment.origin
         assert origin is not None
         sign = value_of(terms, elapsed)
         marks = [mark for mark in roots_and_turns(terms) if origin + mark > moment.time]
-        if abs(sign) <= gap.error:
-            while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * gap.error:
+        if abs(sign) <= self.error:
+            while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * self.error:
                 del marks[0]
             sign = moment.tie(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
         if marks:
@@ -208,14 +279,99 @@ class Curve:
         return sign
 
 
+class Surd(Changing):
+    """`plain + factor * sqrt(square)`, such as a distance.
+
+    `plain` and `factor` may be surds too, whose squares come earlier in the order of their terms.
+    """
+
+    __slots__ = ("factor", "plain", "square")
+
+    def __init__(self, plain: Any, factor: Any, square: Curve) -> None:
+        self.plain, self.factor, self.square = plain, factor, square
+
+    def like(self, plain: Any, factor: Any) -> Any:
+        return Surd(plain, factor, self.square) if isinstance(factor, Changing) or factor else plain
+
+    def rank(self, other: Any) -> int:
+        """1 if `other` has a later square than this, 0 if it has the same, and otherwise -1."""
+        if not isinstance(other, Surd):
+            return -1
+        return (other.square.terms > self.square.terms) - (other.square.terms < self.square.terms)
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, Ratio) or self.rank(other) > 0:
+            return other.__add__(self)
+        if self.rank(other) == 0:
+            return self.like(self.plain + other.plain, self.factor + other.factor)
+        return self.like(self.plain + other, self.factor)
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, Ratio) or self.rank(other) > 0:
+            return other.__mul__(self)
+        if self.rank(other) == 0:
+            plain = self.plain * other.plain + self.factor * other.factor * self.square
+            return self.like(plain, self.plain * other.factor + self.factor * other.plain)
+        return self.like(self.plain * other, self.factor * other)
+
+    def value(self) -> float:
+        return estimate(self.plain) + estimate(self.factor) * sqrt(max(0.0, self.square.value()))
+
+    def sign(self, once_passed: bool = False) -> float:
+        plain, factor = sign_of(self.plain), sign_of(self.factor)
+        if not plain:
+            return factor * sign_of(self.square)
+        if plain * factor >= 0:
+            return plain
+        return plain * sign_of(self.plain * self.plain - self.factor * self.factor * self.square)
+
+
+class Ratio(Changing):
+    """A quotient whose divisor changes."""
+
+    __slots__ = ("above", "below")
+
+    def __init__(self, above: Any, below: Any) -> None:
+        self.above, self.below = above, below
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, Ratio):
+            above = self.above * other.below + other.above * self.below
+            return Ratio(above, self.below * other.below)
+        return Ratio(self.above + other * self.below, self.below)
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, Ratio):
+            return Ratio(self.above * other.above, self.below * other.below)
+        return Ratio(self.above * other, self.below)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return Ratio(self.below, self.above) * other
+
+    def value(self) -> float:
+        return estimate(self.above) / estimate(self.below)
+
+    def compare(self, other: Any, once_passed: bool = False) -> float:
+        if not isinstance(other, Changing) and not isfinite(other):
+            return -float(other)
+        return Changing.compare(self, other, once_passed)
+
+    def sign(self, once_passed: bool = False) -> float:
+        # A divisor that passes through zero is an error only at a float that makes it zero.
+        return sign_of(self.above) * (sign_of(self.below) or 1.0)
+
+
 def is_number(value: object) -> bool:
-    return isinstance(value, float | int | Curve | Real)
+    return isinstance(value, float | int | Changing | Real)
 
 
-def steady(value: Any) -> float:
-    if isinstance(value, Curve):
-        raise Unsolvable("it divides by a changing value, or has one as an exponent")
-    return float(value)
+def estimate(number: Any) -> float:
+    return number.value() if isinstance(number, Changing) else float(number)
+
+
+def sign_of(number: Any) -> float:
+    sign = number.sign() if isinstance(number, Changing) else number
+    return copysign(1.0, sign) if sign else 0.0
 
 
 def value_of(terms: Any, x: float) -> float:

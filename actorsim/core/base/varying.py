@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-# The clocks on which a milestone is being tried, and whether it has read a value that is changing.
-NOTICED: dict[Any, bool] = {}
-
 
 class Varying:
     """A function of time, from `since` on. It is constant from `ends` on."""
@@ -37,12 +34,6 @@ class Ramp(Varying):
             return self.bound
         value = self.start + self.rate * (time - self.since)
         return min(value, self.bound) if self.rate > 0 else max(value, self.bound)
-
-
-def notice(clock: Any) -> None:
-    """Note that a changing value was read, for any milestone that is being tried on `clock`."""
-    if clock in NOTICED:
-        NOTICED[clock] = True
 
 
 def value_at(value: Any, time: float) -> Any:

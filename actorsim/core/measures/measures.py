@@ -65,7 +65,10 @@ class Level(CheckedHandle):
 
     def set(self, x: float) -> None:
         """Set the value from now on."""
-        self._state.for_write().set(checks.finite(x, "the value of a Level"))
+        state = self._state.for_write()
+        state.set(checks.finite(x, "the value of a Level"))
+        if state.clock.sources:
+            state.clock.announce(state)
 
     @property
     def value(self) -> float:

@@ -18,9 +18,9 @@ class Readings(State):
         self.reporters: dict[str, Callable[[], Mapping[str, float]]] = {}
         self.tallies: list[Any] = []
         self.series: dict[str, Series] = {}
-        # Callbacks for the end of the run, and for each sample time.
+        # The run's step between samples, and callbacks for its end.
+        self.every: float | None = None
         self.before_end: list[Callable[[], None]] = []
-        self.at_samples: list[Callable[[], None]] = []
         self.gauges: dict[str, Callable[[], float]] = {}
         # For each measured attribute, those of its latest metrics that are shares of time.
         self.shares: dict[str, list[str]] = {}
@@ -52,8 +52,6 @@ class Readings(State):
 
     def sample(self) -> None:
         """Take the sample that `every=` asks for: read each gauge, and log the values."""
-        for action in self.at_samples:
-            action()
         clock = self.clock
         values = {name: read() for name, read in self.gauges.items()}
         for name, value in values.items():

@@ -108,6 +108,8 @@ class Observations(Moments):
 class Occupancy(Moments):
     """Time-weighted statistics of a value that holds until it is next set."""
 
+    announces_changes = True
+
     def __init__(self, clock: kernel.Clock, name: str, quantiles: tuple[float, ...]) -> None:
         Moments.__init__(self, clock, name, quantiles)
         self.value = 0.0

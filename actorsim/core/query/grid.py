@@ -11,7 +11,6 @@ from math import frexp, inf, ldexp, nextafter
 from typing import Any
 
 from actorsim.core.actors.state import ActorState
-from actorsim.core.base import varying
 from actorsim.core.query import cells, terms
 from actorsim.core.query.bounds import ABSENT
 from actorsim.core.query.cells import Cell, Cells
@@ -111,8 +110,6 @@ class Grid(Index):
             if self.due.get(refiling[1]) is refiling:
                 self.stale[refiling[1]] = refiling[2]
         Index.refresh(self)
-        if self.due and varying.NOTICED:
-            varying.notice(self.clock)
         if len(agenda) > 2 * len(self.due) + 64:
             self.agenda = list(self.due.values())
             heapify(self.agenda)

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
 from actorsim.core.base.checks import not_async
+from actorsim.core.base.curves import Unsolvable
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
@@ -58,7 +59,7 @@ def total(values: list[Any]) -> Any:
     if any(isinstance(value, float) for value in values):
         try:
             return fsum(values)
-        except (OverflowError, ValueError):
+        except (OverflowError, ValueError, Unsolvable):
             pass
     return sum(values)
 
@@ -124,6 +125,8 @@ def values_of(pattern: Query, given: Any) -> list[Any]:
 def nearest(pattern: Query, to: Place) -> Any:
     around = Within(inf, to)
     clock = kernel.running("a pattern")
+    if clock.probe is not None:
+        return clock.probe.nearest([state.actor for state in select(pattern)], to)
     centre, separation = around.circle(clock)[0], spaces.space_of(clock).separation
     closest = min(
         around.select(select(pattern)),

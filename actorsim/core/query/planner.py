@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from heapq import merge
 from math import inf
 from typing import Any
 
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import indexes
+from actorsim.core.query import indexes, ordered
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.grid import Grid, cell_size
@@ -99,6 +100,28 @@ def by_equality(family: Family, term: Expression, bound: Bound) -> Plan:
         index = family.keep(bound.name, HashIndex(bound.name, family.members))
     groups = index.equal_to(bound.value)
     return new_plan("the hash index", (term,), groups, not index.others)
+
+
+def in_creation_order(family: Family, terms: tuple[Expression, ...]) -> Iterator[int]:
+    """The numbers of actors, in order, among which is every match."""
+    options = []
+    for term in terms:
+        bound = ex.bound_of(term)
+        if type(term) is ex.Attribute:
+            name, keys = term.attribute, [ordered.TRUTHY]
+        elif bound is not None and bound.kind is None:
+            name, keys = bound.name, bound.value
+        else:
+            continue
+        if is_stored(family, name):
+            key = (name, "in order")
+            index = family.indexes.get(key) or family.keep(
+                key, ordered.OrderedIndex(name, family.members)
+            )
+            options.append(index.holding(keys))
+    if not options:
+        return iter(family.members)
+    return merge(*min(options, key=ordered.size_of))
 
 
 def by_nearness(population: Population, family: Family, term: Area) -> Plan | None:

@@ -36,6 +36,8 @@ def current_population() -> Population:
 def select(kind: type, terms: Terms) -> list[ActorState]:
     """The matches in creation order, as the running clock sees them."""
     population = current_population()
+    if population.clock.probe and (found := probed(population, kind, terms)) is not None:
+        return found
     plan = planner.best_plan(population, kind, terms)
     states, terms = candidates(population, kind, plan), unmet(population, plan, terms)
     if not terms and population.parent is None:
@@ -46,6 +48,8 @@ def select(kind: type, terms: Terms) -> list[ActorState]:
 
 def count(kind: type, terms: Terms) -> int:
     population = current_population()
+    if population.clock.probe and (found := probed(population, kind, terms)) is not None:
+        return len(found)
     if not terms:
         return population.count(kind)
     plan = planner.best_plan(population, kind, terms)
@@ -58,6 +62,8 @@ def count(kind: type, terms: Terms) -> int:
 
 def exists(kind: type, terms: Terms) -> bool:
     population = current_population()
+    if population.clock.probe and (found := probed(population, kind, terms)) is not None:
+        return bool(found)
     if not terms:
         return population.count(kind) > 0
     plan = planner.best_plan(population, kind, terms)
@@ -74,6 +80,32 @@ def exists(kind: type, terms: Terms) -> bool:
             if not state.stopped and meets(state, left):
                 return True
     return False
+
+
+def probed(population: Population, kind: type, terms: Terms) -> list[ActorState] | None:
+    """For a condition, the matches at its moment; None if the indexes can give them.
+
+    The indexes know only the present, so they serve only the terms that time cannot change.
+    """
+    steady, others = population.clock.probe.note_query(kind, terms)
+    return matching(select(kind, steady), others) if others else None
+
+
+def oldest(kind: type, terms: Terms) -> ActorState | None:
+    """The first match in creation order. The terms must be plain, as a watch's are."""
+    population = current_population()
+    plan = planner.best_plan(population, kind, terms)
+    if plan.size <= BATCH or population.indexed is not population:
+        for batch in in_creation_order(population, kind, terms, plan.size):
+            states, left = prefilter(population, batch, terms)
+            if found := matching(states, left):
+                return found[0]
+        return None
+    family = population.family(kind)
+    for number in islice(planner.in_creation_order(family, terms), plan.size):
+        if meets(state := kernel.latest(family.members[number]), terms):
+            return state
+    return next(iter(select(kind, terms)), None)
 
 
 def unmet(population: Population, plan: Plan, terms: Terms) -> Terms:
@@ -137,9 +169,9 @@ def in_creation_order(
     """
     newest, last, size = population.created, 0, BATCH
     while size < planned:
-        oldest = list(islice(population.family(kind).members.values(), size))
-        yield [state for state in oldest if last < state.number <= newest]
-        last = max(last, oldest[-1].number if oldest else 0)
+        first = list(islice(population.family(kind).members.values(), size))
+        yield [state for state in first if last < state.number <= newest]
+        last = max(last, first[-1].number if first else 0)
         size *= 2
     plan = planner.best_plan(population, kind, terms)
     yield [state for state in candidates(population, kind, plan) if last < state.number <= newest]

@@ -7,7 +7,6 @@ from actorsim.core.space.courses cimport Drift
 from actorsim_clock cimport kernel
 
 cdef object PLANE
-cdef dict NOTICED
 
 cdef class Area(Expression):
     pass

@@ -6,7 +6,6 @@ from typing import Any
 
 from actorsim.core.actors import state as actors
 from actorsim.core.actors.state import ActorState
-from actorsim.core.base import varying
 from actorsim.core.base.checks import not_negative
 from actorsim.core.base.curves import Moment
 from actorsim.core.log.values import plain
@@ -16,7 +15,7 @@ from actorsim.core.space.courses import Drift, Point
 from actorsim.core.space.spaces import Space
 from actorsim_clock import kernel
 
-PLANE, NOTICED = spaces.PLANE, varying.NOTICED
+PLANE = spaces.PLANE
 
 
 class Area(Expression):
@@ -50,7 +49,8 @@ class Area(Expression):
 
     def evaluate(self, state: Any) -> Any:
         if isinstance(state, ActorState):
-            return bool(self.select([state]))
+            probe = state.clock.probe
+            return bool(self.select([state])) if probe is None else probe.is_in(self, state)
         # The solver passes a view of the actor at a moment to come.
         return "position" in state.values and self.holds_at(state.moment, state.state)
 
@@ -119,8 +119,6 @@ def in_range(
             square = (dx - x) * (dx - x) + (dy - y) * (dy - y)
         elif isinstance(point, Drift):
             drift: Drift = point
-            if NOTICED:
-                varying.notice(state.clock)
             elapsed = state.time() - drift.since
             dx, dy = drift.x + drift.vx * elapsed - x, drift.y + drift.vy * elapsed - y
             square = dx * dx + dy * dy

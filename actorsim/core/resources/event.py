@@ -48,7 +48,9 @@ class Event(FacilityHandle):
         state.settle()
 
     def clear(self) -> None:
-        self._state.for_write().signal = None
+        state = self._state.for_write()
+        state.signal = None
+        state.clock.announce(state)
 
     def is_set(self) -> bool:
         return self._state.for_read().signal is not None

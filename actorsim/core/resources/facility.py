@@ -27,6 +27,8 @@ from actorsim_clock import kernel
 class FacilityState(kernel.State):
     """Subclasses give `reserve`, `take`, `restore`, `amount` and `copy_from`."""
 
+    announces_changes = True
+
     def __init__(self, clock: kernel.Clock, name: str) -> None:
         kernel.State.__init__(self, clock)
         self.name = name
@@ -117,6 +119,8 @@ class FacilityState(kernel.State):
             self.serve()
         if self.level is not None:
             self.measure()
+        if self.clock.sources:
+            self.clock.announce(self)
 
     def resize(self, capacity: Any) -> None:
         self.capacity = capacity
@@ -173,7 +177,8 @@ class FacilityState(kernel.State):
         return timer
 
     def is_awaited(self) -> bool:
-        return self.takers.size + self.givers.size > self.queued_stand_ins
+        has_queue = self.takers.size + self.givers.size > self.queued_stand_ins
+        return has_queue or self.clock.is_waited_on(self)
 
     def start_measuring(self, level: str, quantiles: tuple[float, ...], record: bool) -> None:
         clock, name = self.clock, self.name

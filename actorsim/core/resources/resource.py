@@ -292,7 +292,7 @@ class ResourceState(FacilityState):
         """Whether a shift to come could serve or evict a task."""
         assert self.shifts is not None
         capacities = self.capacities_to_come()
-        if self.shifts.preempt and min(capacities) < self.in_use:
+        if self.clock.is_waited_on(self) or (self.shifts.preempt and min(capacities) < self.in_use):
             return True
         return self.is_awaited() and self.in_use + self.takers.head().wanted <= max(capacities)
 

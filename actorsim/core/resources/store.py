@@ -11,6 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from actorsim.core.base.checks import not_async, whole
 from actorsim.core.base.waiting import called, state_for, waiting
+from actorsim.core.query.expressions import Expression
 from actorsim.core.resources.facility import (
     FacilityHandle,
     FacilityState,
@@ -18,6 +19,8 @@ from actorsim.core.resources.facility import (
     new_request,
     set_up_request,
 )
+from actorsim.core.resources.filters import FilteredGet, Passing, as_function
+from actorsim.core.sensing.conditions import checked_step
 from actorsim_clock import PLANNING, Planning
 from actorsim_clock.kernel import Clock, Freezing, Kept, Timer, Waiting, duration, running
 
@@ -36,10 +39,11 @@ class Slot(Kept):
 
 
 class Choice(NamedTuple):
-    """Which item a get wants. Only the get's own task calls `key`, as it begins."""
+    """Which item a get wants."""
 
     filter: Kept | None
     key: Callable[[Any], Any] | None
+    every: float | None
 
 
 class Batch(Request):
@@ -80,7 +84,7 @@ class Batch(Request):
 
 
 class StoreState(FacilityState):
-    """No waiting get matches a free item, so each is tried only on what arrives."""
+    """No waiting get matches a free item, so each is tried on what arrives: see also filters.py."""
 
     def __init__(self, clock: Clock, name: str) -> None:
         FacilityState.__init__(self, clock, name)
@@ -89,6 +93,9 @@ class StoreState(FacilityState):
         self.item_label = f"an item of {name}"
         # Reserved items, and reserved room, both count against the capacity.
         self.set_aside = 0
+        # The conditions of the waiting filters, by their `every`; and whether any has none yet.
+        self.passing: dict[float | None, Passing] = {}
+        self.has_unfollowed = False
 
     def new_slot(self, item: Any) -> Slot:
         slot = Slot.__new__(Slot)
@@ -167,6 +174,18 @@ class StoreState(FacilityState):
             self.slots.append(slot)
         if taker is not None:
             self.hand_batch(taker)
+        if self.passing or self.has_unfollowed:
+            self.follow_filters(slot)
+
+    def follow_filters(self, slot: Slot) -> None:
+        """`slot` is left free, and may yet come to pass the filter of a get that waits."""
+        if self.has_unfollowed:
+            self.has_unfollowed = False
+            for request in self.takers.members():
+                if type(request) is FilteredGet:
+                    request.follow()
+        for condition in self.passing.values():
+            condition.note_arrival(slot)
 
     def reserve(self, request: Request) -> bool:
         if request.line is self.takers or len(self.slots) + self.set_aside >= self.capacity:
@@ -233,6 +252,8 @@ class StoreState(FacilityState):
 class Items(Sequence[T]):
     """A live, read-only view of the items that are in a store and not yet granted to anyone."""
 
+    announces_changes = True
+
     def __init__(self, store: Any) -> None:
         self._store = store
 
@@ -241,11 +262,17 @@ class Items(Sequence[T]):
 
     def __iter__(self) -> Iterator[T]:
         state = self._store.for_read()
-        return map(state.item, list(state.slots))
+        return map(self._item, list(state.slots))
 
     def __getitem__(self, index: Any) -> Any:
         state = self._store.for_read()
-        return list(self)[index] if isinstance(index, slice) else state.item(state.slots[index])
+        return list(self)[index] if isinstance(index, slice) else self._item(state.slots[index])
+
+    def _item(self, slot: Slot) -> Any:
+        state = self._store.for_read()
+        if state.clock.probe is not None:
+            state.clock.probe.note_value(state.item(slot))
+        return state.item(slot)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | tuple | deque | Items) and list(self) == list(other)
@@ -309,26 +336,29 @@ class Store(FacilityHandle, Generic[T]):
     @overload
     def get(
         self,
-        filter: Callable[[T], object] | None = None,
-        key: Callable[[T], Any] | None = None,
+        filter: Callable[[T], object] | Expression | None = None,
+        key: Callable[[T], Any] | Expression | None = None,
         *,
+        every: float | None = None,
         timeout: float | None = None,
     ) -> Waiting[T]: ...
     @overload
     def get(
         self,
-        filter: Callable[[T], object] | None = None,
-        key: Callable[[T], Any] | None = None,
+        filter: Callable[[T], object] | Expression | None = None,
+        key: Callable[[T], Any] | Expression | None = None,
         *,
+        every: float | None = None,
         timeout: float | None = None,
         planning_time: float | None,
     ) -> Waiting[T | Planning]: ...
     @overload
     def get(
         self,
-        filter: Callable[[T], object] | None = None,
-        key: Callable[[T], Any] | None = None,
+        filter: Callable[[T], object] | Expression | None = None,
+        key: Callable[[T], Any] | Expression | None = None,
         *,
+        every: float | None = None,
         timeout: float | None = None,
         planning_time: float | None,
         planning_value: P,
@@ -338,11 +368,20 @@ class Store(FacilityHandle, Generic[T]):
         filter: Any = None,
         key: Any = None,
         *,
+        every: Any = None,
         timeout: Any = None,
         planning_time: Any = None,
         planning_value: Any = PLANNING,
     ) -> Any:
-        """Wait for an item that passes `filter`, and take the oldest, or the least by `key`."""
+        """Wait for an item that passes `filter`, and take the oldest, or the least by `key`.
+
+        Each is a function of the item, or an expression such as `it.charge >= 80`. An item that
+        comes to pass the filter is taken at that exact time. `every` is as for `until`.
+        """
+        if isinstance(filter, Expression):
+            filter = as_function(filter)
+        if isinstance(key, Expression):
+            key = as_function(key)
         for given in (filter, key):
             if given is not None and not callable(not_async(given, "a filter or a key")):
                 raise TypeError(
@@ -350,9 +389,13 @@ class Store(FacilityHandle, Generic[T]):
                     f"not {given!r}. For several items, use get_batch()."
                 )
         state = state_for(self._state, planning_time)
-        kept = None if filter is None else Kept(filter, "a filter")
-        wanted = None if filter is key is None else Choice(kept, key)
-        request = new_request(state, state.takers, wanted, 0)
+        if filter is None:
+            wanted = None if key is None else Choice(None, key, None)
+            request = new_request(state, state.takers, wanted, 0)
+        else:
+            wanted = Choice(Kept(filter, "a filter"), key, checked_step(every))
+            request = FilteredGet.__new__(FilteredGet)
+            set_up_request(request, state, state.takers, wanted, 0)
         return waiting(request, timeout, planning_time, planning_value)
 
     def get_batch(

@@ -80,7 +80,7 @@ class Simulation(Generic[T]):
         with self._loop as clock:
             self._clock = clock
             self._readings = kernel.part(clock, Readings)
-            self._readings.warmup = float(warmup)
+            self._readings.warmup, self._readings.every = float(warmup), self._every
             self._log = None if log is None or log is False else RunLog(clock, log, header)
             try:
                 self._main = kernel.launch(clock, model(**params), None, name_of(model))

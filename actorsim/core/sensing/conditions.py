@@ -1,138 +1,274 @@
-"""`actor.until()`: waiting for a condition on attributes, some of which change with time."""
+"""The one mechanism for a condition that is a function: when does it next come to hold?
+
+The function is evaluated through a `Probe`, which notes what it reads. If that changes with time,
+`curves.changes` finds the next time at which it holds. It is evaluated again at that time, and at
+the end of each instant that changed something that it read.
+"""
 
 from __future__ import annotations
 
-from math import inf
-from operator import attrgetter
+import linecache
+import traceback
+from collections.abc import Callable, Collection
+from fractions import Fraction
+from inspect import iscoroutinefunction
+from itertools import islice
+from math import floor, inf, nextafter, ulp
 from typing import Any
 
-from actorsim.core.actors.state import ActorState
-from actorsim.core.base.varying import Varying
-from actorsim.core.query import expressions as ex
-from actorsim.core.query.expressions import Expression
-from actorsim.core.sensing import solving
-from actorsim.core.sensing.guards import GuardIndex, guards_of
-from actorsim_clock.kernel import Clock, State, Wait, part
+from actorsim.core.base import curves
+from actorsim.core.base.checks import finite
+from actorsim.core.base.curves import Moment, Unsolvable
+from actorsim.core.query import selection
+from actorsim.core.query.patterns import Query
+from actorsim.core.sensing.probes import Probe
+from actorsim.core.sensing.readers import FEW, Reader
+from actorsim.core.sensing.tracking import MAX_LAPS
+from actorsim_clock import kernel
+
+# How many steps of `curves.changes` to take at once. The rest would often be wasted by an event.
+STEPS = 8
+NO_CHANGE = (inf, False)
 
 
-class Until(Wait):
-    """One wait. It is planned afresh after each assignment that may concern its condition."""
+class Condition(Reader):
+    """Subclasses give `test`, and `conclude` and `fail`, one of which ends the condition.
 
-    def __init__(self, state: ActorState, condition: Any) -> None:
-        self.prepare(state.clock)
-        if not isinstance(condition, Expression):
-            raise TypeError(
-                f"until() takes a condition built from sim.it, as in until(it.fuel <= 10), not "
-                f"{condition!r}. It must know which attributes to watch."
-            )
-        ex.check_names(condition, (type(state.actor),))
-        self.names = dict.fromkeys(ex.names_in(condition))
-        for name in self.names:
-            if name not in state.fields or name == "position":
-                raise TypeError(
-                    f"until() cannot tell when {name!r} changes: use declared attributes. "
-                    "To wait for a place, use sim.until_within()."
-                )
-        solving.check_solvable(condition, state.fields, "until()")
-        self.subject = state
-        self.condition = condition
-        self.failure: Exception | None = None
-        self.serial = 0
+    `roots` are the user's functions that `test` calls. `label` names the condition in errors.
+    """
 
-    def begin(self) -> None:
-        self.waiters = part(self.clock, AllWaiters).of(self.subject)
-        self.waiters.add(self)
-        self.plan()
+    # Whether to track what it reads even if there are few conditions, and time plays no part.
+    is_costly = False
 
-    def plan(self) -> None:
-        """Wake if the condition holds; otherwise schedule the time at which rates will meet it."""
-        self.clock.discard(self)
-        self.waiters.timed.pop(self, None)
+    def __init__(
+        self,
+        clock: kernel.Clock,
+        label: str,
+        roots: list[Any],
+        every: float | None,
+        held: Collection[int] = (),
+    ) -> None:
+        super().__init__(clock)
+        self.label, self.roots, self.every, self.held = label, roots, every, held
+        self.probe = Probe(self)
+        # With more sources than this, most are likely to be of no concern any more.
+        self.most_sources = 0
+        # The time of the next change that has been solved for, and the answer from then on.
+        self.change = NO_CHANGE
+        # A time at which it is known to change, infinite if it never will; None if not known.
+        self.known_change: float | None = None
+        self.is_sampled = False
+
+    def test(self) -> bool:
+        raise NotImplementedError
+
+    def conclude(self) -> None:
+        """Called when `test` is true."""
+        raise NotImplementedError
+
+    def fail(self, error: Exception) -> None:
+        raise NotImplementedError
+
+    def mark(self) -> None:
+        self.run.marked[self] = self.known_change = None
+
+    def at(self, moment: Moment) -> bool:
+        clock, probe = self.clock, self.probe
+        outer, clock.probe, probe.moment = clock.probe, probe, moment
         try:
-            met = bool(self.condition.evaluate(self.subject))
-            if not met and (time := self.first_time()) < inf:
-                self.waiters.timed[self] = None
-                self.clock.schedule_at(time, self)
+            return self.test()
+        finally:
+            clock.probe = outer
+
+    def holds_now(self) -> bool:
+        now = self.clock.now
+        truth = self.at(Moment(now))
+        if self.change is NO_CHANGE:
+            return truth
+        time, holds = self.change
+        if holds is not truth and abs(time - now) <= 8 * ulp(now):
+            # Two sides may touch between two floats, so count a tie as equality.
+            try:
+                if time == now or self.at(Moment(now, now, True)) is truth:
+                    return self.at(Moment(now, now))
+            except Unsolvable:
+                pass
+        return truth
+
+    def renew(self) -> None:
+        """Forget what was read, and work out afresh what the functions can reach."""
+        self.forget()
+        self.is_outdated, self.most_sources = False, 0
+        self.probe = Probe(self, self.held)
+        if not self.roots or not (self.is_costly or len(self.run.open) > FEW):
+            self.poll()
+        self.probe.reach.note_all(self.roots)
+
+    def look(self) -> None:
+        if self.is_outdated or (
+            not self.is_polled
+            and len(self.sources) + len(self.probe.reach.noted) > self.most_sources
+        ):
+            self.renew()
+        probe = self.probe
+        probe.is_changing = False
+        try:
+            holds = self.holds_now()
+            if not holds and probe.is_changing:
+                if not self.is_costly:
+                    self.is_costly = self.is_outdated = True
+                    return self.look()
+                self.look_ahead(False)
+            elif not holds:
+                self.change, self.entry, self.is_sampled = NO_CHANGE, None, False
         except Exception as error:
-            # The error goes to the task that waits, not to the one that assigned.
-            self.failure, met = error, True
-        if met:
-            self.waiters.guards.remove(self)
-            self.wake()
+            return self.fail(error)
+        if holds:
+            self.conclude()
+        elif not self.most_sources:
+            self.most_sources = 2 * (len(self.sources) + len(probe.reach.noted)) + 64
 
-    def fire(self) -> None:
-        # A stock asyncio task resumes later in the instant, and must not be woken twice.
-        self.waiters.guards.remove(self)
-        self.waiters.timed.pop(self, None)
-        Wait.fire(self)
+    def look_ahead(self, truth: bool) -> None:
+        """Schedule the next change from `truth`, or an earlier time at which to look again."""
+        now = self.clock.now
+        self.change, self.is_sampled = NO_CHANGE, False
+        try:
+            due = self.search(truth)
+        except Exception as error:
+            due = self.when_failing(error)
+        if due < inf:
+            self.run.schedule(self, max(due, nextafter(now, inf)))
+        else:
+            self.entry = None
 
-    def first_time(self) -> float:
-        if any(isinstance(self.subject.values[name], Varying) for name in self.names):
-            for time, holds in solving.changes(self.condition, self.subject, False):
-                if holds:
-                    return time
+    def search(self, truth: bool) -> float:
+        last = self.clock.now
+        # A polled condition is solved again at the next event.
+        horizon = self.clock.next_time() * (1 + 1e-9) if self.is_polled else inf
+        for steps, (time, holds) in enumerate(curves.changes(self.at, last, truth), 1):
+            if holds is not truth:
+                self.change = (time, holds)
+                return time
+            if time > horizon:
+                last = max(last, horizon)
+            # Well short of `time`, as a touch at the very start of a search is not found.
+            if (time > horizon or steps >= STEPS) and time - last > 1e-10 * time:
+                return last + (time - last) / 2
+            if steps >= MAX_LAPS:
+                return time
+            last = time
         return inf
 
-    def commit(self) -> None:
-        self.withdraw()
-        if self.failure is not None:
-            raise self.failure
+    def when_failing(self, error: Exception) -> float:
+        """When to look again, as the search met `error`. An error to come waits for its time."""
+        now, moment = self.clock.now, self.probe.moment
+        if moment.time > now:
+            return moment.time
+        if not isinstance(error, TypeError):
+            time = curves.earliest(self.raises_at, now, min(moment.next, now + 1e-6 * (now + 1)))
+            if time < inf:
+                return time
+        if self.every is None:
+            raise self.refusal(error) from None
+        self.is_sampled = True
+        # In decimal, as the run's samples are.
+        step = Fraction(repr(self.every))
+        times = [float((floor(now / step) + more) * step) for more in range(3)]
+        return min(time for time in times if time > now)
 
-    def withdraw(self) -> None:
-        self.waiters.remove(self)
+    def raises_at(self, time: float) -> bool:
+        try:
+            self.at(Moment(time))
+        except Exception:
+            return True
+        return False
 
-    def describe(self) -> str:
-        return f"{self.condition!r} to hold for {self.subject.name}"
+    def refusal(self, error: Exception) -> Exception:
+        return Unsolvable(
+            f"{self.label} cannot be solved for at t={self.clock.now:.10g}, as {reason_of(error)}"
+            f"{culprit_of(error)}. Write it with arithmetic, comparisons, abs, min, max, ** 0.5 "
+            "and sim.distance, or give every=, a step at which to look."
+        )
 
+    def at_end(self) -> None:
+        if self.is_sampled and not self.is_awaited:
+            self.look()
 
-class Waiters:
-    """The waits on one actor, indexed so that a change visits only those it may concern."""
+    def is_stuck(self) -> bool:
+        """Whether it is known never to hold if nobody does anything. This makes no search."""
+        return self.entry is None or (self.known_change == inf and self.change is NO_CHANGE)
 
-    def __init__(self, state: ActorState, by_actor: dict[int, Waiters]) -> None:
-        self.state = state
-        self.by_actor = by_actor
-        self.guards: GuardIndex[Until] = GuardIndex()
-        # The waits that are scheduled for the time at which a rate will meet their condition.
-        self.timed: dict[Until, None] = {}
-        self.last_serial = self.size = 0
-        self.names: dict[str, None] = {}
-
-    def add(self, until: Until) -> None:
-        if not self.size:
-            self.by_actor[self.state.number] = self
-            if self.state.watches is None:
-                self.state.watches = {}
-            self.state.watches[self] = None
-        self.size += 1
-        until.serial = self.last_serial = self.last_serial + 1
-        self.names |= until.names
-        self.guards.add(until, guards_of(until.condition, self.state))
-
-    def remove(self, until: Until) -> None:
-        self.guards.remove(until)
-        self.timed.pop(until, None)
-        self.size -= 1
-        if not self.size:
-            assert self.state.watches is not None
-            del self.state.watches[self], self.by_actor[self.state.number]
-
-    def reconsider(self, name: str) -> None:
-        if name in self.names:
-            concerned = self.guards.candidates(self.state) | self.timed
-            for until in sorted(concerned, key=attrgetter("serial")):
-                if name in until.names and not until.live:
-                    until.plan()
+    def expects_change(self) -> bool:
+        """Whether it will come to hold if nobody does anything."""
+        if self.entry is None or self.is_sampled or self.change is not NO_CHANGE:
+            return self.entry is not None
+        if self.known_change is None or self.known_change < self.clock.now:
+            future = islice(curves.changes(self.at, self.clock.now, False), MAX_LAPS)
+            try:
+                self.known_change = next((time for time, holds in future if holds), inf)
+            except Exception:
+                # The run goes on to the time of the error.
+                self.known_change = self.probe.moment.time
+        return self.known_change < inf
 
 
-class AllWaiters(State):
-    """The `Waiters` of each actor in a run. A rehearsal starts with none."""
+class Forecast(Condition):
+    """A condition whose owner calls `update` after each change, and is told of those by time."""
 
-    def __init__(self, clock: Clock) -> None:
-        super().__init__(clock)
-        self.by_actor: dict[int, Waiters] = {}
+    def __init__(self, test: Callable[[], object], on_change: Callable[[], object]) -> None:
+        super().__init__(kernel.running("a forecast"), "a forecast", [], None)
+        self.function, self.on_change = test, on_change
+        # It follows nothing, and is not looked at.
+        self.is_polled = True
 
-    def fork(self, clock: Clock) -> AllWaiters:
-        return AllWaiters(clock)
+    def test(self) -> bool:
+        return bool(self.function())
 
-    def of(self, state: ActorState) -> Waiters:
-        return self.by_actor.get(state.number) or Waiters(state, self.by_actor)
+    def look(self) -> None:
+        pass
+
+    def on_time(self) -> None:
+        self.on_change()
+
+    def update(self) -> bool:
+        """Whether it holds now. Raises `Unsolvable` if its next change cannot be found."""
+        holds = self.holds_now()
+        self.look_ahead(holds)
+        return holds
+
+
+def reason_of(error: Exception) -> str:
+    return str(error) if isinstance(error, Unsolvable) else "it needs a changing value as a float"
+
+
+def culprit_of(error: Exception) -> str:
+    """The expression of the user's in which `error` arose, as a clause."""
+    clause = ""
+    places = traceback.extract_tb(error.__traceback__)
+    for (frame, _), place in zip(traceback.walk_tb(error.__traceback__), places, strict=True):
+        module = str(frame.f_globals.get("__name__"))
+        if module.startswith("actorsim") or (clause and "site-packages" in place.filename):
+            continue
+        line = linecache.getline(place.filename, place.lineno or 0).encode()
+        end = place.end_colno if place.end_lineno == place.lineno else None
+        text = line[place.colno : end].decode(errors="replace").strip()
+        clause = f", in `{text}`" if text else f", among {', '.join(frame.f_code.co_names)}"
+    return clause
+
+
+def function_of(given: Any, caller: str) -> Callable[[], object]:
+    """A condition as a function of no arguments. A pattern holds while it has a match."""
+    if isinstance(given, Query):
+        return lambda: selection.exists(given._kind, given._terms)
+    if callable(given) and not (isinstance(given, type) or iscoroutinefunction(given)):
+        return given  # type: ignore[no-any-return]
+    raise TypeError(
+        f"{caller} takes a pattern, such as Drone.where(it.fuel < 50), or a function that is not "
+        f"async, such as lambda: a.fuel < b.fuel, not {given!r}"
+    )
+
+
+def checked_step(every: float | None) -> float | None:
+    if every is not None and finite(every, "every") <= 0:
+        raise ValueError(f"every= is a step at which to look, so must be above zero, not {every!r}")
+    return None if every is None else float(every)

@@ -1,44 +1,56 @@
-"""Invariants: `always` checks a condition after each instant, before time moves on."""
+"""Invariants: `always` fails the run at the first time at which a condition is false."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
+from actorsim.core.query.patterns import Query
+from actorsim.core.sensing.conditions import Condition, checked_step, function_of
 from actorsim.core.sensing.truth import truth_of
 from actorsim_clock import kernel
 
 
-def always(name: str, holds: Callable[[], object]) -> None:
-    """Fail the run with `AssertionError` at the first instant after which `holds()` is false."""
+class Violation(Condition):
+    """It is judged only as an instant ends, after the tasks that conditions have woken."""
+
+    rank = 2
+
+    def __init__(self, clock: kernel.Clock, name: str, given: Any, every: float | None) -> None:
+        self.name, self.holds = name, function_of(given, "always()")
+        super().__init__(clock, f"the invariant {name!r}", [given], checked_step(every))
+
+    def test(self) -> bool:
+        return not truth_of(self.holds(), "invariant", self.name)
+
+    def look(self) -> None:
+        if not self.run.postpones(self):
+            Condition.look(self)
+
+    def conclude(self) -> None:
+        # Any error ends the run, and must not be raised again during the clean-up.
+        self.close()
+        text = f"{self.name!r} does not hold at t={self.clock.now:.10g}"
+        if self.clock.observer is not None:
+            seq = self.clock.observer.record("violation", None, {"name": self.name})
+            text += f". To see why: actorsim log FILE --why {seq}"
+        raise AssertionError(text)
+
+    def fail(self, error: Exception) -> None:
+        self.close()
+        kernel.add_note(error, f"in always({self.name!r}) at t={self.clock.now:.10g}")
+        raise error
+
+
+def always(name: str, holds: Callable[[], object] | Query, *, every: float | None = None) -> None:
+    """Fail the run with `AssertionError` at the exact time at which `holds()` is first false.
+
+    `holds` and `every` are as for `until`.
+    """
     clock = kernel.running("always()")
-    if not isinstance(name, str) or not callable(holds):
+    if not isinstance(name, str):
         raise TypeError(
             "always() takes a name and a function, as in always('one leader', lambda: "
             f"leaders.count() <= 1), not {name!r} and {holds!r}"
         )
-    has_failed = False
-
-    def check() -> None:
-        nonlocal has_failed
-        if has_failed:
-            return
-        # Any error ends the run, and must not be raised again during the clean-up.
-        has_failed = True
-        try:
-            verdict = truth_of(holds(), "invariant", name)
-        except Exception as error:
-            kernel.add_note(error, f"in always({name!r}) at t={clock.now:.10g}")
-            raise
-        if not verdict:
-            raise violation(clock, name)
-        has_failed = False
-
-    clock.check_after_instants(check)
-
-
-def violation(clock: kernel.Clock, name: str) -> AssertionError:
-    text = f"{name!r} does not hold at t={clock.now:.10g}"
-    if clock.observer is not None:
-        seq = clock.observer.record("violation", None, {"name": name})
-        text += f". To see why: actorsim log FILE --why {seq}"
-    return AssertionError(text)
+    Violation(clock, name, holds, every)

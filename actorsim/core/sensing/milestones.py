@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from inspect import iscoroutinefunction
+from math import inf
+from numbers import Real
 from typing import Any
 
-from actorsim.core.base import curves, varying
 from actorsim.core.measures.readings import Readings
+from actorsim.core.query import selection
 from actorsim.core.query.patterns import Query
-from actorsim.core.sensing.forecasts import Forecast
+from actorsim.core.sensing.conditions import Condition, checked_step, function_of
 from actorsim.core.sensing.tracking import tracker_of
 from actorsim.core.sensing.truth import truth_of
-from actorsim.core.sensing.watches import MatchWatcher, subject_of
+from actorsim.core.sensing.watches import MatchWatcher, Subject, subject_of
 from actorsim_clock import kernel
 
 
@@ -28,122 +29,105 @@ class PatternMilestone(MatchWatcher):
     is_awaited = False
     time: float | None = None
 
+    def __init__(self, clock: kernel.Clock, name: str, subject: Subject) -> None:
+        super().__init__(clock, subject, True)
+        self.name = name
+        readings = kernel.part(clock, Readings)
+        readings.register(name, self.metrics)
+        readings.before_end.append(tracker_of(clock).update)
+        self.start("any")
+
     def conclude(self) -> None:
         if self.failure is not None:
             self.clock.fail(self.failure)
         else:
             self.time = self.clock.now
 
-
-class PolledMilestone:
-    """A milestone whose function is tried after each instant with events.
-
-    While the function reads a value that is changing, it is also tried at samples and at the end.
-    """
-
-    advice = (
-        "For the exact time, give milestone() a pattern, such as Drone.where(it.fuel < 50) or "
-        "Robot.where().within(5, of=dock)."
-    )
-
-    def __init__(self, name: str, holds: Callable[[], object]) -> None:
-        self.clock = kernel.running("milestone()")
-        self.name = name
-        self.holds = holds
-        self.time: float | None = None
-        self.is_changing = self.has_warned = False
-        readings: Readings = kernel.part(self.clock, Readings)
-        readings.register(name, self.metrics)
-        readings.at_samples.append(self.sample)
-        self.clock.check_after_instants(self.check)
-
-    def check(self) -> None:
-        if self.time is not None:
-            return
-        varying.NOTICED[self.clock] = False
-        try:
-            if self.is_met():
-                self.time = self.clock.now
-        finally:
-            self.is_changing = varying.NOTICED.pop(self.clock)
-        if self.is_changing and self.time is None:
-            self.warn()
-
-    def is_met(self) -> bool:
-        return truth_of(self.holds(), "milestone", self.name)
-
-    def warn(self) -> None:
-        if not self.has_warned:
-            self.has_warned = True
-            kernel.warn(
-                f"{self.name!r} depends on values that change between events, but is tried only at "
-                f"events, at samples and at the end, so it may miss a moment. {self.advice}"
-            )
-
-    def sample(self) -> None:
-        if self.is_changing:
-            self.check()
-
     def metrics(self) -> dict[str, float]:
-        # The answer is not kept, so that a look at the metrics in mid-run changes nothing.
-        holds_now = self.time is None and self.is_changing and self.is_met()
+        # In the middle of an instant the tracker may be behind. To update it would change the run.
+        pattern = self.watched.label
+        holds_now = self.is_open and selection.exists(pattern._kind, pattern._terms)
         return metrics_of(self.name, self.clock.now if holds_now else self.time)
 
 
-class SolvedMilestone(PolledMilestone):
-    """A milestone whose time is solved for between events, where its form allows.
+class Milestone(Condition):
+    """Temporal logic's bounded until. It ends as it is reached, or as it no longer can be."""
 
-    `holds_at` is as for a `Forecast`. `explaining()` is a context manager round each evaluation
-    at the present time, which can say where an error came from.
-    """
+    rank = 1
+    time: float | None = None
 
     def __init__(
-        self, name: str, holds_at: Callable[[Any], object], explaining: Callable[[], Any]
+        self,
+        name: str,
+        goal: Any,
+        provided: Any = None,
+        between: Any = None,
+        every: float | None = None,
     ) -> None:
-        super().__init__(name, self.holds_now)
-        self.explaining = explaining
-        # The timer need do nothing: it makes an instant, after which `check` is called.
-        self.forecast = Forecast(self.clock, holds_at, lambda: None)
-
-    def holds_now(self) -> bool:
-        with self.explaining():
-            return self.forecast.holds_now()
-
-    def check(self) -> None:
-        if self.time is not None:
-            return
-        self.is_changing = False
-        if self.holds_now():
-            self.time = self.clock.now
-            self.forecast.cancel()
-            return
-        try:
-            self.forecast.look_ahead(False, self.clock.next_time())
-        except curves.Unsolvable as error:
-            self.is_changing, self.advice = True, f"It cannot be solved for, as {error}."
-            self.warn()
-
-
-def milestone(name: str, holds: Query | Callable[[], object]) -> None:
-    """Give the metrics "<name>.reached" and "<name>.time".
-
-    For a pattern, that is the exact time of its first match. A function is tried after each
-    instant with events.
-    """
-    if isinstance(holds, Query):
         clock = kernel.running("milestone()")
-        watcher = PatternMilestone(clock, subject_of(holds, "milestone()"), True)
+        self.name, self.goal = name, function_of(goal, "milestone()")
+        self.provided = None if provided is None else function_of(provided, "provided=")
+        self.opens, self.closes = (-inf, inf) if between is None else checked_interval(between)
+        self.is_bounded, self.is_reached = between is not None, False
+        every = checked_step(every)
+        kernel.part(clock, Readings).register(name, lambda: metrics_of(name, self.time))
+        super().__init__(clock, f"the milestone {name!r}", [goal, provided], every)
 
-        def metrics() -> dict[str, float]:
-            tracker_of(clock).update()
-            return metrics_of(name, watcher.time)
+    def test(self) -> bool:
+        self.is_reached = False
+        now = self.probe.now() if self.is_bounded else 0.0
+        if now > self.closes:
+            return True
+        if now >= self.opens and truth_of(self.goal(), "milestone", self.name):
+            self.is_reached = True
+            return True
+        return self.provided is not None and not truth_of(self.provided(), "milestone", self.name)
 
-        kernel.part(clock, Readings).register(name, metrics)
-        watcher.start("any")
-    elif callable(holds) and not (isinstance(holds, type) or iscoroutinefunction(holds)):
-        PolledMilestone(name, holds)
-    else:
-        raise TypeError(
-            f"milestone() takes a pattern, such as Drone.where(it.fuel < 50), or a function "
-            f"that is not async, not {holds!r}"
-        )
+    def on_time(self) -> None:
+        # A value that crosses into the goal counts, even if the events of this instant undo that.
+        if self.change[0] == self.clock.now != self.opens and self.holds_now() and self.is_reached:
+            self.conclude()
+
+    def conclude(self) -> None:
+        if self.is_reached:
+            self.time = self.clock.now
+        if self.is_reached or not self.run.postpones(self):
+            self.close()
+
+    def fail(self, error: Exception) -> None:
+        self.close()
+        raise error
+
+
+def checked_interval(between: Any) -> tuple[float, float]:
+    ends = list(between) if isinstance(between, tuple | list) else []
+    if len(ends) != 2 or not all(isinstance(end, Real) for end in ends):
+        raise TypeError(f"between= takes two times, as in between=(10, 60), not {between!r}")
+    if not ends[0] <= ends[1]:
+        raise ValueError(f"between= takes the earlier time first, not {between!r}")
+    return float(ends[0]), float(ends[1])
+
+
+def milestone(
+    name: str,
+    holds: Query | Callable[[], object],
+    *,
+    provided: Query | Callable[[], object] | None = None,
+    between: tuple[float, float] | None = None,
+    every: float | None = None,
+) -> None:
+    """Give the metrics "<name>.reached" and "<name>.time", the exact time at which `holds` does.
+
+    It counts only at the times `between` two, both included, and only if `provided` has held until
+    then. Each condition is a function or a pattern, as for `until`, and so is `every`.
+    """
+    if isinstance(holds, Query) and (provided, between, every) == (None, None, None):
+        try:
+            subject = subject_of(holds, "milestone()")
+        except TypeError:
+            # A watch costs less among many actors, but cannot follow a function or a property.
+            pass
+        else:
+            PatternMilestone(kernel.running("milestone()"), name, subject)
+            return
+    Milestone(name, holds, provided, between, every)

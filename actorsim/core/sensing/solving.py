@@ -10,7 +10,7 @@ from math import inf
 from typing import Any
 
 from actorsim.core.actors.fields import LinearField
-from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.actors.state import ActorState
 from actorsim.core.base import curves
 from actorsim.core.base.curves import Moment
 from actorsim.core.base.varying import Ramp, Varying
@@ -54,12 +54,6 @@ def position_at(state: ActorState, moment: Moment) -> tuple[Any, ...]:
     if width < inf:
         lines[:2] = lines[0] % width, lines[1] % height
     return tuple(lines)
-
-
-def position_of_at(actor: Any, time: Any) -> tuple[Any, ...]:
-    """Where an actor will be at `time`, which is a number, or the curve of time itself."""
-    moment = time.moment if isinstance(time, curves.Curve) else Moment(time)
-    return position_at(state_of(actor), moment)
 
 
 def changes(condition: Expression, state: ActorState, truth: bool) -> Iterator[tuple[float, bool]]:

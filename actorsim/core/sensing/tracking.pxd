@@ -11,7 +11,8 @@ from actorsim_clock cimport kernel
 cdef class Tracker(kernel.State):
     cdef BroadPhase broad_phase
     cdef Population population
-    cdef dict watchers, guards, pairs, followers, deferred, causes, unsettled
+    cdef dict watchers, guards, pairs, followers, deferred, causes, unsettled, in_place
+    cdef readonly dict queried
     cdef list agenda
     cdef readonly object serials
     cdef object timer, known_change
@@ -25,6 +26,7 @@ cdef class Tracker(kernel.State):
     cdef drop(self, Pair pair)
     @cython.locals(pair=Pair, holds=bint)
     cdef plan(self, Watcher watcher, ActorState state, reason)
+    cdef follow_contents(self, Watcher watcher, ActorState state)
     cdef list inputs(self, Watcher watcher, ActorState state)
     @cython.locals(watcher=Watcher, horizon=double)
     cdef look_ahead(self, Pair pair)

@@ -9,6 +9,7 @@ whose bounding circles overlap those of its areas (`broad_phase.py`).
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from heapq import heapify, heappop, heappush
 from itertools import count
 from math import inf, nextafter
@@ -25,6 +26,8 @@ from actorsim.core.sensing import solving
 from actorsim.core.sensing.broad_phase import BroadPhase
 from actorsim.core.sensing.circles import Circle
 from actorsim.core.sensing.guards import GuardIndex
+from actorsim.core.sensing.reach import InPlace, is_mutable
+from actorsim.core.sensing.readers import Source
 from actorsim.core.sensing.watchers import Pair, Watcher
 from actorsim_clock import kernel
 
@@ -55,6 +58,10 @@ class Tracker(kernel.State):
         self.causes: dict[int, int] = {}
         # The watchers with reports whose waits have not been woken yet.
         self.unsettled: dict[Watcher, None] = {}
+        # For each watcher, by actor, what looks out for changes inside that actor's values.
+        self.in_place: dict[Watcher, dict[int, InPlace]] = {}
+        # By attribute and class, the conditions whose queries read it. "" is for being alive.
+        self.queried: dict[str, dict[type, Source]] = {}
         # A heap of (time, CHANGE or RENEW or LOOK, tie-breakers..., pair or circle).
         # An entry is outdated once it is no longer its item's `entry`.
         self.agenda: list[tuple[Any, ...]] = []
@@ -120,6 +127,8 @@ class Tracker(kernel.State):
         if watcher.subject is None:
             self.guards[watcher.kind].remove(watcher)
         self.broad_phase.remove_areas(watcher)
+        for reader in self.in_place.pop(watcher, {}).values():
+            reader.close()
         for pair in list(watcher.pairs.values()):
             self.drop(pair)
 
@@ -148,12 +157,16 @@ class Tracker(kernel.State):
     # Calls from the population
 
     def created(self, state: ActorState) -> None:
+        if self.queried:
+            self.tell_queries(state, "")
         # The actor's attributes are not all set yet.
         self.defer(state, "create")
 
     def changed(self, state: ActorState, name: str) -> None:
         number = state.number
         self.known_change = None
+        if self.queried:
+            self.tell_queries(state, name)
         if name == "position" and not state.stopped:
             self.causes[number] = self.clock.cause
         if not self.watchers:
@@ -172,7 +185,14 @@ class Tracker(kernel.State):
         self.reconsider(state, name, reason)
         self.finish()
 
+    def tell_queries(self, state: ActorState, name: str) -> None:
+        for kind, source in self.queried.get(name, {}).items():
+            if isinstance(state.actor, kind):
+                source.changed()
+
     def stopping(self, state: ActorState) -> None:
+        if self.queried:
+            self.tell_queries(state, "")
         if state.number in self.deferred:
             self.reconsider(state, "", self.deferred.pop(state.number)[1])
         self.finish()
@@ -185,6 +205,9 @@ class Tracker(kernel.State):
             if pair.holds:
                 self.flip(pair, "stop")
             self.drop(pair)
+        for readers in self.in_place.values():
+            if state.number in readers:
+                readers.pop(state.number).close()
         self.finish()
 
     def defer(self, state: ActorState, reason: str) -> None:
@@ -278,6 +301,7 @@ class Tracker(kernel.State):
         except Exception as error:
             self.fail(watcher, error)
             return
+        self.follow_contents(watcher, state)
         if holds is not pair.holds:
             self.flip(pair, reason)
         for value in () if state.stopped else self.inputs(watcher, state):
@@ -285,6 +309,21 @@ class Tracker(kernel.State):
                 pair.future = solving.changes(watcher.condition, state, holds)
                 break
         self.look_ahead(pair)
+
+    def follow_contents(self, watcher: Watcher, state: ActorState) -> None:
+        """If the watch reads a value that can change in place, have that change noticed."""
+        for name in watcher.names:
+            if name != "position" and is_mutable(state.values.get(name)) and not state.stopped:
+                readers = self.in_place.setdefault(watcher, {})
+                if state.number not in readers:
+                    action = partial(self.changed_in_place, watcher, state)
+                    readers[state.number] = InPlace(state, watcher.names, action)
+                readers[state.number].mark()
+                return
+
+    def changed_in_place(self, watcher: Watcher, state: ActorState) -> None:
+        self.plan(watcher, state, "change")
+        self.finish()
 
     def inputs(self, watcher: Watcher, state: ActorState) -> list[Any]:
         values = [state.values.get(name) for name in watcher.names]

@@ -11,6 +11,7 @@ from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.base import waiting
 from actorsim.core.log import records, values
 from actorsim.core.query import expressions as ex
+from actorsim.core.query import selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Query, condition_of
 from actorsim.core.query.terms import Area, IsA, Within
@@ -95,15 +96,23 @@ class LoggedWatcher(Watcher):
         clock, cause = self.clock, self.clock.cause
         if clock.observer is not None:
             self.owner = getattr(kernel.acting(clock), "name", None)
+        self.log_start(until)
+        tracker_of(clock).open(self, known)
+        clock.set_cause(cause)
+
+    def log_start(self, until: Any) -> None:
+        clock = self.clock
+        if clock.observer is not None:
             areas = [area.description() for area in self.areas]
             fields = (values.text(str(self.watched.label)), areas, until)
             self.record = clock.observer.add(records.Watch, self.owner, fields)
             clock.set_cause(self.record)
-        tracker_of(clock).open(self, known)
-        clock.set_cause(cause)
 
     def end(self, outcome: str) -> None:
         tracker_of(self.clock).close(self)
+        self.log_end(outcome)
+
+    def log_end(self, outcome: str) -> None:
         if self.clock.observer is not None and self.record >= 0:
             self.clock.observer.add(records.WatchEnd, self.owner, (self.record, outcome))
         self.record = -1
@@ -320,13 +329,14 @@ class WakingWatcher(MatchWatcher):
 
 
 class UntilMatch(kernel.Wait):
-    """The wait of `until_any`, `until_none`, `until_within` and `until_beyond`."""
+    """The wait of `until_none`, `until_within` and `until_beyond`."""
+
+    watcher_class = WakingWatcher
 
     def __init__(self, subject: Subject, wanted: bool, goal: str) -> None:
         self.prepare(kernel.running("waiting for a pattern"))
-        self.watcher = WakingWatcher(self.clock, subject, wanted)
+        self.watcher: Any = self.watcher_class(self.clock, subject, wanted)
         self.watcher.wait = self
-        self.gives_actor = wanted and subject.actor is None
         self.goal = goal
 
     def begin(self) -> None:
@@ -335,7 +345,6 @@ class UntilMatch(kernel.Wait):
     def commit(self) -> Any:
         if self.watcher.failure is not None:
             raise self.watcher.failure
-        return self.watcher.first.actor if self.watcher.first and self.gives_actor else None
 
     def withdraw(self) -> None:
         if self.watcher.is_open:
@@ -346,6 +355,85 @@ class UntilMatch(kernel.Wait):
 
     def describe(self) -> str:
         return self.goal.format(self.watcher.watched.label)
+
+
+class AnyWatcher(WakingWatcher):
+    """Stays open until its task resumes, as another task may first take the match."""
+
+    def __init__(self, clock: kernel.Clock, subject: Subject, wanted: bool) -> None:
+        super().__init__(clock, subject, wanted)
+        # The matches by number. One that only touches an edge matches for that instant.
+        self.found: dict[int, ActorState] = {}
+        self.is_met = False
+
+    def report(self, state: ActorState, entered: bool, reason: str) -> None:
+        if not self.is_met:
+            super().report(state, entered, reason)
+        if entered:
+            self.found[state.number] = state
+        elif reason != "crossing":
+            self.found.pop(state.number, None)
+
+    def settle(self) -> None:
+        if self.failure is not None or (self.found and not self.is_met):
+            self.is_met = True
+            self.log_end("done")
+            self.conclude()
+
+
+class UntilAny(UntilMatch):
+    watcher_class = AnyWatcher
+
+    def begin(self) -> None:
+        tracker_of(self.clock).update()
+        if (state := self.oldest()) is None:
+            super().begin()
+            return
+        # With a match at hand, the others need be neither tracked nor logged.
+        watcher, cause = self.watcher, self.clock.cause
+        watcher.owner = getattr(kernel.acting(self.clock), "name", None)
+        watcher.log_start("any")
+        watcher.report(state, True, "present")
+        watcher.settle()
+        self.clock.set_cause(cause)
+
+    def oldest(self) -> ActorState | None:
+        pattern = self.watcher.watched.label
+        try:
+            state = selection.oldest(pattern._kind, pattern._terms)
+            if state is not None:
+                solving.check_watchable(state, self.watcher.names)
+        except Exception:
+            # The watch meets the same error, and logs it.
+            return None
+        return state
+
+    def fire(self) -> None:
+        watcher = self.watcher
+        tracker_of(self.clock).update()
+        if watcher.failure is not None or self.match() is not None:
+            super().fire()
+            return
+        self.unwake()
+        watcher.found, watcher.first, watcher.is_met = {}, None, False
+        watcher.log_start("any")
+
+    def match(self) -> ActorState | None:
+        """The first that matched, if it still does; or else the oldest that does."""
+        found, first = self.watcher.found, self.watcher.first
+        if first is not None and first.number in found and not first.stopped:
+            return first  # type: ignore[no-any-return]
+        return next((found[n] for n in sorted(found) if not found[n].stopped), None)
+
+    def commit(self) -> Any:
+        tracker_of(self.clock).close(self.watcher)
+        super().commit()
+        return (self.match() or self.watcher.first).actor
+
+
+def until_any(pattern: Query, timeout: Any) -> kernel.Waiting[Any]:
+    wait = UntilAny(subject_of(pattern, "until_any()"), True, "any of {}")
+    return waiting.waiting(wait, timeout, None, None)
 
 
 def until_match(subject: Subject, wanted: bool, goal: str, timeout: Any) -> kernel.Waiting[Any]:

@@ -4,5 +4,5 @@ from actorsim_clock cimport kernel
 
 cpdef tuple as_point(value, what)
 cpdef locate(place, what)
-cdef space_for(a, b)
+cdef space_for(clock, a, b)
 cdef tuple ends_of(a, b, space, what)

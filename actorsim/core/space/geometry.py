@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Any, Protocol, TypeAlias
 
 from actorsim.core.actors import state as states
+from actorsim.core.base.curves import Unsolvable
 from actorsim.core.space import spaces
 from actorsim.core.space.courses import Point, motion_at
 from actorsim.core.space.spaces import PLANE, Space
@@ -36,6 +37,8 @@ def as_point(value: Any, what: str) -> Point:
     try:
         size = 0 if isinstance(value, NOT_POINTS) else len(value)
         finite = size in (2, 3) and all(map(isfinite, value))
+    except Unsolvable:
+        raise
     except TypeError:
         size = 0
     if size not in (2, 3):
@@ -52,9 +55,8 @@ def locate(place: Any, what: str) -> Point:
     return as_point(place, what)
 
 
-def space_for(a: Any, b: Any) -> Space:
+def space_for(clock: kernel.Clock | None, a: Any, b: Any) -> Space:
     """The space of the run in progress; outside a run, that of whichever end is an actor."""
-    clock = kernel.innermost()
     if clock is None:
         actor = a if states.is_actor(a) else b
         clock = states.state_of(actor).clock if states.is_actor(actor) else None
@@ -67,7 +69,10 @@ def ends_of(a: Place, b: Place, space: Space, what: str) -> tuple[Point, Point]:
 
 def distance(a: Place, b: Place) -> float:
     """The shortest distance between two points or actors. A missing z counts as 0."""
-    space, what = space_for(a, b), "an end of distance()"
+    clock = kernel.innermost()
+    if clock is not None and clock.probe is not None:
+        return clock.probe.distance(a, b)  # type: ignore[no-any-return]
+    space, what = space_for(clock, a, b), "an end of distance()"
     if space is PLANE:
         return spaces.flat_separation(locate(a, what), locate(b, what))
     return space.separation(*ends_of(a, b, space, what))
@@ -75,7 +80,10 @@ def distance(a: Place, b: Place) -> float:
 
 def displacement(a: Place, b: Place) -> Point:
     """The shortest way from `a` to `b`, as a vector. On the Earth, metres north and east."""
-    space = space_for(a, b)
+    clock = kernel.innermost()
+    if clock is not None and clock.probe is not None:
+        return clock.probe.displacement(a, b)  # type: ignore[no-any-return]
+    space = space_for(clock, a, b)
     start, end = ends_of(a, b, space, "an end of displacement()")
     return space.displacement(start, end)
 
@@ -91,6 +99,8 @@ def velocity(actor: Placed) -> Point:
             "position=(x, y), and use sim.attached() if it rides on another"
         )
     course, now = state.values["position"], state.time()
+    if state.clock.probe is not None and state.frozen_at is None:
+        now = state.clock.probe.time_of_velocity(state)
     here, rate, corner = motion_at(course, now)
     if any(rate) and course.sway and now < (soon := min(corner, now + 0.1 / course.speed)):
         # On the Earth a rider's offset turns with north, so it does not go quite as its carrier.

@@ -13,7 +13,7 @@ cdef extern from "pythread.h":
 
 @cython.final
 cdef class Clock:
-    cdef public object current, entered, threads, copies, actor
+    cdef public object current, entered, threads, copies, actor, probe
     cdef readonly object loop, seed, observer
     cdef readonly type task_class
     cdef readonly Clock parent
@@ -27,13 +27,14 @@ cdef class Clock:
     cdef readonly unsigned long thread
     cdef public bint active, halted, stop_was_called, ending, finished
     cdef public long long created, cause
-    cdef readonly dict tasks, idlers, owned, parts
+    cdef readonly dict tasks, idlers, owned, parts, sources
     cdef readonly list checks
     cdef object __weakref__
 
     cpdef part(self, kind)
     cpdef bint runs_here(self)
     cpdef set_cause(self, long long record)
+    cpdef announce(self, state)
     cpdef run_checks(self)
     cpdef schedule(self, Entry entry)
     cpdef schedule_at(self, double when, Entry entry)

@@ -14,7 +14,7 @@ from actorsim_clock.engine.turns import TurnTimeline
 from actorsim_clock.errors import OutsideRun, RehearsalLeak
 
 if TYPE_CHECKING:
-    from actorsim_clock.engine.hooks import Loop, Observer, Threads
+    from actorsim_clock.engine.hooks import Loop, Observer, Probe, Source, Threads
     from actorsim_clock.engine.tasks import Task
 
 T = TypeVar("T")
@@ -39,8 +39,8 @@ class Clock:
     __slots__ = (
         "__weakref__", "active", "actor", "cause", "checks", "child", "copies", "created",
         "current", "ending", "entered", "failures", "finished", "halted", "idlers", "loop", "now",
-        "observer", "owned", "parent", "parts", "progress", "ready", "seed", "skipped_to",
-        "stop_was_called", "task_class", "tasks", "thread", "threads", "timeline",
+        "observer", "owned", "parent", "parts", "probe", "progress", "ready", "seed", "skipped_to",
+        "sources", "stop_was_called", "task_class", "tasks", "thread", "threads", "timeline",
     )  # fmt: skip
 
     # A rehearsal's table of copies. A real run has none.
@@ -91,6 +91,10 @@ class Clock:
         self.parts: dict[type, Any] = {}
         self.observer: Observer | None = None
         self.cause = -1
+        # While a condition is evaluated, what is read goes through its `Probe`.
+        self.probe: Probe | None = None
+        # By state, whom to tell of a change, as conditions have read that state.
+        self.sources: dict[Any, Source] = {}
 
     def part(self, kind: type[T]) -> T:
         """This clock's one `kind()`, made on first use. A rehearsal's clock makes its own."""
@@ -113,6 +117,13 @@ class Clock:
 
     def set_cause(self, record: int) -> None:
         self.cause = record
+
+    def announce(self, state: object) -> None:
+        if self.sources and state in self.sources:
+            self.sources[state].changed()
+
+    def is_waited_on(self, state: object) -> bool:
+        return state in self.sources and self.sources[state].is_awaited()
 
     def check_after_instants(self, check: Callable[[], object]) -> None:
         self.checks.append(check)
@@ -329,7 +340,8 @@ def running(what: str) -> Clock:
 
 def now() -> float:
     """The simulated time."""
-    return running("now()").now
+    clock = running("now()")
+    return clock.now if clock.probe is None else clock.probe.now()
 
 
 def stop() -> None:

@@ -51,3 +51,23 @@ class Observer(Protocol):
 
     def aside(self, kind: Any, actor: str | None, fields: tuple[object, ...]) -> int:
         """As `add`, but the next record gets the same number."""
+
+
+class Probe(Protocol):
+    """Watches the evaluation of a condition, which may be for a time to come."""
+
+    def now(self) -> float:
+        """The time for which the condition is evaluated."""
+
+    def note_state(self, state: object) -> None:
+        """The condition reads `state`."""
+
+
+class Source(Protocol):
+    """The conditions that have read one state."""
+
+    def changed(self) -> None:
+        """Have them evaluated again."""
+
+    def is_awaited(self) -> bool:
+        """Whether a task waits for one of them."""

@@ -54,7 +54,7 @@ class State:
 
     def for_read(self) -> Self:
         """The private copy in a rehearsal, and otherwise this state itself."""
-        if self.clock.active and self.clock.threads is None:
+        if self.clock.active and self.clock.threads is None and self.clock.probe is None:
             return self
         clock: Clock | None = self.clock.child
         if clock is not None and clock.active and self.clock.threads is None is clock.threads:
@@ -69,6 +69,8 @@ class State:
         while clock is not None:
             state = clock.copies.of_state(state)
             clock = clock.child
+        if state.clock.probe is not None:
+            state.clock.probe.note_state(state)
         return state
 
     def for_write(self) -> Self:

@@ -150,7 +150,8 @@ class Scheduling:
             clock.current, clock.actor = task, outer
 
     def time(self) -> float:
-        return self.clock.now
+        clock = self.clock
+        return clock.now if clock.probe is None else clock.probe.now()
 
     def get_debug(self) -> bool:
         return False

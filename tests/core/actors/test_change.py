@@ -229,11 +229,10 @@ async def test_until_follows_every_change_of_rate_and_value():
 
 
 @run
-async def test_until_wakes_on_assignment_and_not_on_mutation():
+async def test_until_wakes_on_a_change_in_place():
     async def load(plane):
-        plane.cargo.append("box")
         await sim.sleep(1)
-        plane.cargo = plane.cargo
+        plane.cargo.append("box")
 
     plane = Plane()
     plane.start(load)

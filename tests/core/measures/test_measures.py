@@ -1,6 +1,7 @@
 import math
 import random
 import statistics
+from math import nextafter
 
 import numpy as np
 import pytest
@@ -126,8 +127,9 @@ def test_sampling_changes_no_gauge_or_milestone(every, until):
         await sim.sleep(3)
 
     result = sim.run(model, every=every, until=until)
-    reached = {"late.reached": 1, "late.time": 4, "last.reached": 1, "last.time": 7}
-    assert result.metrics == {"clock": until or 7, **reached, "never.reached": 0}
+    reached = {"late.reached": 1, "late.time": nextafter(1, 2), "last.reached": 1, "last.time": 7}
+    after = {"never.reached": 1, "never.time": nextafter(7, 8)} if until else {"never.reached": 0}
+    assert result.metrics == {"clock": until or 7, **reached, **after}
     if every:
         times = [n * every for n in range(int((until or 7) / every) + 1)]
         assert result.series("clock") == (times, times)

@@ -309,17 +309,15 @@ def test_a_milestone_on_a_pattern_is_exact():
     assert sim.experiment(crossing, replications=2).estimate("low.time").mean == approx(12)
 
 
-@pytest.mark.parametrize(("every", "time"), [(None, 8), (2, 6)])
-def test_a_milestone_on_a_function_of_what_changes_is_sampled_and_warns_once(every, time):
+@pytest.mark.parametrize("every", [None, 2])
+def test_a_milestone_on_a_function_of_what_changes_is_exact(every):
     async def model():
         bird = Bird()
         sim.milestone("low", lambda: bird.fuel < 5)
         with bird.changing(fuel=-1):
             await sim.sleep(9)
 
-    with pytest.warns(RuntimeWarning, match="may miss a moment.*a pattern") as caught:
-        assert sim.run(model, until=8, every=every).metrics["low.time"] == time
-    assert len(caught) == 1
+    assert sim.run(model, until=8, every=every).metrics["low.time"] == pytest.approx(5)
 
 
 def test_a_crash_ends_the_actors_watches_and_its_flight_but_it_is_still_seen():

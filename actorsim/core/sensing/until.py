@@ -1,0 +1,119 @@
+"""`until`: waiting for any condition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from actorsim.core.base import waiting
+from actorsim.core.query.patterns import Query
+from actorsim.core.sensing import bytecode
+from actorsim.core.sensing.conditions import Condition, checked_step, function_of
+from actorsim.core.sensing.truth import truth_of
+from actorsim_clock import kernel
+
+
+class Awaited(Condition):
+    is_awaited = True
+
+    def __init__(self, wait: UntilHolds) -> None:
+        held = bytecode.held_cells(wait.holds)
+        super().__init__(wait.clock, f"the condition {wait.name}", [wait.given], wait.every, held)
+        self.wait = wait
+
+    def test(self) -> bool:
+        return self.wait.test()
+
+    def conclude(self) -> None:
+        self.wait.wake()
+
+    def fail(self, error: Exception) -> None:
+        self.wait.failure = error
+        self.wait.wake()
+
+    def on_time(self) -> None:
+        # Now, and not as the instant ends, so that a timeout at the same time does not win.
+        if self.is_met():
+            self.wait.wake()
+
+    def is_met(self) -> bool:
+        try:
+            return self.holds_now()
+        except Exception as error:
+            self.wait.failure = error
+            return True
+
+
+class UntilHolds(kernel.Wait):
+    def __init__(self, given: Any, every: float | None) -> None:
+        self.holds, self.every = function_of(given, "until()"), checked_step(every)
+        self.prepare(kernel.running("until()"))
+        self.given = given
+        self.condition: Awaited | None = None
+        self.failure: Exception | None = None
+        self.owner = None
+
+    @property
+    def name(self) -> str:
+        given = self.given
+        name = str(given if isinstance(given, Query) else getattr(given, "__name__", "function"))
+        return f"lambda of line {given.__code__.co_firstlineno}" if name == "<lambda>" else name
+
+    def test(self) -> bool:
+        answer = self.holds()
+        return answer if type(answer) is bool else truth_of(answer, "condition", self.name)
+
+    def begin(self) -> None:
+        if self.test():
+            self.wake()
+            return
+        self.condition = Awaited(self)
+        self.owner = kernel.acting(self.clock)
+        self.log("until")
+
+    def fire(self) -> None:
+        # A task that resumed before this one may have undone the condition.
+        if self.failure is not None or self.condition is None or self.condition.is_met():
+            kernel.Wait.fire(self)
+        else:
+            self.unwake()
+            self.condition.mark()
+
+    def commit(self) -> None:
+        self.end("done" if self.failure is None else "failed")
+        if self.failure is not None:
+            raise self.failure
+
+    def withdraw(self) -> None:
+        self.end("withdrawn")
+
+    def end(self, outcome: str) -> None:
+        if self.condition is not None:
+            self.condition.close()
+            self.condition = None
+            self.log("until_end", outcome=outcome)
+
+    def log(self, event: str, **fields: str) -> None:
+        if self.clock.observer is not None:
+            self.clock.observer.record(event, self.owner, {"condition": self.name, **fields})
+
+    def is_blocked(self, known: Any) -> bool:
+        is_coming = self.condition is not None and not self.condition.is_stuck()
+        return kernel.Wait.is_blocked(self, known) and not is_coming
+
+    def describe(self) -> str:
+        return f"the condition {self.name} to hold"
+
+
+def until(
+    condition: Callable[[], object] | Query,
+    *,
+    timeout: float | None = None,
+    every: float | None = None,
+) -> kernel.Waiting[None]:
+    """Wait for the exact time at which `condition()` is true, or at which a pattern has a match.
+
+    The function is called often, and for times to come, so it must change nothing. One that cannot
+    be solved for is refused, unless it has `every`, a step at which to look.
+    """
+    return waiting.waiting(UntilHolds(condition, every), timeout, None, None)
