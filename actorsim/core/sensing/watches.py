@@ -385,7 +385,6 @@ class UntilAny(UntilMatch):
     watcher_class = AnyWatcher
 
     def begin(self) -> None:
-        tracker_of(self.clock).update()
         if (state := self.oldest()) is None:
             super().begin()
             return
@@ -393,6 +392,7 @@ class UntilAny(UntilMatch):
         watcher, cause = self.watcher, self.clock.cause
         watcher.owner = getattr(kernel.acting(self.clock), "name", None)
         watcher.log_start("any")
+        tracker_of(self.clock).update()
         watcher.report(state, True, "present")
         watcher.settle()
         self.clock.set_cause(cause)

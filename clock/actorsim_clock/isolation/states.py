@@ -60,7 +60,7 @@ class State:
         if clock is not None and clock.active and self.clock.threads is None is clock.threads:
             # Speed trick: one rehearsal deep, with no threads, and forked already.
             fork: Self | None = clock.copies.states.get(self)
-            if fork is not None:
+            if fork is not None and clock.probe is None:
                 return fork
         if clocks.innermost() is None and (threads := root_of(self.clock).threads) is not None:
             threads.wait_for_turn()
