@@ -47,7 +47,7 @@ class Passing(Condition):
         self.has_served = False
 
     def join(self, get: FilteredGet) -> None:
-        self.gets[get] = get.wanted.filter.function_in(self.clock)
+        self.gets[get] = get.wanted.filter.value_in(self.clock)
         self.new_gets[get] = None
         Condition.mark(self)
 

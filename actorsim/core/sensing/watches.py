@@ -358,77 +358,90 @@ class UntilMatch(kernel.Wait):
 
 
 class AnyWatcher(WakingWatcher):
-    """Stays open until its task resumes, as another task may first take the match."""
+    """Once its task has lost a match to another, it stays open, so as not to search afresh."""
 
     def __init__(self, clock: kernel.Clock, subject: Subject, wanted: bool) -> None:
         super().__init__(clock, subject, wanted)
-        # The matches by number. One that only touches an edge matches for that instant.
-        self.found: dict[int, ActorState] = {}
-        self.is_met = False
+        self.is_met = self.stays_open = self.is_touch = self.was_crossing = False
 
     def report(self, state: ActorState, entered: bool, reason: str) -> None:
         if not self.is_met:
             super().report(state, entered, reason)
-        if entered:
-            self.found[state.number] = state
-        elif reason != "crossing":
-            self.found.pop(state.number, None)
+            if state is self.first:
+                self.was_crossing = reason == "crossing"
 
     def settle(self) -> None:
-        if self.failure is not None or (self.found and not self.is_met):
-            self.is_met = True
+        if self.failure is not None or (self.first is not None and not self.is_met):
+            # An actor that only touches an edge matches for that instant, and at no float.
+            self.is_met, self.is_touch = True, self.was_crossing and not self.first_matches()
+            if not self.stays_open:
+                tracker_of(self.clock).close(self)
             self.log_end("done")
             self.conclude()
+
+    def first_matches(self) -> bool:
+        first = self.first
+        try:
+            return bool(first and not first.stopped and self.condition.evaluate(first))
+        except Exception:
+            # The watch goes on, and meets the error itself.
+            return False
+
+    def resume(self) -> None:
+        """Watch again, as the match that was found is gone."""
+        clock, cause = self.clock, self.clock.cause
+        self.first, self.is_met, self.stays_open = None, False, True
+        self.log_start("any")
+        if not self.is_open:
+            self.matches = 0
+            self.centres.clear()
+            tracker_of(clock).open(self)
+        elif matches := [number for number, pair in self.pairs.items() if pair.holds]:
+            self.report(self.pairs[min(matches)].state, True, "present")
+            self.settle()
+        clock.set_cause(cause)
 
 
 class UntilAny(UntilMatch):
     watcher_class = AnyWatcher
 
     def begin(self) -> None:
-        if (state := self.oldest()) is None:
+        if not self.finds_match():
             super().begin()
-            return
-        # With a match at hand, the others need be neither tracked nor logged.
+
+    def finds_match(self) -> bool:
+        """With a match at hand, the others need be neither tracked nor logged."""
         watcher, cause = self.watcher, self.clock.cause
-        watcher.owner = getattr(kernel.acting(self.clock), "name", None)
+        try:
+            state = selection.oldest(watcher.watched.label._kind, watcher.watched.label._terms)
+            if state is None:
+                return False
+            solving.check_watchable(state, watcher.names)
+        except Exception:
+            # The watch meets the same error, and logs it.
+            return False
+        watcher.owner = watcher.owner or getattr(kernel.acting(self.clock), "name", None)
+        watcher.first, watcher.is_met = None, False
         watcher.log_start("any")
         tracker_of(self.clock).update()
         watcher.report(state, True, "present")
         watcher.settle()
         self.clock.set_cause(cause)
-
-    def oldest(self) -> ActorState | None:
-        pattern = self.watcher.watched.label
-        try:
-            state = selection.oldest(pattern._kind, pattern._terms)
-            if state is not None:
-                solving.check_watchable(state, self.watcher.names)
-        except Exception:
-            # The watch meets the same error, and logs it.
-            return None
-        return state
+        return True
 
     def fire(self) -> None:
         watcher = self.watcher
-        tracker_of(self.clock).update()
-        if watcher.failure is not None or self.match() is not None:
+        if watcher.failure is not None or watcher.is_touch or watcher.first_matches():
             super().fire()
             return
         self.unwake()
-        watcher.found, watcher.first, watcher.is_met = {}, None, False
-        watcher.log_start("any")
-
-    def match(self) -> ActorState | None:
-        """The first that matched, if it still does; or else the oldest that does."""
-        found, first = self.watcher.found, self.watcher.first
-        if first is not None and first.number in found and not first.stopped:
-            return first  # type: ignore[no-any-return]
-        return next((found[n] for n in sorted(found) if not found[n].stopped), None)
+        if watcher.is_open or not self.finds_match():
+            watcher.resume()
 
     def commit(self) -> Any:
         tracker_of(self.clock).close(self.watcher)
         super().commit()
-        return (self.match() or self.watcher.first).actor
+        return self.watcher.first.actor
 
 
 def until_any(pattern: Query, timeout: Any) -> kernel.Waiting[Any]:
