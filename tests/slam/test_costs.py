@@ -106,8 +106,9 @@ def test_a_predicate_outlives_an_infinite_share(measures):
 
 def test_a_predicate_fails_only_where_reading_it_in_order_would(measures):
     assert measures(CHANGES + "predicate p = exists{ A[1 / it.a > 0] };")["p.time"] == 0
-    with pytest.warns(RuntimeWarning, match="would fail at a time to come"):
-        found = measures(CHANGES + "predicate p = now > 0 && count{ A[1 / it.a > 0] } > 1;")
-    assert found["p.time"]
+    later = CHANGES + "predicate p = now >= %s && count{ A[1 / it.a > 0] } > 1;"
+    assert measures(later % 2, until=3)["p.time"] == 2
+    with pytest.raises(sim.SlamError, match=r"at t=0\.5: division by zero"):
+        measures(later % 0.5)
     with pytest.raises(sim.SlamError, match="the predicate p, at t=0: division by zero"):
         measures(CHANGES + "predicate p = count{ A[1 / it.a > 0] } > 1;")

@@ -62,8 +62,13 @@ def count(kind: type, terms: Terms) -> int:
 
 def exists(kind: type, terms: Terms) -> bool:
     population = current_population()
-    if population.clock.probe and (found := probed(population, kind, terms)) is not None:
-        return bool(found)
+    if population.clock.probe:
+        steady, others = population.clock.probe.note_query(kind, terms)
+        if others:
+            for state in select(kind, steady):
+                if not state.stopped and meets(state, others):
+                    return True
+            return False
     if not terms:
         return population.count(kind) > 0
     plan = planner.best_plan(population, kind, terms)

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 from inspect import iscoroutinefunction
 from itertools import islice
-from math import floor, inf, nextafter, ulp
+from math import floor, inf, nextafter
 from typing import Any
 
 from actorsim.core.base import curves
@@ -29,6 +29,8 @@ from actorsim_clock import kernel
 # How many steps of `curves.changes` to take at once. The rest would often be wasted by an event.
 STEPS = 8
 NO_CHANGE = (inf, False)
+# Rounding can blur the time at which a curve touches a value by this share of that time.
+NEAR = 1e-7
 
 
 class Condition(Reader):
@@ -86,7 +88,7 @@ class Condition(Reader):
         if self.change is NO_CHANGE:
             return truth
         time, holds = self.change
-        if holds is not truth and abs(time - now) <= 8 * ulp(now):
+        if holds is not truth and abs(time - now) <= NEAR * now:
             # Two sides may touch between two floats, so count a tie as equality.
             try:
                 if time == now or self.at(Moment(now, now, True)) is truth:
@@ -144,15 +146,13 @@ class Condition(Reader):
     def search(self, truth: bool) -> float:
         last = self.clock.now
         # A polled condition is solved again at the next event.
-        horizon = self.clock.next_time() * (1 + 1e-9) if self.is_polled else inf
+        horizon = self.clock.next_time() * (1 + NEAR) if self.is_polled else inf
         for steps, (time, holds) in enumerate(curves.changes(self.at, last, truth), 1):
             if holds is not truth:
                 self.change = (time, holds)
                 return time
-            if time > horizon:
-                last = max(last, horizon)
             # Well short of `time`, as a touch at the very start of a search is not found.
-            if (time > horizon or steps >= STEPS) and time - last > 1e-10 * time:
+            if (last > horizon or steps >= STEPS) and time - last > 10 * NEAR * time:
                 return last + (time - last) / 2
             if steps >= MAX_LAPS:
                 return time

@@ -99,6 +99,17 @@ def test_an_error_comes_at_its_time_and_to_the_task_that_waits():
     assert sim.run(moving_pair(wait)).value == 3
 
 
+def test_conditions_that_are_polled_do_not_hide_each_others_touches():
+    async def check(a, b):
+        for time in range(1, 9):
+            sim.milestone(str(time), lambda t=time: a.knowledge or (a.fuel - t / 3) ** 2 <= 0)
+        await sim.sleep(9)
+
+    metrics = sim.run(moving_pair(check)).metrics
+    times = [metrics.get(f"{time}.time") for time in range(1, 9)]
+    assert times == pytest.approx([time / 3 for time in range(1, 9)], abs=1e-6)
+
+
 def test_a_wait_that_can_never_end_is_a_deadlock():
     with pytest.raises(sim.Deadlock, match="condition lambda of line"):
         sim.run(moving_pair(lambda a, b: sim.until(lambda: a.fuel > 100)))
