@@ -65,7 +65,7 @@ def exists(kind: type, terms: Terms) -> bool:
     if population.clock.probe:
         steady, others = population.clock.probe.note_query(kind, terms)
         if others:
-            for state in select(kind, steady):
+            for state in select(kind, steady):  # noqa: SIM110 (for Cython)
                 if not state.stopped and meets(state, others):
                     return True
             return False
