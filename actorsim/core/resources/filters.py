@@ -145,10 +145,6 @@ class FilteredGet(Request):
         super().begin()
         self.follow()
 
-    def start_timers(self) -> None:
-        self.follow()
-        super().start_timers()
-
     def follow(self) -> None:
         """With no free item, there is nothing to follow until one arrives and is left."""
         store, every = self.store, self.wanted.every

@@ -247,6 +247,8 @@ class StoreState(FacilityState):
         for request in self.takers.members():
             if type(request) is Batch:
                 request.start_closing()
+            elif type(request) is FilteredGet:
+                request.follow()
 
 
 class Items(Sequence[T]):

@@ -235,7 +235,7 @@ class Readers(kernel.State):
             if self.timer is not None:
                 self.timer.cancel()
             self.timer_time, self.timer = time, kernel.Timer(self.clock, self.ring, self.is_needed)
-            self.timer.set_at = -inf
+            self.timer.goes_first = True
             self.timer.start(time)
 
     def ring(self) -> None:

@@ -259,6 +259,16 @@ def test_a_store_gives_an_item_as_it_comes_to_pass_the_filter():
     assert sim.run(moving_pair(get)).value == pytest.approx([8, 8, 10.5, 2])
 
 
+def test_in_a_rehearsal_one_who_is_ahead_takes_the_first_item_to_pass():
+    async def get(a, b):
+        rack, passes = sim.Store(items=[a, b]), (it.fuel >= 8) & (it.fuel < 9)
+        sim.Actor().start(lambda _: rack.get(filter=passes))
+        await sim.sleep(1)
+        return sim.Actor().rehearse(lambda _: time_of(rack.get(filter=passes))).value
+
+    assert sim.run(moving_pair(get)).value == pytest.approx(10.5)
+
+
 def test_a_store_gives_an_actor_that_passes_as_the_task_resumes():
     async def model():
         tank, rack = Tank(free=True), sim.Store()
