@@ -80,6 +80,11 @@ def copy_mapping_proxy(proxy: Any, memo: Memo) -> Any:
     return MappingProxyType(memo.copy_of(mapping))
 
 
+def copy_view(view: Any, memo: Memo) -> Any:
+    (mapping,) = gc.get_referents(view)
+    return getattr(memo.copy_of(mapping), type(view).__name__.removeprefix("dict_"))()
+
+
 def copy_count(counter: Any, memo: Memo) -> Any:
     """From its text, as `itertools` cannot be pickled from Python 3.14."""
     return count(*literal_eval(f"[{repr(counter).removeprefix('count(')[:-1]}]"))
@@ -144,6 +149,7 @@ EXACT: dict[type, Copier] = {
     tuple: copy_tuple,
     **dict.fromkeys(PLAIN_SETS, copy_set),
     MappingProxyType: copy_mapping_proxy,
+    **dict.fromkeys([type({}.keys()), type({}.values()), type({}.items())], copy_view),
     count: copy_count,
     FunctionType: keep_and_follow,
     ModuleType: keep_and_follow,

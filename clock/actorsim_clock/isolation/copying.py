@@ -208,8 +208,11 @@ def by_attributes(value: Any, memo: Memo) -> Any:
     """No code of the class runs, so neither its `__new__` nor its pickling can alter the copy."""
     kind = type(value)
     state = attributes.get_attributes(value)
-    if hasattr(kind, "__del__") and any(is_outside(type(one)) for one in state.values()):
-        return value  # The copy's finaliser would close the real file.
+    if hasattr(kind, "__del__"):
+        if any(is_outside(type(one)) for one in state.values()):
+            return value  # The copy's finaliser would close the real file.
+        if is_users_class(next(base for base in kind.__mro__ if "__del__" in vars(base))):
+            raise TypeError(f"{kind.__name__}.__del__ would run for the copy, in the real run")
     copy = memo[id(value)] = object.__new__(kind)
     if kind.__dictoffset__:
         # The instance's dict may have another name too, as where all instances share one.

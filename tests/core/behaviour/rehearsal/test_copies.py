@@ -269,3 +269,28 @@ async def test_a_tuple_of_any_depth_is_shared_and_a_list_too_deep_is_refused():
     assert await rehearsed_then_real(trail, lambda value: value is trail) == (True, True)
     with pytest.raises(sim.RehearsalLeak, match="recursion"):
         await rehearsed_then_real(chain, len)
+
+
+@pytest.mark.actorsim
+async def test_a_view_of_a_dict_shows_the_copy_of_that_dict():
+    stock = {"tea": 1}
+    views = stock.keys(), stock.values(), stock.items()
+
+    async def order(actor):
+        stock["jam"] = 2
+        return [list(view) for view in views]
+
+    assert sim.Actor().rehearse(order).value == [["tea", "jam"], [1, 2], [("tea", 1), ("jam", 2)]]
+    assert stock == {"tea": 1}
+
+
+@pytest.mark.actorsim
+async def test_an_object_with_a_finaliser_is_refused():
+    class Pallet:
+        def __del__(self):
+            freed.append(True)
+
+    freed, pallet = [], Pallet()
+    with pytest.raises(sim.RehearsalLeak, match=r"Pallet\.__del__ would run"):
+        sim.Actor().rehearse(lambda actor, pallet: sim.sleep(1), pallet)
+    assert freed == []
