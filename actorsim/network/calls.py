@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
+import inspect
 import socket
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from typing import IO, Any, NoReturn
 
 from actorsim.network.connecting import Handshake
@@ -95,7 +99,7 @@ class Calls(kernel.State):
         start_serving: bool = True,
         **tuning: object,
     ) -> Server:
-        refuse_tls(ssl)
+        check_tuning("create_server", tuning, ssl)
         check_one_way(sock, host, port)
         if sock is not None:
             addresses = [self.take_address(sock, socket.SOCK_STREAM)]
@@ -103,6 +107,11 @@ class Calls(kernel.State):
             names = [host] if isinstance(host, str | bytes | None) else list(host)
             addresses = list(dict.fromkeys(self.address((name, port)) for name in names or [None]))
         server = Server(self.hosts.here(), addresses, protocol_factory)
+        for listening in server.sockets:
+            reuses = tuning.get("reuse_address") in (None, True)
+            listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuses)
+            keeps_alive = bool(tuning.get("keep_alive"))
+            listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, keeps_alive)
         if start_serving:
             await server.start_serving()
         return server
@@ -118,12 +127,15 @@ class Calls(kernel.State):
         local_addr: Address | None = None,
         **tuning: object,
     ) -> tuple[Connection, Any]:
-        refuse_tls(ssl)
+        check_tuning("create_connection", tuning, ssl)
         check_one_way(sock, host, port)
-        if tuning.get("server_hostname") is not None:
-            raise ValueError("server_hostname is only meaningful with ssl")
         if sock is None:
-            connection = await self.connect(self.address(local_addr), (host, port))
+            try:
+                connection = await self.connect(self.address(local_addr), (host, port))
+            except OSError as error:
+                if tuning.get("all_errors") and not isinstance(error, socket.gaierror):
+                    raise ExceptionGroup("create_connection failed", [error]) from None
+                raise
         elif self.opened is not None and sock in self.opened:
             connection = self.opened.pop(sock)
             sock.close()
@@ -147,7 +159,7 @@ class Calls(kernel.State):
 
     async def sock_connect(self, sock: socket.socket, address: tuple[Any, ...]) -> None:
         check_socket(sock, socket.SOCK_STREAM)
-        connection = await self.connect((ANY, 0), address)
+        connection = await self.connect(self.address(sock.getsockname()), address)
         if self.opened is None:
             self.opened = {}
             self.clock.check_after_instants(self.close_unused)
@@ -169,10 +181,19 @@ class Calls(kernel.State):
         sock: socket.socket | None = None,
         **tuning: object,
     ) -> tuple[Datagrams, Any]:
+        check_tuning("create_datagram_endpoint", tuning, None)
+        if sock is None and not (local_addr or remote_addr or family):
+            raise ValueError("unexpected address family: give local_addr, remote_addr or family")
+        if sock is not None and any(
+            [local_addr, remote_addr, family, allow_broadcast, *tuning.values()]
+        ):
+            raise ValueError("sock= takes no other options: set them on the socket")
         if family not in (socket.AF_UNSPEC, socket.AF_INET, socket.AF_INET6):
             refuse_socket("Unix sockets are not simulated")
         if sock is not None:
             allow_broadcast = bool(sock.getsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST))
+            with suppress(OSError):
+                remote_addr = sock.getpeername()
             local_addr = self.take_address(sock, socket.SOCK_DGRAM)
         if remote_addr is not None and remote_addr[0] not in BROADCAST:
             remote_addr = self.remote_address(remote_addr)
@@ -198,6 +219,10 @@ class Calls(kernel.State):
     ) -> int:
         if transport.is_closing():
             raise RuntimeError("Transport is closing")
+        if "b" not in getattr(file, "mode", "b"):
+            raise ValueError("file should be opened in binary mode")
+        if offset < 0 or (count is not None and count <= 0):
+            raise ValueError(f"offset must be 0 or more and count above 0, not {offset}, {count}")
         file.seek(offset)
         data = file.read(-1 if count is None else count)
         transport.write(data)
@@ -209,6 +234,22 @@ class Calls(kernel.State):
 
 def network_of(clock: kernel.Clock) -> Calls:
     return kernel.part(clock, Calls)
+
+
+@cache
+def options_of(method: str) -> list[str]:
+    return list(inspect.signature(getattr(asyncio.BaseEventLoop, method)).parameters)
+
+
+def check_tuning(method: str, tuning: dict[str, object], ssl: object) -> None:
+    """Refuse the options that this Python's asyncio refuses."""
+    refuse_tls(ssl)
+    for name, value in tuning.items():
+        if name not in options_of(method):
+            hint = kernel.suggestion(name, options_of(method)[1:])
+            raise TypeError(f"{method}() got an unexpected keyword argument {name!r}. {hint}")
+        if value is not None and name.startswith(("ssl_", "server_hostname")):
+            raise ValueError(f"{name} is only meaningful with ssl")
 
 
 def check_one_way(sock: object, host: object, port: object) -> None:

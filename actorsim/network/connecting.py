@@ -74,12 +74,17 @@ class Handshake(kernel.Wait):
         client.is_connecting = False
         client.wire.waits = DATA_WAITS
         client.wire.send(self.on_confirmation)
+        # With no delay, a real server has the connection before the client can go on.
+        if self.server is not None and self.server.is_serving() and client.wire.is_due():
+            self.server.expect(self.far_end)
         return client
 
     def on_confirmation(self, _: None) -> None:
-        if self.server is not None and self.server.is_serving():
-            self.server.accept(self.far_end)
-        else:
+        server = self.server
+        if server is not None and (server.is_serving() or self.far_end in server.connections):
+            if not self.far_end.is_over:
+                server.accept(self.far_end)
+        elif not self.far_end.is_over:
             self.far_end.is_over = True
             self.far_end.reset()
 

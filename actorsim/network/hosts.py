@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import socket
+from collections import deque
 from ipaddress import ip_address
 from math import inf
 from typing import Any, Protocol, TypeAlias
@@ -19,6 +20,8 @@ ALIASES = {"": ANY, "::": ANY, "localhost": LOOPBACK, "::1": LOOPBACK}
 # socket that was given one would stay on the machine.
 FIRST_ADDRESS = ip_address("127.1.0.0")
 FREE_PORTS = range(32768, 65536)
+# The links are asked about this many of the hosts that stopped last. Older ones are forgotten.
+STOPPED_KEPT = 16
 
 
 class Bound(Protocol):
@@ -35,7 +38,10 @@ class Host:
         self.actor = actor
         self.name: str = "localhost" if actor is None else actor.name
         # An actor's hash is its number, unless its class has a hash of its own.
-        self.ip = str(FIRST_ADDRESS + (0 if actor is None else core.Actor.__hash__(actor)))
+        self.number = 0 if actor is None else core.Actor.__hash__(actor)
+        self.ip = str(FIRST_ADDRESS + self.number)
+        # The spellings of its name that have been looked up.
+        self.spellings: list[str] = []
         # By protocol and port, then by the address that was bound.
         self.ports: dict[tuple[str, int], dict[str, Any]] = {}
         self.ports_given = 0
@@ -120,6 +126,8 @@ class Hosts(kernel.State):
         self.by_actor: dict[int, Host] = {}
         self.by_ip: dict[str, Host] = {}
         self.by_name: dict[str, Host] = {}
+        self.stopped: deque[Host] = deque()
+        self.highest_forgotten = 0
         self.real: Hosts | None = None
         core.when_actor_ends(clock, self.end)
 
@@ -147,9 +155,19 @@ class Hosts(kernel.State):
         if reason == "crashed":
             host.go_down(reason)
         else:
-            self.by_name = {name: h for name, h in self.by_name.items() if h is not host}
+            for name in host.spellings:
+                if self.by_name.get(name) is host:
+                    del self.by_name[name]
             # After the behaviours of an actor that stops have closed what they will.
-            self.clock.loop.call_soon(host.go_down, reason)
+            self.clock.loop.call_soon(self.retire, host, reason)
+
+    def retire(self, host: Host, reason: str) -> None:
+        host.go_down(reason)
+        self.stopped.append(host)
+        if len(self.stopped) > STOPPED_KEPT:
+            oldest = self.stopped.popleft()
+            del self.by_actor[id(oldest.actor)], self.by_ip[oldest.ip]
+            self.highest_forgotten = max(self.highest_forgotten, oldest.number)
 
     def resolve(self, name: str | bytes | None) -> str:
         """The address that a name stands for."""
@@ -166,20 +184,28 @@ class Hosts(kernel.State):
             return str(ip_address(text))
         except ValueError:
             host = self.by_name[text] = self.of(actor_called(text))
+            host.spellings.append(text)
             return host.ip
 
     def at(self, ip: str, seen_from: Host) -> Host:
         if ip in (ANY, LOOPBACK):
             return seen_from
-        if ip not in self.by_ip and self.real is not None:
-            return self.of(self.real.at(ip, seen_from).actor)
-        if ip not in self.by_ip:
+        if ip in self.by_ip:
+            return self.by_ip[ip]
+        if self.real is not None:
+            original = self.real.at(ip, seen_from)
+            if original.actor is not None or ip == str(FIRST_ADDRESS):
+                return self.of(original.actor)
+        elif not 0 < int(ip_address(ip)) - int(FIRST_ADDRESS) <= self.highest_forgotten:
             raise OSError(
                 errno.ENETUNREACH,
                 f"no host of the simulated network has the address {ip}, and no packet leaves it. "
                 "Give an actor's name as the host.",
             )
-        return self.by_ip[ip]
+        # A forgotten host has no open port, and no actor for the links to be asked about.
+        gone = Host(self.clock, None)
+        gone.name = gone.ip = ip
+        return gone
 
     def check_not_real(self, protocol: str, host: Host, address: Address) -> None:
         """A rehearsal must not take a port of the real run for a closed one."""

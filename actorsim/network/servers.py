@@ -13,6 +13,9 @@ from actorsim.network.sockets import Resident, Socket
 from actorsim.network.tcp import Connection
 from actorsim_clock import kernel
 
+# This came to asyncio in patch releases of several Pythons, so no one version marks it.
+CANCELLING_CLOSES_CLIENTS = "close_clients" in asyncio.Server.serve_forever.__code__.co_names
+
 
 class Server(Resident, asyncio.AbstractServer):
     def __init__(self, host: Host, addresses: list[Address], factory: Callable[[], Any]) -> None:
@@ -43,6 +46,8 @@ class Server(Resident, asyncio.AbstractServer):
     async def start_serving(self) -> None:
         if self.may_act() and not (self.serving or self.closed):
             self.serving = True
+            for listening in self.sockets:
+                listening.setsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN, 1)
             self.log("listen")
 
     def log(self, event: str) -> None:
@@ -51,10 +56,14 @@ class Server(Resident, asyncio.AbstractServer):
             self.host.log(event, protocol="tcp", port=listening.address[1])
             self.clock.set_cause(cause)
 
+    def expect(self, connection: Connection) -> None:
+        """From now on the connection outlives `close`, and ends with the host."""
+        connection.when_over = self.forget
+        self.connections[connection] = self.host.open[connection] = None
+
     def accept(self, connection: Connection) -> None:
         connection.context = self.context.copy()
-        connection.when_over = self.forget
-        self.connections[connection] = None
+        self.expect(connection)
         connection.log("accept")
         connection.entry(self.attach, connection).fire()
 
@@ -84,6 +93,8 @@ class Server(Resident, asyncio.AbstractServer):
             raise asyncio.CancelledError
         except asyncio.CancelledError:
             self.close()
+            if CANCELLING_CLOSES_CLIENTS:
+                self.close_clients()
             await self.wait_closed()
             raise
         finally:

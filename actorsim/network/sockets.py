@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 import errno
 import socket
+import struct
 from collections.abc import Callable
 from contextvars import copy_context
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from actorsim.network.hosts import Address, Host
 from actorsim_clock import kernel
 
 HIGH_WATER = 64 * 1024
+# Linux's default size of a socket's buffers.
+BUFFER = 212_992
 
 
 class Socket:
@@ -25,7 +28,11 @@ class Socket:
         self.proto = socket.IPPROTO_TCP if kind == socket.SOCK_STREAM else socket.IPPROTO_UDP
         self.address = address
         self.peer = peer
-        self.options: dict[tuple[int, int], Any] = {}
+        self.options: dict[tuple[int, int], Any] = {
+            (socket.SOL_SOCKET, socket.SO_TYPE): int(kind),
+            (socket.SOL_SOCKET, socket.SO_RCVBUF): BUFFER,
+            (socket.SOL_SOCKET, socket.SO_SNDBUF): BUFFER,
+        }
 
     def __repr__(self) -> str:
         return f"<simulated socket at {self.address}>"
@@ -49,11 +56,26 @@ class Socket:
     def gettimeout(self) -> float:
         return 0.0
 
+    def settimeout(self, value: float | None) -> None:
+        if value != 0:
+            raise ValueError("settimeout(): only 0 timeout is allowed on transport sockets")
+
+    def setblocking(self, flag: bool) -> None:
+        if flag:
+            raise ValueError("setblocking(): transport sockets cannot be blocking")
+
+    def get_inheritable(self) -> bool:
+        return False
+
+    def dup(self) -> NoReturn:
+        raise NotImplementedError("a simulated socket is no file, so it has no dup(): share it")
+
     def setsockopt(self, level: int, option: int, value: Any, length: int = 0) -> None:
-        self.options[level, option] = value
+        self.options[level, option] = int(value) if isinstance(value, int) else value
 
     def getsockopt(self, level: int, option: int, length: int = 0) -> Any:
-        return self.options.get((level, option), bytes(length) if length else 0)
+        value = self.options.get((level, option), bytes(length) if length else 0)
+        return struct.pack("i", value)[:length] if length and isinstance(value, int) else value
 
 
 class Resident:
@@ -88,7 +110,7 @@ class Endpoint(Resident, asyncio.BaseTransport):
     def __init__(self, host: Host) -> None:
         Resident.__init__(self, host)
         self.protocol: Any = None
-        self.closing = False
+        self.closing = self.is_paused = False
         self.low_water, self.high_water = HIGH_WATER // 4, HIGH_WATER
 
     def __repr__(self) -> str:
@@ -106,6 +128,13 @@ class Endpoint(Resident, asyncio.BaseTransport):
 
     def is_closing(self) -> bool:
         return self.closing or self.clock.finished
+
+    def is_reading(self) -> bool:
+        return not (self.is_paused or self.closing)
+
+    def pause_reading(self) -> None:
+        if self.may_act():
+            self.is_paused = True
 
     def get_write_buffer_limits(self) -> tuple[int, int]:
         return self.low_water, self.high_water

@@ -40,7 +40,7 @@ class Connection(Endpoint, asyncio.Transport):
 
         self.unread: list[bytes] = []
         self.room_made = 0
-        self.is_paused = self.got_eof = self.read_eof = self.was_reset = False
+        self.got_eof = self.read_eof = self.was_reset = False
         self.reader = self.entry(self.read)
 
     def log(self, event: str, **fields: object) -> None:
@@ -193,13 +193,6 @@ class Connection(Endpoint, asyncio.Transport):
             self.room_made = 0
         if self.unread or self.got_eof or self.was_reset:
             self.clock.schedule_at(self.clock.now, self.reader)
-
-    def is_reading(self) -> bool:
-        return not (self.is_paused or self.closing)
-
-    def pause_reading(self) -> None:
-        if self.may_act():
-            self.is_paused = True
 
     def resume_reading(self) -> None:
         if self.may_act() and self.is_paused:

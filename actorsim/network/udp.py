@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import errno
 import socket
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from actorsim.network.hosts import ANY, LOOPBACK, Address, Host, Hosts, port_number
-from actorsim.network.sockets import Endpoint, Socket, as_bytes
+from actorsim.network.sockets import BUFFER, Endpoint, Socket, as_bytes
 from actorsim.network.tcp import os_error
 from actorsim_clock import kernel
 
@@ -40,6 +41,9 @@ class Datagrams(Endpoint, asyncio.DatagramTransport):
         self.bound = ip, port = self.host.bind("udp", *local, self)
         seen_as = ip if remote is None else self.host.source_ip(ip, remote[0])
         self.socket = Socket(socket.SOCK_DGRAM, (seen_as, port), remote)
+        # What has come while reading was paused.
+        self.unread: deque[tuple[bytes, Address]] = deque()
+        self.unread_size = 0
         self.log("listen")
 
     def log(self, event: str) -> None:
@@ -104,13 +108,32 @@ class Datagrams(Endpoint, asyncio.DatagramTransport):
     def arrive(self, data: bytes, source: Address, host: Host, address: Address) -> None:
         receiver: Datagrams | None = host.bound_to("udp", address)
         if receiver is not None and receiver.socket.peer in (None, source):
+            if receiver.unread_size >= BUFFER:
+                self.log_arrival(data, host, address, reason="full buffer")
+                return
             self.log_arrival(data, host, address)
-            receiver.entry(receiver.protocol.datagram_received, data, source).fire()
+            if receiver.is_paused or receiver.unread:
+                receiver.unread.append((data, source))
+                receiver.unread_size += len(data)
+            else:
+                receiver.entry(receiver.protocol.datagram_received, data, source).fire()
             return
         self.log_arrival(data, host, address, reason="closed port")
         # Only a connected socket is told.
         if self.socket.peer is not None and (delays := host.delays_to(self.host)):
             self.after(min(delays), self.on_refusal)
+
+    def resume_reading(self) -> None:
+        if self.may_act() and self.is_paused:
+            self.is_paused = False
+            self.soon(self.read)
+
+    def read(self) -> None:
+        if self.unread and self.is_reading():
+            data, source = self.unread.popleft()
+            self.unread_size -= len(data)
+            self.soon(self.read)
+            self.protocol.datagram_received(data, source)
 
     def on_refusal(self) -> None:
         if not self.closing:

@@ -13,8 +13,8 @@ from actorsim_clock import kernel
 # What to call at the far end, with what, and the record that led to it.
 Packet: TypeAlias = tuple[Callable[[Any], None], Any, int]
 
-# The waits between tries, as Linux has them by default: 127 in all, and 924.6.
-CONNECT_WAITS = tuple(2.0**n for n in range(7))
+# The waits between tries, as Linux has them by default: 131 in all, and 924.6.
+CONNECT_WAITS = (1.0,) * 4 + tuple(2.0**n for n in range(7))
 DATA_WAITS = tuple(min(0.2 * 2**n, 120) for n in range(16))
 
 
@@ -73,6 +73,10 @@ class Wire(kernel.Entry):
         if not self.is_scheduled:
             self.is_scheduled = True
             self.clock.schedule_at(due, self)
+
+    def is_due(self) -> bool:
+        """Whether all that has been sent arrives in this instant."""
+        return not self.stalled and all(due <= self.clock.now for due, _ in self.flying)
 
     def fire(self) -> None:
         """A packet that is due waits for any slower one that was sent before it."""

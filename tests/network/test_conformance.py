@@ -5,6 +5,7 @@ import errno
 import io
 import socket
 import struct
+import sys
 from contextlib import asynccontextmanager, closing, suppress
 
 import anyio
@@ -365,6 +366,89 @@ async def small_writes_are_not_delayed_and_a_server_name_needs_tls():
             await asyncio.open_connection(*writer.get_extra_info("peername"), server_hostname="a")
         option = socket.IPPROTO_TCP, socket.TCP_NODELAY
         return bool(writer.get_extra_info("socket").getsockopt(*option))
+
+
+@program(b"hi")
+async def a_connection_outlives_a_server_that_closes_at_once():
+    def greet(_, writer):
+        writer.write(b"hi")
+        writer.close()
+
+    async with await asyncio.start_server(greet, HERE, 0) as server:
+        reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+    with closing(writer):
+        return await reader.read()
+
+
+@program(True)
+async def options_are_checked():
+    loop = asyncio.get_running_loop()
+    with pytest.raises(TypeError, match="reuse_adress"):
+        await loop.create_server(Diary, HERE, 0, reuse_adress=True)
+    with pytest.raises(TypeError, match="timeout"):
+        await loop.create_connection(Diary, HERE, 1, timeout=1)
+    with pytest.raises(ValueError, match="only meaningful with ssl"):
+        await loop.create_server(Diary, HERE, 0, ssl_handshake_timeout=1)
+    with pytest.raises(ValueError, match="address family"):
+        await loop.create_datagram_endpoint(Diary)
+    deaf = await loop.create_server(Diary, HERE, 0, start_serving=False)
+    with closing(deaf), pytest.raises(ExceptionGroup if sys.version_info >= (3, 12) else TypeError):
+        await loop.create_connection(Diary, *deaf.sockets[0].getsockname(), all_errors=True)
+    return True
+
+
+@program([True, socket.SOCK_STREAM, 1, 1])
+async def a_socket_keeps_its_port_and_knows_its_kind():
+    loop = asyncio.get_running_loop()
+    with closing(await loop.create_server(Diary, HERE, 0)) as server, socket.socket() as sock:
+        sock.setblocking(False)
+        sock.bind((HERE, 0))
+        bound, listening = sock.getsockname(), server.sockets[0]
+        await loop.sock_connect(sock, listening.getsockname())
+        transport, _ = await loop.create_connection(Diary, sock=sock)
+        own = transport.get_extra_info("socket")
+        own.setblocking(False)
+        with pytest.raises(ValueError, match="only 0 timeout"):
+            own.settimeout(1)
+        options = socket.SO_TYPE, socket.SO_ACCEPTCONN, socket.SO_REUSEADDR
+        seen = [listening.getsockopt(socket.SOL_SOCKET, option) for option in options]
+        seen.insert(0, own.getsockname() == bound)
+        transport.close()
+        await settle()
+        return seen
+
+
+@program((["made"], ["made", b"a", b"b"]))
+async def datagrams_wait_while_reading_is_paused():
+    loop = asyncio.get_running_loop()
+    transport, diary = await loop.create_datagram_endpoint(Diary, local_addr=(HERE, 0))
+    with closing(transport):
+        transport.pause_reading()
+        for data in (b"a", b"b"):
+            transport.sendto(data, transport.get_extra_info("sockname"))
+        await settle()
+        before = list(diary.notes)
+        transport.resume_reading()
+        await settle()
+        return before, list(diary.notes)
+
+
+@pytest.mark.slow
+def test_cancelling_serve_forever_treats_the_clients_as_this_python_does():
+    async def main():
+        loop = asyncio.get_running_loop()
+        server = await loop.create_server(Diary, HERE, 0)
+        serving = asyncio.create_task(server.serve_forever())
+        transport, diary = await loop.create_connection(Diary, *server.sockets[0].getsockname())
+        await settle()
+        serving.cancel()
+        await settle()
+        seen = serving.done(), list(diary.notes)
+        transport.close()
+        await settle()
+        return seen
+
+    assert sim.run(main).value == asyncio.run(main())
 
 
 @program(b"ping")

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import math
 import re
 import socket
@@ -166,7 +167,39 @@ async def test_connecting_over_a_cut_link_times_out(cut, dead):
     sim.links(lambda a, b: dead if a is (drone if cut == "there" else base) else 0)
     with pytest.raises(TimeoutError, match="base:80") as caught:
         await drone.start(connect)
-    assert (sim.now(), caught.value.errno) == (127, errno.ETIMEDOUT)
+    assert (sim.now(), caught.value.errno) == (131, errno.ETIMEDOUT)
+
+
+@pytest.mark.parametrize(("healed", "connected"), [(3.5, 4), (5.5, 7), (40, 67)])
+async def test_connecting_is_tried_again_as_on_linux(healed, connected):
+    _, drone = hosts()
+    sim.links(lambda a, b: None if sim.now() < healed else 0)
+    assert await drone.start(exchange) == (connected, connected)
+
+
+async def test_stopped_hosts_leave_memory_and_their_addresses_still_refuse():
+    class Node(sim.Actor):
+        pass
+
+    async def address_of(_, name):
+        return (await asyncio.get_running_loop().getaddrinfo(name, 80))[0][4][0]
+
+    drone, addresses = sim.Actor(), []
+    for _ in range(100):
+        node = Node()
+        node.start(serve)
+        addresses.append(await drone.start(address_of, node.name))
+        await drone.start(exchange, node.name)
+        node.stop()
+        await sim.sleep(1)
+    gc.collect()
+    assert sum(type(thing) is Node for thing in gc.get_objects()) < 20
+    sim.links(lambda a, b: 1)
+    for address, took in [(addresses[0], 0), (addresses[-1], 2)]:
+        began = sim.now()
+        with pytest.raises(ConnectionRefusedError):
+            await drone.start(connect, address)
+        assert sim.now() - began == took
 
 
 async def test_a_connection_that_is_given_up_never_reaches_the_server():
