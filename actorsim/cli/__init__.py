@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any
@@ -14,13 +15,25 @@ from actorsim.version import VERSION
 COMMANDS = ["run", "experiment", "check", "log", "diff", "view"]
 
 
+def escaped(text: str) -> str:
+    from actorsim.cli.terminal import printable
+
+    return printable(text, keep="\n\t")
+
+
 class Commands(click.Group):
     """Imports only the subcommand that is used."""
 
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows, click would turn a quoted pattern such as --metric "*" into names of files.
         options["windows_expand_args"] = False
-        return super().main(*args, **options)
+        usual: Any = warnings.formatwarning
+        # A warning may hold an actor's name, which must not control the terminal.
+        warnings.formatwarning = lambda *parts, **named: escaped(usual(*parts, **named))
+        try:
+            return super().main(*args, **options)
+        finally:
+            warnings.formatwarning = usual
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS

@@ -217,16 +217,19 @@ def deliver(
     results = Results(record)
     known = [*record.metrics, *record.series_names]
     names, misspelt = choose_metrics(shown if known else (), known)
-    with ExitStack() as afterwards:
-        # The rows and the summary are each delivered, even if the other cannot be.
-        afterwards.callback(show, record, names, along, as_json)
+    # The files come first, as a closed pipe ends the command. A full disk costs no summary.
+    written = []
+    try:
         if out:
             results.to_csv(out.path)
-    if out:
-        say(f"Replications: {out.name}", err=as_json)
-    if plot and known and not misspelt:
-        results.plot(*names).savefig(plot.path)
-        say(f"Plot: {plot.name}", err=as_json)
+            written.append(f"Replications: {out.name}")
+        if plot and known and not misspelt:
+            results.plot(*names).savefig(plot.path)
+            written.append(f"Plot: {plot.name}")
+    finally:
+        show(record, names, along, as_json)
+        for line in written:
+            say(line, err=as_json)
     return misspelt
 
 

@@ -73,17 +73,23 @@ def command(
                 # A run that failed is the one most worth looking at.
                 if page and OLD_LOG_KEPT not in getattr(error, "__notes__", ()):
                     with suppress(OSError, sim.LogError):
-                        write_replay(log_file, page, err=True)
+                        write_replay(log_file, page)
+                        say(f"Replay: {page.name}", err=True)
                 raise
         names, misspelt = choose_metrics(shown, names_in(run))
-        if as_json:
-            print_json(as_data(run, options["every"], names))
-        else:
-            print_summary(run, options["every"], names)
-        if log:
-            say(f"Log: {log.name}", err=as_json)
+        # The replay comes first, as a closed pipe ends the command. A full disk costs no summary.
+        try:
+            if page:
+                write_replay(log_file, page)
+        finally:
+            if as_json:
+                print_json(as_data(run, options["every"], names))
+            else:
+                print_summary(run, options["every"], names)
+            if log:
+                say(f"Log: {log.name}", err=as_json)
         if page:
-            write_replay(log_file, page, err=as_json)
+            say(f"Replay: {page.name}", err=as_json)
     if misspelt:
         raise misspelt
 
@@ -108,8 +114,7 @@ def log_target(path: Path) -> Iterator[Path]:
         raise failure
 
 
-def write_replay(log: Path, page: Output, err: bool) -> None:
+def write_replay(log: Path, page: Output) -> None:
     from actorsim.viewer import write_page
 
     write_page(sim.read_log(log), page.path)
-    say(f"Replay: {page.name}", err=err)

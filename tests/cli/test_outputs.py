@@ -270,3 +270,19 @@ def test_a_device_and_a_named_pipe_are_written_without_being_read(actorsim):
 def test_a_replay_cannot_be_made_from_a_log_that_is_not_kept(actorsim):
     done = actorsim(f"run model.py --log {os.devnull} --view run.html")
     assert (done.exit_code, done.stdout, "name a file" in done.stderr) == (2, "", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run model.py --view kept.html",
+        "experiment model.py --replications 2 --workers 1 --out rows.csv --plot kept.svg",
+    ],
+)
+def test_a_closed_pipe_loses_no_file(words, write, spawn):
+    write("async def main(): return {'x': 1}")
+    process = spawn(*words.split())
+    process.stdout.close()
+    process.wait()
+    assert Path(words.split()[-1]).stat().st_size

@@ -168,3 +168,9 @@ def test_gridlocks_are_given_as_data(spawn, write):
     [gridlock] = json.loads(out)["gridlocks"]
     assert gridlock["blocked"][0]["waiting_for"] == "aisle.go(a, (2, 0)), with b in the way"
     assert "gridlock" in err
+
+
+@pytest.mark.slow
+def test_a_warning_cannot_control_the_terminal(write, spawn):
+    write("import warnings\nasync def main(): warnings.warn('ann' + chr(27) + '[2J')")
+    assert r"ann\x1b[2J" in spawn("run", "model.py").communicate()[1]
