@@ -20,6 +20,19 @@ UNASSIGNABLE = {
 }
 
 
+def may_change(term: Term, changing: set[Variable]) -> bool:
+    """Whether `term` reads other agents, the time or one of `changing`, even through views."""
+    terms, seen = [term], set()
+    for each in terms:
+        if each.has("aggregate") or each.has("now") or not changing.isdisjoint(each.variables()):
+            return True
+        for variable in each.variables():
+            if variable.role == "view" and variable.value and variable not in seen:
+                seen.add(variable)
+                terms.append(variable.value)
+    return False
+
+
 class AgentChecker:
     def __init__(self, expressions: Expressions, agent: Agent) -> None:
         self.expressions = expressions
@@ -73,6 +86,19 @@ class AgentChecker:
         for timeout in node.timeouts:
             state.delay = self.expressions.typed(timeout.delay, self.scope, REAL, "a timeout")
             state.on_timeout = self.cases(timeout.cases, self.scope)
+            self.check_rates(state.delay, [*self.agent.dynamics, *state.dynamics])
+
+    def check_rates(self, delay: Term, dynamics: list[program.Assignment]) -> None:
+        """Warn of a rate that can change during the wait, which a modeller expects to count."""
+        changing = {assignment.variable for assignment in dynamics}
+        for draw in delay.walk():
+            if draw.form == "draw" and draw.subject == "Exp" and may_change(draw, changing):
+                self.report.warn(
+                    draw.at,
+                    "this rate is read once, as the state is entered, though it reads a view or a "
+                    "value that can change during the wait. To follow it, time out at a constant "
+                    "rate that is never lower, and 'select' between going on and staying.",
+                )
 
     def message(self, tag: syntax.Name, given: int) -> Message:
         """The message type that `tag` names. After an error, a placeholder with `given` values."""

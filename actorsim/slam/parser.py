@@ -153,6 +153,13 @@ def lacks_semicolon(found: str, gap: str, expected: set[str]) -> bool:
 
 
 def complaint(found: str, before: str, expected: set[str]) -> str:
+    if found.isidentifier() and re.search(r"\bspawn$", before[-6:]):
+        return (
+            "Sibilla's 'spawn' is not supported. Put the agent in the system, in a state that "
+            "waits for a message, and send that to start it."
+        )
+    if found == "none" and "'->'" in in_words(expected):
+        return "Sibilla's action 'none' is not supported. Leave this out, or write -> and a state."
     choices = in_words(expected)
     wanted = " or ".join(filter(None, [", ".join(choices[:-1]), *choices[-1:]]))
     if not found:

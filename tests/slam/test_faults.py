@@ -274,3 +274,30 @@ def test_a_mutated_model_gives_a_result_or_a_slam_error(text):
         assert not re.search(r"Token|Terminal|\$END|__ANON|LSQB|\bv\d+\b", str(error))
     else:
         assert run.now == 10
+
+
+@pytest.mark.parametrize(
+    ("delay", "warns"),
+    [
+        ("Exp[twice]", True),
+        ("1 + Exp[age]", True),
+        ("Exp[steady]", False),
+        ("twice + Exp[1]", False),
+    ],
+)
+def test_a_rate_that_can_change_during_its_wait_gets_a_warning(delay, warns):
+    model = sim.parse_slam(f"""
+        agent A:
+          attributes: real age = 0; real k = 1;
+          views: int crowd = count{{ A }}; int twice = 2 * crowd; real steady = 2 * k;
+          on time {{ age = age + dt; }}
+          behaviour: init state S {{ after {delay} -> T; }} state T {{ }}
+        end
+        system s = A;""")
+    assert ["read once" in each.message for each in model.warnings] == [True] * warns
+
+
+@pytest.mark.parametrize(("action", "word"), [("-> S { spawn A(); }", "spawn"), ("none", "none")])
+def test_what_only_sibilla_has_is_refused_by_name(action, word):
+    with pytest.raises(sim.SlamError, match=f"'{word}' is not supported"):
+        sim.parse_slam(f"agent A: behaviour: state S {{ after 1 {action} }} end system s = A;")
