@@ -45,7 +45,7 @@ def run(
     /,
     *,
     params: Mapping[str, Any] | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     until: float | None = None,
     log: bool | str | os.PathLike[str] | None = None,
     warmup: float = 0,
@@ -58,7 +58,8 @@ def run(
 
     It ends when the model returns or, if `until` is given, at that time. `log` is True or a path.
     Measures begin at `warmup`, and `every` samples the series. `shuffle` breaks ties by the seed.
-    `pace` slows it to so much simulated time in each second.
+    `pace` slows it to so much simulated time in each second. A `seed` also seeds `random` and
+    `numpy.random` until the run is over. With none, they are left alone, and streams have 0.
     """
     simulation = Simulation(
         model,

@@ -6,6 +6,7 @@ Scripts and samplers load on first use, so they are imported from their own modu
 # ruff: noqa: F401
 from actorsim.core.actor import Actor
 from actorsim.core.actors.fields import attribute, linear
+from actorsim.core.actors.paused import clock_for
 from actorsim.core.actors.stage import stage
 from actorsim.core.actors.state import rehearsed_actor
 from actorsim.core.base.checks import finite, not_negative

@@ -10,6 +10,8 @@ from typing import (
     TYPE_CHECKING,
     Any,
     ClassVar,
+    Concatenate,
+    ParamSpec,
     Self,
     TypeAlias,
     TypeVar,
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
+P = ParamSpec("P")
 Args = TypeVarTuple("Args")
 Actors: TypeAlias = "Actor | type[Actor] | Pattern[Actor]"
 
@@ -85,7 +88,8 @@ class Actor(Declared):
 
     if TYPE_CHECKING:
         name: str = attribute(default="")
-        position: tuple[float, ...] = attribute(default=())
+        # Unlike `tuple[float, ...]`, this passes for a pair or a triple.
+        position: tuple[Any, ...] = attribute(default=())
     else:
         name = NameField(REQUIRED, None, False, False).renamed("name")
         position = motion.PositionField(REQUIRED, None, False, False).renamed("position")
@@ -154,19 +158,27 @@ class Actor(Declared):
 
     @overload
     def start(
-        self, fn: Callable[[Self, *Args], Coroutine[Any, Any, T]], /, *args: *Args
+        self,
+        fn: Callable[Concatenate[Self, P], Coroutine[Any, Any, T]],
+        /,
+        *args: P.args,
+        **keywords: P.kwargs,
     ) -> Task[T]: ...
     @overload
-    def start(self, fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args) -> Task[T]: ...
-    def start(self, fn: Any, /, *args: Any) -> Any:  # type: ignore[misc]
-        """Run the behaviour `fn(actor, *args)`, or a method of the actor, from the next wait on."""
+    def start(
+        self, fn: Callable[P, Coroutine[Any, Any, T]], /, *args: P.args, **keywords: P.kwargs
+    ) -> Task[T]: ...
+    def start(self, fn: Any, /, *args: Any, **keywords: Any) -> Any:
+        """Run the behaviour `fn(actor, ...)`, or a method of the actor, from the next wait on."""
         state = states.live_state(self)
         if state.stopped:
             raise RuntimeError(f"{state.name} has stopped, and can start nothing: create another")
         method = fn.func if type(fn) is partial else fn
         if not (type(method) is MethodType and method.__self__ is self):
             args = (self, *args)
-        task = kernel.launch(state.clock, kernel.call_async(fn, args, "start"), self, None)
+        task = kernel.launch(
+            state.clock, kernel.call_async(fn, args, "start", keywords), self, None
+        )
         state.adopt(task)
         return task
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
+from actorsim.core import clock_for
 from actorsim.maps import records
 from actorsim.maps.layout import Layout
 from actorsim_clock.kernel import Clock, State, Task, acting, innermost, part
@@ -60,7 +61,7 @@ class Closures(State):
         clock.set_cause(cause)
 
 
-def closed_lanes(layout: Layout) -> frozenset[int]:
-    """The lanes that are closed in the current run. Outside a run, every lane is open."""
-    clock = innermost()
+def closed_lanes(layout: Layout, *ends: object) -> frozenset[int]:
+    """The lanes that are closed in the current run, or else in that of an actor among `ends`."""
+    clock = innermost() or clock_for(ends, lambda c: part(c, Closures).of(layout), "closed lanes")
     return frozenset() if clock is None else part(clock, Closures).of(layout)

@@ -95,7 +95,8 @@ class Map(Navigator, Isolated):
         """The shortest route by the open lanes. Raises `NoRoute` if there is none."""
         layout = self._layout
         ends = locate(layout.graph, start), locate(layout.graph, goal)
-        return route_of(layout.graph, find_way(layout, *ends, None, closed_lanes(layout)))
+        closed = closed_lanes(layout, start, goal)
+        return route_of(layout.graph, find_way(layout, *ends, None, closed))
 
     def go(
         self, actor: Actor, place: Any, *, speed: float, timeout: float | None = None

@@ -63,7 +63,7 @@ class Hunt:
             report.outcome = "failed"
             report.longrepr = (
                 f"Seed {self.seed} failed, and passed when it was run again. The test depends on "
-                "more than its seed: on a global, the wall clock or the random module, say."
+                "more than its seed: on a global or the wall clock, say."
             )
         elif report.failed and call.excinfo is not None:
             self.error = self.error or call.excinfo.value

@@ -4,6 +4,7 @@ what is not here cannot be used, and what is `Final` or a property cannot be ass
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import Context
 from enum import Enum
 from inspect import Parameter
@@ -99,11 +100,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
     clock: Final[Clock]
     collector: Final[Collector]
     """`with loop:` enters it too. The loop of a rehearsal has none."""
+    loan: Final[AbstractContextManager[None]]
+    """Gives the process the run's global generators. `with loop:` enters it too."""
     awaited: asyncio.Future[Any] | None
     """What `run_until_complete` stops for. Set it to None, and the clock runs on after that."""
 
     def __init__(
-        self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
+        self, *, seed: int | None = None, shuffle: bool = False, livelock_limit: int | None = None
     ) -> None: ...
     def __enter__(self) -> Clock: ...
     def __exit__(self, *failure: object) -> None: ...
@@ -218,8 +221,10 @@ class Task(asyncio.Task[Any]):
 def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     """Start a task that is logged, and whose failure cannot go unnoticed."""
 
-def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Waiting[Any]:
-    """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
+def call_async(
+    fn: Any, args: tuple[Any, ...], caller: str, keywords: dict[str, Any] | None = None
+) -> Waiting[Any]:
+    """The coroutine `fn(*args, **keywords)`, or an error that shows how `caller` is used."""
 
 def acting(clock: Clock) -> Any:
     """The actor for which the running task or callback works, if any."""

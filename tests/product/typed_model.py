@@ -48,10 +48,13 @@ async def behaviours(plane: Plane, ship: Ship) -> None:
     assert_type(await plane.start(fly, 10), float)
     assert_type(await plane.start(plane.circle, 2), str)
     assert_type(await plane.start(partial(fly, distance=10)), float)
-    plane.start(fly, "far")  # error: arg-type
-    plane.start(fly)  # error: arg-type
-    ship.start(fly, 10)  # error: arg-type
+    plane.start(fly, "far")  # error: call-overload
+    plane.start(fly)  # error: call-overload
+    ship.start(fly, 10)  # error: call-overload
 
+    assert_type(await plane.start(fly, distance=10), float)
+    plane.start(fly, distanse=10)  # error: call-overload
+    assert_type(await sim.spawn(blow, strength=3), int)
     assert_type(await sim.spawn(blow, 3, name="wind"), int)
     sim.spawn(blow, "hard")  # error: arg-type
 
@@ -59,6 +62,12 @@ async def behaviours(plane: Plane, ship: Ship) -> None:
     assert_type(rehearsal.actor, Plane)
     assert_type(rehearsal.value, float)
     plane.rehearse(fly, "far")  # error: arg-type
+
+
+def points(plane: Plane) -> tuple[tuple[float, float], tuple[float, float, float]]:
+    plane.position = sim.displacement(plane, (3, 4))
+    plane.position = "home"  # error: assignment
+    return plane.position, plane.position
 
 
 async def messages(plane: Plane) -> None:

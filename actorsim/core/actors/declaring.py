@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 from actorsim.core.actors.fields import REQUIRED, BoundingField, Field, OwnBoundsField, named_field
+from actorsim.core.actors.defaults import check_default
 from actorsim_clock.kernel import suggestion
 
 CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")
@@ -74,6 +75,7 @@ def collect_fields(cls: Any, base: Any) -> dict[str, Field]:
                 )
             inherited[name] = field_for(cls, name, value, inherited.get(name))
             setattr(cls, name, inherited[name])
+    keep_measured(cls)
     current = {name: inspect.getattr_static(cls, name) for name in inherited}
     fields = {name: field for name, field in current.items() if isinstance(field, Field)}
     connect_bounds(cls, fields)
@@ -93,6 +95,24 @@ def connect_bounds(cls: type, fields: dict[str, Field]) -> None:
             setattr(cls, name, fields[name])
 
 
+def keep_measured(cls: type) -> None:
+    """A base's metrics cover all its actors, so no subclass can stop measuring an attribute."""
+    for parent in cls.__mro__[1:]:
+        for name, theirs in vars(parent).get("_fields", {}).items():
+            if not theirs.measured:
+                continue
+            field = inspect.getattr_static(cls, name)
+            if not isinstance(field, Field):
+                raise TypeError(
+                    f"{parent.__name__} measures {name!r}, and would miss every {cls.__name__}, "
+                    "where it is not an attribute. Keep it an attribute, and assign to it."
+                )
+            if not field.measured:
+                field = field.renamed(name)
+                field.measured = True
+                setattr(cls, name, field)
+
+
 def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Field:
     if isinstance(value, dataclasses.Field):
         raise TypeError(f"declare {cls.__name__}.{name} with sim.attribute(), not with field()")
@@ -102,11 +122,8 @@ def field_for(cls: type, name: str, value: Any, inherited: Field | None) -> Fiel
         field = (inherited or Field(REQUIRED, None, False, False)).renamed(name)
         if value is not REQUIRED:
             field.default_value, field.factory = value, None
-    if type(field.default_value).__hash__ is None and not field.shared:
-        raise TypeError(
-            f"every {cls.__name__} would share one {type(field.default_value).__name__} as its "
-            f"{name!r}. Write {name} = sim.attribute(factory={type(field.default_value).__name__})."
-        )
+    if not field.shared and field.default_value is not REQUIRED:
+        check_default(cls.__name__, name, field.default_value)
     return field
 
 

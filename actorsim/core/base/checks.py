@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Set
 from inspect import iscoroutinefunction
 from math import inf, isfinite
+from numbers import Number
 from typing import Any
 
 
@@ -62,3 +63,11 @@ def check_priority(priority: Any) -> None:
         raise TypeError(f"a priority must be a number, not {priority!r}") from None
     if is_nan:
         raise ValueError("a priority cannot be NaN. Check how it was worked out.")
+
+
+def is_missing(value: Any) -> bool:
+    """Whether `value` is a NaN of any type, or one of numpy's and pandas' marks for a gap."""
+    kind = type(value).__name__
+    if kind in ("NAType", "NaTType", "MaskedConstant"):
+        return True
+    return (isinstance(value, Number) or kind == "datetime64") and bool(value != value)

@@ -11,7 +11,7 @@ from typing import Self
 
 from actorsim.core.base.checks import finite, in_order, not_negative
 from actorsim_clock import rng, sleep_until
-from actorsim_clock.kernel import Clock, Handle, State, running, warn
+from actorsim_clock.kernel import Clock, Handle, State, running
 
 
 class Process(State):
@@ -29,7 +29,6 @@ class Process(State):
         self.expected += rates[step] * within
         self.last = clock.now
         self.due: float | None = None
-        self.has_warned = False
 
     def describe(self) -> str:
         return "arrivals()"
@@ -60,13 +59,13 @@ class Arrivals(Handle):
         # Another task that shares this iterator may take the arrival first.
         while (due := process.next_time()) > process.clock.now:
             await sleep_until(due)
-        process.last, process.due = due, None
-        if due < process.clock.now and not process.has_warned:
-            process.has_warned = True
-            warn(
-                "an arrival is given late, as the loop over arrivals() was waiting for something "
-                "else at its time. Start each arrival's work with sim.spawn(), and do not await it."
+        if due < process.clock.now:
+            raise RuntimeError(
+                f"the arrival at t={due:.10g} was missed, as the loop over arrivals() was waiting "
+                "for something else. Start each arrival's work with sim.spawn(), and do not await "
+                "it. To begin later, call arrivals() later."
             )
+        process.last, process.due = due, None
         return due
 
 

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, wraps
+from numbers import Real
 from typing import Any, Self, TypeVar, overload
 from weakref import WeakKeyDictionary
 
 import numpy
 from numpy.random import PCG64, Generator
 
-from actorsim.core.base.checks import in_order
+from actorsim.core.base.checks import in_order, is_missing
 from actorsim_clock.kernel import Kept, Stream, running, stream_of
 
 T = TypeVar("T")
@@ -111,12 +112,22 @@ def sampler(distribution: Any, name: str) -> Callable[[], Any]:
     """A function that draws one value from a scipy distribution, or from a list of observations."""
     if isinstance(distribution, Iterable):
         values = in_order(distribution, "the observations")
-        if missing := sum(isinstance(value, float) and value != value for value in values):
-            raise ValueError(f"{missing} of the observations are NaN: drop them, as with .dropna()")
+        # Arrays and columns give None for a gap. In a list, it may be a choice among objects.
+        none_is_gap = hasattr(distribution, "tolist") or any(isinstance(v, Real) for v in values)
+        if missing := sum(has_gap(value, none_is_gap) for value in values):
+            raise ValueError(
+                f"{missing} of the observations are NaN or missing: drop them, as with .dropna()"
+            )
         kept = [Kept(value, f"an observation of the sampler {name!r}") for value in values]
         return Sampler(partial(from_observations, kept), name)
     check_distribution(distribution)
     return Sampler(partial(from_distribution, distribution), name)
+
+
+def has_gap(value: Any, none_is_gap: bool) -> bool:
+    if isinstance(value, list | tuple):
+        return any(has_gap(part, none_is_gap) for part in value)
+    return none_is_gap if value is None else is_missing(value)
 
 
 def check_distribution(distribution: Any) -> None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from actorsim.core.base.checks import not_async
 from actorsim.core.log import records
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.series import Series
-from actorsim_clock.kernel import Clock, State, part, running
+from actorsim_clock.kernel import Clock, State, add_note, part, running
 
 
 class Readings(State):
@@ -53,7 +54,7 @@ class Readings(State):
     def sample(self) -> None:
         """Take the sample that `every=` asks for: read each gauge, and log the values."""
         clock = self.clock
-        values = {name: read() for name, read in self.gauges.items()}
+        values = {name: reading(name, read, True) for name, read in self.gauges.items()}
         for name, value in values.items():
             self.series_of(name).add(clock.now, value)
         if values and clock.observer is not None:
@@ -81,9 +82,26 @@ def end_warmup(clock: Clock) -> None:
         tally.warmup = readings.warmup
 
 
+def reading(name: str, read: Callable[[], Any], may_be_none: bool) -> Any:
+    try:
+        value = read()
+    except Exception as error:
+        add_note(error, f"in the gauge {name!r}")
+        raise
+    is_number = hasattr(value, "__float__") and not getattr(value, "shape", ())
+    if not (is_number or (value is None and may_be_none)):
+        raise TypeError(
+            f"the gauge {name!r} must give one number, not a {type(value).__name__}. Give math.nan "
+            "for no value, make a gauge for each number, or keep rows in a sim.Table."
+        )
+    return value
+
+
 def gauge(name: str, read: Callable[[], float]) -> None:
     """Make `read()` at the end of the run the metric `name`, and sample it if `every` is set."""
     readings: Readings = part(running("gauge()"), Readings)
-    readings.register(name, lambda: {name: read()})
+    if not callable(not_async(read, f"the gauge {name!r}")):
+        raise TypeError(f"the gauge {name!r} needs a function, as in lambda: ..., not {read!r}")
+    readings.register(name, lambda: {name: reading(name, read, False)})
     readings.gauges[name] = read
     readings.series_of(name)

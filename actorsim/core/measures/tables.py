@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+from actorsim.core.base.checks import is_missing
 from actorsim.core.base.extras import import_extra
 from actorsim.core.base.handles import CheckedHandle
 from actorsim.core.log.values import plain
@@ -108,8 +111,16 @@ class RecordedObservations(Observations):
 
 
 def cell(value: Any) -> Any:
-    # The log spells NaN and the infinities as text, which would spoil a column of numbers.
-    return float(value) if isinstance(value, float) else plain(value)
+    """As the log writes it, except where text would spoil a column of numbers."""
+    if type(value) is float:
+        return value
+    if value is None or type(value) in (int, str, bool):
+        return plain(value)
+    if type(value).__name__ == "ndarray" and not value.shape:
+        value = value[()]
+    if isinstance(value, Real | Decimal) and not isinstance(value, Integral):
+        return float(value)
+    return None if is_missing(value) else plain(value)
 
 
 def as_frame(columns: Columns) -> pandas.DataFrame:

@@ -11,6 +11,7 @@ from inspect import isawaitable
 from math import inf
 from typing import Any, Generic, ParamSpec, Self, TypeVar, overload
 
+from actorsim.core.actors.paused import OPEN
 from actorsim.core.base.checks import finite
 from actorsim.core.log.reading import Log
 from actorsim.core.measures.readings import Readings
@@ -47,7 +48,7 @@ class Simulation(Generic[T]):
         /,
         *,
         params: Mapping[str, Any] | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         until: float | None = None,
         log: bool | str | os.PathLike[str] | None = None,
         warmup: float = 0,
@@ -59,10 +60,10 @@ class Simulation(Generic[T]):
         params = dict(params or {})
         check_model(model)
         check_parameters(model, params)
-        check_settings(seed, until, warmup, every)
+        check_settings(0 if seed is None else seed, until, warmup, every)
         check_pace(pace)
         check_livelock_limit(livelock_limit)
-        self._seed = int(seed)
+        self._seed = 0 if seed is None else int(seed)
         self._until = None if until is None else float(until)
         self._every = None if every is None else float(every)
         self._sample_times = iter([inf]) if every is None else sample_times(float(every))
@@ -73,7 +74,9 @@ class Simulation(Generic[T]):
         self._run: Run[T] | None = None
         self._context = copy_context()
         self._loop = kernel.VirtualLoop(
-            seed=self._seed, shuffle=shuffle, livelock_limit=livelock_limit
+            seed=None if seed is None else self._seed,
+            shuffle=shuffle,
+            livelock_limit=livelock_limit,
         )
         header = {"model": name_of(model), "seed": self._seed, "params": params}
         header |= {"until": self._until, "warmup": float(warmup), "shuffle": bool(shuffle)}
@@ -90,6 +93,7 @@ class Simulation(Generic[T]):
             if until is None:
                 kernel.part(clock, Ending).task = self._main
         self._is_open = True
+        OPEN[clock] = None
 
     def __enter__(self) -> Self:
         return self
@@ -203,7 +207,7 @@ class Simulation(Generic[T]):
 
     def _run_to_end(self) -> Run[T]:
         # Otherwise the garbage collector would walk the whole model between the two calls.
-        with self._loop.collector, self:
+        with self._loop.collector, self._loop.loan, self:
             self.advance()
             return self.finish()
 
@@ -349,6 +353,7 @@ class Simulation(Generic[T]):
     ) -> Log | None:
         """From inside the loop, end the log and then the tasks."""
         self._is_open = False
+        OPEN.pop(self._clock, None)
         if error is not None:
             self._outcome = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
         try:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from actorsim.core.actors import state as states
 from actorsim.core.base.curves import Unsolvable
+from actorsim.core.actors.paused import clock_for
 from actorsim.core.space import spaces
 from actorsim.core.space.courses import Point, motion_at
 from actorsim.core.space.spaces import PLANE, Space
@@ -58,9 +59,12 @@ def locate(place: Any, what: str) -> Point:
 def space_for(clock: kernel.Clock | None, a: Any, b: Any) -> Space:
     """The space of the run in progress; outside a run, that of whichever end is an actor."""
     if clock is None:
-        actor = a if states.is_actor(a) else b
-        clock = states.state_of(actor).clock if states.is_actor(actor) else None
+        clock = clock_for((a, b), has_own_space, "a space other than the plane")
     return spaces.space_of(clock)
+
+
+def has_own_space(clock: kernel.Clock) -> bool:
+    return spaces.space_of(clock) is not PLANE
 
 
 def ends_of(a: Place, b: Place, space: Space, what: str) -> tuple[Point, Point]:
@@ -78,7 +82,7 @@ def distance(a: Place, b: Place) -> float:
     return space.separation(*ends_of(a, b, space, what))
 
 
-def displacement(a: Place, b: Place) -> Point:
+def displacement(a: Place, b: Place) -> tuple[Any, ...]:
     """The shortest way from `a` to `b`, as a vector. On the Earth, metres north and east."""
     clock = kernel.innermost()
     if clock is not None and clock.probe is not None:
@@ -88,7 +92,7 @@ def displacement(a: Place, b: Place) -> Point:
     return space.displacement(start, end)
 
 
-def velocity(actor: Placed) -> Point:
+def velocity(actor: Placed) -> tuple[Any, ...]:
     """How fast the actor is moving along each axis. On the Earth, metres north and east."""
     if not states.is_actor(actor):
         raise TypeError(f"velocity() takes an actor, not {actor!r}")

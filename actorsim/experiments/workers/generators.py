@@ -32,30 +32,17 @@ def is_generator(value: object) -> bool:
 
 
 @contextmanager
-def stray_draws(copied: list[tuple[str, Any]], modules: frozenset[str]) -> Iterator[list[str]]:
+def stray_draws(copied: list[tuple[str, Any]]) -> Iterator[list[str]]:
     """Give a list that, after the block, has a warning for each generator that was drawn from."""
-    watched = [
-        (
-            f"the model draws from {name}, which every replication gets in the same state. Unless "
-            f"the model reseeds it, they share that luck, and the intervals are too narrow.",
-            generator,
-        )
-        for name, generator in copied
-    ]
-    watched += [
-        (
-            f"the model draws from the global generator of {name}, which does not follow the "
-            "seed: its results cannot be repeated, and its scenarios do not meet the same luck.",
-            global_generator(name),
-        )
-        for name in sorted(modules)
-    ]
-    before = [state_of(generator) for _, generator in watched]
+    before = [state_of(generator) for _, generator in copied]
     found: list[str] = []
     yield found
-    for (warning, generator), state in zip(watched, before, strict=True):
-        if state_of(generator) != state:
-            found.append(f"{warning} {ADVICE}")
+    found += [
+        f"the model draws from {name}, which every replication gets in the same state. Unless "
+        f"the model reseeds it, they share that luck, and the intervals are too narrow. {ADVICE}"
+        for (name, generator), state in zip(copied, before, strict=True)
+        if state_of(generator) != state
+    ]
 
 
 def state_of(generator: Any) -> object:

@@ -39,7 +39,6 @@ class PackedModel:
     `pickles` is a series that shares one memo. The contents come first, and `opened`'s tables last.
     `module_names` has the user's modules, which are copied and never imported.
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
-    `may_draw_from` has the modules whose global generators the model can reach.
     With `lists_inputs`, each outcome says which files it read.
     """
 
@@ -47,7 +46,6 @@ class PackedModel:
     module_names: frozenset[str]
     sources: dict[str, list[str]]
     configuration: Configuration
-    may_draw_from: frozenset[str]
     warnings: tuple[str, ...] = ()
     packed_by: str = SOFTWARE
     lists_inputs: bool = False

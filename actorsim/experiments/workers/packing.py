@@ -56,8 +56,6 @@ READ_ANY_GLOBAL = {"globals", "eval", "exec"}
 IMPORT_ANY_MODULE = ("import_module", "__import__")
 # The metaclasses of these modules only fill in attributes, which are copied.
 PLAIN_METACLASSES = ("enum", "typing")
-# For each package, the module whose global generator it draws from.
-DRAWN_THROUGH = {"random": "random", "numpy": "numpy.random", "scipy": "numpy.random"}
 
 
 def pack(model: object, *more: object) -> PackedModel:
@@ -110,7 +108,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.hooks: Hooks = []
         self.generators: list[object] = []
         self.global_generators = global_generators()
-        self.may_draw_from: set[str] = set()
         self.warnings: list[str] = []
         self.constants = library_constants()
         self.empty_modules: dict[str, Call] = {}
@@ -155,7 +152,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
             frozenset(self.empty_modules),
             self.sources,
             Configuration(),
-            frozenset(self.may_draw_from),
         )
 
     def reached(self) -> set[int]:
@@ -200,7 +196,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if id(value) in self.constants:
             return constant, self.constants[id(value)]
         if id(value) in self.global_generators:
-            self.may_draw_from.add(self.global_generators[id(value)])
             return global_generator, (self.global_generators[id(value)],)
         if type(value) is LAZY_IMPORT:
             return self.reduce_lazy_import(value)
@@ -209,11 +204,9 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if type(value) in (object, ContextVar) and (home := self.installed_home_of(value)):
             is_variable = isinstance(value, ContextVar)
             return with_current_value(value, constant, home) if is_variable else (constant, home)
-        if isinstance(value, ModuleType):
-            self.note_import(value.__name__)
-            if empty := self.empty_modules.get(value.__name__):
-                names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
-                return same, (empty,), names, None, None, fill_module
+        if isinstance(value, ModuleType) and (empty := self.empty_modules.get(value.__name__)):
+            names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
+            return same, (empty,), names, None, None, fill_module
         if isinstance(value, CodeType):
             self.note_code(value)
             # cloudpickle's way would drop the name of the file, which tracebacks need.
@@ -300,10 +293,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
                         "process does not have that value. Set it inside the model."
                     )
 
-    def note_import(self, module: str) -> None:
-        if source := DRAWN_THROUGH.get(module.partition(".")[0]):
-            self.may_draw_from.add(source)
-
     def note_code(self, code: CodeType) -> None:
         """Bring the source of `code`, and the user's modules that it imports as it runs."""
         linecache.checkcache(code.co_filename)
@@ -319,7 +308,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
                 )
             if instruction.opname != "IMPORT_NAME":
                 continue
-            self.note_import(instruction.argval)
             if self.user_modules.would_import(instruction.argval):
                 # If it fails, the model meets the same error, and may be ready for it.
                 with suppress(ImportError):

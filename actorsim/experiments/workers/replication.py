@@ -52,7 +52,7 @@ def replicate(packed: PackedModel, job: Job, unapplied: list[str]) -> Outcome:
             params = parameters_for(params, sweep, named, job.choice)
             inputs = stack.enter_context(files_opened()) if packed.lists_inputs else {}
             with (
-                stray_draws(copy.generators, packed.may_draw_from) as strays,
+                stray_draws(copy.generators) as strays,
                 Simulation(model, params=params, seed=job.seed, **settings) as simulation,
             ):
                 simulation.advance()

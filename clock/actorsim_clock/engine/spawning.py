@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Coroutine
 from contextvars import copy_context
 from types import CoroutineType
-from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, TypeVarTuple, overload
 
 from actorsim_clock.engine import clock as clocks
 from actorsim_clock.engine import ownership, tasks
@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from actorsim_clock.engine import typed
 
 T = TypeVar("T")
+P = ParamSpec("P")
 Args = TypeVarTuple("Args")
 
 
-def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
-    """The coroutine `fn(*args)`, or an error that shows how `caller` is used."""
+def call_async(fn: Any, args: tuple[Any, ...], caller: str, keywords: Any = None) -> Any:
+    """The coroutine `fn(*args, **keywords)`, or an error that shows how `caller` is used."""
     if not callable(fn):
         if isinstance(fn, Coroutine):
             fn.close()
@@ -30,7 +31,7 @@ def call_async(fn: Any, args: tuple[Any, ...], caller: str) -> Any:
                 f"write {caller}({name}, ...), not {caller}({name}(...))"
             )
         raise TypeError(f"{caller} takes an async function, not {fn!r}")
-    coroutine = fn(*args)
+    coroutine = fn(*args, **keywords) if keywords else fn(*args)
     # Not `asyncio.iscoroutine`, which on Python 3.11 accepts a generator.
     if type(coroutine) is not CoroutineType and not isinstance(coroutine, Coroutine):
         name = getattr(fn, "__name__", type(fn).__name__)
@@ -53,10 +54,15 @@ def launch(clock: Clock, coroutine: Any, actor: Any, name: str | None) -> Task:
     return task
 
 
+@overload
 def spawn(
     fn: Callable[[*Args], Coroutine[Any, Any, T]], /, *args: *Args, name: str | None = None
-) -> typed.Task[T]:
-    """Run `fn(*args)` as a task, from when the caller next waits."""
+) -> typed.Task[T]: ...
+@overload
+def spawn(
+    fn: Callable[P, Coroutine[Any, Any, T]], /, *args: P.args, **keywords: P.kwargs
+) -> typed.Task[T]: ...
+def spawn(fn: Any, /, *args: Any, name: Any = None, **keywords: Any) -> Any:  # type: ignore[misc]
+    """Run `fn(*args, **keywords)` as a task called `name`, from when the caller next waits."""
     clock = clocks.running("spawn()")
-    task: Any = launch(clock, call_async(fn, args, "spawn"), ownership.acting(clock), name)
-    return task  # type: ignore[no-any-return]
+    return launch(clock, call_async(fn, args, "spawn", keywords), ownership.acting(clock), name)

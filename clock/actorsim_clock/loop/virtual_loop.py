@@ -24,6 +24,7 @@ from actorsim_clock.loop.callbacks import Scheduling
 from actorsim_clock.loop.collector import Collector
 from actorsim_clock.loop.ending import drain, end_stock_tasks, unwind_set_aside
 from actorsim_clock.loop.outside import NoRealWorld
+from actorsim_clock.loop.process import Loan
 from actorsim_clock.loop.threads import Threads
 from actorsim_clock.loop.unretrieved import is_collecting, tell_handler
 from actorsim_clock.streams import expect_branches
@@ -38,6 +39,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
     """An event loop in simulated time: a loop factory for `asyncio.Runner` and `anyio.run`.
 
     `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
+    A `seed` also seeds `random` and `numpy.random` for that time. Without one, streams have 0.
     """
 
     # The numbers of tasks that failed in this instant, while there was an exception handler.
@@ -53,12 +55,13 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
         return loop
 
     def __init__(
-        self, *, seed: int = 0, shuffle: bool = False, livelock_limit: int | None = None
+        self, *, seed: int | None = None, shuffle: bool = False, livelock_limit: int | None = None
     ) -> None:
-        self.set_up(str(seed), None, Progress(livelock_limit))
+        self.set_up(str(0 if seed is None else seed), None, Progress(livelock_limit))
+        self.loan = Loan(self.clock, is_seeded=seed is not None)
         self.collector = Collector()
         if shuffle:
-            self.clock.ready.shuffler = Random(f"{seed}/shuffle")
+            self.clock.ready.shuffler = Random(f"{self.clock.seed}/shuffle")
 
     def set_up(self, seed: str, parent: Clock | None, progress: Progress) -> None:
         Scheduling.__init__(self, Clock(self, AsyncioTask, seed, parent, progress))
@@ -92,6 +95,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             clock.parent.child = clock
         else:
             self.collector.__enter__()
+            self.loan.__enter__()
         make_innermost(clock)
         clock.active = True
         current.set_running_loop(self)
@@ -111,6 +115,7 @@ class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: 
             self.clock.parent.child = None
             self.clock.copies.restore_attributes()
         else:
+            self.loan.__exit__()
             self.collector.__exit__()
         if outer_clock is not None:
             outer_clock.active = True

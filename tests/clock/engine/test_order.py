@@ -145,12 +145,14 @@ async def test_closing_the_send_side_of_an_anyio_stream_wakes_receivers_in_order
     assert notes == list(range(COUNT))
 
 
-async def test_as_completed_starts_tasks_in_order_where_bare_coroutines_would_not():
+@pytest.mark.parametrize("as_completed", [asyncio.as_completed], ids=["imported before the run"])
+async def test_as_completed_starts_coroutines_in_the_order_given(as_completed):
     began = []
-    tasks = [asyncio.create_task(note_after(sim.sleep(0), began, n)) for n in range(COUNT)]
-    for finishing in asyncio.as_completed(tasks):
+    coroutines = [note_after(sim.sleep(0), began, n) for n in range(COUNT)]
+    order = sim.rng().sample(range(COUNT), COUNT)
+    for finishing in as_completed([coroutines[n] for n in order * 2], timeout=1):
         await finishing
-    assert began == list(range(COUNT))
+    assert began == order
 
 
 SETS_OF_TASKS = """

@@ -1,9 +1,15 @@
 import abc
 import copy
+import dataclasses
+import enum
 import functools
+import itertools
+import random
 from asyncio import CancelledError
+from pathlib import Path
 from typing import ClassVar
 
+import numpy
 import pytest
 
 import actorsim as sim
@@ -223,3 +229,32 @@ def test_each_run_has_a_fresh_stage_and_old_actors_can_only_be_read():
     assert kept.speed == 9
     with pytest.raises(sim.OutsideRun, match="Racer-1 belongs to an earlier run"):
         kept.speed = 1
+
+
+class Memory:
+    def __init__(self):
+        self.seen = []
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    steps: object
+
+
+@pytest.mark.parametrize(
+    "default",
+    [Memory(), (1, []), Plan([]), random.Random(1), itertools.count(), numpy.zeros(2), [1, 2]],
+    ids=lambda default: type(default).__name__,
+)
+def test_a_default_that_could_change_is_refused_unless_it_is_shared(default):
+    with pytest.raises(TypeError, match=r"would share one .*factory=lambda"):
+        type("Bad", (sim.Actor,), {"__annotations__": {"x": object}, "x": default})
+    type("Good", (sim.Actor,), {"x": sim.attribute(default=default, shared=True)})
+
+
+def test_a_default_that_cannot_change_is_accepted():
+    mode = enum.Enum("Mode", "on off")
+    floor, draw = sim.Map.from_grid([".."]), sim.sampler([1, 2], "draws")
+    for default in [Plan((1, 2)), object(), mode.on, Path("a"), len, Memory, floor, draw]:
+        kind = type("Good", (sim.Actor,), {"__annotations__": {"x": object}, "x": default})
+        assert kind.x.default_value is default

@@ -132,3 +132,26 @@ def test_a_value_that_cannot_be_measured_is_refused_and_not_stored():
         return robot.mode
 
     assert sim.run(main).value == "idle"
+
+
+def test_a_subclass_cannot_leave_its_bases_metrics():
+    class Truck(sim.Actor):
+        load: float = sim.linear(default=100, maximum=100, measured=True)
+
+    class Heavy(Truck):
+        load: float = sim.linear(default=300, maximum=300)
+
+    class Trailer(sim.Actor):
+        load: float = 800
+
+    class Both(Trailer, Truck):
+        pass
+
+    async def main():
+        Truck(), Heavy(), Both(), Trailer()
+
+    metrics = sim.run(main, until=10).metrics
+    assert (metrics["Truck.load.mean"], metrics["Heavy.load.mean"]) == (400, 300)
+    assert "Trailer.load.mean" not in metrics
+    with pytest.raises(TypeError, match="would miss every Odd"):
+        type("Odd", (Truck,), {"load": property(lambda _: 0)})

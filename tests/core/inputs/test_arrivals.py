@@ -82,14 +82,13 @@ def test_tasks_that_share_arrivals_get_each_once_and_rehearsals_take_none():
     assert times == times_of(1, until=50)
 
 
-def test_a_body_that_waits_is_warned_of():
+def test_a_body_that_waits_is_refused():
     async def main():
         async for _ in sim.arrivals(1):
             await sim.sleep(5)
 
-    with pytest.warns(RuntimeWarning, match="given late") as caught:
+    with pytest.raises(RuntimeError, match=r"was missed.*sim\.spawn"):
         sim.run(main, until=50)
-    assert len(caught) == 1
 
 
 @pytest.mark.parametrize(

@@ -124,3 +124,28 @@ def test_replications_of_a_global_sampler_differ():
 def test_what_cannot_be_sampled_is_refused(distribution, message):
     with pytest.raises((TypeError, ValueError), match=message):
         sim.sampler(distribution, "a")
+
+
+@pytest.mark.parametrize(
+    "observations",
+    [
+        pandas.Series([1.5, None]).convert_dtypes(),
+        pandas.Series(pandas.to_timedelta([1, None], unit="s")),
+        pandas.Series(["a", None], dtype=object),
+        numpy.ma.array([1.0, 2.0], mask=[False, True]),
+        list(numpy.ma.array([1.0, 2.0], mask=[False, True])),
+        list(numpy.array(["2020-01-01", "NaT"], dtype="datetime64[D]")),
+        numpy.array([[1, 2], [3, numpy.nan]]),
+        [1, numpy.float32("nan")],
+        [1, None],
+    ],
+)
+def test_missing_observations_of_every_kind_are_refused(observations):
+    with pytest.raises(ValueError, match="1 of the observations are NaN or missing"):
+        sim.sampler(observations, "service")
+
+
+@pytest.mark.actorsim
+async def test_none_may_be_one_choice_among_objects():
+    draw = sim.sampler([None, "left"], "turns")
+    assert {draw() for _ in range(50)} == {None, "left"}

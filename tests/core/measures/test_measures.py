@@ -175,3 +175,14 @@ def test_machine_repair_meets_its_birth_and_death_chain():
             sim.spawn(machine, repairers, down)
 
     assert_covered(model, {"down.mean": 1.038638}, warmup=50, until=3000)
+
+
+@pytest.mark.parametrize("read", [lambda: {"a": 1}, lambda: "high", lambda: 1 / 0, 3])
+def test_a_bad_gauge_is_named_at_its_first_sample(read):
+    async def main():
+        sim.gauge("fire", read)
+        await sim.sleep(1)
+        pytest.fail("the run went on")
+
+    with pytest.raises((TypeError, ZeroDivisionError), match="gauge 'fire'"):
+        sim.run(main, every=10)

@@ -1,7 +1,10 @@
 import enum
 import math
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy
+import pandas
 import pytest
 
 import actorsim as sim
@@ -91,3 +94,15 @@ def test_mistakes_are_refused(mistake, message):
 
     with pytest.raises((ValueError, TypeError), match=message):
         sim.run(main)
+
+
+def test_numbers_of_any_type_stay_numbers_and_gaps_are_none():
+    given = [Decimal("1.50"), Fraction(1, 4), numpy.float32("inf"), numpy.array(-numpy.inf)]
+
+    async def main():
+        sales = sim.Table("sales")
+        for price in [*given, numpy.int8(3), pandas.NA, pandas.NaT]:
+            sales.add(price=price)
+
+    prices = sim.run(main).columns("sales")["price"]
+    assert prices == [1.5, 0.25, numpy.inf, -numpy.inf, 3, None, None]

@@ -258,3 +258,14 @@ def test_a_model_may_be_annotated_with_names_that_only_type_checkers_know():
         return floor
 
     assert sim.run(main, params={"floor": 4}).value == 4
+
+
+def test_start_and_spawn_pass_keywords_on():
+    async def echo(*args, **keywords):
+        return len(args), keywords
+
+    async def main():
+        task = sim.spawn(echo, 1, name="echo", fn=2)
+        return task.get_name(), await task, await sim.Actor().start(echo, name="n", self=3)
+
+    assert sim.run(main).value == ("echo", (1, {"fn": 2}), (1, {"name": "n", "self": 3}))

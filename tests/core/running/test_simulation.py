@@ -293,3 +293,33 @@ def test_a_log_can_be_read_between_calls_and_has_one_writer(tmp_path):
         with pytest.warns(RuntimeWarning, match="still going"):
             assert "create" in [record["event"] for record in sim.read_log(path)]
     sim.run(one_robot, log=path)
+
+
+def test_reads_between_calls_see_closed_lanes_or_are_refused():
+    floor = sim.Map.from_grid(["...", "..."])
+
+    async def main():
+        floor.close((0, 0), (1, 0))
+        return sim.Actor(position=(0, 0))
+
+    with sim.Simulation(main) as simulation:
+        simulation.advance(1)
+        assert floor.route(simulation.value, (2, 0)).length == 4
+        assert floor.route((2, 0), simulation.value).length == 4
+        assert sim.distance((0, 0), (3, 4)) == 5
+        with pytest.raises(sim.OutsideRun, match="closed lanes"):
+            floor.route((0, 0), (2, 0))
+    assert floor.route((0, 0), (2, 0)).length == 2
+
+
+def test_reads_between_calls_see_the_space_or_are_refused():
+    async def main():
+        sim.space(sim.Torus(10, 10))
+        return sim.Actor(position=(0, 0))
+
+    with sim.Simulation(main) as simulation:
+        simulation.advance(1)
+        assert sim.distance((9, 0), simulation.value) == 1
+        with pytest.raises(sim.OutsideRun, match=r"simulation\.call"):
+            sim.displacement((0, 0), (9, 0))
+    assert sim.distance((0, 0), (9, 0)) == 9

@@ -344,12 +344,9 @@ def test_a_class_that_chooses_to_leave_something_out_gets_a_warning(model_of):
 @pytest.mark.parametrize(
     ("top", "draw", "named"),
     [
-        ("import scipy.stats; X = scipy.stats.expon()", "X.rvs()", "generator of numpy.random"),
-        ("import numpy", "numpy.random.rand()", "generator of numpy.random"),
         ("import numpy; X = numpy.random.default_rng(1)", "X.random()", "generator 'X'"),
         ("import numpy; X = numpy.random.RandomState(1)", "X.rand()", "generator 'X'"),
         ("import random; X = random.Random(1)", "X.random()", "generator 'X'"),
-        ("from random import gauss", "gauss(0, 1)", "generator of random"),
     ],
 )
 def test_draws_that_do_not_follow_the_seed_get_one_warning(model_of, top, draw, named):
@@ -357,6 +354,23 @@ def test_draws_that_do_not_follow_the_seed_get_one_warning(model_of, top, draw, 
     with pytest.warns(RuntimeWarning, match=f"{named}.*3 runs") as caught:
         sim.experiment(model, workers=1, replications=3)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    ("top", "draw"),
+    [
+        ("import scipy.stats; X = scipy.stats.expon()", "X.rvs()"),
+        ("import numpy", "numpy.random.rand()"),
+        ("from random import gauss", "gauss(0, 1)"),
+    ],
+)
+def test_the_global_generators_follow_each_replications_seed(model_of, top, draw):
+    model = model_of(top, f"return {draw}")
+    results = sim.experiment(model, workers=1, replications=3)
+    assert results.warnings == {}
+    drawn = results.to_pandas().set_index("seed")["value"].to_dict()
+    assert drawn == {seed: sim.run(model, seed=seed).value for seed in drawn}
+    assert len(set(drawn.values())) == 3
 
 
 def test_a_generator_that_is_not_drawn_from_gets_none(model_of):
