@@ -290,6 +290,18 @@ class Actor(Declared):
         seed: int | None = None,
         max_steps: int | None = None,
     ) -> Rehearsal[Self, T]: ...
+    @overload
+    def rehearse(
+        self,
+        fn: Callable[Concatenate[Self, P], Coroutine[Any, Any, T]],
+        /,
+        *args: P.args,
+        **keywords: P.kwargs,
+    ) -> Rehearsal[Self, T]: ...
+    @overload
+    def rehearse(
+        self, fn: Callable[P, Coroutine[Any, Any, T]], /, *args: P.args, **keywords: P.kwargs
+    ) -> Rehearsal[Self, T]: ...
     def rehearse(  # type: ignore[misc]
         self,
         fn: Any,
@@ -299,10 +311,14 @@ class Actor(Declared):
         horizon: Any = None,
         seed: Any = None,
         max_steps: Any = None,
+        **keywords: Any,
     ) -> Any:
         """Run a behaviour on a clone, taking no simulated time and leaving no trace.
 
         `knowledge` is merged over the clone's. `horizon` is the longest that it may last.
+        Keywords that are not its own go to the behaviour.
         """
         state = states.live_state(self)
+        if keywords and callable(fn):
+            fn = partial(fn, **keywords)
         return rehearsal.rehearse(state, fn, args, knowledge, horizon, seed, max_steps)

@@ -61,6 +61,7 @@ async def behaviours(plane: Plane, ship: Ship) -> None:
     rehearsal = plane.rehearse(fly, 10, horizon=5)
     assert_type(rehearsal.actor, Plane)
     assert_type(rehearsal.value, float)
+    assert_type(plane.rehearse(fly, distance=10).value, float)
     plane.rehearse(fly, "far")  # error: arg-type
 
 

@@ -22,6 +22,16 @@ class Bid(Request):
     def is_eligible(self) -> bool:
         return self.group.winner is None
 
+    def gives_way(self) -> bool:
+        """To a resource further left that has room too, if only by a shift of this instant."""
+        for bid in self.group.requests:
+            if bid is self or self.group.winner is not None:
+                break
+            if bid.link is not None:
+                resource: Any = bid.facility
+                resource.try_early(bid)
+        return self.group.winner is not None
+
     def wake(self) -> None:
         self.group.winner = self
         self.group.wake()

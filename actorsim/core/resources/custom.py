@@ -25,7 +25,7 @@ class CustomState(FacilityState):
         self.overtaking = False
         self.alarm: Timer | None = None
         self.alarm_time = inf
-        self.is_serving = self.must_serve_again = False
+        self.is_serving = self.must_serve_again = self.is_measuring = False
 
     def taking(self) -> str:
         return "wait"
@@ -44,17 +44,32 @@ class CustomState(FacilityState):
             return
         self.is_serving = True
         try:
-            while self.must_serve_again:
-                self.must_serve_again = False
-                if not self.overtaking:
-                    self.serve_line(self.takers)
-                    continue
-                for request in list(self.takers.members()):
-                    if self.reserve(request):
-                        self.grant(request)
-                        self.must_serve_again = True
+            # A hook that settles each time it refuses would otherwise be asked for ever.
+            refusals = 0
+            while self.must_serve_again and refusals < 2:
+                self.must_serve_again, waiting_before = False, self.takers.size
+                self.serve_once()
+                refusals = refusals + 1 if self.takers.size == waiting_before else 0
         finally:
             self.is_serving = False
+
+    def serve_once(self) -> None:
+        if not self.overtaking:
+            self.serve_line(self.takers)
+            return
+        for request in list(self.takers.members()):
+            if self.reserve(request):
+                self.grant(request)
+                self.must_serve_again = True
+
+    def measure(self) -> None:
+        """The hook `level` may call `settle` too."""
+        if not self.is_measuring:
+            self.is_measuring = True
+            try:
+                super().measure()
+            finally:
+                self.is_measuring = False
 
     def reserve(self, request: Request) -> bool:
         try:

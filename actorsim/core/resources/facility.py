@@ -277,6 +277,10 @@ class Request(kernel.Wait):
         """False while it must not be granted, though it stays in the queue."""
         return True
 
+    def gives_way(self) -> bool:
+        """Though there is room for it, whether another request of its wait has been granted."""
+        return False
+
     def enqueue(self, at_front: bool) -> None:
         self.link = self.line.join(self, self.priority, at_front)
         self.facility.queued_stand_ins += self.is_stand_in

@@ -15,6 +15,8 @@ cdef class ResourceState(FacilityState):
     cdef double next_shift_time
     cdef readonly dict holders, evicted
     cdef public Line victims
+    cdef readonly dict returning
+    cdef bint has_kept_place
 
     cpdef admit(self, Request request)
     cpdef serve(self)

@@ -54,6 +54,9 @@ class ResourceState(FacilityState):
         self.evicted: dict[Request, None] = {}
         # With preemption: the holders, least urgent and latest first.
         self.victims: Line | None = None
+        # The evicted uses that will queue again in this instant, and whether any was waited for.
+        self.returning: dict[Request, None] = {}
+        self.has_kept_place = False
         self.room: Occupancy | None = None
         self.planning_hold: float | None = None
         self.largest_capacity: Any = 0
@@ -77,13 +80,48 @@ class ResourceState(FacilityState):
             self.serve_line(self.takers)
 
     def reserve(self, request: Request) -> bool:
-        if type(request) is not Request and not request.is_eligible():
+        if type(request) is not Request:
+            has_room = self.in_use + request.wanted <= self.capacity
+            if not request.is_eligible() or (has_room and request.gives_way()):
+                return False
+        if self.returning and self.keeps_place_before(request.priority):
+            self.has_kept_place = True
             return False
         if self.in_use + request.wanted > self.capacity and not self.make_room(request):
             return False
         request.reserved = self.clock.now
         self.seat(request)
         return True
+
+    def try_early(self, bid: Request) -> None:
+        """Grant `bid` now, if this instant would grant it anyway."""
+        if self.next_shift_time <= self.clock.now:
+            self.change_shift()
+        if bid.is_eligible() and self.in_use + bid.wanted <= self.capacity:
+            # Those ahead of it may have been granted elsewhere, and be about to leave.
+            first = next(one for one in self.takers.members() if one.is_eligible())
+            if first is bid and self.reserve(bid):
+                self.grant(bid)
+
+    def keep_place(self, request: Request) -> None:
+        """Until an evicted `use` has queued again, grant nothing that it would be ahead of."""
+        if not is_finished(request.reserved + request.work.left, self.clock.now):
+            self.returning[request] = None
+            if not request.is_stand_in:
+                kernel.own(self.clock, request, request.owner)
+
+    def keeps_place_before(self, priority: Any) -> bool:
+        return any(request.priority <= priority for request in self.returning)
+
+    def forget_eviction(self, request: Request) -> None:
+        """If the evicted `use` queues again, it does so in this step, before the timer fires."""
+        self.evicted.pop(request, None)
+        self.returning.pop(request, None)
+        kernel.disown(self.clock, request)
+        if self.has_kept_place and not self.returning:
+            self.has_kept_place = False
+            # Cython cannot pass on the compiled method itself.
+            self.at(self.clock.now, lambda: self.settle())
 
     def make_room(self, request: Request) -> bool:
         """Evict less urgent holders, if that frees enough."""
@@ -135,14 +173,14 @@ class ResourceState(FacilityState):
         return is_evicted and not is_finished(self.time_to_let_go(stand_in), self.clock.now)
 
     def let_go(self, stand_in: Request) -> None:
-        self.evicted.pop(stand_in, None)
+        self.forget_eviction(stand_in)
         if stand_in in self.holders:
             self.restore(stand_in)
             self.settle()
 
     def queue_again(self, stand_in: Request) -> None:
         """As `use` does, after an eviction."""
-        del self.evicted[stand_in]
+        self.forget_eviction(stand_in)
         now, since, work = self.clock.now, stand_in.reserved, stand_in.work
         stand_in.work = Work(since + work.left - now, work.done + (now - since), work.timeout)
         stand_in.reserved = RESUMED
@@ -162,6 +200,8 @@ class ResourceState(FacilityState):
 
     def evict(self, victim: Request, by: Any) -> None:
         self.restore(victim)
+        if victim.work is not None and victim not in self.granted:
+            self.keep_place(victim)
         if victim in self.granted:
             # It does not know of its grant yet, so it just waits on.
             del self.granted[victim]
@@ -188,7 +228,7 @@ class ResourceState(FacilityState):
             else:
                 unlink(request, task.held)
         if type(request.reserved) is Interrupted:
-            self.evicted.pop(request, None)
+            self.forget_eviction(request)
             # The block ended before the interrupt was raised, so it must not strike later.
             holder: Any = task
             holder.retract(request.reserved)
@@ -210,13 +250,8 @@ class ResourceState(FacilityState):
         return self.holders
 
     def shortfall(self, request: Request) -> int:
-        to_come = () if self.next_shift_time == inf else self.capacities_to_come()
-        most = max(self.capacity, max(to_come, default=0))
-        return int(max(0, self.in_use + request.wanted - most))
-
-    def capacities_to_come(self) -> Any:
-        assert self.shifts is not None
-        return self.shifts.capacities_from(self.next_shift)
+        to_come = 0 if self.shifts is None else self.shifts.most_from(self.next_shift)
+        return int(max(0, self.in_use + request.wanted - max(self.capacity, to_come)))
 
     def amount(self) -> Any:
         return self.in_use
@@ -241,7 +276,7 @@ class ResourceState(FacilityState):
             return True
         if self.shifts is None or not self.shifts.preempt or self.next_shift_time == inf:
             return False
-        return bool(min(self.capacities_to_come()) < self.in_use)
+        return bool(self.shifts.least_from(self.next_shift) < self.in_use)
 
     def check_task(self) -> None:
         preempts = self.victims is not None or (self.shifts is not None and self.shifts.preempt)
@@ -291,10 +326,12 @@ class ResourceState(FacilityState):
     def needs_shifts(self) -> bool:
         """Whether a shift to come could serve or evict a task."""
         assert self.shifts is not None
-        capacities = self.capacities_to_come()
-        if self.clock.is_waited_on(self) or (self.shifts.preempt and min(capacities) < self.in_use):
+        if self.clock.is_waited_on(self):
             return True
-        return self.is_awaited() and self.in_use + self.takers.head().wanted <= max(capacities)
+        if self.shifts.preempt and self.shifts.least_from(self.next_shift) < self.in_use:
+            return True
+        most = self.shifts.most_from(self.next_shift)
+        return self.is_awaited() and self.in_use + self.takers.head().wanted <= most
 
     def copy_from(self, source: Any, copy: Any) -> None:
         self.victims = None if source.victims is None else Line("hold")
@@ -307,6 +344,9 @@ class ResourceState(FacilityState):
                 if not request.is_stand_in:
                     stand_in.reserved = request.reserved.cause.since
                 self.evicted[stand_in] = None
+                if request in source.returning:
+                    self.returning[stand_in] = None
+                    self.has_kept_place = True
         self.planning_hold = source.planning_hold
 
     def start_timers(self, source: Any) -> None:

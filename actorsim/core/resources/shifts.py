@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import inf
 from typing import Any
 
@@ -25,6 +25,9 @@ class Shifts:
             finite(not_negative(t, "a shift's start"), "a shift's start") for t, _ in pairs
         ]
         self.capacities = [whole(capacity, "a shift's capacity") for _, capacity in pairs]
+        # The least and the most capacity from each change on, and none after the last.
+        self.least = [*accumulate(reversed(self.capacities), min, initial=inf)][::-1]
+        self.most = [*accumulate(reversed(self.capacities), max, initial=0)][::-1]
         self.period = None if period is None else finite(period, "period")
         self.preempt = preempt
         if any(later <= earlier for earlier, later in pairwise(self.starts)):
@@ -53,8 +56,11 @@ class Shifts:
         rounds = 1 if self.period is None else int(time // self.period) + 2
         return bisect_right(range(rounds * len(self.starts)), time, key=self.time_of)
 
-    def capacities_from(self, change: int) -> list[Any]:
-        return self.capacities[change:] if self.period is None else self.capacities
+    def least_from(self, change: int) -> Any:
+        return self.least[change if self.period is None else 0]
+
+    def most_from(self, change: int) -> Any:
+        return self.most[change if self.period is None else 0]
 
 
 def as_pairs(given: Any) -> list[tuple[Any, Any]]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from math import inf
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, overload
@@ -28,6 +29,8 @@ T = TypeVar("T")
 P = TypeVar("P")
 
 ARRIVAL = attrgetter("arrival")
+# Only their order matters, so all stores can share them.
+TICKETS = count()
 
 
 class Slot(Kept):
@@ -69,8 +72,17 @@ class Batch(Request):
         store.hand_batch(self)
         store.settle()
 
+    def enqueue(self, at_front: bool) -> None:
+        super().enqueue(at_front)
+        store: Any = self.facility
+        store.batches.setdefault(self.wanted, OrderedDict())[self] = None
+
     def dequeue(self) -> None:
         super().dequeue()
+        store: Any = self.facility
+        del store.batches[self.wanted][self]
+        if not store.batches[self.wanted]:
+            del store.batches[self.wanted]
         if self.timer is not None:
             self.timer.cancel()
 
@@ -84,7 +96,11 @@ class Batch(Request):
 
 
 class StoreState(FacilityState):
-    """No waiting get matches a free item, so each is tried on what arrives: see also filters.py."""
+    """No waiting get matches a free item, so each is tried on what arrives: see also filters.py.
+
+    Batches queue behind the other gets, and are found by their size. So while a get waits, its
+    `reserved` is a ticket that gives its real turn.
+    """
 
     def __init__(self, clock: Clock, name: str) -> None:
         FacilityState.__init__(self, clock, name)
@@ -96,6 +112,7 @@ class StoreState(FacilityState):
         # The conditions of the waiting filters, by their `every`; and whether any has none yet.
         self.passing: dict[float | None, Passing] = {}
         self.has_unfollowed = False
+        self.batches: dict[int, OrderedDict[Request, None]] = {}
 
     def new_slot(self, item: Any) -> Slot:
         slot = Slot.__new__(Slot)
@@ -108,8 +125,6 @@ class StoreState(FacilityState):
     def wants(self, request: Request, slot: Slot) -> bool:
         if request.wanted is None:
             return True
-        if type(request) is Batch:
-            return bool(len(self.slots) + 1 >= request.wanted)
         test = request.wanted.filter
         return test is None or bool(test.value_in(self.clock)(self.item(slot)))
 
@@ -120,8 +135,10 @@ class StoreState(FacilityState):
             if len(self.slots) >= request.wanted or not request.within:
                 self.hand_batch(request)
             else:
+                request.reserved = next(TICKETS)
                 request.enqueue(False)
         elif (index := self.choose(request, self.slots)) is None:
+            request.reserved = next(TICKETS)
             request.enqueue(False)
         else:
             slot = self.slots[index]
@@ -153,9 +170,13 @@ class StoreState(FacilityState):
 
     def offer(self, slot: Slot) -> None:
         """Give `slot` to the first get that wants it, or else keep it in its place."""
-        taker = None
+        # Any smaller batch would have left already.
+        complete = self.batches.get(len(self.slots) + 1)
+        taker = next(iter(complete)) if complete else None
         failed = []
         for request in self.takers.members() if self.takers.size else ():
+            if type(request) is Batch or (taker is not None and taker.reserved < request.reserved):
+                break
             try:
                 if self.wants(request, slot):
                     taker = request
@@ -422,6 +443,6 @@ class Store(FacilityHandle, Generic[T]):
                 "Ask for fewer, give within=, or raise the capacity."
             )
         request = Batch.__new__(Batch)
-        set_up_request(request, state, state.takers, int(size), 0)
+        set_up_request(request, state, state.takers, int(size), 1)
         request.within = inf if within is None else duration(within, "within")
         return called("Store.get_batch", waiting(request, timeout, planning_time, planning_value))

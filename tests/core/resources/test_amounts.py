@@ -199,3 +199,29 @@ def test_those_who_still_wait_at_the_end_are_counted():
 
     metrics = sim.run(model, until=5).metrics
     assert (metrics["desk.unserved"], metrics["shelf.unserved"]) == (3, 4)
+
+
+@run
+@pytest.mark.parametrize("seed", range(10))
+async def test_batches_and_single_gets_are_served_as_by_a_scan_of_one_queue(seed):
+    chance, store = random.Random(seed), sim.Store()
+    # A size of 0 stands for a get of one even item.
+    sizes = [chance.randrange(5) for _ in range(30)]
+
+    async def take(size):
+        return await store.get_batch(size) if size else [await store.get(lambda n: n % 2 == 0)]
+
+    tasks = [sim.spawn(take, size) for size in sizes]
+    await sim.sleep(1)
+    queue, items, expected = dict(enumerate(sizes)), [], {}
+    for item in range(200):
+        await store.put(item)
+        for place, size in queue.items():
+            if len(items) + 1 >= size if size else item % 2 == 0:
+                expected[place], items = ([*items, item], []) if size else ([item], items)
+                del queue[place]
+                break
+        else:
+            items.append(item)
+    await sim.sleep(1)
+    assert {n: task.result() for n, task in enumerate(tasks) if task.done()} == expected

@@ -158,3 +158,29 @@ async def test_a_delay_too_small_for_the_clock_still_moves_it():
     await sim.sleep(1)
     await Gate().request()
     assert sim.now() == 1 + 2**-52
+
+
+@run
+@pytest.mark.parametrize("overtaking", [False, True])
+async def test_hooks_may_settle_each_time_that_they_are_called(overtaking):
+    class Topped(Facility):
+        tokens = filled = asked = 0
+
+        @property
+        def level(self):
+            self.tokens, self.filled = self.tokens + sim.now() - self.filled, sim.now()
+            self.settle()
+            return self.tokens
+
+        def reserve(self, wanted):
+            self.asked += 1
+            assert self.asked < 1000
+            if self.level < wanted:
+                self.settle(after=wanted - self.tokens)
+                return False
+            self.tokens -= wanted
+            return True
+
+    bucket = Topped(name="bucket", overtaking=overtaking)
+    await sim.all_of(bucket.request(3), bucket.request(3))
+    assert sim.now() == 6

@@ -1,6 +1,7 @@
 """Capacity that follows a schedule, and work that resumes after a preemption."""
 
 import random
+from itertools import permutations
 
 import ciw
 import pytest
@@ -204,3 +205,71 @@ async def test_rounding_keeps_no_work_overnight(days):
     worker.schedule([(0, 0), (9, 1), (16.6, 0)], period=24, preempt=True)
     await worker.use(round(7.6 * days, 1))
     assert sim.now() == pytest.approx(24 * (days - 1) + 16.6)
+
+
+@pytest.mark.parametrize("seed", [None, *range(5)])
+@pytest.mark.parametrize("by_shift", [True, False])
+def test_work_cut_short_keeps_its_place_when_another_job_ends_in_that_instant(by_shift, seed):
+    async def main():
+        fitters, ended = sim.Resource(2, preemptive=not by_shift), {}
+
+        async def job(start, hours, priority=1):
+            await sim.sleep(start)
+            await fitters.use(hours, priority=priority)
+            ended[start] = sim.now()
+
+        if by_shift:
+            fitters.schedule([(0, 2), (8, 1)], preempt=True)
+        else:
+            sim.spawn(job, 8, 100, 0)
+        await sim.all_of(job(0, 8), job(1, 9), job(2, 20))
+        return ended
+
+    assert sim.run(main, seed=seed, shuffle=seed is not None).value == {0: 8, 1: 10, 2: 30}
+
+
+@run
+@pytest.mark.parametrize("end", [sim.crash, sim.Actor.stop])
+async def test_the_place_of_evicted_work_is_freed_if_its_actor_ends_first(end):
+    fitters, first, second = sim.Resource(), sim.Actor(), sim.Actor()
+    first.start(lambda _: fitters.use(10))
+    queued = second.start(lambda _: fitters.use(1))
+    await sim.sleep(5)
+    fitters.schedule([(0, 0)], preempt=True)
+    fitters.capacity = 1
+    end(first)
+    await queued
+    assert sim.now() == 6
+
+
+@run
+async def test_a_rehearsal_keeps_the_place_of_work_cut_short():
+    fitters = sim.Resource()
+    fitters.schedule([(0, 2), (8, 1)], preempt=True)
+    for hours in (8, 10):
+        sim.Actor().start(lambda _, hours: fitters.use(hours), hours)
+    await sim.sleep(1)
+    assert sim.Actor().rehearse(lambda _: fitters.use(20)).now == 30
+
+
+@run
+@pytest.mark.parametrize("scheduled", [*permutations("abc")], ids="".join)
+@pytest.mark.parametrize(
+    ("wishes", "expected"),
+    [(["cba"], "c"), (["abc"] * 3, "abc"), (["cab", "ba"], "cb"), (["abc", "bca", "bac"], "abc")],
+)
+async def test_hold_any_takes_the_leftmost_of_those_that_open_together(scheduled, wishes, expected):
+    staff = {name: sim.Resource(name=name) for name in scheduled}
+    for one in staff.values():
+        one.schedule([(0, 0), (9, 1), (17, 0)], period=24)
+
+    async def visit(_, wish):
+        async with sim.hold_any(*map(staff.get, wish)) as doctor:
+            await sim.sleep(1)
+            return doctor.name
+
+    visits = [sim.Actor().start(visit, wish) for wish in wishes[:-1]]
+    await sim.sleep(1)
+    last = sim.Actor()
+    assert last.rehearse(visit, wishes[-1]).value == expected[-1]
+    assert "".join(await sim.all_of(*visits, last.start(visit, wishes[-1]))) == expected

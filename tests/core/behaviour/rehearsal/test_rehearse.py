@@ -339,3 +339,17 @@ def test_a_behaviour_ends_in_rehearsal_just_as_it_does_for_real(start, legs):
         assert (rehearsal.now, summary(rehearsal.actor)) == (sim.now(), summary(plane))
 
     sim.run(model)
+
+
+@pytest.mark.actorsim
+async def test_keywords_that_are_not_its_own_go_to_the_behaviour_as_copies():
+    class Porter(sim.Actor):
+        async def carry(self, *, bags):
+            await sim.sleep(bags.pop())
+
+    porter, bags = Porter(), [3]
+    for behaviour in (porter.carry, Porter.carry):
+        assert porter.rehearse(behaviour, bags=bags, horizon=5).elapsed == 3
+    assert bags == [3]
+    with pytest.raises(TypeError, match="horizen"):
+        porter.rehearse(porter.carry, bags=bags, horizen=5)
