@@ -10,8 +10,8 @@ from abc import ABCMeta
 from functools import cached_property
 from typing import Any
 
-from actorsim.core.actors.fields import REQUIRED, BoundingField, Field, OwnBoundsField, named_field
 from actorsim.core.actors.defaults import check_default
+from actorsim.core.actors.fields import REQUIRED, BoundingField, Field, OwnBoundsField, named_field
 from actorsim_clock.kernel import suggestion
 
 CLASS_VARIABLE = re.compile(r"\W*(\w+\.)*ClassVar\b")

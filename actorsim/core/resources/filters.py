@@ -171,6 +171,8 @@ class FilteredGet(Request):
         store, slot = self.store, self.reserved
         del store.granted[self]
         self.unwake()
+        # While a get waits, this is its ticket, and no other is as early.
+        self.reserved = -1
         self.enqueue(True)
         store.set_aside -= 1
         store.offer(slot)

@@ -7,8 +7,8 @@ from math import isfinite
 from typing import Any, Protocol, TypeAlias
 
 from actorsim.core.actors import state as states
-from actorsim.core.base.curves import Unsolvable
 from actorsim.core.actors.paused import clock_for
+from actorsim.core.base.curves import Unsolvable
 from actorsim.core.space import spaces
 from actorsim.core.space.courses import Point, motion_at
 from actorsim.core.space.spaces import PLANE, Space

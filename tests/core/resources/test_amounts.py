@@ -225,3 +225,16 @@ async def test_batches_and_single_gets_are_served_as_by_a_scan_of_one_queue(seed
             items.append(item)
     await sim.sleep(1)
     assert {n: task.result() for n, task in enumerate(tasks) if task.done()} == expected
+
+
+@pytest.mark.actorsim
+async def test_a_get_whose_actor_has_ceased_to_match_queues_again_beside_a_batch():
+    class Taxi(sim.Actor):
+        free: bool = True
+
+    rank, taxi = sim.Store(), Taxi()
+    get, batch = sim.spawn(rank.get, sim.it.free), sim.spawn(rank.get_batch, 1)
+    await sim.sleep(1)
+    await rank.put(taxi)
+    taxi.free = False
+    assert (await batch, get.done()) == ([taxi], False)
