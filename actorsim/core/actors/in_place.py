@@ -21,7 +21,7 @@ class InPlaceChanges(State):
     """A value that is read through its actor is compared with its record as the instant ends.
 
     One that is changed through a variable kept from an earlier instant is found only when it is
-    next used, or when the run ends. That gives a warning, as the time of the change is unknown.
+    next used, or when the run ends. That is an error, as the time of the change is unknown.
     """
 
     def __init__(self, clock: Clock) -> None:
@@ -74,12 +74,13 @@ class InPlaceChanges(State):
             self.check_late(key)
 
     def check_late(self, key: tuple[ActorState, str]) -> None:
-        if self.record_if_changed(key):
-            self.warn(
-                key,
-                f"was changed in place at some time up to t={self.clock.now:.10g}, and is recorded "
-                f"as changing then. Change it through the actor, as in actor.{key[1]}.append(x), "
-                "and not through a variable that is kept across a wait.",
+        # The clean-up at the end of a run is not recorded.
+        if self.record_if_changed(key) and not self.clock.ending:
+            state, name = key
+            raise RuntimeError(
+                f"{state.name}.{name} was changed in place at some time up to "
+                f"t={self.clock.now:.10g}, too late to record when. Change it through the actor, "
+                f"as in actor.{name}.append(x), and not through a variable kept across a wait."
             )
 
     def record_if_changed(self, key: tuple[ActorState, str]) -> bool:

@@ -20,7 +20,7 @@ from actorsim.core.sensing.tracking import tracker_of
 from actorsim.core.sensing.watchers import Watcher
 from actorsim.core.space import motion, spaces
 from actorsim.core.space.geometry import Place, Placed
-from actorsim_clock import kernel
+from actorsim_clock import RehearsalLeak, kernel
 
 A = TypeVar("A", covariant=True)
 
@@ -174,9 +174,9 @@ class Queue(LoggedWatcher):
         if not original.is_open:
             return
         if self.clock.now > original.clock.now:
-            kernel.warn(
-                f"a rehearsal first used {self.describe()} after it had begun, so the changes "
-                "until then are summed up as of now. Pass the watch to rehearse() as an argument, "
+            raise RehearsalLeak(
+                f"a rehearsal first used {self.describe()} after it had begun, so it has missed "
+                "the changes until then. Pass the watch to rehearse() as an argument, "
                 "or keep it in an attribute of the actor."
             )
         self.start(known=[pair.state.actor for pair in original.pairs.values() if pair.holds])

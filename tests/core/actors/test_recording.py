@@ -53,15 +53,15 @@ def test_changes_in_place_are_recorded_when_they_happen(make, change, seed):
     assert logged_at >= {time for time in range(1, 20) if expected[time] != expected[time - 1]}
 
 
-def test_a_change_through_an_old_variable_is_recorded_late_with_a_warning():
+def test_a_change_through_an_old_variable_is_refused():
     async def model():
         load = Van(name="van", load=[]).load
         await sim.sleep(1)
         load.append("box")
         await sim.sleep(1)
 
-    with pytest.warns(RuntimeWarning, match="van.load was changed in place at some time up to t=2"):
-        assert sim.run(model).series("van.load") == ([0, 2], [[], ["box"]])
+    with pytest.raises(RuntimeError, match="load was changed in place at some time up to t=2"):
+        sim.run(model)
 
 
 class Order:

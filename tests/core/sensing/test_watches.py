@@ -348,3 +348,14 @@ def test_a_crash_ends_the_actors_watches_and_its_flight_but_it_is_still_seen():
     log = sim.run(model, log=True).log
     assert heard == [("drone", True, 7), ("post", True, 7), ("post", False, approx(113))]
     assert [record["t"] for record in log.where("drone", "watch_end")] == [8]
+
+
+@pytest.mark.actorsim
+async def test_a_rehearsal_that_comes_to_a_watch_late_is_refused():
+    async def ask(scout):
+        await sim.sleep(1)
+        return await tower.knowledge["watch"].get()
+
+    tower = sim.Actor(knowledge={"watch": sim.Actor.where().watch()})
+    with pytest.raises(sim.RehearsalLeak, match="has missed the changes"):
+        sim.Actor().rehearse(ask)

@@ -189,9 +189,7 @@ async def story(plans, rehearse):
     await act(bots[0], [(n, 1) for n in range(6, len(ACTIONS))])
 
 
-# That warning is about what the rehearsal sees. This test is about what the real run sees.
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:a rehearsal first used the watch")
 @pytest.mark.parametrize("seed", range(30))
 def test_hostile_rehearsals_leave_the_real_log_as_it_was(seed):
     plans, shuffle = random_plans(random.Random(seed)), seed % 2 == 1
