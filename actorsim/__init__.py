@@ -81,6 +81,7 @@ from actorsim_clock import (
 
 if TYPE_CHECKING:
     from actorsim.core.inputs.sampling import numpy_rng, sampler
+    from actorsim.core.layers.layer import Layer
     from actorsim.core.scripting import (
         InstructionError,
         Instructions,
@@ -103,8 +104,8 @@ __version__ = VERSION
 __all__ = [
     "COMPILED", "PLANNING", "Actor", "Blocked", "Change", "Container", "Deadlock", "Earth",
     "EndlessRehearsal", "Estimate", "Event", "Expression", "Gridlock", "InstructionError",
-    "Instructions", "Interrupted", "Lane", "Level", "Livelock", "Log", "LogError", "Mail", "Map",
-    "Message", "ModelError", "NoRoute", "OutsideRun", "Pattern", "Planning", "Preempted",
+    "Instructions", "Interrupted", "Lane", "Layer", "Level", "Livelock", "Log", "LogError", "Mail",
+    "Map", "Message", "ModelError", "NoRoute", "OutsideRun", "Pattern", "Planning", "Preempted",
     "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Route", "Run", "Script",
     "ScriptError", "ScriptMessage", "ScriptState", "Simulation", "SlamError", "SlamModel", "Step",
     "Store", "Table", "Tally", "Task", "TaskNetwork", "Torus", "Traffic", "VirtualLoop", "Watch",
@@ -112,13 +113,14 @@ __all__ = [
     "displacement", "distance", "emit", "emit_error", "expect", "experiment", "first", "foresee",
     "foreseeing", "gauge", "hold_any", "idle", "it", "linear", "links", "load_slam", "lowlevel",
     "milestone", "now", "numpy_rng", "parse_slam", "read_log", "read_map", "rehearsing", "rng",
-    "run", "sampler", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop",
-    "until", "until_beyond", "until_within", "velocity",
+    "run", "sampler", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop", "until",
+    "until_beyond", "until_within", "velocity",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
     "core.inputs.sampling": "numpy_rng sampler",
+    "core.layers.layer": "Layer",
     "core.scripting": (
         "InstructionError Instructions Recovery Script ScriptError ScriptMessage ScriptState "
         "emit emit_error expect"

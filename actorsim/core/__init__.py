@@ -1,6 +1,6 @@
 """The core's interface: all that the layers above may use of it.
 
-Scripts and samplers load on first use, so they are imported from their own modules.
+Scripts, samplers and layers load on first use, so they are imported from their own modules.
 """
 
 # ruff: noqa: F401

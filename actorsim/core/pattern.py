@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import nan
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from actorsim.core.actors import state as states
 from actorsim.core.query import expressions as ex
@@ -12,10 +12,14 @@ from actorsim.core.query import patterns, selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula, LivingActors, Query
 from actorsim.core.query.terms import Inside, IsA, Within
+from actorsim.core.query.views import Cone, Visible
 from actorsim.core.sensing import watches
 from actorsim.core.sensing.watches import Watch
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 A = TypeVar("A", covariant=True)
 B = TypeVar("B")
@@ -37,9 +41,29 @@ class Pattern(Query, Generic[A]):
         """The matches that also meet every one of `conditions`, tried in order."""
         return narrowed(self._kind, self._terms, self._kinds, conditions)
 
-    def within(self, radius: float, of: Place) -> Pattern[A]:
-        """The matches at most `radius` from a point or an actor, that actor itself left out."""
-        return with_term(self, Within(radius, of))
+    def within(
+        self,
+        radius: float,
+        of: Place,
+        *,
+        angle: float | None = None,
+        facing: Sequence[float] | None = None,
+    ) -> Pattern[A]:
+        """The matches at most `radius` from a point or an actor, that actor itself left out.
+
+        With `angle`, only those in a cone of that full width, in degrees. It points along the
+        vector `facing`, or else along the actor's present or last motion.
+        """
+        if angle is None and facing is None:
+            return with_term(self, Within(radius, of))
+        return with_term(self, Cone(Within(radius, of), angle, facing))
+
+    def visible(self, observer: Place, *, walls: Any) -> Pattern[A]:
+        """The matches that no wall hides from a point or an actor, that actor itself left out.
+
+        `walls` is a map, or shapely geometries or lines through points. Heights play no part.
+        """
+        return with_term(self, Visible(observer, walls))
 
     def inside(self, polygon: Any) -> Pattern[A]:
         """The matches in a polygon or on its edge, at any height.
@@ -115,6 +139,12 @@ class Pattern(Query, Generic[A]):
         """The mean of `expression` over the matches; NaN if there are none."""
         values = patterns.values_of(self, expression)
         return patterns.total(values) / len(values) if values else nan
+
+    def values(self, expression: Formula[A]) -> NDArray[Any]:
+        """The value of `expression` for each match, in creation order, as a numpy array."""
+        import numpy  # It is slow to load.
+
+        return numpy.array(patterns.values_of(self, expression))
 
     def nearest(self, to: Place) -> A | None:
         """The closest match, other than `to` itself; the oldest of equals; None if none."""

@@ -22,7 +22,7 @@ from actorsim.maps.layout import Layout
 from actorsim.maps.places import locate, node_of
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
-from actorsim.maps.walls import Wall, walls_from
+from actorsim.maps.walls import Wall, Walls, walls_from
 from actorsim_clock.kernel import Isolated, Observer, Waiting, part, running
 
 
@@ -141,6 +141,9 @@ class Map(Navigator, Isolated):
 
     def _named_nodes(self) -> Mapping[Hashable, Point]:
         return self._layout.graph.named_nodes
+
+    def _walls_at(self, point: Point) -> Walls:
+        return self._layout.walls
 
     def _log_map(self, log: Observer) -> None:
         log_map(running("a log"), log, self._layout)

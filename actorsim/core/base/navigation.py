@@ -25,6 +25,10 @@ class Navigator:
         """The nodes that a script can name, with their points."""
         raise NotImplementedError
 
+    def _walls_at(self, point: tuple[float, ...]) -> Any:
+        """The walls that may block sight from `point`: one lasting object, with their `shapes`."""
+        raise NotImplementedError
+
     def _log_map(self, log: Observer) -> None:
         """Write the map to the log, unless it is there already."""
         raise NotImplementedError

@@ -13,6 +13,7 @@ from msgspec.json import encode
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.state import ActorState, Rehearser
 from actorsim.core.base.varying import Varying
+from actorsim.core.layers import stepping
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
@@ -21,7 +22,7 @@ from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
 from actorsim.core.query.population import Population
 from actorsim.core.resources.custom import fork_alarmed
-from actorsim.core.space import attachment
+from actorsim.core.space import attachment, motion
 from actorsim_clock import Blocked, EndlessRehearsal, kernel
 
 A = TypeVar("A", covariant=True)
@@ -128,8 +129,10 @@ def begin(
     if callable(fn) and type(fn) is not FunctionType:
         fn = kernel.copy_for(clock, fn, "the behaviour")
     clone.read_all()
+    motion.keep_heading(clone)
     drop_rates(clone)
     attachment.set_free(clone)
+    stepping.carry_on(real.clock, clock)
     fork_alarmed(real.clock)
     if knowledge is not None:
         given = kernel.copy_for(clock, dict(knowledge), "the knowledge given to rehearse()")
@@ -191,7 +194,7 @@ def report(
     rehearsal: Rehearsal[Any, Any],
     ended: float,
 ) -> None:
-    motion = [
+    motions = [
         {key: record[key] for key in ("t", "position", "velocity", "path") if key in record}
         for record in rehearsal.log.where(actor=real.name, event="motion")
     ]
@@ -202,7 +205,7 @@ def report(
         if field.record and name != "position" and hasattr(rehearsal.actor, name)
     }
     found = ([abridged(arg) for arg in args], value, attributes)
-    log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motion, *found))
+    log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motions, *found))
 
 
 def abridged(value: object) -> Any:

@@ -191,6 +191,21 @@ class Measure(Event):
     value: Any
 
 
+class Layer(Event):
+    NAME = "layer"
+    layer: str
+    shape: tuple[int, int]
+    cell: float
+    origin: tuple[float, float]
+    dtype: str
+
+
+class Cells(Event):
+    NAME = "cells"
+    layer: str
+    runs: list[Any]
+
+
 class Rehearsed(Event):
     NAME = "rehearsal"
     behaviour: str

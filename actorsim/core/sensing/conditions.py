@@ -196,6 +196,8 @@ class Condition(Reader):
 
     def is_stuck(self) -> bool:
         """Whether it is known never to hold if nobody does anything. This makes no search."""
+        if any(getattr(source.key, "has_timer", False) for source in self.sources):
+            return False
         return self.entry is None or (self.known_change == inf and self.change is NO_CHANGE)
 
     def expects_change(self) -> bool:

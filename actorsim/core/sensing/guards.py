@@ -16,6 +16,7 @@ from actorsim.core.query import expressions as ex
 from actorsim.core.query.bounds import Bound
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.terms import Area, Within
+from actorsim.core.query.views import View
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ def guards_of(condition: Expression, state: ActorState | None = None) -> list[Ex
     if condition.as_bound is not None or type(condition) is ex.Attribute:
         return [condition]
     if isinstance(condition, Area):
-        return None if isinstance(condition, Within) and condition.radius == inf else [condition]
+        return None if radius_of(condition) == inf else [condition]
     if not isinstance(condition, ex.Junction) or condition.nesting > ex.SHALLOW:
         return None
     sides = [guards_of(side, state) for side in condition.operands]
@@ -42,13 +43,17 @@ def guards_of(condition: Expression, state: ActorState | None = None) -> list[Ex
         passes_now = state is not None and any(each.verdict(state) is not False for each in exact)
         return (
             not all(isinstance(guard, Area) for guard in guards),
-            max(guard.radius if isinstance(guard, Within) else 0 for guard in guards),
+            max(map(radius_of, guards)),
             len(exact) < len(guards),
             passes_now,
             any(each.kind is not None for each in exact),
         )
 
     return min(known, key=looseness, default=None)
+
+
+def radius_of(term: Expression) -> float:
+    return term.radius if isinstance(term, Within | View) else 0
 
 
 class GuardGroup(Generic[T]):

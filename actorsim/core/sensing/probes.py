@@ -4,7 +4,8 @@ It shows each value as it will be at a `Moment`, as a curve if the moment has an
 notes what was read. A new kind of changing value takes part in three steps:
 
 1. Its `State` sets `announces_changes = True`, is read through `for_read()`, and calls
-   `clock.announce(state)` after each change. `clock.is_waited_on(state)` says if its timer matters.
+   `clock.announce(state)` after each change. `clock.is_waited_on(state)` says if its timer matters,
+   and `has_timer = True` that those who wait on it are not blocked.
 2. It works out its value from positions, attributes and `now()` with ordinary arithmetic. These
    are curves in a condition, so `floor(x / cell)` alone finds the time at which a cell is left.
 3. Anything else that depends on time takes the time from `clock.probe.ahead()`, and notes on that
@@ -15,7 +16,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
-from math import floor, inf
 from numbers import Real
 from typing import Any
 
@@ -31,6 +31,7 @@ from actorsim.core.sensing.reach import Reach
 from actorsim.core.sensing.readers import Reader, Source
 from actorsim.core.sensing.tracking import tracker_of
 from actorsim.core.space import courses, crossings, geometry, motion, spaces
+from actorsim.core.space.displacements import has_curves, step_between
 
 
 class AttributeSource(Source):
@@ -189,37 +190,6 @@ class Probe:
 
 def is_steady(member: Any) -> bool:
     return isinstance(member, Field) and not isinstance(member, LinearField | motion.PositionField)
-
-
-def has_curves(point: Any) -> bool:
-    return not isinstance(point, Varying) and any(isinstance(axis, Changing) for axis in point)
-
-
-def coordinates(end: Any, moment: Moment) -> tuple[Any, ...]:
-    """Those of a point or a course on the plane. They do not wrap round."""
-    if not isinstance(end, Varying):
-        return tuple(end)
-    point, velocity, corner = courses.motion_at(end, moment.time)
-    moment.note_corner(corner)
-    assert moment.origin is not None
-    elapsed = moment.time - moment.origin
-    return tuple([moment.line(x - v * elapsed, v) for x, v in zip(point, velocity, strict=True)])
-
-
-def step_between(space: spaces.Space, moment: Moment, a: Any, b: Any) -> tuple[Any, ...]:
-    if moment.origin is None or not any(
-        is_changing(end, moment.time) or has_curves(end) for end in (a, b)
-    ):
-        return space.displacement(value_at(a, moment.time), value_at(b, moment.time))
-    if space.curvature:
-        raise Unsolvable("on the Earth a changing distance can only be compared with a number")
-    start, end = coordinates(a, moment), coordinates(b, moment)
-    axes = range(max(len(start), len(end)))
-    step = [(*end, 0.0)[axis] - (*start, 0.0)[axis] for axis in axes]
-    for axis, size in enumerate(space.periods):
-        if size < inf:
-            step[axis] -= size * floor(step[axis] / size + 0.5)
-    return tuple(step)
 
 
 def length_of(step: tuple[Any, ...]) -> Any:

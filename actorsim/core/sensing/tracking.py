@@ -291,6 +291,8 @@ class Tracker(kernel.State):
             is_new and (state.stopped or self.broad_phase.horizon(watcher, state) == -inf)
         ):
             return
+        if watcher.cones and watcher.unaimed() is not None:
+            return
         pair = self.pair(watcher, state)
         self.report_if_due(pair)
         self.unschedule(pair)

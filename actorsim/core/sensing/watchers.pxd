@@ -3,7 +3,7 @@ from actorsim_clock cimport kernel
 
 cdef class Watcher(kernel.State):
     cdef readonly object kind, condition, subject, guards
-    cdef readonly list areas, centres
+    cdef readonly list areas, centres, cones
     cdef readonly dict names, circles, pairs
     cdef readonly bint is_local
     cdef public bint is_open

@@ -9,6 +9,7 @@ from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.terms import Area
+from actorsim.core.query.views import Cone
 from actorsim.core.sensing.circles import Circle
 from actorsim.core.sensing.guards import guards_of
 from actorsim_clock import kernel
@@ -26,6 +27,7 @@ class Watcher(kernel.State):
         kernel.State.__init__(self, clock)
         self.kind, self.condition, self.subject = kind, condition, subject
         self.areas = [node for node in condition.walk() if isinstance(node, Area)]
+        self.cones = [area for area in self.areas if isinstance(area, Cone)]
         self.names = dict.fromkeys(ex.names_in(condition) + (["position"] if self.areas else []))
         self.guards = None if subject is not None else guards_of(condition)
         # Whether an actor can match only near one of the areas.
@@ -39,6 +41,13 @@ class Watcher(kernel.State):
         # The number of the log's `watch` record.
         self.record = -1
         self.is_open = False
+
+    def unaimed(self) -> Cone | None:
+        """A cone whose actor has yet to move. Until it does, nothing can be judged."""
+        for cone in self.cones:
+            if cone.axis_at(self.clock.now) is None:
+                return cone
+        return None
 
     def report(self, state: ActorState, entered: bool, reason: str) -> None:
         """Called as an actor comes to match, or ceases to."""

@@ -15,7 +15,9 @@ from actorsim.core.query import selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Query, condition_of
 from actorsim.core.query.terms import Area, IsA, Within
+from actorsim.core.query.views import Cone, Visible
 from actorsim.core.sensing import solving
+from actorsim.core.sensing.readers import Reader
 from actorsim.core.sensing.tracking import tracker_of
 from actorsim.core.sensing.watchers import Watcher
 from actorsim.core.space import motion, spaces
@@ -63,6 +65,11 @@ def check_subject(subject: Subject, kinds: tuple[Any, ...], caller: str) -> None
                 "condition with sim.it, as in where(it.fuel < 10), or watch without it and test "
                 "each change.actor."
             )
+        if isinstance(node, Cone) and spaces.space_of(clock).curvature:
+            raise TypeError(
+                f"on the Earth, {caller} cannot solve for {node!r}, as a bearing changes at no "
+                "steady rate. Watch it without angle=, and test each change.actor against the cone."
+            )
         if isinstance(node, Area):
             node.circle(clock)
             if node.actor is not None:
@@ -97,13 +104,15 @@ class LoggedWatcher(Watcher):
         if clock.observer is not None:
             self.owner = getattr(kernel.acting(clock), "name", None)
         self.log_start(until)
+        if self.unaimed() is not None:
+            AimCheck(self)
         tracker_of(clock).open(self, known)
         clock.set_cause(cause)
 
     def log_start(self, until: Any) -> None:
         clock = self.clock
         if clock.observer is not None:
-            areas = [area.description() for area in self.areas]
+            areas = [area.description() for area in self.areas if type(area) is not Visible]
             fields = (values.text(str(self.watched.label)), areas, until)
             self.record = clock.observer.add(records.Watch, self.owner, fields)
             clock.set_cause(self.record)
@@ -137,6 +146,21 @@ class LoggedWatcher(Watcher):
         """Whether motion or a rate may yet bring a change, so that a wait is not blocked."""
         is_timed = self.circles or any(pair.entry for pair in self.pairs.values())
         return bool(self.pending or (is_timed and tracker_of(self.clock).is_needed()))
+
+
+class AimCheck(Reader):
+    """A cone may be watched just before its actor sets out, but only in that same instant."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        super().__init__(watcher.clock)
+        self.watcher = watcher
+
+    def look(self) -> None:
+        self.close()
+        if self.watcher.is_open and (cone := self.watcher.unaimed()) is not None:
+            tracker_of(self.clock).fail(self.watcher, cone.unaimed())
+        else:
+            self.watcher.settle()
 
 
 class Queue(LoggedWatcher):
@@ -311,6 +335,7 @@ class MatchWatcher(LoggedWatcher):
 
     def settle(self) -> None:
         is_met = self.first is not None if self.wanted else not self.matches
+        is_met = is_met and self.unaimed() is None
         if self.failure is not None or (self.is_open and is_met):
             self.end("done")
             self.conclude()

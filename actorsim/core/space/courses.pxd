@@ -4,6 +4,7 @@ from actorsim.core.base.varying cimport Varying
 cdef class Course(Varying):
     cdef public double speed, sway
     cpdef tuple leg_at(self, double time)
+    cpdef last_heading(self, double time)
 
 cdef class Drift(Course):
     cdef readonly tuple start, velocity
@@ -18,6 +19,8 @@ cdef class Path(Course):
     cpdef tuple heading(self, Py_ssize_t leg, double share)
     cpdef at(self, double time)
     cpdef tuple leg_at(self, double time)
+    @cython.locals(leg=Py_ssize_t, start=double, end=double)
+    cpdef last_heading(self, double time)
 
 @cython.locals(path=Path)
 cpdef Path timed_path(list points, list times)

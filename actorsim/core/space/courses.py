@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from math import dist, hypot, inf
 from typing import Any, TypeAlias
 
@@ -25,6 +25,10 @@ class Course(Varying):
     def leg_at(self, time: float) -> tuple[Point, float]:
         """The velocity just after `time`, which is before `ends`, and when that leg is over."""
         raise NotImplementedError
+
+    def last_heading(self, time: float) -> Any:
+        """A vector along the latest motion before `time`; None if the course has had none."""
+        return self.leg_at(time)[0] if time > self.since else None
 
     def corners(self) -> list[tuple[float, Point]]:
         """The time and place at which each leg ends."""
@@ -96,6 +100,15 @@ class Path(Course):
         step = self.heading(leg, (time - start) / (end - start))
         return tuple([part / (end - start) for part in step]), end
 
+    def last_heading(self, time: float) -> Any:
+        leg = len(self.times) - 1 if time >= self.ends else bisect_left(self.times, time)
+        while leg and self.points[leg] == self.points[leg - 1]:
+            leg -= 1
+        if not leg:
+            return None
+        start, end = self.times[leg - 1], self.times[leg]
+        return self.heading(leg, 1.0 if time >= end else (time - start) / (end - start))
+
     def corners(self) -> list[tuple[float, Point]]:
         return list(zip(self.times, self.points, strict=True))[1:]
 
@@ -148,6 +161,9 @@ class Carried(Course):
 
     def leg_at(self, time: float) -> tuple[Point, float]:
         return self.root.leg_at(time)
+
+    def last_heading(self, time: float) -> Any:
+        return self.root.last_heading(time)
 
     def corners(self) -> list[tuple[float, Point]]:
         return [(time, self.at(time)) for time, _ in self.root.corners()]

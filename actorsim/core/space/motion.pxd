@@ -22,6 +22,8 @@ cdef class Move(kernel.Wait):
     cdef double speed
     cdef Path path
 
+@cython.locals(course=Course)
+cpdef keep_heading(ActorState state)
 cpdef leave_path(ActorState state, effect, path)
 cpdef position_of(ActorState state)
 cpdef whereabouts(ActorState state)

@@ -16,7 +16,7 @@ from actorsim.core.base import varying
 from actorsim.core.base.checks import finite
 from actorsim.core.log import records
 from actorsim.core.space import geometry, spaces
-from actorsim.core.space.courses import Carried, Course, Path
+from actorsim.core.space.courses import Carried, Course, Path, Point, motion_at
 from actorsim_clock import kernel
 
 PLANE = spaces.PLANE
@@ -25,6 +25,8 @@ PLANE = spaces.PLANE
 CARRIER, RIDERS = "the carrier", "the riders"
 # The object that has reserved the sole right to move the actor, such as a traffic.
 KEEPER = "its keeper"
+# A vector along its last motion before its present course.
+HEADING = "its heading"
 
 
 class PositionField(Field):
@@ -57,6 +59,7 @@ class PositionField(Field):
     def store(self, state: ActorState, value: Any) -> None:
         clock = state.clock
         if clock.observer is None and RIDERS not in state.values:
+            keep_heading(state)
             state.change("position", value)
             return
         cause = clock.cause
@@ -69,6 +72,24 @@ class PositionField(Field):
     def report(self, state: ActorState, value: Any) -> None:
         if state.clock.observer is not None:
             log_motion(state, value)
+
+
+def keep_heading(state: ActorState) -> None:
+    """Call this before a course is replaced, so that a cone goes on pointing the same way."""
+    position = state.values.get("position")
+    if isinstance(position, Course):
+        course: Course = position
+        if (heading := course.last_heading(state.clock.now)) is not None:
+            state.put(HEADING, heading)
+
+
+def heading_of(state: ActorState, time: float) -> Point | None:
+    """A vector along the actor's motion at `time`, or its last; None if it has never moved."""
+    position = state.values.get("position")
+    if not isinstance(position, Course):
+        return state.values.get(HEADING)
+    velocity = motion_at(position, time)[1]
+    return velocity if any(velocity) else position.last_heading(time) or state.values.get(HEADING)
 
 
 def log_motion(state: ActorState, value: Any) -> int:
@@ -91,6 +112,7 @@ def carry_along(state: ActorState, value: Any) -> list[tuple[ActorState, Any]]:
     space = spaces.space_of(state.clock)
     moved = [(state, value)]
     for mover, course in moved:
+        keep_heading(mover)
         mover.put("position", course)
         if RIDERS in mover.values:
             for rider, offset in mover.raw(RIDERS).values():

@@ -248,7 +248,7 @@ def space(space: Space | None = None) -> Space:
     if setting.is_in_use or clock.parent is not None:
         raise RuntimeError(
             f"it is too late to change the space from {setting.space!r}. Call sim.space() at the "
-            "top of the model, before any actor has a position and before any watch."
+            "top of the model, before any actor has a position and before any watch or layer."
         )
     setting.space = space
     if clock.observer is not None:

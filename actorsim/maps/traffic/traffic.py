@@ -86,6 +86,9 @@ class Traffic(Handle, Navigator):
     def _named_nodes(self) -> Mapping[Hashable, Point]:
         return self.map._named_nodes()
 
+    def _walls_at(self, point: Point) -> Any:
+        return self.map._walls_at(point)
+
     def _log_map(self, log: Observer) -> None:
         self.map._log_map(log)
 

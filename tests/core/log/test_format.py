@@ -83,6 +83,7 @@ async def every_event(script, space):
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
+    sim.Layer("fire", [[0, 1]], record=True)
     sim.gauge("fuel", lambda: ann.fuel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
     await meet(ann, bob)

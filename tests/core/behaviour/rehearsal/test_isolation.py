@@ -133,6 +133,7 @@ ACTIONS = [
     drive,
     walk,
     lambda bot, w, other: w.luck.choice([FLOOR.open, FLOOR.close])((1, 0), (1, 1)),
+    lambda bot, w, other: (w.fire.fill(bot.team, within=1, of=other), w.fire[bot]),
 ]
 
 
@@ -156,6 +157,9 @@ async def story(plans, rehearse):
         tally=sim.Tally("tally", [0.5], record=True),
         table=sim.Table("table"),
         level=sim.Level("level", record=True),
+        fire=sim.Layer(
+            "fire", np.eye(4), step=lambda v, rng: rng.permuted(v), outside=0, record=True
+        ),
         luck=sim.rng("luck"),
         logger=bots[0].log,
         stage=sim.stage(),

@@ -1,0 +1,1 @@
+"""Layers: values over a grid, which may evolve by themselves. Only `stepping` loads no numpy."""

@@ -1,0 +1,263 @@
+"""`Layer`: a value for each cell of a grid, such as fire, height or scent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import inf
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from actorsim.core.base.checks import finite, not_async, not_negative
+from actorsim.core.base.curves import Unsolvable, estimate
+from actorsim.core.base.handles import CheckedHandle
+from actorsim.core.inputs.sampling import generator_of
+from actorsim.core.layers.cells import Array, Cells, conformed, first_array, numbers
+from actorsim.core.layers.history import History, differ
+from actorsim.core.layers.raster import Raster
+from actorsim.core.layers.stepping import Stepper, next_multiple
+from actorsim.core.space import geometry, spaces
+from actorsim.core.space.geometry import Place
+from actorsim_clock import kernel
+
+
+class LayerState(kernel.State):
+    announces_changes = True
+
+    name: str
+    raster: Raster
+    cells: Cells
+    outside: Any
+    step: kernel.Kept
+    every: Fraction
+    history: History | None = None
+    # The time of the next step.
+    due = inf
+    has_timer = False
+
+    def describe(self) -> str:
+        return f"the layer {self.name!r}"
+
+    def fork(self, clock: kernel.Clock) -> Self:
+        twin = type(self)(clock)
+        twin.handle = self.handle
+        vars(twin).update(vars(self), history=None)
+        return twin
+
+    def frozen(self, freezing: kernel.Freezing) -> Self:
+        twin = self.fork(self.clock)
+        # While this view lasts, the real layer writes to a copy of any cells that the two share.
+        vars(twin).update(due=inf, view=self.cells.view())
+        return twin
+
+    def up_to_date(self) -> Self:
+        """Other timers may also go first in an instant, and must not see the layer unstepped."""
+        if self.due <= self.clock.now and self.clock.runs_here():
+            self.clock.part(Stepper).step()
+        return self
+
+    def take_step(self) -> None:
+        try:
+            rng = generator_of("Layer()", self.name)
+            array = self.step.get()(self.cells.array.copy(), rng)
+            if array is None:
+                raise TypeError(f"the step of {self.describe()} gave None: return the next array")
+            self.replace(array, f"the result of the step of {self.describe()}")
+        except Exception as error:
+            kernel.add_note(error, f"in the step of {self.describe()} at t={self.clock.now:.10g}")
+            raise
+
+    def replace(self, given: Any, what: str) -> None:
+        old = self.cells.array
+        array = conformed(given, old.shape, old.dtype, what)
+        self.cells = Cells(array, self)
+        if self.history is not None:
+            self.history.note(array, np.flatnonzero(differ(array, old)))
+        self.clock.announce(self)
+
+    def write(self, cells: Array, given: Any) -> int:
+        """Set the cells with these numbers, which are in order. Gives how many changed."""
+        array = self.cells.array
+        value = conformed(given, (), array.dtype, f"a value for {self.describe()}")
+        changed = cells[differ(array.ravel()[cells], value)]
+        if len(changed):
+            self.cells = self.cells.writable_by(self)
+            self.cells.array.ravel()[changed] = value
+            if self.history is not None:
+                self.history.note(self.cells.array, changed)
+            self.clock.announce(self)
+        return len(changed)
+
+    def locate(self, place: Any) -> Any:
+        try:
+            return geometry.locate(place, "a place")
+        except Unsolvable:
+            # In a condition, a point may have coordinates that change.
+            return self.clock.probe.course_of(place)
+        except (TypeError, ValueError) as error:
+            raise type(error)(
+                f"{self.describe()} is used at an actor or a point, and {error}. For a row and a "
+                "column, use its .values."
+            ) from None
+
+    def beyond_edge(self, point: Any, fix: str) -> IndexError:
+        x, y = map(estimate, point[:2])
+        return IndexError(
+            f"({x:.10g}, {y:.10g}) is outside {self.describe()}, which covers {self.raster}. {fix}"
+        )
+
+
+class Layer(CheckedHandle):
+    """A value for each square cell of a grid. `layer[place]` is that at an actor or a point.
+
+    `values` is copied, and fixes the shape and the type. It is indexed [row, column], with y along
+    the rows, and `origin` is the corner of cell [0, 0]. At each multiple of `every`, which is 1 by
+    default, `step(values, rng)` gives the next array, in rehearsals too. `outside` is the value
+    beyond the edges, where a place is otherwise an `IndexError`. `record` logs the cells that
+    change, and gives the series "<name>.sum".
+    """
+
+    __slots__ = ()
+    # Otherwise Python would iterate by trying layer[0].
+    __iter__ = None
+
+    def __init__(
+        self,
+        name: str,
+        values: ArrayLike,
+        *,
+        cell: float = 1,
+        origin: tuple[float, float] = (0, 0),
+        step: Callable[[Array, np.random.Generator], ArrayLike] | None = None,
+        every: float | None = None,
+        outside: float | None = None,
+        record: bool = False,
+    ) -> None:
+        clock = kernel.running("Layer()")
+        if not isinstance(name, str) or not name:
+            raise TypeError(
+                f"a layer needs a name first, as in Layer('fire', array), not {name!r:.40}"
+            )
+        state = LayerState(clock)
+        state.name = name
+        what = state.describe()
+        array = first_array(values, f"the array of {what}")
+        state.cells = Cells(array, state)
+        state.raster = Raster(array.shape, cell, origin, spaces.space_of(clock), what)
+        if outside is not None and numbers(outside, f"outside= of {what}").ndim:
+            raise TypeError(f"outside= of {what} must be one number, not {outside!r}")
+        state.outside = outside
+        if step is not None or every is not None:
+            set_step(state, step, 1 if every is None else every)
+        if record:
+            state.history = History(clock, name, array, state.raster)
+        spaces.space_in_use(clock)
+        kernel.Handle.__init__(self, state)
+        if step is not None:
+            clock.part(Stepper).add(state)
+
+    def __repr__(self) -> str:
+        rows, columns = self._state.cells.array.shape
+        return f"<{type(self).__name__} {self._state.name}: {rows} rows of {columns}>"
+
+    @property
+    def name(self) -> str:
+        """Its name in errors and in the log, and that of its random stream."""
+        return str(self._state.name)
+
+    @property
+    def cell(self) -> float:
+        """The side of a cell."""
+        return float(self._state.raster.cell)
+
+    @property
+    def origin(self) -> tuple[float, ...]:
+        """The corner of cell [0, 0] that has the least x and y."""
+        return tuple(self._state.raster.origin)
+
+    @property
+    def values(self) -> Array:
+        """The cells now, as a read-only array that later changes leave alone. Assign to replace."""
+        state: LayerState = self._state.for_read().up_to_date()
+        return state.cells.view()
+
+    @values.setter
+    def values(self, values: ArrayLike) -> None:
+        state = self._state.for_write().up_to_date()
+        state.replace(values, f"the new array of {state.describe()}")
+
+    def __getitem__(self, place: Place) -> Any:
+        state = self._state.for_read().up_to_date()
+        point = state.locate(place)
+        if (cell := state.raster.cell_at(point)) is not None:
+            return state.cells.array.item(cell)
+        if state.outside is None:
+            raise state.beyond_edge(point, "Give the layer outside=, the value beyond its edges.")
+        return state.outside
+
+    def __setitem__(self, place: Place, value: float) -> None:
+        state = self._state.for_write().up_to_date()
+        point = state.locate(place)
+        if (cell := state.raster.cell_at(point)) is None:
+            raise state.beyond_edge(point, "There is no cell there to set.")
+        state.write(np.array([cell[0] * state.raster.x.count + cell[1]]), value)
+
+    def fill(
+        self,
+        value: float,
+        *,
+        within: float | None = None,
+        of: Place | None = None,
+        inside: Any = None,
+        where: ArrayLike | None = None,
+    ) -> int:
+        """Set the cells that meet all that is given, and say how many of them changed.
+
+        Their centres are `within` a distance `of` a place, and `inside` a polygon; and `where`, an
+        array of bools, is true for them. Heights play no part.
+        """
+        state: LayerState = self._state.for_write().up_to_date()
+        raster, shape, what = state.raster, state.cells.array.shape, state.describe()
+        chosen = []
+        if (within is None) is not (of is None):
+            raise TypeError(f"to fill a circle of {what}, give both: within=30, of=place")
+        if within is not None:
+            radius = not_negative(within, f"within= for {what}")
+            centre = raster.space.checked(state.locate(of), "")
+            chosen.append(np.ravel_multi_index(raster.within(centre, radius), shape))
+        if inside is not None:
+            chosen.append(np.ravel_multi_index(raster.inside(inside), shape))
+        if where is not None:
+            mask = numbers(where, f"where= for {what}")
+            if mask.dtype != bool or mask.shape != shape:
+                raise ValueError(
+                    f"where= for {what} must be bools in the shape {shape}, such as layer.values > "
+                    f"0, not {mask.dtype} in the shape {mask.shape}"
+                )
+            chosen = [cells[mask.ravel()[cells]] for cells in chosen] or [np.flatnonzero(mask)]
+        if len(chosen) == 2:
+            chosen = [np.intersect1d(chosen[0], chosen[1], assume_unique=True)]
+        return state.write(chosen[0] if chosen else np.arange(shape[0] * shape[1]), value)
+
+
+def set_step(state: LayerState, step: Any, every: float) -> None:
+    what = state.describe()
+    if not callable(step):
+        raise TypeError(
+            f"{what} needs step=, a function of (values, rng) that gives the next array, to evolve "
+            f"by; it has {step!r}"
+        )
+    if finite(every, f"every= of {what}") <= 0:
+        raise ValueError(
+            f"every= of {what} is the time between steps, so must be above zero, not {every!r}"
+        )
+    if any(other.name == state.name for other in state.clock.part(Stepper).layers):
+        raise ValueError(
+            f"{what} exists already, and the two would share their draws. Give this one another "
+            "name."
+        )
+    state.step = kernel.Kept(not_async(step, f"the step of {what}"), f"the step of {what}")
+    state.every = Fraction(repr(float(every)))
+    state.due, state.has_timer = next_multiple(state.every, state.clock.now), True

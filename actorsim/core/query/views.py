@@ -1,0 +1,151 @@
+"""The terms for what a sensor can see: being in its cone, and having no wall in between."""
+
+from __future__ import annotations
+
+from math import cos, inf, radians, sin
+from typing import Any
+
+from actorsim.core.actors.state import ActorState, state_of
+from actorsim.core.base.checks import finite
+from actorsim.core.base.curves import Moment, Unsolvable
+from actorsim.core.base.navigation import Navigator
+from actorsim.core.base.varying import is_changing, value_at
+from actorsim.core.query.terms import Area, Within
+from actorsim.core.space import geometry, motion, spaces
+from actorsim.core.space.courses import Point
+from actorsim.core.space.displacements import step_between
+from actorsim_clock import kernel
+
+# In radians. A cone is this much wider, so that rounding cannot put its own edge outside it.
+SLACK = 1e-12
+
+
+class View(Area):
+    """A part of what is within range of an observer."""
+
+    def __init__(self, around: Within) -> None:
+        self.around, self.actor, self.radius = around, around.actor, around.radius
+
+    def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
+        return self.around.circle(clock)
+
+    def observer(self) -> str:
+        return str(self.around.point if self.actor is None else self.actor.name)
+
+
+class Cone(View):
+    def __init__(self, around: Within, angle: Any, facing: Any) -> None:
+        super().__init__(around)
+        what = f"the cone of {self.observer()}"
+        if angle is None:
+            raise TypeError(f"{what} has facing= but no width: give angle= too, in degrees")
+        self.angle = finite(angle, f"angle= of {what}")
+        if not 0 < self.angle <= 360:
+            raise ValueError(
+                f"angle= of {what} is its full width in degrees, so must be above 0 and at most "
+                f"360, not {angle!r}"
+            )
+        self.facing = None if facing is None else geometry.as_point(facing, f"facing= of {what}")
+        if self.facing is not None and not any(self.facing):
+            raise ValueError(f"facing= of {what} is {facing!r}: give a direction, such as (1, 0)")
+        if self.facing is None and self.actor is None and self.angle < 360:
+            raise self.unaimed()
+
+    def axis_at(self, time: float) -> Point | None:
+        if self.facing is not None or self.angle == 360:
+            return self.facing or (1.0, 0.0)
+        state = state_of(self.actor)
+        return motion.heading_of(state, time if state.frozen_at is None else state.frozen_at)
+
+    def unaimed(self) -> ValueError:
+        return ValueError(
+            f"the cone of {self.observer()} points nowhere, as it follows motion and there has "
+            "been none. Give facing=, a vector such as (1, 0), or look once it has set out."
+        )
+
+    def axis(self, time: float) -> Point:
+        if (axis := self.axis_at(time)) is None:
+            raise self.unaimed()
+        return axis
+
+    def select(self, states: list[ActorState]) -> list[ActorState]:
+        clock = states[0].clock if states else kernel.running("a pattern")
+        axis, apex, space = self.axis(clock.now), self.circle(clock)[0], spaces.space_of(clock)
+        return [
+            state
+            for state in self.around.select(states)
+            if self.covers(space.displacement(apex, motion.whereabouts(state)), axis)
+        ]
+
+    def holds_at(self, moment: Moment, state: ActorState) -> bool:
+        axis, space = self.axis(moment.time), spaces.space_of(state.clock)
+        ends = self.course(state.clock), state.values["position"]
+        is_curved = space.curvature and moment.origin is not None
+        if is_curved and any(is_changing(end, moment.time) for end in ends):
+            raise Unsolvable("on the Earth a bearing changes at no steady rate")
+        return self.around.holds_at(moment, state) and self.covers(
+            step_between(space, moment, *ends), axis
+        )
+
+    def covers(self, step: tuple[Any, ...], axis: Point) -> bool:
+        """Whether `step`, whose parts may be curves, is within half the angle of `axis`."""
+        if self.angle == 360:
+            return True
+        (x, y, z), (u, v, w) = (*step, 0.0)[:3], (*axis, 0.0)[:3]
+        half = radians(self.angle / 2) + SLACK
+        along, across = x * u + y * v + z * w, x * v - y * u
+        if not w and type(z) is float and not z:
+            return bool(abs(across) * cos(half) <= along * sin(half))
+        if self.angle == 180:
+            return bool(along >= 0)
+        square = across**2 + (y * w - z * v) ** 2 + (z * u - x * w) ** 2
+        excess = square * cos(half) ** 2 - (along * sin(half)) ** 2
+        return bool(along >= 0 and excess <= 0 if self.angle < 180 else along >= 0 or excess >= 0)
+
+    def description(self) -> dict[str, Any]:
+        facing = {} if self.facing is None else {"facing": self.facing}
+        return {**self.around.description(), "angle": self.angle, **facing}
+
+    def __repr__(self) -> str:
+        facing = "" if self.facing is None else f", facing={self.facing}"
+        return f"{repr(self.around)[:-1]}, angle={self.angle:g}{facing})"
+
+
+class Visible(View):
+    def __init__(self, observer: Any, walls: Any) -> None:
+        from actorsim.core.space import sight
+
+        super().__init__(Within(inf, observer, "visible()"))
+        self.walls = walls if isinstance(walls, Navigator) else sight.Geometries(walls)
+        if (clock := kernel.innermost()) is not None:
+            self.obstacles(clock, self.circle(clock)[0])
+
+    def obstacles(self, clock: kernel.Clock, point: Point) -> Any:
+        """What can block the sight of an observer at `point`."""
+        from actorsim.core.space import sight
+
+        if (space := spaces.space_of(clock)).curvature:
+            raise ValueError(
+                "visible() needs straight walls and sight lines, which the Earth has not. Project "
+                "the site to metres, and model it on the plane."
+            )
+        walls = self.walls._walls_at(point) if isinstance(self.walls, Navigator) else self.walls
+        return sight.obstacles_of(walls, space)
+
+    def select(self, states: list[ActorState]) -> list[ActorState]:
+        if not (states := self.around.select(states)):
+            return states
+        point = self.circle(states[0].clock)[0]
+        targets = [motion.whereabouts(state) for state in states]
+        clear = self.obstacles(states[0].clock, point).are_clear(point, targets)
+        return [state for state, is_clear in zip(states, clear, strict=True) if is_clear]
+
+    def holds_at(self, moment: Moment, state: ActorState) -> bool:
+        course = self.course(state.clock)
+        obstacles = self.obstacles(state.clock, value_at(course, moment.time))
+        return self.around.holds_at(moment, state) and obstacles.is_clear_at(
+            moment, course, state.values["position"]
+        )
+
+    def __repr__(self) -> str:
+        return f"visible({self.observer()})"
