@@ -35,6 +35,7 @@ SPEEDS = [
     Speed("segregation", f"{LIKE_MESA}.segregation()", "Mesa", f"{MESA}.segregation()", None, 1.5),
     Speed("predation", f"{LIKE_MESA}.predation()", "Mesa", f"{MESA}.predation()", None, 1.2),
     Speed("flock", f"{LIKE_MESA}.flock()", "Mesa", f"{MESA}.flock()", None, 8),
+    Speed("life, on a layer", "layers.life()", "Mesa", f"{MESA}.life()", None, 50),
     Speed(
         "broadcast, with set-up",
         f"{OURS}.broadcast()",
@@ -113,6 +114,13 @@ COSTS = [
         f"{OURS}.rehearse(10)",
         "memory",
         1.1,
+    ),
+    Cost(
+        "rehearsal that reads a cell of a 1,000 x 1,000 layer, over none",
+        "layers.rehearsals(True)",
+        "layers.rehearsals(False)",
+        "cpu",
+        2,
     ),
     Cost("run 10x as long: time", LONG_HOLD, f"{OURS}.hold()", "cpu", 11),
     Cost("run 10x as long: memory", LONG_HOLD, f"{OURS}.hold()", "memory", 1.1),

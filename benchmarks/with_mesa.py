@@ -1,6 +1,6 @@
 """Mesa's own examples, as it installs them."""
 
-from mesa.examples import BoidFlockers, Schelling, WolfSheep
+from mesa.examples import BoidFlockers, ConwaysGameOfLife, Schelling, WolfSheep
 from mesa.experimental.devs import ABMSimulator
 
 from benchmarks import common
@@ -32,3 +32,11 @@ def flock(scale: float) -> float:
     for _ in range(common.FLIGHT):
         model.step()
     return float(model.average_heading)
+
+
+def life(scale: float) -> list[int]:
+    side = side_of(common.BOARD, scale)
+    model = ConwaysGameOfLife(side, side, seed=SEED)
+    for _ in range(common.GENERATIONS):
+        model.step()
+    return [number for number, cell in enumerate(model.agents) if cell.is_alive]
