@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import csv
-from io import StringIO
 from threading import Lock, RLock
 
 from actorsim_clock.errors import OWN_PACKAGES
@@ -20,13 +18,14 @@ PACKAGES = {
     *("pytest", "pluggy", "pytest_mock", "unittest", "hypothesis"),
 }
 CLASSES = {
+    ("csv", "writer"),
     ("random", "SystemRandom"),
     ("pandas", "ExcelWriter"),
     *(("asyncio", name) for name in ("AbstractEventLoop", "AbstractServer", "BaseTransport")),
     *(("asyncio", name) for name in ("Handle", "StreamWriter", "TaskGroup", "Timeout")),
     *(("anyio", name) for name in ("CancelScope", "TaskGroup", "BlockingPortal")),
 }
-TYPES = (asyncio.Task, type(Lock()), type(RLock()), type(csv.writer(StringIO())))
+TYPES = (asyncio.Task, type(Lock()), type(RLock()))
 # These have a finaliser, and are the model's own data all the same.
 DATA = {"StringIO", "BytesIO", "Future", "MemoryObjectReceiveStream", "MemoryObjectSendStream"}
 

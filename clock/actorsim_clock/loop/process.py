@@ -10,7 +10,6 @@ import random
 import signal
 import sys
 import threading
-from hashlib import sha256
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -87,7 +86,7 @@ class Loan:
         self.states[name] = numpy_state(module) if name == NUMPY else random.getstate()
         if kept is None:
             seed = f"{self.clock.seed}/{name}"
-            module.seed(list(sha256(seed.encode()).digest()) if name == NUMPY else seed)
+            module.seed(list(random.Random(seed).randbytes(16)) if name == NUMPY else seed)
         elif name == NUMPY:
             module.set_state(kept)
         else:

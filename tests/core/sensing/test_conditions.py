@@ -165,10 +165,10 @@ def test_every_kind_of_change_is_seen(others, monkeypatch):
 
 
 def test_a_change_costs_only_the_waits_that_read_it(monkeypatch):
-    from actorsim.core.sensing.conditions import Condition
+    from actorsim.core.sensing.until import Awaited
 
-    looks, look = [], Condition.look
-    monkeypatch.setattr(Condition, "look", lambda self: looks.append(1) or look(self))
+    looks, look = [], Awaited.look
+    monkeypatch.setattr(Awaited, "look", lambda self: looks.append(1) or look(self))
 
     async def wait(tank):
         await sim.until(lambda: tank.free and tank.fuel >= LIMIT)
