@@ -170,6 +170,12 @@ class Release(AtFacility):
     reason: str
 
 
+class Priority(AtFacility):
+    NAME = "priority"
+    wait: int
+    priority: Any
+
+
 class Capacity(AtFacility):
     NAME = "capacity"
     capacity: Any

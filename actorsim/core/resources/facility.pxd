@@ -3,6 +3,8 @@ from actorsim.core.measures.statistics cimport Observations, Occupancy
 from actorsim.core.resources.line cimport Line, Link
 from actorsim_clock cimport kernel
 
+cdef object ARRIVALS
+
 cdef class Request
 
 cdef class FacilityState(kernel.State):
@@ -32,6 +34,7 @@ cdef class Request(kernel.Wait):
     cdef public double since
     cdef public Request outer
     cdef readonly long long record
+    cdef public long long number
     cdef readonly Link link
     cdef public bint is_stand_in
 

@@ -10,6 +10,7 @@ for its task: see stand_ins.py.
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any, Self
 
 from msgspec import UNSET
@@ -22,6 +23,9 @@ from actorsim.core.measures.statistics import Observations, Occupancy, checked_q
 from actorsim.core.resources.forking import Forks
 from actorsim.core.resources.line import Line, Link
 from actorsim_clock import kernel
+
+# Only the order of these numbers matters, so all runs can share them.
+ARRIVALS = count(1)
 
 
 class FacilityState(kernel.State):
@@ -226,6 +230,7 @@ class Request(kernel.Wait):
         "is_stand_in",
         "line",
         "link",
+        "number",
         "outer",
         "owner",
         "priority",
@@ -246,6 +251,7 @@ class Request(kernel.Wait):
     record: int
     work: Any  # for `Resource.use`
     link: Link | None  # while it is queued
+    number: int  # its place among equals, once it has been queued
     is_stand_in: bool
     group: Any  # for a stand-in, the `StandIn` for its task; for a bid, its `FirstFree`
     outer: Request | None  # while it is held: the hold of the same task that it lies within
@@ -270,7 +276,7 @@ class Request(kernel.Wait):
         stand_in: Request = Request.__new__(type(self))
         set_up_request(stand_in, facility, line, self.wanted, self.priority)
         stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
-        stand_in.since, stand_in.work = self.since, self.work
+        stand_in.since, stand_in.work, stand_in.number = self.since, self.work, self.number
         return stand_in
 
     def is_eligible(self) -> bool:
@@ -282,6 +288,8 @@ class Request(kernel.Wait):
         return False
 
     def enqueue(self, at_front: bool) -> None:
+        if at_front or not self.number:
+            self.number = -next(ARRIVALS) if at_front else next(ARRIVALS)
         self.link = self.line.join(self, self.priority, at_front)
         self.facility.queued_stand_ins += self.is_stand_in
 
@@ -371,7 +379,7 @@ def set_up_request(
     request.facility, request.line = facility, line
     request.wanted, request.priority = wanted, priority
     request.reserved = request.owner = request.work = None
-    request.record = -1
+    request.record, request.number = -1, 0
     request.link, request.is_stand_in = None, False
 
 

@@ -19,5 +19,7 @@ cdef class Line:
     @cython.locals(ring=Link, link=Link)
     cpdef Link join(self, member, priority, bint at_front)
     cpdef leave(self, Link link)
+    @cython.locals(last=Link)
+    cpdef move(self, Link link, priority)
     @cython.locals(ring=Link)
     cpdef head(self)

@@ -38,6 +38,7 @@ class Line:
                 self.drop_empty_rings()
             ring = self.rings[priority] = Link.__new__(Link)
             ring.after = ring.before = ring
+            ring.member = None
             heappush(self.priorities, priority)
         link = Link.__new__(Link)
         link.member = member
@@ -53,6 +54,19 @@ class Line:
         link.after.before = link.before
         link.member = None
         self.size -= 1
+
+    def move(self, link: Link, priority: Any) -> None:
+        """Give a member another priority, and the place among its equals that its `number` has."""
+        member = link.member
+        self.leave(link)
+        # This makes the ring if need be, and `link` then takes the place of the new link.
+        last = self.join(member, priority, False)
+        link.member, link.before = member, last.before
+        last.before.after, last.after.before = last.after, last.before
+        while link.before.member is not None and link.before.member.number > member.number:
+            link.before = link.before.before
+        link.after = link.before.after
+        link.before.after = link.after.before = link
 
     def head(self) -> Any:
         """The first member of a line that is not empty."""

@@ -38,9 +38,9 @@ cdef class Finished:
 cdef class Hold:
     cdef ResourceState resource
     cdef public bint is_resumed
-    cdef public object work
+    cdef public object priority, work
     cdef readonly object timeout
-    cdef object priority, amount, planning_time, planning_value
+    cdef object amount, planning_time, planning_value
     cdef readonly Request request
     @cython.locals(state=ResourceState, last=Request)
     cdef Request new_request(self)

@@ -15,6 +15,7 @@ from actorsim.core.resources import facility
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim.core.resources.gridlocks import Preemptible
 from actorsim.core.resources.line import Line, Link
+from actorsim.core.resources.queues import QueuedRequest
 from actorsim.core.resources.shifts import Shifts
 from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing, sleep
 
@@ -534,6 +535,14 @@ class Resource(FacilityHandle):
         return int(self._state.for_read().takers.size)
 
     @property
+    def queue(self) -> tuple[QueuedRequest, ...]:
+        """The requests that wait now, in order of service.
+
+        Each has its `actor`, `amount` and `since`, and a `priority` that can be set.
+        """
+        return tuple([QueuedRequest(self, it) for it in self._state.for_read().takers.members()])
+
+    @property
     def capacity(self) -> float:
         """It can be set, until the next shift if there is one. Lowering it evicts nobody."""
         return self._state.for_read().capacity  # type: ignore[no-any-return]
@@ -609,7 +618,7 @@ async def use(hold: Any, duration: float) -> None:
                 raise
         if is_finished(end, clock.now):
             return
-        left, hold.is_resumed = end - clock.now, True
+        left, hold.is_resumed, hold.priority = end - clock.now, True, request.priority
 
 
 def is_finished(end: float, now: float) -> bool:
