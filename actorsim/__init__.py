@@ -94,15 +94,15 @@ if TYPE_CHECKING:
         emit_error,
         expect,
     )
-    from actorsim.experiments import Estimate, Results, experiment
-    from actorsim.foresight import choose, foresee, foreseeing
+    from actorsim.experiments import Best, Estimate, Results, experiment
+    from actorsim.foresight import choose, foresee, foreseeing, rare
     from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
 
 __all__ = [
-    "COMPILED", "PLANNING", "Actor", "Blocked", "Change", "Container", "Deadlock", "Earth",
+    "COMPILED", "PLANNING", "Actor", "Best", "Blocked", "Change", "Container", "Deadlock", "Earth",
     "EndlessRehearsal", "Estimate", "Event", "Expression", "Gridlock", "InstructionError",
     "Instructions", "Interrupted", "Lane", "Layer", "Level", "Livelock", "Log", "LogError", "Mail",
     "Map", "Message", "ModelError", "NoRoute", "OutsideRun", "Pattern", "Planning", "Preempted",
@@ -112,9 +112,9 @@ __all__ = [
     "all_of", "always", "arrivals", "attached", "attribute", "chase", "choose", "crash",
     "displacement", "distance", "emit", "emit_error", "expect", "experiment", "first", "foresee",
     "foreseeing", "gauge", "hold_any", "idle", "it", "linear", "links", "load_slam", "lowlevel",
-    "milestone", "now", "numpy_rng", "parse_slam", "read_log", "read_map", "rehearsing", "rng",
-    "run", "sampler", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop", "until",
-    "until_beyond", "until_within", "velocity",
+    "milestone", "now", "numpy_rng", "parse_slam", "rare", "read_log", "read_map", "rehearsing",
+    "rng", "run", "sampler", "shared", "sleep", "sleep_until", "space", "spawn", "stage", "stop",
+    "until", "until_beyond", "until_within", "velocity",
 ]  # fmt: skip
 
 # These load on first use, so that a model pays only for the parts that it needs.
@@ -125,8 +125,8 @@ _LAZY = {
         "InstructionError Instructions Recovery Script ScriptError ScriptMessage ScriptState "
         "emit emit_error expect"
     ),
-    "experiments": "Estimate Results experiment",
-    "foresight": "choose foresee foreseeing",
+    "experiments": "Best Estimate Results experiment",
+    "foresight": "choose foresee foreseeing rare",
     "maps": "Lane Map NoRoute Route Traffic read_map",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }

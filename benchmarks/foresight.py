@@ -1,7 +1,9 @@
 """What a future costs. CPU time includes that of the forks."""
 
+import csv
 import os
 import resource
+import statistics
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,6 +58,33 @@ def futures(scale: float, count: int, samples: int, horizon: float = 1, workers:
         return total
 
     return sim.run(model).value
+
+
+async def gambler(goal: int, is_split: bool) -> bool:
+    """From 1, with odds of one to two, a goal of 20 is reached with a chance of 9.5e-7."""
+    purse, luck = 1, sim.rng()
+    if is_split:
+        sim.rare("rich", lambda: purse, levels=range(2, goal + 1, 2), copies=4)
+    while 0 < purse < goal:
+        await sim.sleep(1)
+        purse += 1 if luck.random() < 1 / 3 else -1
+    return purse == goal
+
+
+def rare_chance(scale: float, is_split: bool) -> float:
+    """The CPU time that would bring the standard error down to the chance itself."""
+    goal = 20 if scale >= 0.5 else 2
+    chance, count = 1 / (2**goal - 1), max(sized(1_000, scale), 30)
+    params = {"goal": goal, "is_split": is_split}
+    with stopwatch():
+        results = sim.experiment(gambler, params=params, replications=count, workers=1)
+    # No number of plain runs that we could afford would show their variance, but theory does.
+    variance = chance * (1 - chance)
+    if is_split:
+        rows = csv.DictReader(results.to_csv().splitlines())
+        weights = [float(row["rich.probability"]) for row in rows]
+        variance = statistics.variance(weights)
+    return laps[-1] / count * variance / chance**2
 
 
 def bare_forks(scale: float, count: int) -> None:

@@ -188,6 +188,13 @@ COSTS = [
         1.1,
     ),
     Cost(
+        "rare: CPU time for a chance of 1e-6, over plain replications at equal error",
+        "foresight.rare_chance(True)",
+        "foresight.rare_chance(False)",
+        "answer",
+        1 / 50,
+    ),
+    Cost(
         "traffic: trip time of 100 robots, over an empty map's",
         "on_maps.trip_time('among others')",
         "on_maps.trip_time('alone')",

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from actorsim.cli.experiment_options import check_image, read_precision, read_share
-from actorsim.cli.experiment_summary import as_data, print_summary
+from actorsim.cli.experiment_summary import View, as_data, print_summary
 from actorsim.cli.failures import interrupted_by, reporting, wrong_usage
 from actorsim.cli.options import INPUT, model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Output, checked_outputs
@@ -20,18 +20,19 @@ from actorsim.cli.scenarios import read_scenarios
 from actorsim.cli.settings import read_settings, read_sweeps
 from actorsim.cli.summary import choose_metrics
 from actorsim.cli.terminal import print_json, printable, say, warn
-from actorsim.core import FileKind, import_extra, is_stream
+from actorsim.core import BadMeasure, FileKind, import_extra, is_stream
+from actorsim.experiments.design import SCENARIO
 from actorsim.experiments.journal import JournalError
 from actorsim.experiments.plan import (
     CONFIDENCE,
     MAX_REPLICATIONS,
     REPLICATIONS,
-    SCENARIO,
     Plan,
     parameters_for,
 )
 from actorsim.experiments.results.record import Record, UnknownName
 from actorsim.experiments.results.results import Results
+from actorsim.experiments.results.selection import contenders
 from actorsim.experiments.running import Experiment
 from actorsim.experiments.workers.pools import ExecutorPool, Pool, Processes
 
@@ -53,8 +54,10 @@ CONNECT_SECONDS = 10
     "--scenarios",
     type=INPUT,
     metavar="FILE.csv",
-    help="Try each row: a scenario's name, and its parameters.",
+    help="Try each row: a scenario's parameters, and its name if it has one.",
 )
+@click.option("--best", metavar="METRIC", help="Find the scenario with the least of this metric.")
+@click.option("--maximise", is_flag=True, help="With --best, find the greatest.")
 @click.option("--compare", metavar="NAME", help="Take differences along this swept parameter.")
 @click.option(
     "--confidence",
@@ -97,6 +100,8 @@ def command(
     replications: int,
     sweep: tuple[str, ...],
     scenarios: Path | None,
+    best: str | None,
+    maximise: bool,
     compare: str | None,
     confidence: str,
     shuffle: bool,
@@ -118,6 +123,8 @@ def command(
     scenarios = scenarios and scenarios.absolute()
     if workers is not None and dask is not None:
         raise click.UsageError("give --workers or --dask, not both: a cluster has its own workers")
+    if maximise and best is None:
+        raise click.UsageError("--maximise needs a metric: write --best METRIC --maximise")
     with reporting():
         # What the model prints must not spoil the JSON.
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
@@ -125,9 +132,11 @@ def command(
             with wrong_usage(ValueError, ModuleNotFoundError):
                 check_image(plot_path)
                 swept_texts, swept = read_sweeps(model, sweep)
-                row_texts, named = read_scenarios(model, scenarios) if scenarios else ({}, None)
+                row_texts, rows = read_scenarios(model, scenarios) if scenarios else ({}, {})
                 plan = Plan(
-                    scenarios=named,
+                    model,
+                    scenarios=rows if rows and 0 not in rows else None,
+                    design=rows.values() if 0 in rows else None,
                     confidence=read_share(confidence, "--confidence", "0.99"),
                     shuffle=shuffle,
                     params=read_settings(model, settings),
@@ -139,7 +148,8 @@ def command(
                 )
                 plan.baseline_of(0, compare)
             runs = Experiment(model, plan)
-        with wrong_usage(UnknownName, JournalError), ExitStack() as stack:
+        view = View(shown, compare, best, maximise, as_json)
+        with wrong_usage(UnknownName, JournalError, BadMeasure), ExitStack() as stack:
             pool = Processes(workers, as_json) if dask is None else connect(dask, stack)
             stack.enter_context(journalled(runs, journal, out))
             # Finished runs are also delivered if a batch system or a closed terminal ends the rest.
@@ -148,13 +158,13 @@ def command(
                 runs.run(pool)
             finally:
                 if runs.outcomes:
-                    misspelt = deliver(runs.record(), shown, compare, as_json, out, plot)
+                    misspelt = deliver(runs.record(), view, out, plot)
         if misspelt:
             raise misspelt
         if failed := runs.record().failed:
             job = failed[0].job
             names = {SCENARIO: list(row_texts)} if row_texts else {}
-            typed = parameters_for({}, names | swept_texts, row_texts, job.choice)
+            typed = parameters_for(names | swept_texts, row_texts, plan.choices[job.scenario])
             values = [*settings, *(f"{name}={text}" for name, text in typed.items())]
             again = run_command(spec, system, values, options | {"seed": job.seed})
             again += " --shuffle" * shuffle
@@ -206,17 +216,19 @@ def connect(address: str, stack: ExitStack) -> Pool:
 
 
 def deliver(
-    record: Record,
-    shown: tuple[str, ...],
-    along: str | None,
-    as_json: bool,
-    out: Output | None,
-    plot: Output | None,
+    record: Record, view: View, out: Output | None, plot: Output | None
 ) -> click.UsageError | None:
-    """Write the rows, the summary and the plot. Return the error of a misspelt `--metric`."""
+    """Write the rows, the summary and the plot. Return the error of a `--metric` or `--best`."""
+    as_json, found = view.as_json, []
     results = Results(record)
     known = [*record.metrics, *record.series_names]
-    names, misspelt = choose_metrics(shown if known else (), known)
+    names, misspelt = choose_metrics(view.metrics if known else (), known)
+    if view.best is not None and known:
+        try:
+            record.check(view.best, record.metrics)
+            found = contenders(record, view.best, view.maximise, record.plan.scenarios)
+        except (UnknownName, ValueError) as error:
+            misspelt = click.UsageError(printable(f"--best: {error}"))
     # The files come first, as a closed pipe ends the command. A full disk costs no summary.
     written = []
     try:
@@ -227,17 +239,17 @@ def deliver(
             results.plot(*names).savefig(plot.path)
             written.append(f"Plot: {plot.name}")
     finally:
-        show(record, names, along, as_json)
+        show(record, view._replace(metrics=names), found)
         for line in written:
             say(line, err=as_json)
     return misspelt
 
 
-def show(record: Record, names: list[str], along: str | None, as_json: bool) -> None:
-    if as_json:
-        print_json(as_data(record, names, along))
+def show(record: Record, view: View, found: list[int]) -> None:
+    if view.as_json:
+        print_json(as_data(record, view, found))
     else:
-        print_summary(record, names, along)
+        print_summary(record, view, found)
     for warning in record.warnings:
         warn(str(warning))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from actorsim.cli.summary import selected
 from actorsim.cli.terminal import say
@@ -15,7 +15,25 @@ SERIES_SHOWN = 6
 MOST_SERIES_ROWS = 40
 
 
-def print_summary(record: Record, names: Sequence[str], along: str | None) -> None:
+class View(NamedTuple):
+    """What to show: `--metric`, `--compare`, `--best`, `--maximise` and `--json`."""
+
+    metrics: Sequence[str]
+    along: str | None
+    best: str | None
+    maximise: bool
+    as_json: bool
+
+
+def print_summary(record: Record, view: View, found: Sequence[int]) -> None:
+    """`found` has the best scenario and its rivals, which stand in for the tables of them all."""
+    names, along = view.metrics, view.along
+    best = (
+        [report.best_table(record, view.best, view.maximise, found)] if view.best and found else []
+    )
+    if best and not (names or along):
+        say(layout.as_text([*best, f"{report.heading(record)}.", *report.notes(record)]))
+        return
     series = selected(record.series_names, names)
     limit = len(names) or SERIES_SHOWN
     parts: list[layout.Table | str] = []
@@ -25,12 +43,16 @@ def print_summary(record: Record, names: Sequence[str], along: str | None) -> No
         parts += report.series_overview(record, name) if is_long and not names else [table]
     if more := len(series[limit:]):
         parts.append(f"There are {more} more series: name them with --metric, or use --json.")
-    say(layout.as_text([*parts, *report.summary(record, names, along)]))
+    say(layout.as_text([*parts, *report.summary(record, names, along), *best]))
 
 
-def as_data(record: Record, names: Sequence[str], along: str | None) -> dict[str, Any]:
-    plan = record.plan
-    return {
+def as_data(record: Record, view: View, found: Sequence[int]) -> dict[str, Any]:
+    plan, names, along = record.plan, view.metrics, view.along
+    best: dict[str, Any] = {}
+    if found:
+        first, *rivals = map(plan.columns_of, found)
+        best["best"] = {"metric": view.best, "scenario": first, "rivals": rivals}
+    return best | {
         "seed": plan.seed,
         "replications": record.replications,
         "confidence": plan.confidence,
@@ -63,7 +85,7 @@ def scenario_data(
 ) -> dict[str, Any]:
     metrics = selected(record.metrics, names)
     data: dict[str, Any] = {
-        "params": record.plan.labels_of(scenario),
+        "params": record.plan.columns_of(scenario),
         "estimates": {metric: record.estimate(metric, scenario) for metric in metrics},
     }
     if (baseline := record.plan.baseline_of(scenario, along)) != scenario:

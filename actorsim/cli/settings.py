@@ -39,6 +39,14 @@ def read_sweeps(
     return texts, {name: [convert(model, name, text) for text in texts[name]] for name in texts}
 
 
+def type_of(model: Any, name: str) -> Any:
+    """The type of a parameter, by its annotation or else its default. `Any` if neither tells."""
+    if (parameter := parameters_of(model).get(name)) is None:
+        return Any
+    annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
+    return setting_type(annotation, parameter.default, namespace_of(model))
+
+
 def convert(model: Any, name: str, text: str) -> Any:
     """`text` as a value for the parameter `name`, by its annotation or else its default."""
     parameters = parameters_of(model)
@@ -46,10 +54,7 @@ def convert(model: Any, name: str, text: str) -> Any:
         # This refuses the name, unless the model takes any keyword.
         check_parameters(model, dict.fromkeys([name, *parameters]))
         return literal(text)
-    parameter = parameters[name]
-    annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
-    kind = setting_type(annotation, parameter.default, namespace_of(model))
     try:
-        return setting_converter(kind).convert(text, f"the parameter {name!r}")
+        return setting_converter(type_of(model, name)).convert(text, f"the parameter {name!r}")
     except ValueError as error:
         raise ModelError(str(error)) from None

@@ -15,17 +15,19 @@ from actorsim.core.base.extras import import_extra
 from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names
 from actorsim.core.base.navigation import Navigator, NoRoute
+from actorsim.core.base.progress import progress_bar
 from actorsim.core.base.waiting import called
 from actorsim.core.behaviour.crashes import crash
 from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.behaviour.task_networks import Step, TaskNetwork
 from actorsim.core.inputs.arrivals import arrivals
+from actorsim.core.inputs.generators import generator_types, loaded_types, reseed_all, subclasses
 from actorsim.core.log import records
 from actorsim.core.log.failures import leaves
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import Readings, end_warmup, gauge
+from actorsim.core.measures.readings import BadMeasure, Readings, end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
@@ -50,7 +52,7 @@ from actorsim.core.running.models import (
     parameters_of,
 )
 from actorsim.core.running.pacing import check_pace
-from actorsim.core.running.result import Run, shares_in
+from actorsim.core.running.result import Run, shares_in, skewed_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
 from actorsim.core.sensing.conditions import Forecast, reason_of

@@ -2,6 +2,7 @@
 
 from actorsim.experiments.results.estimates import Estimate
 from actorsim.experiments.results.results import Results
+from actorsim.experiments.results.selection import Best
 from actorsim.experiments.running import experiment
 
-__all__ = ["Estimate", "Results", "experiment"]
+__all__ = ["Best", "Estimate", "Results", "experiment"]

@@ -18,6 +18,7 @@ from actorsim.experiments.workers import reducers
 from actorsim.experiments.workers.generators import global_generators
 from actorsim.experiments.workers.object_graph import ObjectGraph, Parts, unnamed
 from actorsim.experiments.workers.packed import PackedModel
+from actorsim.experiments.workers.parameters import Parameters, restored
 from actorsim.experiments.workers.user_modules import LIBRARIES, is_library
 
 # Version 1 of the journal hashes the functions of `reducers` under this name.
@@ -32,13 +33,20 @@ class Fingerprint(ObjectGraph):
 
     opens_foreign_closures = True
 
-    def __init__(self, packed: PackedModel) -> None:
+    def __init__(self, packed: PackedModel, parameters: Parameters) -> None:
         super().__init__(packed.module_names)
         self.generators = global_generators()
         self.library_names: set[str] = set()
         # Unlike the original, the copy has only what a replication can reach.
         with packed.opened() as copy:
-            model, params, sweep, named, _ = copy.contents
+            model, params, objects, _ = copy.contents
+
+            def copied(values: dict[Any, Any]) -> dict[Any, Any]:
+                return restored(parameters.sendable(values), objects)
+
+            plan = parameters.plan
+            sweep = {n: [*copied(dict(enumerate(v))).values()] for n, v in plan.sweep.items()}
+            named = {name: copied(row) for name, row in plan.rows.items()}
             self.model = name_of(model)
             roots = [(name, params[name]) for name in sorted(params)]
             roots += [*sweep.items(), ("scenarios", named), (self.model, model)]

@@ -26,7 +26,7 @@ class Outcome:
     """The result of one job. `error` is empty if it succeeded.
 
     An output that says whether something happened is a bool. `ended` is the run's last time.
-    `shares` has the metrics of each measured attribute, and `inputs` the files that were read.
+    `shares` has the metrics of each measured attribute, and `skewed` those of `rare`.
     Each warning is the name of a built-in category, and a text.
     """
 
@@ -37,12 +37,13 @@ class Outcome:
     ended: float = 0.0
     error: str = ""
     traceback: str = ""
-    opened: tuple[str, ...] = ()
     tables: dict[str, Columns] = field(default_factory=dict)
     shares: dict[str, list[str]] = field(default_factory=dict)
     warnings: tuple[tuple[str, str], ...] = ()
-    inputs: tuple[str, ...] = ()
+    skewed: tuple[str, ...] = ()
     gridlocked: bool = False
+    # Whether the error is one that must end the whole experiment.
+    is_fatal: bool = False
 
 
 def warning_key(warning: str) -> str:

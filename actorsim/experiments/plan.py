@@ -11,7 +11,8 @@ from itertools import islice, product
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from actorsim.core import check_settings, plain
+from actorsim.core import check_model, check_parameters, check_settings, parameters_of, plain
+from actorsim.experiments.design import SCENARIO, Rows, as_dict, design_rows, named_rows
 from actorsim_clock.kernel import suggestion
 
 MAX_RUNS = 10_000_000
@@ -19,26 +20,27 @@ MAX_VALUES = 100_000
 REPLICATIONS = 30
 MAX_REPLICATIONS = 1000
 CONFIDENCE = 0.95
-SCENARIO = "scenario"
+CHOICES_SHOWN = 20
 
 
 class Job(NamedTuple):
-    """One run to be made. `choice` has the position of its value in each sweep."""
+    """One run to be made."""
 
     scenario: int
     replication: int
     seed: int
-    choice: tuple[int, ...]
 
 
 class Plan:
     """An experiment's checked settings. A scenario is known by its place in `choices`.
 
-    If there are `named` scenarios, their names are the first thing in `sweep`, as "scenario".
+    `rows` has the named scenarios, or the rows of a design. Their keys are then the first thing in
+    `sweep`, as "scenario".
     """
 
     def __init__(
         self,
+        model: Any,
         *,
         params: Mapping[str, Any] | None,
         sweep: Mapping[str, Iterable[Any]] | None,
@@ -50,9 +52,11 @@ class Plan:
         warmup: float,
         every: float | None,
         scenarios: Mapping[str, Mapping[str, Any]] | None,
+        design: Any,
         confidence: float,
         shuffle: bool,
     ) -> None:
+        check_model(model)
         check_settings(seed, until, warmup, every)
         self.seed, self.warmup, self.shuffle = int(seed), float(warmup), bool(shuffle)
         self.until, self.every = (None if time is None else float(time) for time in (until, every))
@@ -61,9 +65,24 @@ class Plan:
         self.sweep = {name: swept_values(name, values) for name, values in swept.items()}
         if both := [name for name in swept if name in self.params]:
             raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
-        self.named = {} if scenarios is None else named_scenarios(scenarios, swept)
-        if self.named:
-            self.sweep = {SCENARIO: list(self.named)} | self.sweep
+        parameters = parameters_of(model)
+        if scenarios is not None and design is not None:
+            raise ValueError("give scenarios or a design, not both: each lists the scenarios")
+        self.rows: Rows = {} if scenarios is None else named_rows(scenarios)
+        if design is not None:
+            self.rows = design_rows(design, parameters)
+        self.is_design = 0 in self.rows
+        if self.rows:
+            check_not_swept(self.rows, swept)
+            self.sweep = {SCENARIO: list(self.rows)} | self.sweep
+        for names in dict.fromkeys(map(tuple, self.rows.values())) or [()]:
+            check_parameters(model, dict.fromkeys([*self.params, *names, *swept]))
+        # For each parameter that a row sets, its value in a row that does not.
+        self.varied = {
+            name: self.params.get(name, parameters[name].default if name in parameters else None)
+            for row in self.rows.values()
+            for name in row
+        }
         if not is_share(confidence):
             raise ValueError(
                 f"confidence is between 0 and 1, not {confidence!r}: for 99%, write 0.99"
@@ -112,7 +131,7 @@ class Plan:
         return int(hashlib.sha256(f"experiment/{self.seed}".encode()).hexdigest(), 16) % 10**10
 
     def job(self, scenario: int, replication: int) -> Job:
-        return Job(scenario, replication, self.first_seed + replication, self.choices[scenario])
+        return Job(scenario, replication, self.first_seed + replication)
 
     def baseline_of(self, scenario: int, along: str | None) -> int:
         """The first scenario; or the first that differs from this one only in `along`."""
@@ -124,46 +143,89 @@ class Plan:
         stride = math.prod(len(values) for values in list(self.sweep.values())[at + 1 :])
         return scenario - self.choices[scenario][at] * stride
 
+    def parameters_of(self, scenario: int) -> dict[str, Any]:
+        """What the model is given, apart from the `params` that are the same everywhere."""
+        return parameters_for(self.sweep, self.rows, self.choices[scenario])
+
     def values_of(self, scenario: int) -> dict[str, Any]:
+        """What tells a scenario from the others: its name or else its row, and the swept values."""
+        if self.is_design:
+            return self.varied | self.parameters_of(scenario)
         return chosen(self.sweep, self.choices[scenario])
 
+    def described(self, scenario: int) -> dict[str, Any]:
+        """As `values_of`, with the parameters of a named scenario too."""
+        values = self.values_of(scenario)
+        return values | self.varied | self.parameters_of(scenario) | values
+
+    @cached_property
+    def row_labels(self) -> dict[str, list[Any]]:
+        """For each parameter that the rows set, its value in each as a number or a text."""
+        return {
+            f"param.{name}" if name == SCENARIO else name: labels_for(
+                [row.get(name, usual) for row in self.rows.values()]
+            )
+            for name, usual in self.varied.items()
+        }
+
+    def columns_of(self, scenario: int, numbered: bool = True) -> dict[str, Any]:
+        """A scenario's cells in a frame. If `numbered`, a design's begin with the row's number."""
+        choice = self.choices[scenario]
+        columns = chosen(self.labels, choice)
+        if self.is_design and not numbered:
+            del columns[SCENARIO]
+        return columns | {name: labels[choice[0]] for name, labels in self.row_labels.items()}
+
     def labels_of(self, scenario: int) -> dict[str, Any]:
+        """As `columns_of`, but a name stands for its parameters."""
+        if self.is_design:
+            return self.columns_of(scenario, numbered=False)
         return chosen(self.labels, self.choices[scenario])
 
     def title_of(self, scenario: int) -> str:
         return self.title_for(self.labels_of(scenario))
 
     def title_for(self, labels: Mapping[str, Any]) -> str:
+        is_named = self.rows and not self.is_design
         return ", ".join(
-            label if self.named and name == SCENARIO else f"{name}={label}"
+            label if is_named and name == SCENARIO else f"{name}={label}"
             for name, label in labels.items()
         )
 
+    @cached_property
+    def offered(self) -> dict[str, list[Any]]:
+        """For each name by which a scenario can be asked for, its value in each."""
+        tables = [
+            self.params | chosen(self.sweep, self.choices[each]) | self.described(each)
+            for each in self.scenarios
+        ]
+        return {name: [table[name] for table in tables] for name in tables[0]}
+
+    def matching(self, wanted: Mapping[str, Any]) -> list[int]:
+        """The scenarios that have these values, of which there must be one or more."""
+        found = list(self.scenarios)
+        for name, value in wanted.items():
+            if name not in self.offered:
+                known = [*self.sweep, *self.varied]
+                raise ValueError(f"{name!r} was not swept. {suggestion(str(name), known)}")
+            values, before = self.offered[name], found
+            if not (found := [each for each in before if is_equal(value, values[each])]):
+                choices = list(dict.fromkeys(repr(values[each]) for each in before))
+                shown = ", ".join(choices[:CHOICES_SHOWN] + ["..."] * bool(choices[CHOICES_SHOWN:]))
+                raise ValueError(f"no scenario has {name}={value!r}. Choose from: [{shown}]")
+        return found
+
     def find(self, wanted: Mapping[str, Any] | str, /, **more: Any) -> int:
         """The one scenario that has these values, or this name."""
-        if self.named and isinstance(wanted, str):
+        if self.rows and isinstance(wanted, str):
             wanted = {SCENARIO: wanted}
         if not isinstance(wanted, Mapping):
             raise TypeError(f"a scenario is a dict such as {self.values_of(0)!r}, not {wanted!r}")
-        varied = {name for params in self.named.values() for name in params}
-        offered = {name: [value] for name, value in self.params.items() if name not in varied}
-        offered |= self.sweep
-        places = {}
-        for name, value in {**more, **wanted}.items():
-            if name not in offered:
-                raise ValueError(f"{name!r} was not swept. {suggestion(str(name), self.sweep)}")
-            matches = [at for at, other in enumerate(offered[name]) if is_equal(value, other)]
-            if not matches:
-                raise ValueError(
-                    f"no scenario has {name}={value!r}. Choose from: {offered[name]!r}"
-                )
-            places[name] = matches[0]
-        scenario = 0
-        for name, values in self.sweep.items():
-            if name not in places and len(values) > 1:
-                raise ValueError(f"{name!r} was swept: say which, as in {name}={values[0]!r}")
-            scenario = scenario * len(values) + places.get(name, 0)
-        return scenario
+        first, *others = self.matching({**more, **wanted})
+        for name, value in self.values_of(first).items():
+            if not all(is_equal(value, self.offered[name][each]) for each in others):
+                raise ValueError(f"{name!r} was swept: say which, as in {name}={value!r}")
+        return first
 
 
 def chosen(sweep: Mapping[str, list[Any]], choice: tuple[int, ...]) -> dict[str, Any]:
@@ -171,14 +233,10 @@ def chosen(sweep: Mapping[str, list[Any]], choice: tuple[int, ...]) -> dict[str,
 
 
 def parameters_for(
-    params: dict[str, Any],
-    sweep: Mapping[str, list[Any]],
-    named: Mapping[str, dict[str, Any]],
-    choice: tuple[int, ...],
+    sweep: Mapping[str, list[Any]], rows: Rows, choice: tuple[int, ...]
 ) -> dict[str, Any]:
     values = chosen(sweep, choice)
-    own = named[values.pop(SCENARIO)] if named else {}
-    return params | own | values
+    return (rows[values.pop(SCENARIO)] if rows else {}) | values
 
 
 def is_equal(a: Any, b: Any) -> bool:
@@ -189,10 +247,18 @@ def is_equal(a: Any, b: Any) -> bool:
 
 
 def labels_for(values: list[Any]) -> list[Any]:
+    """If different values look the same, each label gets the place where its value first is."""
     labels = [label_for(value) for value in values]
-    if len(set(labels)) == len(labels):
+    alike: dict[Any, list[int]] = {}
+    places = []
+    for at, (label, value) in enumerate(zip(labels, values, strict=True)):
+        earlier = alike.setdefault(label, [])
+        places.append(next((each for each in earlier if is_equal(values[each], value)), at))
+        if places[-1] == at:
+            earlier.append(at)
+    if len(alike) == len(set(places)):
         return labels
-    return [f"{label} #{number}" for number, label in enumerate(labels, 1)]
+    return [f"{label} #{at + 1}" for label, at in zip(labels, places, strict=True)]
 
 
 def label_for(value: Any) -> Any:
@@ -222,25 +288,13 @@ def maximum_of(given: int | None, first: int, precision: Mapping[str, float]) ->
     return most
 
 
-def named_scenarios(given: Any, swept: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    named = as_dict(given, "scenarios", '{"base": {}, "more": {"servers": 3}}')
-    if not named:
-        raise ValueError("scenarios is empty: name one or more, or leave it out")
+def check_not_swept(rows: Rows, swept: Mapping[str, Any]) -> None:
     if SCENARIO in swept:
-        raise ValueError(f"{SCENARIO!r} cannot be swept beside named scenarios: set it in each")
-    for name in named:
-        if not isinstance(name, str) or not name:
-            raise TypeError(f"a scenario's name is text, such as 'base', not {name!r}")
-        named[name] = as_dict(named[name], f"the scenario {name!r}", '{"servers": 3}')
-        if both := [key for key in named[name] if key in swept]:
-            raise ValueError(f"{both[0]!r} is both swept and set by {name!r}: leave one out")
-    return named
-
-
-def as_dict(given: Any, what: str, example: str) -> dict[str, Any]:
-    if not isinstance(given, Mapping | None):
-        raise TypeError(f"{what} takes a dict such as {example}, not {given!r}")
-    return dict(given or {})
+        raise ValueError(f"{SCENARIO!r} cannot be swept beside listed scenarios: set it in each")
+    for name, row in rows.items():
+        if both := [key for key in row if key in swept]:
+            setter = repr(name) if isinstance(name, str) else "the design"
+            raise ValueError(f"{both[0]!r} is both swept and set by {setter}: leave one out")
 
 
 def count_of(given: Any, what: str) -> int:

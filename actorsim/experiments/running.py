@@ -8,24 +8,24 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from actorsim.core import Model, check_model, check_parameters
+from actorsim.core import BadMeasure, Model, progress_bar
 from actorsim.experiments.journal import Journal
 from actorsim.experiments.outcomes import NOTE, Outcome
-from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan, parameters_for
-from actorsim.experiments.progress import progress_bar
+from actorsim.experiments.plan import CONFIDENCE, REPLICATIONS, Job, Plan
 from actorsim.experiments.results.record import Record
 from actorsim.experiments.results.results import Results
 from actorsim.experiments.workers.batches import Dispatcher
 from actorsim.experiments.workers.packing import pack
+from actorsim.experiments.workers.parameters import Parameters
 from actorsim.experiments.workers.pools import Pool, pool_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    import pandas
     from distributed import Client
 
 # Each look at the interval is a chance to stop on a spread that is low by luck, so take few.
@@ -49,14 +49,16 @@ def experiment(
     precision: Mapping[str, float] | None = None,
     max_replications: int | None = None,
     scenarios: Mapping[str, Mapping[str, Any]] | None = None,
+    design: pandas.DataFrame | Iterable[Mapping[str, Any]] | None = None,
     confidence: float = CONFIDENCE,
     shuffle: bool = False,
     journal: str | os.PathLike[str] | None = None,
 ) -> Results:
     """Run `model` `replications` times for each combination of the values in `sweep`.
 
-    `scenarios` maps names to parameters, and each is combined with the sweep. A `journal` keeps
-    each replication as it finishes, so that the same call again does only what is missing.
+    `scenarios` maps names to parameters. Or `design`, a DataFrame or a list of dicts, has a row of
+    parameters for each scenario. Each is combined with the sweep. A `journal` keeps each
+    replication as it finishes, so that the same call again does only what is missing.
 
     Replication k has the same seed in every scenario. `workers` is one process per core by default,
     and 1 means this process. `precision` maps a metric to a share of its mean: replications are
@@ -65,6 +67,7 @@ def experiment(
     An exception that ends the experiment early, as Ctrl-C does, carries what finished as `results`.
     """
     plan = Plan(
+        model,
         params=params,
         sweep=sweep,
         replications=replications,
@@ -75,6 +78,7 @@ def experiment(
         warmup=warmup,
         every=every,
         scenarios=scenarios,
+        design=design,
         confidence=confidence,
         shuffle=shuffle,
     )
@@ -101,37 +105,48 @@ class Experiment:
     """An experiment under way, which keeps the finished replications however `run` ends."""
 
     def __init__(self, model: Model[Any], plan: Plan) -> None:
-        check_model(model)
-        # One scenario of each name has all the names of parameters that there are.
-        for choice in plan.choices[:: len(plan.choices) // max(len(plan.named), 1)]:
-            check_parameters(model, parameters_for(plan.params, plan.sweep, plan.named, choice))
-        self.packed = pack(model, plan.params, plan.sweep, plan.named, plan.settings)
+        self.parameters = Parameters(plan)
+        self.packed = pack(model, plan.params, self.parameters.objects, plan.settings)
         self.plan = plan
         self.outcomes: dict[Job, Outcome] = {}
         self.planned = 0
         self.journal: Journal | None = None
 
     def open_journal(self, path: Path, provisional: bool = False) -> None:
-        self.journal = Journal(path, self.plan, self.packed, provisional)
-        self.packed = replace(self.packed, lists_inputs=True)
+        self.journal = Journal(path, self.parameters, self.packed, provisional)
 
     def record(self) -> Record:
-        general = [*self.packed.warnings, *(self.journal.warnings if self.journal else ())]
+        general = self.journal.warnings if self.journal else []
         return Record(self.plan, self.outcomes.values(), len(self.outcomes) < self.planned, general)
 
     def run(self, pool: Pool) -> None:
         """Go in rounds, whose sizes depend on the results alone and not on the workers."""
-        with closing(pool), progress_bar() as show:
+        with closing(pool), progress_bar("runs") as show:
 
             def keep(outcome: Outcome) -> None:
+                if outcome.is_fatal:
+                    # The runs that meet such an error are not a fair sample to leave out.
+                    raise BadMeasure(outcome.error.partition(": ")[2])
                 is_new = outcome.job not in self.outcomes
                 self.outcomes[outcome.job] = outcome
                 if self.journal and is_new:
                     self.journal.add(outcome)
                 show(len(self.outcomes), self.planned)
 
+            def run_again(jobs: list[Job]) -> dict[Job, Outcome]:
+                fresh: dict[Job, Outcome] = {}
+
+                def note(outcome: Outcome) -> None:
+                    fresh[outcome.job] = outcome
+                    show(len(fresh), len(jobs))
+
+                Dispatcher(pool, self.packed, self.parameters, note).run(jobs)
+                return fresh
+
+            if self.journal:
+                self.journal.verify(run_again)
             earlier = {each.job: each for each in self.journal.outcomes} if self.journal else {}
-            dispatcher = Dispatcher(pool, self.packed, keep)
+            dispatcher = Dispatcher(pool, self.packed, self.parameters, keep)
             done, wanted = 0, self.plan.replications
             while done < wanted:
                 self.planned = wanted * len(self.plan.scenarios)

@@ -2,5 +2,6 @@
 
 from actorsim.foresight.asking import choose, foresee
 from actorsim.foresight.futures import foreseeing
+from actorsim.foresight.splitting import rare
 
-__all__ = ["choose", "foresee", "foreseeing"]
+__all__ = ["choose", "foresee", "foreseeing", "rare"]

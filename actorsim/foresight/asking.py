@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, SupportsFloat, TypeAlias, TypeVar, TypeVarTuple, overload
 
 from actorsim.foresight import costs
-from actorsim.foresight.futures import explore, foreseeing
+from actorsim.foresight.futures import explore, is_looking_ahead
 from actorsim.foresight.question import MAX_SECONDS, Question
 from actorsim_clock import kernel
 
@@ -60,7 +60,7 @@ async def foresee(
     question = Question(
         "foresee", measure, args, horizon, samples, clairvoyant, workers, max_seconds
     )
-    if foreseeing():
+    if is_looking_ahead("foresee"):
         return []
     outcome = explore(question, None)
     if isinstance(outcome, int):
@@ -91,7 +91,7 @@ async def choose(
     listed = as_list(options)
     if default is FIRST:
         default = listed[0]
-    if foreseeing():
+    if is_looking_ahead("choose"):
         return default
     outcome = explore(question, listed)
     if isinstance(outcome, int):

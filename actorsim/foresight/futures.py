@@ -11,7 +11,7 @@ from contextvars import copy_context
 from inspect import isawaitable
 from typing import Any, NoReturn
 
-from actorsim.core import Ending, end_warmup, plain
+from actorsim.core import BadMeasure, Ending, end_warmup, plain, reseed_all
 from actorsim.foresight import answers, files
 from actorsim.foresight.costs import as_cost
 from actorsim.foresight.guard import Guard
@@ -21,12 +21,35 @@ from actorsim.foresight.question import Question
 from actorsim_clock import Deadlock, kernel
 
 # In a fork, the future that it runs. In the real run, empty.
-FUTURES: list[Future] = []
+FUTURES: list[Fork] = []
 
 
 def foreseeing() -> bool:
-    """Whether the caller runs inside a future of `foresee` or `choose`."""
+    """Whether the caller runs inside a future of `foresee`, `choose` or `rare`."""
     return bool(FUTURES)
+
+
+def is_looking_ahead(caller: str) -> bool:
+    """Whether `caller` is inside a future of `foresee` or `choose`, where it has a set answer."""
+    if FUTURES and not isinstance(FUTURES[0], Future):
+        FUTURES[0].fail(
+            BadMeasure(
+                f"{caller}() cannot look ahead inside a future of rare(), which would then follow "
+                "another model than the run does. Decide by a plain rule, or by actor.rehearse()."
+            )
+        )
+    return bool(FUTURES)
+
+
+def prepare_to_fork(clock: kernel.Clock, caller: str, max_seconds: float) -> None:
+    if not kernel.finish_threads(clock, max_seconds):
+        raise RuntimeError(
+            f"{caller}() cannot copy the work that this run has in another thread: a job of "
+            "anyio's, or one that reads the run's objects or waits for the run. Start such work "
+            "with asyncio.to_thread(), pass it plain values, and have it return its results."
+        )
+    # The first call of this function writes a file by name, which a future may not.
+    tempfile.gettempdir()
 
 
 class CallCounter(kernel.State):
@@ -51,12 +74,7 @@ class MeasureIsAsync(Exception):
 
 def explore(question: Question, options: Sequence[object] | None) -> list[list[Any]] | int:
     """In the real run, a row of values for each option. In a future, the position of its option."""
-    if not kernel.finish_threads(question.clock, question.max_seconds):
-        raise RuntimeError(
-            f"{question.caller}() cannot copy the work that this run has in another thread: a job "
-            "of anyio's, or one that reads the run's objects or waits for the run. Start such work "
-            "with asyncio.to_thread(), pass it plain values, and have it return its results."
-        )
+    prepare_to_fork(question.clock, question.caller, question.max_seconds)
     seed = kernel.part(question.clock, CallCounter).next_seed(question.caller)
     # Only calling a measure shows whether it gives an awaitable, and only a future may call it.
     with suppress(MeasureIsAsync):
@@ -70,8 +88,6 @@ def run_futures(
 ) -> list[list[Any]] | int:
     clock, samples = question.clock, question.samples
     heap = Heap()
-    # The first call of this function writes a file by name, which a future may not.
-    tempfile.gettempdir()
     # A fork reseeds the `random` module from the operating system.
     state = random.getstate()
     count = samples * (1 if options is None else len(options))
@@ -98,13 +114,44 @@ def run_futures(
     return [values[start : start + samples] for start in range(0, count, samples)]
 
 
-class Future:
-    """One future, inside its fork. However it ends, it answers the real run and exits."""
+class Fork:
+    """One future, inside its process. However it ends, it answers its parent and exits."""
 
-    def __init__(self, question: Question, child: Child, heap: Heap) -> None:
-        self.question = question
+    def __init__(self, clock: kernel.Clock, child: Child, heap: Heap) -> None:
+        self.clock = clock
         self.child = child
         self.heap = heap
+        self.guard = Guard(self.fail)
+
+    def isolate(self, task: object, seed: str | None) -> None:
+        """Cut the fork off from its parent, and have the clock call `drive` after this step."""
+        self.clock.loop.awaited = None
+        files.seal(self.child.pipe, self.heap.databases)
+        # A future's own forks have its guard already.
+        if not FUTURES:
+            FUTURES.append(self)
+            self.guard.install()
+        kernel.branch(self.clock, task, self.drive, seed)
+        if seed is not None:
+            reseed_all(self.heap.generators, seed)
+
+    def drive(self, escaped: BaseException | None) -> NoReturn:
+        raise NotImplementedError
+
+    def fail(self, error: BaseException) -> NoReturn:
+        packed = b""
+        try:
+            packed = answers.pack_error(error, self.heap)
+        finally:
+            self.child.leave(packed, has_failed=True)
+
+
+class Future(Fork):
+    """A future of `foresee` or `choose`."""
+
+    def __init__(self, question: Question, child: Child, heap: Heap) -> None:
+        super().__init__(question.clock, child, heap)
+        self.question = question
         self.end = question.clock.now + question.horizon
         self.context = copy_context()
         ending = kernel.part(question.clock, Ending)
@@ -118,16 +165,9 @@ class Future:
         self.measures_first = question.caller == "foresee"
 
     def begin(self, seed: str | None) -> None:
-        """Isolate the fork, and have the clock call `drive` when the caller's step ends."""
-        clock = self.question.clock
+        clock = self.clock
         try:
-            FUTURES.append(self)
-            clock.loop.awaited = None
-            files.seal(self.child.pipe, self.heap.databases)
-            Guard(self.fail).install()
-            kernel.branch(clock, self.question.task, self.drive, seed, self.heap.generators)
-            if seed is not None:
-                self.heap.reseed_numpy_extras(seed)
+            self.isolate(self.question.task, seed)
             if self.question.caller == "choose":
                 # A cost that reads a tally would otherwise be the same for every option.
                 end_warmup(clock)
@@ -201,10 +241,3 @@ class Future:
             _, error = self.call.result()
             if error is not None:
                 raise error
-
-    def fail(self, error: BaseException) -> NoReturn:
-        packed = b""
-        try:
-            packed = answers.pack_error(error, self.heap)
-        finally:
-            self.child.leave(packed, has_failed=True)

@@ -52,6 +52,8 @@ class Guard:
 
     def __init__(self, fail: Callable[[BaseException], NoReturn]) -> None:
         self.fail = fail
+        # `rare` sets this while it forks again.
+        self.allows_fork = False
         self.temporary: set[Path] = set()
         # Binding is allowed, since the simulated network takes its address from a bound socket.
         self.bound: WeakSet[socket.socket] = WeakSet()
@@ -84,7 +86,7 @@ class Guard:
             for path in (absolute(args[n]) for n in changed):
                 if self.temporary.isdisjoint([path, *path.parents]):
                     self.refuse(f"{verb} {path}")
-        elif event in STARTS_PROCESS:
+        elif event in STARTS_PROCESS and not self.allows_fork:
             self.refuse("start a process")
         elif event in REACHES_ADDRESS and args[1] is not None:
             self.refuse(f"reach {args[1]!r} through a real socket")

@@ -11,13 +11,14 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, NoReturn
 
 # The exit status of a child whose output describes a failure.
 FAILED = 86
 CHUNK = 1 << 16
+TICK_MILLISECONDS = 200
 # A longer time overflows the system's timer.
 LONGEST = 1e8
 PR_SET_PDEATHSIG = 1
@@ -102,9 +103,11 @@ class Children:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return None
 
-    def next_exit(self) -> tuple[int, Exit]:
+    def next_exit(self, tick: Callable[[], None] | None) -> tuple[int, Exit]:
         while True:
-            for pipe, _ in self.poll.poll():
+            if not (ready := self.poll.poll(tick and TICK_MILLISECONDS)) and tick:
+                tick()
+            for pipe, _ in ready:
                 child = self.running[pipe]
                 if not (chunk := os.read(pipe, CHUNK)):
                     return child.number, Exit(self.reap(pipe), b"".join(child.chunks))
@@ -129,10 +132,13 @@ class Children:
             os.close(pipe)
 
 
-def fan_out(count: int, width: int, max_seconds: float) -> list[Exit] | Child:
+def fan_out(
+    count: int, width: int, max_seconds: float, tick: Callable[[], None] | None = None
+) -> list[Exit] | Child:
     """Fork `count` times. In the parent, how each child ended, up to the first that failed.
 
     That is the first by number and not by time, so the result does not depend on `width`.
+    The parent calls `tick` now and then while it waits.
     """
     children = Children()
     exits: dict[int, Exit] = {}
@@ -146,7 +152,7 @@ def fan_out(count: int, width: int, max_seconds: float) -> list[Exit] | Child:
                         return child
                     started += 1
                     continue
-                number, exits[number] = children.next_exit()
+                number, exits[number] = children.next_exit(tick)
                 if exits[number].status != 0 or not exits[number].output:
                     count = number + 1
                     children.kill_from(count)

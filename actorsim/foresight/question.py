@@ -41,8 +41,6 @@ class Question:
                 f"{caller}() needs a function to call in each future, not {measure!r}: "
                 "write backlog, not backlog()"
             )
-        if not isinstance(max_seconds, Real) or not float(max_seconds) > 0:
-            raise ValueError(f"max_seconds must be a number above 0, not {max_seconds!r}")
         self.caller = caller
         self.task = asyncio.current_task()
         # `partial` also unwraps a measure that is itself a `partial`.
@@ -56,29 +54,41 @@ class Question:
             raise ValueError(f"samples can be {MAX_SAMPLES:,} at most, not {samples:,}")
         self.clairvoyant = bool(clairvoyant)
         self.workers = None if workers is None else count_of(workers, "workers")
-        self.max_seconds = float(max_seconds)
+        self.max_seconds = seconds_of(max_seconds)
 
     def width(self) -> int:
         """How many futures may run at once."""
-        # The pool to which a worker belongs, ours or any other, has the other cores busy.
-        is_worker = (
-            multiprocessing.parent_process() is not None
-            or threading.current_thread() is not threading.main_thread()
-        )
-        return self.workers or (1 if is_worker else cores())
+        # The pool to which a worker belongs has the other cores busy.
+        return self.workers or (1 if is_worker() else cores())
 
 
-def check_place(clock: kernel.Clock, caller: str) -> None:
+def is_worker() -> bool:
+    """Whether the caller seems to work for a pool, ours or any other."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return multiprocessing.parent_process() is not None or not is_main
+
+
+def check_fork(caller: str) -> None:
     if not hasattr(os, "fork"):
         raise NotImplementedError(
             f"{caller}() needs os.fork, which this platform lacks: a future is a fork of the "
             "process. On Windows, run under WSL. actor.rehearse() works everywhere."
         )
+
+
+def check_place(clock: kernel.Clock, caller: str) -> None:
+    check_fork(caller)
     if clock.parent is not None:
         raise RuntimeError(
             f"{caller}() cannot be used inside a rehearsal, where the other tasks do not run. "
             "When sim.rehearsing() is true, use a plain rule instead."
         )
+
+
+def seconds_of(value: object) -> float:
+    if not isinstance(value, Real) or not float(value) > 0:
+        raise ValueError(f"max_seconds must be a number above 0, not {value!r}")
+    return float(value)
 
 
 def count_of(value: object, what: str) -> int:

@@ -30,7 +30,7 @@ from actorsim_clock.isolation.copies import (
     refuse_real_waits,
     share_with,
 )
-from actorsim_clock.isolation.copying import deep_copy
+from actorsim_clock.isolation.copying import deep_copy, reseed
 from actorsim_clock.isolation.freezing import Freezing
 from actorsim_clock.isolation.handles import (
     Handle,
@@ -39,6 +39,7 @@ from actorsim_clock.isolation.handles import (
     isolate_attributes,
 )
 from actorsim_clock.isolation.kept import Kept
+from actorsim_clock.isolation.likeness import lost_attribute
 from actorsim_clock.isolation.ordered_sets import PLAIN_SETS, in_order
 from actorsim_clock.isolation.sharing import ALWAYS_SHARED
 from actorsim_clock.isolation.states import State, latest, part

@@ -160,9 +160,8 @@ def branch(
     task: object,
     driver: Callable[[BaseException | None], object],
     seed: str | None,
-    generators: Iterable[object],
 ) -> None:
-    """In a fork: stop logging, and with a `seed`, reseed every stream and the `generators`.
+    """In a fork: stop logging, and with a `seed`, reseed every stream.
 
     `task` is what `asyncio.current_task()` gave before the fork. When its step ends, `driver` is
     called with whatever escaped from that, and must not return.
@@ -348,6 +347,9 @@ class Stream(Random):
 def stream_of(clock: Clock, name: str) -> Stream:
     """The stream that `clock` keeps under this name."""
 
+def reseed(copy: object, seed: str) -> None:
+    """Give a `Random` or a numpy bit generator a state that follows from its own and `seed`."""
+
 # Isolation. isolation.py explains the mechanism.
 
 class Kept:
@@ -428,6 +430,9 @@ def freeze(clock: Clock, handle: _T) -> _T:
 
 def deep_copy(value: _T, memo: dict[Any, Any]) -> _T:
     """In a `__deepcopy__` method, call this in place of `copy.deepcopy`."""
+
+def lost_attribute(original: Any, copy: Any) -> str | None:
+    """A public attribute that `copy` lacks or has changed."""
 
 def isolate_attributes(kind: type) -> None: ...
 def can_store_attributes(kind: type) -> bool: ...

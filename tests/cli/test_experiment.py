@@ -251,7 +251,8 @@ def test_with_out_a_command_that_is_ended_goes_on_where_it_was(write, spawn, row
         assert len(rows()) == kept
     calls.unlink()
     assert f"has {kept} finished runs" in spawn(*words).communicate()[1]
-    assert (len(rows()), len(calls.read_text())) == (6, 6 - kept)
+    # One kept replication is run again, as a check.
+    assert (len(rows()), len(calls.read_text())) == (6, 6 - kept + 1)
     assert not journal.exists()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 MODEL = """
-    async def main(tills: int = 1, rate=10, open_late: bool = False, word: str = ""):
+    async def main(tills: int = 1, rate=10, open_late: bool = False, word: str = "", budget=None):
         return {"sales": tills * rate + 100 * open_late + 1 / (word != "fail") - 1}
 """
 CLEAN = "scenario,tills,rate,open_late\nbase,,,\nmore,3,1.5,\nlate,,,true\n"
@@ -33,6 +33,8 @@ def command(cli, write, monkeypatch):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", ";"),
+        "Shop plans,,,\nDrafted by,Ann,,\n,,,\n" + CLEAN,
+        "Scenario plans, 2027\n" + CLEAN.replace(",", ";"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
@@ -54,7 +56,20 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same(command, text):
     ("data", "message"),
     [
         ("", "a row of headings"),
-        ("tills\n3\n", "headed 'scenario'"),
+        ("plan,tills\na,3\n", "no parameter 'plan'"),
+        ("scenario,tills\na,3\nb,2\nTotal,5\n", "line 4: the row 'Total' seems to sum up"),
+        ("scenario,tills\na,3\nb,2\nTotal tills,5\nc,1\n", "the row 'Total tills'"),
+        ("scenario,tills\na,3\nb,1\nAverage,2\n", "the row 'Average'"),
+        ("scenario,tills,rate\na,3,1\nb,2,4\nc,1,2\nYhteensä,6,7\n", "the row 'Yhteensä'"),
+        ("notes,tills\n,3\n,2\nTotal,5\n", "the row 'Total'"),
+        ("scenario,tills\na,3\nSource: payroll,\n", "'Source: payroll' sets nothing"),
+        ("scenario,tills\na,3\n,\nDraft only,\n", "'Draft only' sets nothing"),
+        ("rate,5\nscenario,tills\na,3\n", "line 1: 'rate' is above the headings"),
+        ("scenario,rate,tills\na,1,250,\n", "1,250 may be one number"),
+        ('scenario,budget\na,"1,250.50"\n', "'1,250.50' could be one number"),
+        ("scenario;budget\na;1.250,50\n", "'1.250,50' could be one number"),
+        ("scenario,budget\na,1 250\n", "'1 250' could be one number"),
+        ("scenario,budget\na,$12\n", "'$12' could be one number"),
         ("scenario,till\na,3\n", "Did you mean 'tills'"),
         ("scenario,till\na,\n", "Did you mean 'tills'"),
         ("scenario,tills,Tills\na,3,4\n", "two columns"),
@@ -72,6 +87,33 @@ def test_a_file_that_is_wrong_or_ambiguous_gets_a_message(command, data, message
     done = command(data)
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tills,rate\n0,0\n0,1\n1,0\n1,1\n",
+        "scenario,tills,rate\nlow,1,10\naverage,2,20\nhigh,3,30\n",
+        "scenario,tills\nbase,1\nmore,2\ntotal refit,9\n",
+    ],
+)
+def test_rows_that_only_resemble_a_total_are_scenarios(command, text):
+    assert len(json.loads(command(text, "--json").stdout)["scenarios"]) == text.count("\n") - 1
+
+
+def test_a_file_with_no_names_is_a_design_of_which_the_command_finds_the_best(command):
+    text = "tills,rate\n2,5\n3,4\n1,7\n"
+    options = ["--replications", 6, "--best", "sales"]
+    assert command(text, *options, "--out", "out.csv").stdout.splitlines()[:3] == [
+        "Least sales: at 95%, every other scenario is ruled out",
+        "      tills  rate  mean  low  high  n  missing",
+        "best  1      7        7    7     7  6        0",
+    ]
+    assert Path("out.csv").read_text().startswith("replication,seed,scenario,tills,rate,sales,")
+    best = json.loads(command(text, *options, "--maximise", "--json").stdout)["best"]
+    assert (best["scenario"], best["rivals"]) == ({"scenario": 1, "tills": 3, "rate": 4}, [])
+    misspelt = command(text, "--best", "sale")
+    assert (misspelt.exit_code, "Did you mean 'sales'" in misspelt.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("option", ["--out", "--journal"])

@@ -1,7 +1,6 @@
 import json
-import py_compile
 import shutil
-import sys
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -62,10 +61,11 @@ def everything(results):
 
 
 def test_only_what_is_missing_is_run_and_the_results_are_those_of_one_go(study):
-    assert [study(replications=count)[1] for count in (2, 2, 5)] == [4, 0, 6]
+    # Each resumption also checks one kept replication of each of the two scenarios.
+    assert [study(replications=count)[1] for count in (2, 2, 5)] == [4, 2, 2 + 6]
     for count in 5, 3:
         resumed, calls = study(replications=count)
-        assert calls == 0
+        assert calls == 2
         assert everything(resumed) == everything(study(replications=count, journal=None)[0])
 
 
@@ -75,25 +75,59 @@ def test_a_precision_goes_on_from_a_journal_to_the_same_end(study):
     assert study(**options)[0].to_csv() == study(**options, journal=None)[0].to_csv()
 
 
-@pytest.mark.filterwarnings("ignore:the model uses __import__")
-@pytest.mark.parametrize("load", ["exec(Path('rule.py').read_text())", "__import__('rule')"])
-def test_code_that_is_loaded_as_the_model_runs_is_one_of_its_inputs(study, folder, load):
-    text = f"from pathlib import Path\nasync def main(size): {load}; return size"
-    folder.write("LIMIT = 1", "rule.py")
-    py_compile.compile("rule.py")
-    try:
-        for _ in range(2):
-            assert study(text)[0].failures == []
-    finally:
-        sys.modules.pop("rule", None)
-    folder.write("LIMIT = 2", "rule.py")
-    with pytest.raises(ValueError, match=r"rule\.py' has changed"):
+def stock(*amounts):
+    with sqlite3.connect("stock.db") as database:
+        database.execute("CREATE TABLE IF NOT EXISTS stock (amount)")
+        database.executemany("INSERT INTO stock VALUES (?)", [(each,) for each in amounts])
+    database.close()
+
+
+READERS = {
+    "code": ("eval(Path('rule.py').read_text())", lambda n: Path("rule.py").write_text(f"{n}")),
+    "folder": ("len(list(Path().glob('*.day')))", lambda n: Path(f"{n}.day").touch()),
+    "database": ("query('SELECT sum(amount) FROM stock')", stock),
+    "one scenario's": ("size == 2 and Path('2.day').exists()", lambda n: Path(f"{n}.day").touch()),
+}
+
+
+@pytest.mark.parametrize(("reading", "write"), READERS.values(), ids=READERS)
+def test_a_change_in_anything_that_the_model_reads_is_noticed(study, reading, write):
+    text = f"""
+        import contextlib, sqlite3
+        from pathlib import Path
+        def query(text):
+            with contextlib.closing(sqlite3.connect("stock.db")) as database:
+                return database.execute(text).fetchone()[0]
+        async def main(size): return {{"found": {reading}}}
+    """
+    write(1)
+    for _ in range(2):
+        assert study(text)[0].failures == []
+    write(2)
+    before = Path("runs.journal").read_bytes()
+    with pytest.raises(ValueError, match=r"out of date: .* size=\d now gives another 'found'"):
         study(text)
+    assert Path("runs.journal").read_bytes() == before
+
+
+def test_a_figure_that_differs_in_every_run_neither_spoils_a_journal_nor_hides_a_change(study):
+    text = MODEL.replace('"none": None', '"took": time.perf_counter_ns() % 10**12')
+    assert study(text)[0].to_csv() == study(text)[0].to_csv()
+    Path("data.txt").write_text("6")
+    with pytest.raises(ValueError, match="another 'cost'"):
+        study(text)
+
+
+def test_a_journal_that_can_no_longer_be_checked_is_refused(study):
+    study()
+    Path("data.txt").unlink()
+    with pytest.raises(ValueError, match="now fails: FileNotFoundError"):
+        study()
 
 
 def test_comments_and_the_confidence_may_change(study):
     study()
-    assert study("\n    # A note.\n" + MODEL, confidence=0.9)[1] == 0
+    assert study("\n    # A note.\n" + MODEL, confidence=0.9)[1] == 2
 
 
 @pytest.mark.parametrize(
@@ -118,13 +152,6 @@ def test_a_journal_of_anything_else_is_refused_and_left_alone(study, change, mes
     assert Path("runs.journal").read_bytes() == before
 
 
-def test_a_journal_is_refused_once_a_file_that_the_model_reads_has_changed(study):
-    study()
-    Path("data.txt").write_text("6")
-    with pytest.raises(ValueError, match=r"'data\.txt' has changed"):
-        study()
-
-
 @pytest.mark.parametrize("text", ["a,b\n1,2\n", "notes", '{"event": "run"}\n'])
 def test_another_file_is_not_taken_for_a_journal(study, text):
     Path("runs.journal").write_text(text)
@@ -138,7 +165,7 @@ def test_a_line_that_was_cut_short_is_run_again_and_a_damaged_one_is_named(study
     journal = Path("runs.journal")
     journal.write_bytes(journal.read_bytes()[:-20])
     results, calls = study()
-    assert (results.to_csv(), calls) == (whole, 1)
+    assert (results.to_csv(), calls) == (whole, 2 + 1)
     journal.write_bytes(journal.read_bytes() + b"{}\n")
     with pytest.raises(ValueError, match="damaged at line 6"):
         study()
@@ -151,11 +178,10 @@ def test_failures_are_tried_again(study):
     assert study()[0].failures == []
 
 
-@pytest.mark.filterwarnings("ignore:the journal .* was begun by")
 def test_a_stored_journal_of_version_1_is_read_and_a_later_version_is_refused(study):
     shutil.copy(STORED, "runs.journal")
     results, calls = study()
-    assert calls == 0
+    assert calls == 2
     assert results.estimate("cost", size=2).mean == 25
     assert everything(results)[::2] == everything(study(journal=None)[0])[::2]
     assert list(results.table("rows").word) == ["é"] * 4
@@ -184,8 +210,10 @@ def test_after_an_upgrade_only_the_hashes_of_actorsims_own_objects_may_differ(st
     with pytest.raises(ValueError, match="'LOW' differs"):
         study(text.replace("x < 1", "x < 2"))
     monkeypatch.setattr("actorsim.experiments.journal.library_digest", lambda: "later")
-    assert study(text)[1] == 0
+    assert study(text)[1] == 2
     with pytest.raises(ValueError, match="'RATE' differs"):
         study(text.replace("RATE = 2", "RATE = 3"))
-    with pytest.warns(RuntimeWarning, match="begun by another release"):
-        assert study(text.replace("x < 1", "x < 2"))[1] == 0
+    assert study(text.replace("x < 1", "x < 2"))[1] == 2
+    # With no hashes to go by, the runs themselves show an edit that matters.
+    with pytest.raises(ValueError, match="another 'u'"):
+        study(text.replace("x < 1", "x < 2").replace("RATE = 2", "RATE = 3"))

@@ -1,3 +1,4 @@
+import pandas
 import pytest
 
 import actorsim as sim
@@ -21,6 +22,59 @@ def test_scenarios_override_params_and_combine_with_a_sweep():
     assert list(results.estimates("s*")["mean"].astype(int)) == means
 
 
+async def kinds(tills=1, rate=10.0, extras=None):
+    sim.Table("rows").add(tills=0)
+    return {"sales": tills * rate + len(extras or ()), "is_whole": type(tills) is int}
+
+
+def test_every_frame_has_the_parameters_of_named_scenarios():
+    named = {"base": {}, "more": {"tills": 3}, "dear": {"rate": 20}}
+    results = sim.experiment(kinds, scenarios=named, params={"tills": 2}, replications=1, workers=1)
+    expected = [["base", 2, 10], ["more", 3, 10], ["dear", 2, 20]]
+    for frame in results.to_pandas(), results.estimates("sales"):
+        assert frame[["scenario", "tills", "rate"]].to_numpy().tolist() == expected
+    assert list(results.table("rows")["param.tills"]) == [2, 3, 2]
+    assert results.estimate("sales", tills=3).mean == 30
+
+
+ROWS = [{"tills": 2, "rate": 1.5}, {"tills": 3}, {"tills": 2, "rate": 1.5}]
+
+
+@pytest.mark.parametrize(
+    "design", [ROWS, pandas.DataFrame(ROWS), pandas.DataFrame(ROWS).set_index("tills")]
+)
+def test_each_row_of_a_design_is_a_scenario_in_its_order(design):
+    results = sim.experiment(kinds, design=design, replications=2, workers=1)
+    assert results.scenarios == [ROWS[0], {"tills": 3, "rate": 10}, ROWS[0]]
+    frame = results.estimates("sales")[["scenario", "tills", "rate", "mean"]]
+    assert frame.to_numpy().tolist() == [[0, 2, 1.5, 3], [1, 3, 10, 30], [2, 2, 1.5, 3]]
+    assert results.to_pandas().is_whole.all()
+    assert results.compare("sales", {"tills": 3}, ROWS[0]).mean == 27
+    with pytest.raises(ValueError, match="say which"):
+        results.estimate("sales")
+
+
+@pytest.mark.slow
+def test_a_design_of_one_parameter_is_plotted_along_it():
+    options = {"sweep": {"tills": [1, 2]}, "replications": 2, "workers": 1}
+    results = sim.experiment(shop, design=[{"rate": rate} for rate in (5, 1, 3)], **options)
+    assert results.plot("sales").axes[0].get_xlabel() == "rate"
+    results = sim.experiment(shop, design=ROWS, replications=2, workers=1)
+    assert results.plot("sales").axes[0].get_xlabel() == "scenario"
+
+
+def test_a_design_combines_with_a_sweep_and_a_journal_and_may_hold_objects(tmp_path):
+    design = [{"scenario": "none", "extras": []}, {"scenario": "two", "extras": [1, 2]}]
+    options = {"sweep": {"tills": [1, 2]}, "journal": tmp_path / "runs", "replications": 2}
+    for _ in range(2):
+        results = sim.experiment(kinds, design=design, workers=1, **options)
+        assert list(results.estimates("sales")["mean"]) == [10, 20, 12, 22]
+    assert results.estimate("sales", scenario="two", tills=1).mean == 12
+    design[1]["extras"][0] = 5
+    with pytest.raises(ValueError, match="'scenarios' differs"):
+        sim.experiment(kinds, design=design, workers=1, **options)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -29,6 +83,14 @@ def test_scenarios_override_params_and_combine_with_a_sweep():
         ({"scenarios": {}}, "is empty"),
         ({"scenarios": {"a": 3}}, "takes a dict"),
         ({"scenarios": ["a"]}, "takes a dict"),
+        ({"design": []}, "has no rows"),
+        ({"design": {"tills": [1, 2]}}, "a list of dicts"),
+        ({"design": [[1, 2]]}, "columns=names"),
+        ({"design": [{"tills": 1}, {"till": 1}]}, "Did you mean 'tills'"),
+        ({"design": [{"tills": 1}], "scenarios": NAMED}, "not both"),
+        ({"design": [{"tills": 1}], "sweep": {"tills": [1]}}, "swept and set by the design"),
+        ({"design": [{"scenario": "a"}, {"scenario": "a"}]}, "two scenarios called 'a'"),
+        ({"design": pandas.DataFrame([[1, 2]], columns=["rate"] * 2)}, "two columns called"),
         ({"confidence": 95}, "write 0.99"),
     ],
 )

@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,9 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
         elif block["title"]:
             (tmp_path / block["title"]).write_text(block["body"], encoding="utf-8")
         elif block["kind"] == "python":
+            # The recipes for these are tried only where they are installed.
+            if any(name in block["body"] and not find_spec(name) for name in ("optuna", "SALib")):
+                continue
             (tmp_path / "example.py").write_text(block["body"], encoding="utf-8")
             status, output = printed(["example.py"], tmp_path)
             assert status == 0, f"{block['body']}\n{output}"

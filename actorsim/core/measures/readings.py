@@ -12,6 +12,10 @@ from actorsim.core.measures.series import Series
 from actorsim_clock.kernel import Clock, State, add_note, part, running
 
 
+class BadMeasure(ValueError):
+    """A measure cannot work as it is set up. This ends an experiment, and not only one run."""
+
+
 class Readings(State):
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
@@ -25,6 +29,8 @@ class Readings(State):
         self.gauges: dict[str, Callable[[], float]] = {}
         # For each measured attribute, those of its latest metrics that are shares of time.
         self.shares: dict[str, list[str]] = {}
+        # The metrics of `rare`, which need an interval of their own.
+        self.skewed: list[str] = []
 
     def fork(self, clock: Clock) -> Readings:
         """A rehearsal reports no metrics, so it never calls a real gauge."""

@@ -38,6 +38,7 @@ class Run(Generic[T]):
     gridlocks: list[Gridlock]
     _tables: dict[str, Columns] = field(repr=False)
     _shares: dict[str, list[str]] = field(repr=False)
+    _skewed: list[str] = field(repr=False)
 
     @property
     def series_names(self) -> list[str]:
@@ -80,3 +81,8 @@ class Run(Generic[T]):
 def shares_in(run: Run[Any]) -> dict[str, list[str]]:
     """For each measured attribute, its metrics that are shares. Any other value's share was 0."""
     return run._shares
+
+
+def skewed_in(run: Run[Any]) -> tuple[str, ...]:
+    """The metrics that are weighted estimates of a small chance."""
+    return tuple(run._skewed)

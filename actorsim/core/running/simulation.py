@@ -90,8 +90,10 @@ class Simulation(Generic[T]):
             except BaseException as error:
                 self._close(error)
                 raise
+            self._ending = kernel.part(clock, Ending)
+            self._ending.until = inf if until is None else float(until)
             if until is None:
-                kernel.part(clock, Ending).task = self._main
+                self._ending.task = self._main
         self._is_open = True
         OPEN[clock] = None
 
@@ -151,6 +153,7 @@ class Simulation(Generic[T]):
         end = self._until if time is None else self._checked_time(time)
         with self._inside("advance", even_if_ended=False):
             if end is not None:
+                self._ending.is_steered |= self._until is None
                 self._drive(end, None)
                 return
             stop = self._drive(inf, self._main)
@@ -178,6 +181,7 @@ class Simulation(Generic[T]):
         with self._inside("take a call", even_if_ended=False):
             self._drive(self.now, None)
             self._check_not_ended("take a call")
+            self._ending.is_steered = True
             # An event, so that milestones and recordings look at what the call has changed.
             self._loop.call_soon(lambda: None)
             try:
@@ -194,6 +198,8 @@ class Simulation(Generic[T]):
         with self._inside("be finished"):
             if self._outcome is None:
                 self._drive(self.now, None)
+            self._ending.is_steered |= not self.ended
+            self._ending.is_over = True
             self._outcome = self._outcome or "until"
             try:
                 results = self._results()
@@ -249,10 +255,9 @@ class Simulation(Generic[T]):
         task: Any = self._loop.create_task(
             outcome_of(awaitable), name="simulation.call()", context=self._context.copy()
         )
-        ending = kernel.part(self._clock, Ending)
-        ending.call = task
+        self._ending.call = task
         stop = self._drive(inf if self._until is None else self._until, task)
-        ending.call = None
+        self._ending.call = None
         if task.done():
             value, error = task.result()
             if error is not None:
@@ -344,6 +349,7 @@ class Simulation(Generic[T]):
             "messages": count_messages(clock),
             "_tables": kernel.part(clock, Tables).take(),
             "_shares": readings.shares,
+            "_skewed": readings.skewed,
             "_series": series,
             "_every": self._every,
         }

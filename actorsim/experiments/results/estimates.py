@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import InitVar, dataclass, replace
 from math import floor, fsum, hypot, inf, isfinite, isnan, log10, nan, sqrt, ulp
-from statistics import NormalDist
+from statistics import NormalDist, StatisticsError, correlation
 
 from actorsim.experiments.plan import CONFIDENCE
 
@@ -13,6 +14,8 @@ from actorsim.experiments.plan import CONFIDENCE
 ROUNDING = 1e-12
 # Two results that are within this many floats of each other are the same.
 SAME_ULPS = 16
+# Figures below this are written with an exponent, as their zeros would be hard to count.
+SMALL = 1e-4
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,55 @@ def difference_of(pairs: Sequence[tuple[float, float]], confidence: float) -> Es
         return estimate
     counts = (steps.count(1), steps.count(-1), estimate.n)
     low, high = (tango(*counts, normal_quantile(confidence), end) for end in (-1.0, 1.0))
+    return replace(estimate, low=low, high=high, confidence=confidence)
+
+
+def skewed_estimate_of(values: Sequence[float], confidence: float) -> Estimate:
+    """For weights between 0 and 1 that are mostly 0: Clopper and Pearson's interval, generalised.
+
+    Each end supposes one more replication: of 0 for the low end, and above any seen for the high.
+    """
+    estimate = estimate_of([float(value) for value in values], confidence)
+    if estimate.n < 2:
+        return estimate
+    present = [value for value in values if not isnan(value)]
+    hits = [value for value in present if value]
+    # With no hit, nothing shows how large a weight might be.
+    largest = min(max(hits) + fsum(hits) / len(hits), 1) if hits else 1
+    tail = (1 - confidence) / 2
+    low, high = beta_quantile([*present, 0], tail), beta_quantile([*present, largest], 1 - tail)
+    return replace(estimate, low=low, high=high, confidence=confidence)
+
+
+def beta_quantile(values: Sequence[float], share: float) -> float:
+    """Of the beta distribution that has the mean and variance of a Bayesian bootstrap's mean."""
+    from scipy.special import betaincinv
+
+    n = len(values)
+    mean = fsum(values) / n
+    variance = fsum((value - mean) ** 2 for value in values) / (n * (n + 1))
+    if not variance:
+        return mean
+    size = mean * (1 - mean) / variance - 1
+    return float(betaincinv(mean * size, (1 - mean) * size, share))
+
+
+def skewed_difference_of(pairs: Sequence[tuple[float, float]], confidence: float) -> Estimate:
+    """The interval is put together from those of the two sides, as in Zou and Donner's MOVER."""
+    estimate = difference_of(pairs, confidence)
+    if estimate.n < 2:
+        return estimate
+    left, right = zip(*(pair for pair in pairs if not isnan(pair[0] - pair[1])), strict=True)
+    a, b = skewed_estimate_of(left, confidence), skewed_estimate_of(right, confidence)
+    r = 0.0
+    with suppress(StatisticsError):
+        r = correlation(left, right)
+
+    def reach(x: float, y: float) -> float:
+        return sqrt(max(x * x + y * y - 2 * r * x * y, 0))
+
+    low = estimate.mean - reach(a.mean - a.low, b.high - b.mean)
+    high = estimate.mean + reach(a.high - a.mean, b.mean - b.low)
     return replace(estimate, low=low, high=high, confidence=confidence)
 
 
@@ -143,6 +195,8 @@ def figures(estimate: Estimate) -> list[str]:
     numbers = (estimate.mean, estimate.low, estimate.high)
     width = estimate.high - estimate.low
     style = ".0f" if 1e6 <= abs(estimate.mean) < 1e15 else ".6g"
-    if 1e-6 <= width < 1e15:
+    if 0 < width < SMALL and abs(estimate.mean) < SMALL:
+        style = ".3g" if width > abs(estimate.mean) / 10 else style
+    elif 1e-6 <= width < 1e15:
         style = f".{max(2 - floor(log10(width)), 0)}f"
     return ["-" if isnan(number) else f"{number:z{style}}" for number in numbers]

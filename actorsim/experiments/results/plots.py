@@ -18,7 +18,8 @@ from matplotlib.ticker import MaxNLocator
 from PIL import ExifTags, Image
 
 from actorsim.core import PLOT_MARK, FileKind, replacing
-from actorsim.experiments.plan import Plan
+from actorsim.experiments.design import SCENARIO
+from actorsim.experiments.plan import Plan, chosen
 from actorsim.experiments.results.estimates import percent
 from actorsim.experiments.results.layout import visible
 from actorsim.experiments.results.record import Record
@@ -178,7 +179,7 @@ def lines_of(plan: Plan) -> dict[str, list[int]]:
     parameter = across(plan)
     lines: dict[str, list[int]] = {}
     for scenario in plan.scenarios:
-        labels = plan.labels_of(scenario)
+        labels = chosen(plan.labels, plan.choices[scenario])
         title = plan.title_for({name: label for name, label in labels.items() if name != parameter})
         lines.setdefault(title, []).append(scenario)
     return lines
@@ -187,6 +188,10 @@ def lines_of(plan: Plan) -> dict[str, list[int]]:
 def draw_sweep(axes: Axes, record: Record, metric: str) -> str:
     parameter = across(record.plan)
     ticks = record.plan.labels[parameter]
+    is_row = record.plan.is_design and parameter == SCENARIO
+    if is_row and len(record.plan.row_labels) == 1:
+        # The rows of a design of one parameter lie along that parameter.
+        [(parameter, ticks)], is_row = record.plan.row_labels.items(), False
     on_scale = is_scale(ticks)
     places = ticks if on_scale else list(range(len(ticks)))
     lines = list(lines_of(record.plan).values())
@@ -197,7 +202,12 @@ def draw_sweep(axes: Axes, record: Record, metric: str) -> str:
         points = sorted(zip(places, scenarios, strict=True))
         xs = [place + room * ((number + 0.5) / len(lines) - 0.5) for place, _ in points]
         estimates = [record.estimate(metric, scenario) for _, scenario in points]
-        axes.plot(xs, [each.mean for each in estimates], "o-" if on_scale else "o", color=colour)
+        axes.plot(
+            xs,
+            [each.mean for each in estimates],
+            "o-" if on_scale and not is_row else "o",
+            color=colour,
+        )
         lows, highs = [each.low for each in estimates], [each.high for each in estimates]
         axes.vlines(xs, lows, highs, color=colour)
         axes.plot(xs * 2, lows + highs, "_", color=colour)

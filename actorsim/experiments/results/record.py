@@ -18,6 +18,8 @@ from actorsim.experiments.results.estimates import (
     difference_of,
     estimate_of,
     relative_width,
+    skewed_difference_of,
+    skewed_estimate_of,
 )
 from actorsim_clock.kernel import suggestion
 
@@ -83,6 +85,10 @@ class Record:
             for outcome in self.outcomes
             for name in outcome.milestones
         }
+
+    @cached_property
+    def skewed(self) -> set[str]:
+        return {name for outcome in self.outcomes for name in outcome.skewed}
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -153,12 +159,14 @@ class Record:
         return {outcome.job.replication: outcome.outputs.get(metric, nan) for outcome in outcomes}
 
     def estimate(self, metric: str, scenario: int) -> Estimate:
-        return estimate_of(list(self.values(metric, scenario).values()), self.plan.confidence)
+        method = skewed_estimate_of if metric in self.skewed else estimate_of
+        return method(list(self.values(metric, scenario).values()), self.plan.confidence)
 
-    def difference(self, metric: str, a: int, b: int) -> Estimate:
+    def difference(self, metric: str, a: int, b: int, confidence: float | None = None) -> Estimate:
         left, right = self.values(metric, a), self.values(metric, b)
         pairs = [(left.get(k, nan), right.get(k, nan)) for k in sorted(left.keys() | right.keys())]
-        return difference_of(pairs, self.plan.confidence)
+        method = skewed_difference_of if metric in self.skewed else difference_of
+        return method(pairs, self.plan.confidence if confidence is None else confidence)
 
     def widest(self, metric: str) -> float:
         """The greatest relative width that the interval of `metric` has in any scenario."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import floor, inf, isfinite, log10
 
 from actorsim.experiments.results.estimates import (
+    SMALL,
     Estimate,
     figures,
     has_no_spread,
@@ -103,6 +104,8 @@ def brief(estimate: Estimate) -> str:
     text, reach = figures(estimate)[0], margin(estimate)
     if isfinite(reach) and not has_no_spread(estimate):
         style = f".{max(1 - floor(log10(reach)), 0)}f" if 1e-6 <= reach < 1e15 else ".3g"
+        if max(reach, abs(estimate.mean)) < SMALL:
+            style = ".3g"
         mean, low, high = estimate.mean, estimate.low, estimate.high
         # The interval of a probability reaches further on one side.
         is_even = abs((high - mean) - (mean - low)) < reach / 10
@@ -126,7 +129,8 @@ def estimates(record: Record, metrics: Sequence[str]) -> Table:
         for metric in metrics
         for scenario in plan.scenarios
     ]
-    return Table(heading(record), ["metric", *plan.sweep, *COLUMNS], rows, 1 + len(plan.sweep))
+    names = plan.labels_of(0)
+    return Table(heading(record), ["metric", *names, *COLUMNS], rows, 1 + len(names))
 
 
 def differences(record: Record, metrics: Sequence[str], along: str | None) -> Table:
@@ -139,7 +143,8 @@ def differences(record: Record, metrics: Sequence[str], along: str | None) -> Ta
                 texts = [*cells(change), mark(record, change)]
                 rows.append([metric, *labels(record, scenario), *texts])
     title = f"Paired differences from {baseline_title(record, along)} (* the interval excludes 0)"
-    return Table(title, ["metric", *plan.sweep, *COLUMNS, ""], rows, 1 + len(plan.sweep))
+    names = plan.labels_of(0)
+    return Table(title, ["metric", *names, *COLUMNS, ""], rows, 1 + len(names))
 
 
 def series_table(record: Record, name: str) -> Table:
@@ -149,7 +154,21 @@ def series_table(record: Record, name: str) -> Table:
         for scenario in plan.scenarios
         for time, estimate in zip(*record.series(name, scenario), strict=True)
     ]
-    return Table(f"{name} over time", [*plan.sweep, "t", *COLUMNS], rows, len(plan.sweep))
+    names = plan.labels_of(0)
+    return Table(f"{name} over time", [*names, "t", *COLUMNS], rows, len(names))
+
+
+def best_table(record: Record, metric: str, maximise: bool, found: Sequence[int]) -> Table:
+    """`found` has the scenario of the best mean, and then its rivals."""
+    plan = record.plan
+    rows = [
+        ["rival" if rank else "best", *labels(record, each), *cells(record.estimate(metric, each))]
+        for rank, each in enumerate(found)
+    ]
+    verdict = "the true best is one of these" if found[1:] else "every other scenario is ruled out"
+    title = f"{'Greatest' if maximise else 'Least'} {metric}: at {percent(plan.confidence)}, "
+    names = plan.labels_of(0)
+    return Table(title + verdict, ["", *names, *COLUMNS], rows, 1 + len(names))
 
 
 def series_overview(record: Record, name: str) -> list[Table]:

@@ -11,6 +11,7 @@ from actorsim.core import FileKind, as_frame, import_extra, replacing
 from actorsim.experiments.results import layout, report, rows
 from actorsim.experiments.results.estimates import Estimate
 from actorsim.experiments.results.record import Record
+from actorsim.experiments.results.selection import Best, contenders
 from actorsim.experiments.results.warmup import suggested_warmup
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Results:
 
     @property
     def scenarios(self) -> list[dict[str, Any]]:
-        """The swept parameters of each scenario."""
+        """The swept parameters of each scenario, and its name or else its row of the design."""
         return [self._plan.values_of(scenario) for scenario in self._plan.scenarios]
 
     @property
@@ -101,6 +102,17 @@ class Results:
         sides = (self._plan.find(side, **within) for side in (a, b))
         return self._record.difference(metric, *sides)
 
+    def best(self, metric: str, /, maximise: bool = False, **within: Any) -> Best:
+        """The scenario with the least mean of `metric`, and the rivals that cannot be ruled out.
+
+        With `maximise`, the greatest. `within` keeps to the scenarios that have those values.
+        """
+        record, plan = self._record, self._plan
+        record.check(metric, record.metrics)
+        first, *rivals = contenders(record, metric, maximise, plan.matching(within))
+        estimate = record.estimate(metric, first)
+        return Best(plan.described(first), list(map(plan.described, rivals)), estimate)
+
     def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
         """The sample times of `every`, and the estimate at each."""
         self._record.check_series(name)
@@ -120,12 +132,12 @@ class Results:
         """A row for each scenario's estimate of each of `metrics`, or else of the main ones."""
         record, plan = self._record, self._plan
         found = [
-            [metric, *plan.labels_of(each).values(), *astuple(record.estimate(metric, each))]
+            [metric, *plan.columns_of(each).values(), *astuple(record.estimate(metric, each))]
             for metric in record.select(metrics, record.metrics) or record.main_metrics
             for each in plan.scenarios
         ]
         taken = ["metric", *report.COLUMNS]
-        swept = [f"param.{name}" if name in taken else name for name in plan.sweep]
+        swept = [f"param.{name}" if name in taken else name for name in plan.columns_of(0)]
         frames = import_extra("pandas", "frames")
         frame: pandas.DataFrame = frames.DataFrame(found, columns=["metric", *swept, *taken[1:]])
         return frame

@@ -20,8 +20,11 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 def headings(record: Record) -> list[str]:
     """The names of the columns. A name that is already taken gets a prefix."""
     names = dict.fromkeys(["replication", "seed"])
-    for prefix, group in (("param.", list(record.plan.sweep)), ("output.", record.metrics)):
+    for prefix, group in (("param.", record.plan.columns_of(0)), ("output.", record.metrics)):
         for name in group:
+            # A metric keeps its name from a parameter that only a row of scenarios sets.
+            if prefix == "param." and name not in record.plan.sweep and name in record.metrics:
+                name = prefix + name
             while name in names or name == "error":
                 name = prefix + name
             names[name] = None
@@ -31,7 +34,7 @@ def headings(record: Record) -> list[str]:
 def rows(record: Record) -> Iterator[list[Any]]:
     for outcome in record.outcomes:
         job = outcome.job
-        labels = record.plan.labels_of(job.scenario).values()
+        labels = record.plan.columns_of(job.scenario).values()
         outputs = [float(outcome.outputs.get(metric, nan)) for metric in record.metrics]
         yield [job.replication, job.seed, *labels, *outputs, outcome.error]
 
@@ -42,7 +45,7 @@ def joined_table(record: Record, name: str) -> Columns:
     names = dict.fromkeys(column for _, table in parts for column in table)
     taken = {"replication", *names}
     keys: Columns = {}
-    for swept in record.plan.sweep:
+    for swept in record.plan.columns_of(0):
         heading = swept
         while heading in taken or heading in keys:
             heading = f"param.{heading}"
@@ -51,7 +54,7 @@ def joined_table(record: Record, name: str) -> Columns:
     columns: Columns = {column: [] for column in names}
     for job, table in parts:
         count = len(table["t"])
-        labels = [*record.plan.labels_of(job.scenario).values(), job.replication]
+        labels = [*record.plan.columns_of(job.scenario).values(), job.replication]
         for values, label in zip(keys.values(), labels, strict=True):
             values += [label] * count
         for column, values in columns.items():

@@ -12,6 +12,7 @@ from typing import Any
 from actorsim.experiments.outcomes import Outcome
 from actorsim.experiments.plan import Job
 from actorsim.experiments.workers.packed import PackedModel
+from actorsim.experiments.workers.parameters import Parameters
 from actorsim.experiments.workers.pools import Pool
 from actorsim.experiments.workers.replication import failed, run_batch
 
@@ -23,9 +24,16 @@ def lost(job: Job, error: BaseException) -> Outcome:
 class Dispatcher:
     """Passes each outcome to `keep`. Timing decides which jobs share a batch, never a result."""
 
-    def __init__(self, pool: Pool, packed: PackedModel, keep: Callable[[Outcome], None]) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        packed: PackedModel,
+        parameters: Parameters,
+        keep: Callable[[Outcome], None],
+    ) -> None:
         self.pool = pool
         self.packed = packed
+        self.parameters = parameters
         self.keep = keep
         self.runs: Counter[int] = Counter()
         self.seconds: defaultdict[int, float] = defaultdict(float)
@@ -35,12 +43,17 @@ class Dispatcher:
         # Each is retried alone, so that only the job that kills its worker is failed.
         self.send(([job] for job in to_retry), self.pool.width if self.pool.isolates_calls else 1)
 
+    def kind_of(self, job: Job) -> int:
+        """Jobs of a kind are timed together. A design has too few runs of each row to time it."""
+        return 0 if self.parameters.plan.is_design else job.scenario
+
     def batches(self, jobs: Iterable[Job]) -> Iterator[list[Job]]:
         batch: list[Job] = []
         seconds, enough = 0.0, self.pool.batch_seconds
         for job in jobs:
             # A few quick runs are little proof that the rest are quick, so batches grow slowly.
-            cost = max(self.seconds[job.scenario], enough) / max(self.runs[job.scenario], 1)
+            kind = self.kind_of(job)
+            cost = max(self.seconds[kind], enough) / max(self.runs[kind], 1)
             # A long job goes alone: it would hold up the other results of its batch.
             if batch and seconds + cost >= enough:
                 yield batch
@@ -70,7 +83,8 @@ class Dispatcher:
 
         try:
             for batch in batches:
-                pending[self.pool.submit(partial(run_batch, self.packed, batch))] = batch
+                jobs = {job: self.parameters.of(job.scenario) for job in batch}
+                pending[self.pool.submit(partial(run_batch, self.packed, jobs))] = batch
                 collect_until(width - 1)
             collect_until(0)
         finally:
@@ -82,6 +96,6 @@ class Dispatcher:
 
     def accept(self, timed: list[tuple[Outcome, float]]) -> None:
         for outcome, seconds in timed:
-            self.runs[outcome.job.scenario] += 1
-            self.seconds[outcome.job.scenario] += seconds
+            self.runs[self.kind_of(outcome.job)] += 1
+            self.seconds[self.kind_of(outcome.job)] += seconds
             self.keep(outcome)

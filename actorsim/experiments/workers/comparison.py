@@ -5,26 +5,19 @@ from __future__ import annotations
 import operator
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from types import FunctionType, ModuleType
+from typing import Any
 
-from actorsim.experiments.workers.object_graph import ObjectGraph
+from actorsim.experiments.workers.object_graph import ObjectGraph, Parts
+from actorsim_clock.kernel import lost_attribute
 
-PICKLING_METHODS = ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__")
-CUSTOM_PICKLING = "because of its class's own way of being pickled"
+LOST = "pickle loses it, or its class's way of being pickled does. Set it inside the model"
 LOST_ALIAS = (
-    "as the memory that it shares with {} becomes two. If the model changes either, make both "
-    "inside it; if not, make one a copy"
+    "the memory that it shares with {} would become two. Make both inside the model, or make one "
+    "a copy of the other"
 )
 # Comparing every pair of a long list of rows would take too long.
 OVERLAPS_TRIED = 32
-
-
-class Difference(NamedTuple):
-    """One with a `reason` may be harmless, so it gives a warning. Any other refuses the model."""
-
-    name: str
-    reason: str = ""
 
 
 class Comparison(ObjectGraph):
@@ -33,9 +26,9 @@ class Comparison(ObjectGraph):
         is_set = isinstance(value, set | frozenset)
         return [len(value), sum(map(value.__contains__, value))] if is_set else []
 
-    def differences(self, original: Any, copy: Any) -> Iterator[Difference]:
-        # Each pair comes with what to report if it differs.
-        pending = [(original, copy, Difference("a parameter"))]
+    def difference(self, originals: Parts, copies: list[Any]) -> tuple[str, str] | None:
+        """The name of the first thing that differs, and why."""
+        pending = [(a, b, name) for (name, a), b in zip(originals, copies, strict=True)][::-1]
         # Holding the objects keeps their ids from being used again.
         seen: dict[tuple[int, int], object] = {}
         aliases = Aliases()
@@ -44,26 +37,24 @@ class Comparison(ObjectGraph):
             if a is b or (id(a), id(b)) in seen:
                 continue
             seen[id(a), id(b)] = a, b
-            if any(
-                self.is_own(kind) and not vars(kind).keys().isdisjoint(PICKLING_METHODS)
-                for kind in type(a).__mro__
-            ):
-                place = place._replace(reason=CUSTOM_PICKLING)
             pairs = [(a, b)]
             if self.is_own(type(a)) and not isinstance(a, type) and type(a).__dictoffset__:
                 pairs.append((vars(a), getattr(b, "__dict__", None)))
             for pair in pairs:
-                if alias := aliases.lost_by(*pair, place.name):
-                    whom = "another part of itself" if alias == place.name else repr(alias)
-                    yield place._replace(reason=LOST_ALIAS.format(whom))
+                if alias := aliases.lost_by(*pair, place):
+                    whom = "another part of itself" if alias == place else repr(alias)
+                    return place, LOST_ALIAS.format(whom)
             (text, parts), (other_text, other_parts) = self.describe(a), self.describe(b)
             names, other_names = [name for name, _ in parts], [name for name, _ in other_parts]
             if (text, names) != (other_text, other_names):
                 odd = sorted(set(names) ^ set(other_names))
-                yield place._replace(name=odd[0]) if odd and odd[0] else place
-                continue
+                return (odd and odd[0]) or place, LOST
+            is_code = isinstance(a, type | FunctionType | ModuleType)
+            if type(a).__dictoffset__ and not is_code and (lost := lost_attribute(a, b)):
+                return f"{type(a).__name__}.{lost}", LOST
             for (name, part), (_, other) in zip(parts, other_parts, strict=True):
-                pending.append((part, other, place._replace(name=name) if name else place))
+                pending.append((part, other, name or place))
+        return None
 
 
 class Aliases:

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import ast
 import locale
 import logging
 import os
 import pickle
+import re
 import sys
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import cloudpickle
 
+from actorsim.experiments.workers.packages import Place, assign, differing
+
 # Two machines can have processes with the same id.
 IMPORT_ID = uuid.uuid4()
+INSTALLATION = (sys.platform, sys.prefix)
 HANDLER_ATTRIBUTES = ("level", "formatter", "filters")
 
 
@@ -100,6 +104,27 @@ def set_locale(module: Any, name: str) -> None:
         locale.setlocale(locale.LC_ALL, name)
 
 
+def get_pandas(module: Any) -> dict[str, Any]:
+    found, pending = {}, [(name, module.options) for name in dir(module.options)]
+    # An option that is deprecated warns even when it is read.
+    with warnings.catch_warnings(action="ignore"):
+        for path, group in pending:
+            value = getattr(group, path.rpartition(".")[2])
+            if isinstance(value, type(module.options)):
+                pending += [(f"{path}.{name}", value) for name in dir(value)]
+            else:
+                found[path] = value
+    return found
+
+
+def set_pandas(module: Any, options: dict[str, Any]) -> None:
+    present = get_pandas(module)
+    with warnings.catch_warnings(action="ignore"):
+        for path in options.keys() & present.keys():
+            if options[path] != present[path]:
+                module.set_option(path, options[path])
+
+
 SETTINGS = {
     "the recursion limit": Setting(
         "sys", lambda it: it.getrecursionlimit(), lambda it, limit: it.setrecursionlimit(limit)
@@ -118,23 +143,41 @@ SETTINGS = {
     "numpy's handling of errors": Setting(
         "numpy", lambda it: it.geterr(), lambda it, modes: it.seterr(**modes)
     ),
+    "numpy's way of printing": Setting(
+        "numpy", lambda it: it.get_printoptions(), lambda it, style: it.set_printoptions(**style)
+    ),
+    "pandas' options": Setting("pandas", get_pandas, set_pandas),
 }
 # Not sent, so that a worker need not import a package for the sake of its defaults.
 DEFAULTS: tuple[dict[str, str], ...] = (
     {},
     {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"},
 )
+# Sent only if the model uses the package, as they are never at a default that we know.
+ONLY_IF_USED = ("numpy's way of printing", "pandas' options")
 
 
 class Configuration:
-    """A snapshot of this process's settings. `left_out` names those that cannot be pickled."""
+    """A snapshot of this process's settings. `left_out` names those that cannot be pickled.
 
-    def __init__(self) -> None:
+    `packages` are those that the model uses, and `in_packages` is their plain data.
+    """
+
+    def __init__(
+        self, packages: set[str], in_packages: dict[Place, Any], sources: dict[str, list[str]]
+    ) -> None:
         self.process = this_process()
+        self.installation = INSTALLATION
+        # Another installation has data of its own, so it takes only what the user's files name.
+        words = {word for lines in sources.values() for word in re.findall(r"\w+", "".join(lines))}
+        self.named = pickle.dumps({at: each for at, each in in_packages.items() if at[2] in words})
+        self.in_packages = pickle.dumps(in_packages)
         self.pickles: dict[str, bytes] = {}
         self.left_out: list[str] = []
         for name, setting in SETTINGS.items():
             module = sys.modules.get(setting.module)
+            if name in ONLY_IF_USED and setting.module not in packages:
+                continue
             if module is not None and (value := setting.get(module)) not in DEFAULTS:
                 try:
                     self.pickles[name] = cloudpickle.dumps(value)
@@ -153,6 +196,9 @@ class Configuration:
         with ExitStack() as restoring:
             missing = []
             if self.process != this_process():
+                data = self.in_packages if self.installation == INSTALLATION else self.named
+                for place, value in pickle.loads(changes_in(data)).items():
+                    assign(place, value, restoring)
                 missing += self.left_out
                 for name, pickled in self.pickles.items():
                     try:
@@ -175,23 +221,13 @@ class Configuration:
             yield caught
 
 
+# Speed trick: every batch of an experiment brings the same data.
+@lru_cache(maxsize=1)
+def changes_in(in_packages: bytes) -> bytes:
+    return pickle.dumps(differing(pickle.loads(in_packages)))
+
+
 def apply(setting: Setting, value: Any, restoring: ExitStack) -> None:
     module = import_module(setting.module)
     restoring.callback(setting.set, module, setting.get(module))
     setting.set(module, value)
-
-
-def attributes_set(lines: list[str]) -> Iterator[tuple[str, str]]:
-    """`("a", "a.b.c")` for each `a.b.c` that a file assigns to outside its functions."""
-    pending: list[ast.AST] = []
-    # The file may have been edited since it was imported.
-    with suppress(SyntaxError):
-        pending.append(ast.parse("".join(lines)))
-    for node in pending:
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            target = ast.unparse(node)
-            # The result of a call, such as `decimal.getcontext()`, is no part of its package.
-            if target.replace(".", "").isidentifier():
-                yield target.partition(".")[0], target
-        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            pending += ast.iter_child_nodes(node)

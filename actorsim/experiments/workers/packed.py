@@ -10,12 +10,13 @@ import pickle
 import sys
 import threading
 from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, NamedTuple
 
 from actorsim.experiments.workers.configuration import Configuration
+from actorsim.experiments.workers.packages import assign
 from actorsim.version import VERSION
 from actorsim_clock.kernel import ALWAYS_SHARED
 
@@ -25,11 +26,15 @@ PROCESS_LOCK = threading.RLock()
 
 
 class Copy(NamedTuple):
-    """What was packed, the copies of the user's modules, and each random generator by name."""
+    """What was packed, the copies of the user's modules, and the random generators.
+
+    `extras` has the pickles between the first and the last.
+    """
 
     contents: Any
     modules: dict[str, Any]
-    generators: list[tuple[str, Any]]
+    generators: list[Any]
+    extras: list[Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,16 +44,13 @@ class PackedModel:
     `pickles` is a series that shares one memo. The contents come first, and `opened`'s tables last.
     `module_names` has the user's modules, which are copied and never imported.
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
-    With `lists_inputs`, each outcome says which files it read.
     """
 
     pickles: bytes
     module_names: frozenset[str]
     sources: dict[str, list[str]]
     configuration: Configuration
-    warnings: tuple[str, ...] = ()
     packed_by: str = SOFTWARE
-    lists_inputs: bool = False
 
     @contextmanager
     def opened(self) -> Iterator[Copy]:
@@ -62,15 +64,18 @@ class PackedModel:
             loaded = []
             while file.tell() < len(self.pickles):
                 loaded.append(unpickler.load())
-            modules, shared, generators, _ = loaded[-1]
+            modules, shared, generators, patches, _ = loaded[-1]
             # With no time of modification, linecache does not look for the file.
             lines = {name: (0, None, text, name) for name, text in self.sources.items()}
             with (
                 overlaid(sys.modules, modules),
                 overlaid(linecache.cache, lines),
                 overlaid(ALWAYS_SHARED, {id(value): value for value in shared}),
+                ExitStack() as restoring,
             ):
-                yield Copy(loaded[0], modules, generators)
+                for place, value in patches.items():
+                    assign(place, value, restoring)
+                yield Copy(loaded[0], modules, generators, loaded[1:-1])
 
 
 class ModelUnpickler(pickle.Unpickler):

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import gc
 import linecache
 import marshal
 import re
 import sys
 from abc import ABCMeta
 from collections import defaultdict
-from collections.abc import Container, Iterable
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import replace
+from dis import hasname
 from enum import Enum
 from importlib import import_module
 from io import BytesIO
-from types import CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from actorsim.core import ModelError, name_of
+from actorsim.core import ModelError, generator_types, name_of
 from actorsim.experiments.workers.classes import (
     Call,
     Hooks,
@@ -30,21 +29,22 @@ from actorsim.experiments.workers.classes import (
     reduce_class,
     reduce_member,
 )
-from actorsim.experiments.workers.comparison import Comparison, Difference
-from actorsim.experiments.workers.configuration import Configuration, attributes_set
+from actorsim.experiments.workers.comparison import Comparison
+from actorsim.experiments.workers.configuration import Configuration
 from actorsim.experiments.workers.generators import (
     global_generator,
     global_generators,
-    is_generator,
 )
 from actorsim.experiments.workers.lazy_imports import LAZY_IMPORT, missing, modules_named
 from actorsim.experiments.workers.object_graph import globals_read, instructions_of
+from actorsim.experiments.workers.packages import Place, attributes_of, is_patch, is_plain
 from actorsim.experiments.workers.packed import PackedModel
 from actorsim.experiments.workers.reducers import (
     can_be_pickled,
     reduce_standard,
     with_current_value,
     with_readable_annotations,
+    without_new,
 )
 from actorsim.experiments.workers.sets import can_keep_order, plain_type
 from actorsim.experiments.workers.user_modules import UserModules, is_library, is_third_party
@@ -53,7 +53,7 @@ from actorsim_clock.kernel import ALWAYS_SHARED, PLAIN_SETS, in_order
 IDENTITY = ("__name__", "__package__", "__file__")
 NOT_CARRIED = {"__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__"}
 READ_ANY_GLOBAL = {"globals", "eval", "exec"}
-IMPORT_ANY_MODULE = ("import_module", "__import__")
+IMPORT_ANY_MODULE = {"import_module", "__import__"}
 # The metaclasses of these modules only fill in attributes, which are copied.
 PLAIN_METACLASSES = ("enum", "typing")
 
@@ -68,28 +68,26 @@ def pack(model: object, *more: object) -> PackedModel:
             if pickler.asks_for_subclasses:
                 pickler = ModelPickler(pickler.user_modules, registrations, with_subclasses=True)
                 packed = pickler.pack(contents)
-            differences = copy_context().run(differences_in, packed, contents)
+            difference = copy_context().run(pickler.difference_in, packed, contents)
+        except ModelError:
+            raise
         except Exception as error:
             raise ModelError(
                 f"each replication needs a copy of the model {name_of(model)}, its parameters and "
                 f"the globals that it uses, and {pickler.culprit()} cannot be copied ({error}). "
                 "Create open files, locks, connections and generators inside the model."
             ) from error
-    for name, reason in differences:
-        problem = f"each replication gets a copy of the model, in which {name!r} is not the same"
-        if not reason:
-            raise ModelError(f"{problem}: pickle loses it. Set it inside the model.")
-        pickler.warnings.append(f"{problem}, {reason}")
-    return replace(packed, warnings=tuple(dict.fromkeys(pickler.warnings)))
-
-
-def differences_in(packed: PackedModel, contents: object) -> list[Difference]:
-    with packed.opened() as copy:
-        return list(Comparison(packed.module_names).differences(contents, copy.contents))
+    if difference:
+        raise ModelError(
+            "each replication gets a copy of the model, in which {!r} is not the same: {}.".format(
+                *difference
+            )
+        )
+    return packed
 
 
 class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles the user's modules by value, and collects warnings of what a copy cannot keep.
+    """Pickles the user's modules by value, and refuses what a copy cannot keep.
 
     Each module is first made empty, and then filled with only the globals that the model reaches.
     """
@@ -108,7 +106,10 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.hooks: Hooks = []
         self.generators: list[object] = []
         self.global_generators = global_generators()
-        self.warnings: list[str] = []
+        self.generator_types = generator_types()
+        # The objects that have attributes, and the installed modules that the model reaches.
+        self.instances: list[object] = []
+        self.installed: set[str] = set()
         self.constants = library_constants()
         self.empty_modules: dict[str, Call] = {}
         # By id. Holding each set keeps its id from being used again.
@@ -139,20 +140,52 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def pack(self, contents: object) -> PackedModel:
         self.dump(contents)
-        while self.extras:
-            self.dump([self.extras.pop()])
+        plain: dict[Place, Any] = {}
+        patches: dict[Place, Any] = {}
+        # The user's code in a package may reach more packages.
+        while True:
+            while self.extras:
+                self.dump([self.extras.pop()])
+            known = len(self.installed)
+            for place, value in attributes_of(self.modules_in_use()):
+                if is_plain(value):
+                    plain[place] = value
+                elif is_patch(value, self.empty_modules):
+                    patches[place] = value
+            self.dump(list(patches.values()))
+            if not self.extras and len(self.installed) == known:
+                break
         reached = self.reached()
         modules = {name: each for name, each in self.empty_modules.items() if id(each) in reached}
-        self.note_patches(modules, reached)
         shared = [value for key, value in ALWAYS_SHARED.items() if key in reached]
-        generators = [(self.name_of_generator(each), each) for each in self.generators]
-        self.dump((modules, shared, generators, Call(install_hooks, self.hooks)))
+        packages = {name.partition(".")[0] for name in self.installed}
+        self.tables = modules, shared, self.generators, patches, Call(install_hooks, self.hooks)
+        self.dump(self.tables)
         return PackedModel(
             self.file.getvalue(),
             frozenset(self.empty_modules),
             self.sources,
-            Configuration(),
+            Configuration(packages, plain, self.sources),
         )
+
+    def modules_in_use(self) -> set[str]:
+        """The installed modules that the model reaches, their packages, and the parts of those."""
+        names = self.installed | {name.partition(".")[0] for name in self.installed}
+        names -= self.empty_modules.keys()
+        parents = set(filter(is_third_party, names))
+        return names | {name for name in list(sys.modules) if name.rpartition(".")[0] in parents}
+
+    def difference_in(self, packed: PackedModel, contents: object) -> tuple[str, str] | None:
+        """Compare a copy with the original, and each instance, even inside a package's object."""
+        instances = list(self.instances)
+        self.dump(instances)
+        # The tables must come last, and the hooks among them must be installed only once.
+        self.dump((*self.tables[:-1], None))
+        roots = [("a parameter", contents), *((type(each).__name__, each) for each in instances)]
+        with replace(packed, pickles=self.file.getvalue()).opened() as copy:
+            return Comparison(packed.module_names).difference(
+                roots, [copy.contents, *copy.extras[-1]]
+            )
 
     def reached(self) -> set[int]:
         """The ids of the objects that have been pickled, in whole or in part."""
@@ -160,12 +193,6 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def own_globals(self) -> list[tuple[str, Any]]:
         return [item for module in self.empty_modules for item in vars(sys.modules[module]).items()]
-
-    def name_of_generator(self, generator: object) -> str:
-        for name, value in self.own_globals():
-            if value is generator or any(part is generator for part in gc.get_referents(value)):
-                return f"the generator {name!r}"
-        return "a generator that was made outside it"
 
     def culprit(self) -> str:
         """What the user calls the value at which pickling stopped."""
@@ -199,14 +226,16 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return global_generator, (self.global_generators[id(value)],)
         if type(value) is LAZY_IMPORT:
             return self.reduce_lazy_import(value)
-        if is_generator(value):
+        if type(value) in self.generator_types:
             self.generators.append(value)
         if type(value) in (object, ContextVar) and (home := self.installed_home_of(value)):
             is_variable = isinstance(value, ContextVar)
             return with_current_value(value, constant, home) if is_variable else (constant, home)
-        if isinstance(value, ModuleType) and (empty := self.empty_modules.get(value.__name__)):
-            names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
-            return same, (empty,), names, None, None, fill_module
+        if isinstance(value, ModuleType):
+            self.installed.add(value.__name__)
+            if empty := self.empty_modules.get(value.__name__):
+                names = {key: item for key, item in vars(value).items() if key not in NOT_CARRIED}
+                return same, (empty,), names, None, None, fill_module
         if isinstance(value, CodeType):
             self.note_code(value)
             # cloudpickle's way would drop the name of the file, which tracebacks need.
@@ -222,6 +251,12 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self.reduce_class(value)
         if isinstance(value, Enum) and self.is_by_value(type(value)):
             return reduce_member(value)
+        if isinstance(value, type | FunctionType | BuiltinFunctionType):
+            self.installed.add(value.__module__ or "builtins")
+        elif type(value).__dictoffset__ and not isinstance(value, Call | ModuleType):
+            self.instances.append(value)
+            if type(value) not in self.dispatch_table and (reduced := without_new(value)):
+                return reduced
         return super().reducer_override(value)
 
     def reduce_lazy_import(self, value: Any) -> tuple[Any, ...]:
@@ -265,32 +300,16 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         return None
 
     def note_registries(self, cls: type, ancestors: list[type]) -> None:
-        """Warn if an installed package lists `cls`: that list is neither copied nor restored."""
+        """Refuse a class that an installed package lists: that list cannot be restored."""
         for ancestor in ancestors:
             module = ancestor.__module__
             if not is_third_party(module) or self.is_by_value(ancestor):
                 continue
             for name, value in (vars(sys.modules[module]) | vars(ancestor)).items():
                 if isinstance(value, list | set | dict) and any(item is cls for item in value):
-                    self.warnings.append(
-                        f"{module} lists your classes in {name!r}, and each replication adds its "
-                        "copies to that list. If the model reads it, keep a list of your own."
-                    )
-
-    def note_patches(self, modules: Iterable[str], reached: Container[int]) -> None:
-        """Warn of assignments to an installed package, which a worker imports afresh."""
-        for module in modules:
-            names = vars(sys.modules[module])
-            for root, target in attributes_set(linecache.getlines(names.get("__file__") or "")):
-                value = names.get(root)
-                if isinstance(value, ModuleType):
-                    is_installed = value.__name__ not in self.empty_modules
-                else:
-                    is_installed = isinstance(value, type) and not self.is_by_value(value)
-                if is_installed and id(value) in reached:
-                    self.warnings.append(
-                        f"{target} is set outside the model, in an installed package, so a worker "
-                        "process does not have that value. Set it inside the model."
+                    raise ModelError(
+                        f"{module} lists your class {cls.__name__} in {name!r}, and would list "
+                        "each replication's copy too. Move the class to an installed package."
                     )
 
     def note_code(self, code: CodeType) -> None:
@@ -300,14 +319,9 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.sources[code.co_filename] = lines
         for instruction in instructions_of(code):
             self.asks_for_subclasses |= instruction.argval == "__subclasses__"
-            if instruction.argval in IMPORT_ANY_MODULE:
-                self.warnings.append(
-                    f"the model uses {instruction.argval}(). A module of yours that only this "
-                    "reaches is not copied, so its state carries over between replications. "
-                    "Import each with a statement, and choose among them with a dict."
-                )
             if instruction.opname != "IMPORT_NAME":
                 continue
+            self.installed.add(instruction.argval)
             if self.user_modules.would_import(instruction.argval):
                 # If it fails, the model meets the same error, and may be ready for it.
                 with suppress(ImportError):
@@ -320,7 +334,16 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         annotations = annotations_of(definition) if isinstance(definition, type) else {}
         if isinstance(definition, FunctionType):
             annotations = definition.__annotations__
-            self.extras += modules_named(instructions_of(definition.__code__), module)
+            steps = list(instructions_of(definition.__code__))
+            if dynamic := IMPORT_ANY_MODULE.intersection(
+                s.argval for s in steps if s.opcode in hasname
+            ):
+                raise ModelError(
+                    f"{definition.__name__} uses {min(dynamic)}(), so there is no telling which "
+                    "modules each replication needs a copy of. Import each with a statement, and "
+                    "choose among them with a dict."
+                )
+            self.extras += modules_named(steps, module)
             if READ_ANY_GLOBAL.intersection(globals_read(definition.__code__)):
                 self.extras.append(module)
         texts = [text for text in (annotations or {}).values() if isinstance(text, str)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import copyreg
 import functools
 import gc
 import itertools
@@ -71,6 +72,24 @@ def reduce_standard(value: Any, is_own: bool) -> tuple[Any, ...] | None:
         # The alias could refer to itself, or to names that only type checkers know.
         return typing.TypeAliasType, (value.__name__, Any)
     return None
+
+
+def without_new(value: Any) -> tuple[Any, ...] | None:
+    """Pickle calls `__new__` with no arguments, for which it may choose another class.
+
+    scipy's `Normal` gives a standard normal, for one.
+    """
+    if not isinstance(type(value).__new__, FunctionType):
+        return None
+    reduced: Any = value.__reduce_ex__(4)
+    if reduced[0] is not vars(copyreg)["__newobj__"] or len(reduced[1]) > 1:
+        return None
+    return new_instance, *reduced[1:]
+
+
+def new_instance(kind: Any) -> Any:
+    made = kind.__new__(kind)
+    return made if type(made) is kind else object.__new__(kind)
 
 
 def make_sentinel(name: str, module: str, text: str) -> Any:

@@ -8,38 +8,39 @@ import time
 import traceback
 import warnings
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from contextvars import copy_context
 from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from actorsim.core import Run, Simulation, leaves, shares_in
+from actorsim.core import BadMeasure, Run, Simulation, leaves, reseed_all, shares_in, skewed_in
 from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, warning_key
-from actorsim.experiments.plan import Job, parameters_for
-from actorsim.experiments.workers.generators import stray_draws
-from actorsim.experiments.workers.inputs import data_files, files_opened
+from actorsim.experiments.plan import Job
 from actorsim.experiments.workers.packed import PROCESS_LOCK, PackedModel
+from actorsim.experiments.workers.parameters import restored
 from actorsim.experiments.workers.user_modules import LIBRARIES
 
 HIDDEN = {*LIBRARIES, "anyio", "asyncio"}
 
 
-def run_batch(packed: PackedModel, jobs: Sequence[Job]) -> list[tuple[Outcome, float]]:
-    """Run the jobs, and give each outcome with the seconds that it took."""
+def run_batch(
+    packed: PackedModel, jobs: Mapping[Job, dict[str, Any]]
+) -> list[tuple[Outcome, float]]:
+    """Run each job with its own parameters, and give its outcome and the seconds that it took."""
     timed = []
     with PROCESS_LOCK, packed.configuration.applied() as unapplied:
-        for job in jobs:
+        for job, own in jobs.items():
             began = time.perf_counter()
-            outcome = copy_context().run(replicate, packed, job, unapplied)
+            outcome = copy_context().run(replicate, packed, job, own, unapplied)
             timed.append((outcome, time.perf_counter() - began))
     # A worker is killed at the end, which would lose what it has buffered.
     print(end="", flush=True)
     return timed
 
 
-def replicate(packed: PackedModel, job: Job, unapplied: list[str]) -> Outcome:
+def replicate(packed: PackedModel, job: Job, own: dict[str, Any], unapplied: list[str]) -> Outcome:
     caught: list[warnings.WarningMessage] = []
     with ExitStack() as stack:
         try:
@@ -48,17 +49,15 @@ def replicate(packed: PackedModel, job: Job, unapplied: list[str]) -> Outcome:
             caught = stack.enter_context(packed.configuration.catching_warnings())
             # The experiment counts these, and says so once.
             warnings.filterwarnings("ignore", r"the run ended with \w+ gridlock")
-            model, params, sweep, named, settings = copy.contents
-            params = parameters_for(params, sweep, named, job.choice)
-            inputs = stack.enter_context(files_opened()) if packed.lists_inputs else {}
-            with (
-                stray_draws(copy.generators) as strays,
-                Simulation(model, params=params, seed=job.seed, **settings) as simulation,
-            ):
+            model, params, objects, settings = copy.contents
+            params = params | restored(own, objects)
+            # Or else every replication would draw the same from a generator made outside the model.
+            reseed_all(copy.generators, f"replication/{job.seed}")
+            with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
                 simulation.advance()
                 result = simulation.finish()
             outputs, left_out = outputs_of(result)
-            notes = [(RuntimeWarning.__name__, text) for text in (*unapplied, *strays)]
+            notes = [(RuntimeWarning.__name__, text) for text in unapplied]
             notes += [(NOTE, text) for text in left_out]
             return Outcome(
                 job,
@@ -69,7 +68,7 @@ def replicate(packed: PackedModel, job: Job, unapplied: list[str]) -> Outcome:
                 tables={name: result.columns(name) for name in result.table_names},
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
-                inputs=data_files(inputs, packed.sources),
+                skewed=skewed_in(result),
                 gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:
@@ -97,8 +96,9 @@ def failed(job: Job, error: BaseException) -> Outcome:
     if causes[0] is not error:
         # The group's notes say when the run failed.
         text += "\n".join(getattr(error, "__notes__", ()))
+    is_fatal = isinstance(causes[0], BadMeasure)
     headline = f"{type(causes[0]).__name__}: {reports[0]}".partition("\n")[0].removesuffix(": ")
-    return Outcome(job, error=headline, traceback=text.rstrip())
+    return Outcome(job, error=headline, traceback=text.rstrip(), is_fatal=is_fatal)
 
 
 def hide_library_frames(report: traceback.TracebackException, error: BaseException) -> None:

@@ -8,7 +8,7 @@ halts when that step ends, and `advance` calls the future's own driver, which ne
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine
 from contextvars import ContextVar, copy_context
 from random import Random
 from typing import Any
@@ -18,7 +18,6 @@ from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.driving import SUCCESSORS
 from actorsim_clock.engine.tasks import new_task
 from actorsim_clock.foreign import anyio_threads, current
-from actorsim_clock.isolation import copying
 from actorsim_clock.loop.threads import Threads
 
 IN_MEASURE = ContextVar("in_measure", default=False)
@@ -33,7 +32,6 @@ def branch(
     task: object,
     driver: Callable[[BaseException | None], object],
     seed: str | None,
-    generators: Iterable[object],
 ) -> None:
     # asyncio forgets both in a fork.
     current.set_running_loop(clock.loop)
@@ -50,8 +48,6 @@ def branch(
         streams.reseed(clock, seed)
         if clock.ready.shuffler is not None:
             clock.ready.shuffler = Random(f"{seed}/shuffle")
-        for generator in generators:
-            copying.reseed(generator, seed)
 
 
 def start_measure(clock: Clock, coroutine: Coroutine[Any, Any, None]) -> None:

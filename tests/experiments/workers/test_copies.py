@@ -1,11 +1,13 @@
 """An experiment runs the model that `run` does, or says by name why it cannot."""
 
+import string
 import textwrap
 
 import pytest
 
 import actorsim as sim
 from actorsim.cli.loading import load_model
+from actorsim.experiments.workers.packing import pack
 
 # Each is the top of a model's file, and an expression that is true in a plain run of it.
 FAITHFUL = {
@@ -202,6 +204,11 @@ FAITHFUL = {
         TABLE = collections.defaultdict(lambda: MISSING, a=collections.deque([1], 2))
         def check(): return next(IDS) == 6 and TABLE["b"] is MISSING and TABLE["a"].maxlen == 2
     """,
+    "a class that chooses another when it is given no arguments": """
+        from scipy import stats
+        SERVICE = sim.sampler(stats.Normal(mu=100, sigma=2), "service")
+        def check(): return 80 < SERVICE() < 120
+    """,
     "data of other packages": """
         import datetime, fractions, logging, pathlib, re, numpy, pandas
         DATA = [numpy.arange(3), pandas.DataFrame({"a": [1.5]}), re.compile("a+"), float("nan"),
@@ -309,51 +316,107 @@ def test_a_global_is_named_for_a_part_that_cannot_be_copied(model_of):
         sim.experiment(model_of(top, "return len(X)"), workers=1)
 
 
-def test_a_change_to_an_installed_package_gets_a_warning_if_the_model_uses_it(
-    model_of, monkeypatch
-):
-    monkeypatch.setattr("string.digits", "0123456789")
-    top = "import string\nstring.digits = '01'\nclass Own: ...\nOwn.size = 1"
-    options = {"workers": 1, "replications": 1}
-    with pytest.warns(RuntimeWarning, match="string.digits is set outside the model"):
-        sim.experiment(model_of(top, "return len(string.digits)"), **options)
-    assert sim.experiment(model_of(top, "return Own.size"), **options).warnings == {}
+PACKAGE = """
+    from depot import parts
+    LIMIT, RATES, _mode = 1, {"day": 1}, "off"
+    class Truck:
+        speed = 1
+        def horn(self): return 1
+    class Settings:
+        def __init__(self): self.depth = 1
+    config = Settings()
+    def set_mode(mode): globals().update(_mode=mode)
+    def price(): return 1
+    def read():
+        return [LIMIT, RATES["day"], len(_mode), Truck.speed, Truck().horn(), config.depth, price(),
+                parts.SIZE]
+"""
+
+
+@pytest.mark.slow
+def test_settings_on_an_installed_package_reach_the_workers_however_they_were_made(folder):
+    (folder.path / "site" / "depot").mkdir(parents=True)
+    folder.write(PACKAGE, "site/depot/__init__.py")
+    folder.write("SIZE = 1", "site/depot/parts.py")
+    folder.write("""
+        import sys; sys.path.append("site")
+        import string, depot, numpy, pandas, actorsim as sim
+        def configure():
+            setattr(depot, "LIMIT", 2)
+            depot.RATES.update(day=2)
+            depot.set_mode("on")
+            depot.Truck.speed = depot.config.depth = depot.parts.SIZE = depot.NEW = 2
+            depot.Truck.horn, depot.price = lambda self: 2, lambda: 2
+            string.digits = "01"
+            pandas.set_option("display.precision", 2)
+            numpy.set_printoptions(precision=2)
+        async def main():
+            others = [pandas.options.display.precision, numpy.get_printoptions()["precision"]]
+            found = [*depot.read(), depot.NEW, depot.Truck.speed, len(string.digits), *others]
+            return dict(enumerate(found))
+        configure()
+        for workers in 1, 2:
+            results = sim.experiment(main, replications=2, workers=workers)
+            print(set(results.estimates()["mean"]), results.failures)
+    """)
+    done = folder.python("model.py")
+    assert (done.stdout, done.stderr) == ("{2.0} []\n" * 2, "")
+
+
+def test_another_installation_takes_only_the_settings_that_the_model_names(model_of, monkeypatch):
+    monkeypatch.setattr("string.digits", "01")
+    monkeypatch.setattr("string.octdigits", "0")
+    settings = pack(model_of("import string", "return len(string.digits)")).configuration
+    monkeypatch.setattr("string.digits", "theirs")
+    monkeypatch.setattr("string.octdigits", "theirs")
+    settings.process = settings.installation = None
+    with settings.applied():
+        assert (string.digits, string.octdigits) == ("01", "theirs")
+    assert string.digits == "theirs"
 
 
 @pytest.mark.parametrize(
-    ("top", "warning"),
+    ("top", "message"),
     [
         ("import numpy; X = numpy.zeros(4); Y = X[1:][:2]", "'[XY]' is not .* shares with '[XY]'"),
         ("class Van: ...\nX = Van(); Y = vars(X)", "'[XY]' is not .* shares with '[XY]'"),
         ("class Van: ...\nX, Y = Van(), Van(); X.__dict__ = Y.__dict__", "shares with '[XY]'"),
         ("class Both(dict): ...\nX = Y = Both(); X.__dict__ = X", "another part of itself"),
         ("import importlib; X = Y = lambda name: importlib.import_module(name)", "import_module"),
+        (
+            "class Map:\n def __getstate__(self): return {}\nX = Y = Map(); X.cache = 1",
+            "'Map.cache'",
+        ),
+        ("import pandas; X = Y = pandas.DataFrame(); X.rate = 3", "'DataFrame.rate' is not"),
+        (
+            "import types, collections\nclass Bin(collections.defaultdict): ...\n"
+            "X = Y = types.SimpleNamespace(inside=Bin()); X.inside.size = 3",
+            "'Bin.size' is not",
+        ),
     ],
 )
-def test_what_a_copy_would_part_or_leave_behind_gets_a_warning(model_of, top, warning):
-    with pytest.warns(RuntimeWarning, match=warning):
+def test_what_a_copy_would_part_or_leave_behind_is_refused(model_of, top, message):
+    with pytest.raises(sim.ModelError, match=message):
         sim.experiment(model_of(top, "return len([X, Y])"), workers=1, replications=1)
 
 
-def test_a_class_that_chooses_to_leave_something_out_gets_a_warning(model_of):
-    top = "class Map:\n def __getstate__(self): return {}\nX = Map(); X.cache = 1"
-    with pytest.warns(RuntimeWarning, match="'Map.cache' is not the same"):
-        sim.experiment(model_of(top, "return int(bool(X))"), workers=1, replications=1)
-
-
 @pytest.mark.parametrize(
-    ("top", "draw", "named"),
+    ("top", "draw"),
     [
-        ("import numpy; X = numpy.random.default_rng(1)", "X.random()", "generator 'X'"),
-        ("import numpy; X = numpy.random.RandomState(1)", "X.rand()", "generator 'X'"),
-        ("import random; X = random.Random(1)", "X.random()", "generator 'X'"),
+        ("import numpy; X = numpy.random.default_rng(1)", "X.random()"),
+        ("import numpy; X = numpy.random.default_rng(1)", "X.spawn(1)[0].random()"),
+        ("import numpy; X = numpy.random.RandomState(1); X.normal()", "X.normal()"),
+        ("import random; X = [random.Random(1)]; X[0].gauss()", "X[0].gauss()"),
+        ("import scipy.stats; X = scipy.stats.expon(); X.random_state = 1", "X.rvs()"),
     ],
 )
-def test_draws_that_do_not_follow_the_seed_get_one_warning(model_of, top, draw, named):
-    model = model_of(top, f"return {draw} + sim.rng().random()")
-    with pytest.warns(RuntimeWarning, match=f"{named}.*3 runs") as caught:
-        sim.experiment(model, workers=1, replications=3)
-    assert len(caught) == 1
+def test_a_generator_made_outside_the_model_follows_each_replications_seed(model_of, top, draw):
+    model = model_of(top, f"return {draw}")
+    first, again = (
+        list(sim.experiment(model, workers=1, replications=5).to_pandas().value) for _ in range(2)
+    )
+    assert first == again
+    assert len(set(first)) == 5
 
 
 @pytest.mark.parametrize(
@@ -371,12 +434,6 @@ def test_the_global_generators_follow_each_replications_seed(model_of, top, draw
     drawn = results.to_pandas().set_index("seed")["value"].to_dict()
     assert drawn == {seed: sim.run(model, seed=seed).value for seed in drawn}
     assert len(set(drawn.values())) == 3
-
-
-def test_a_generator_that_is_not_drawn_from_gets_none(model_of):
-    top = "import scipy.stats; X = scipy.stats.expon()"
-    model = model_of(top, "return X.ppf(sim.rng().random())")
-    assert sim.experiment(model, workers=1, replications=3).warnings == {}
 
 
 @pytest.mark.slow
