@@ -96,7 +96,7 @@ if TYPE_CHECKING:
     )
     from actorsim.experiments import Best, Estimate, Results, experiment
     from actorsim.foresight import choose, foresee, foreseeing, rare
-    from actorsim.maps import Lane, Map, NoRoute, Route, Traffic, read_map
+    from actorsim.maps import Lane, Lift, Map, NoRoute, Route, Traffic, read_map
     from actorsim.slam import SlamError, SlamModel, load_slam, parse_slam
 
 __version__ = VERSION
@@ -104,8 +104,9 @@ __version__ = VERSION
 __all__ = [
     "COMPILED", "PLANNING", "Actor", "Best", "Blocked", "Change", "Container", "Deadlock", "Earth",
     "EndlessRehearsal", "Estimate", "Event", "Expression", "Gridlock", "InstructionError",
-    "Instructions", "Interrupted", "Lane", "Layer", "Level", "Livelock", "Log", "LogError", "Mail",
-    "Map", "Message", "ModelError", "NoRoute", "OutsideRun", "Pattern", "Planning", "Preempted",
+    "Instructions", "Interrupted", "Lane", "Layer", "Level", "Lift", "Livelock", "Log", "LogError",
+    "Mail", "Map", "Message", "ModelError", "NoRoute", "OutsideRun", "Pattern", "Planning",
+    "Preempted",
     "Recovery", "Rehearsal", "RehearsalLeak", "Resource", "Results", "Route", "Run", "Script",
     "ScriptError", "ScriptMessage", "ScriptState", "Simulation", "SlamError", "SlamModel", "Step",
     "Store", "Table", "Tally", "Task", "TaskNetwork", "Torus", "Traffic", "VirtualLoop", "Watch",
@@ -127,7 +128,7 @@ _LAZY = {
     ),
     "experiments": "Best Estimate Results experiment",
     "foresight": "choose foresee foreseeing rare",
-    "maps": "Lane Map NoRoute Route Traffic read_map",
+    "maps": "Lane Lift Map NoRoute Route Traffic read_map",
     "slam": "SlamError SlamModel load_slam parse_slam",
 }
 

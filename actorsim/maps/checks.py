@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from actorsim.core import as_point, finite, not_negative
-from actorsim.maps.graph import Point
 
 
 def positive(value: Any, what: str) -> float:
@@ -25,8 +25,17 @@ def flag(value: Any, what: str) -> bool:
     return bool(value)
 
 
-def flat_point(value: Any, what: str) -> Point:
+def listed(value: Any, what: str) -> tuple[Any, ...]:
+    """Refuse text, which would be taken letter by letter, and a set, which has no fixed order."""
+    if isinstance(value, str | set | frozenset) or not isinstance(value, Iterable):
+        raise TypeError(f"{what} must be a list, not {value!r}")
+    return tuple(value)
+
+
+def flat_point(value: Any, what: str) -> tuple[float, ...]:
     point = as_point(value, what)
     if len(point) != 2:
-        raise ValueError(f"a map is flat, so {what} must be (x, y), not {value!r}")
+        raise ValueError(
+            f"a map is flat unless its nodes are (x, y, z), so {what} must be (x, y), not {value!r}"
+        )
     return point

@@ -6,6 +6,7 @@ polyline, and a share is a fraction of a shape's length, from 0 to 1.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -16,6 +17,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+
+from actorsim.maps.lifts import Lift
 
 Point: TypeAlias = tuple[float, ...]
 Floats: TypeAlias = NDArray[np.float64]
@@ -36,7 +39,26 @@ class Graph:
     """Nodes with names and points, and the arcs between them, sorted by tail.
 
     `ends` has the two nodes of each lane, and `bends` the points between the ends of a curved lane.
-    `tail`, `head`, `lane`, `length` and `limit` are indexed by arc.
+    `tail`, `head`, `lane`, `forward`, `length` and `limit` are indexed by arc. A lane with bends
+    may be a loop, whose tail is its head.
+
+    Floors: `points`, bends and shapes are all (x, y), or all (x, y, z). `xy`, `node_index` and
+    `lane_index` are the plan, with every floor laid over the others. The nodes at one height are a
+    floor: `heights` has those heights, rising, and `floor` each node's index in it. A flat map has
+    the one height 0. A lane between floors is a ramp, and `floors_of` gives the floors it touches.
+
+    Lifts: each pair of stops of each of `lifts` is joined by a two-way lane, a ride. Rides are the
+    last lanes, and `rides` maps each to its lift. So a whole ride is one arc, however many floors
+    it passes. A ride's `limit` is the lift's speed, at which it goes whatever the actor's speed.
+    `stops[lift.name]` has the nodes of a lift, beginning with the one where the cabin starts.
+
+    Delays: `delays` maps a lane to the time that an actor stands at the tail before it moves. On a
+    ride, the actor stands as long again at the head. `pauses` gives both. `costs`, and so every
+    tree, includes them, but not the wait for a cabin to come.
+
+    Groups: `groups` maps a lane to the name of its group, in which only one actor may be at a time.
+    `node_groups` does so for the nodes inside a group: those whose lanes are all in that group, and
+    those that a file puts in it. `no_waiting` has the nodes where nobody may wait or make way.
     """
 
     def __init__(
@@ -49,21 +71,37 @@ class Graph:
         limits: Floats | None = None,
         bends: Mapping[int, Sequence[Point]] | None = None,
         lengths: Mapping[int, float] | None = None,
+        delays: Mapping[int, float] | None = None,
+        rides: Mapping[int, Lift] | None = None,
+        groups: Mapping[int, Hashable] | None = None,
+        node_groups: Mapping[int, Hashable] | None = None,
+        no_waiting: frozenset[int] = frozenset(),
     ) -> None:
         self.names = names
         self.points = points
         self.numbers = {name: number for number, name in enumerate(names)}
-        self.xy: Floats = np.array(points, dtype=float)
+        self.coordinates: Floats = np.array(points, dtype=float)
+        self.xy: Floats = self.coordinates[:, :2]
+        self.is_flat = len(points[0]) == 2
+        self.heights: list[float] = [0.0] if self.is_flat else sorted({z for *_, z in points})
         self.ends = ends
         self.one_way = np.zeros(len(ends), dtype=bool) if one_way is None else one_way
         self.bends = bends or {}
+        self.lengths = lengths or {}
+        self.delays = delays or {}
+        self.rides = rides or {}
+        self.lifts = tuple(dict.fromkeys(self.rides.values()))
+        self.stops = {lift.name: [self.numbers[stop] for stop in lift.stops] for lift in self.lifts}
+        self.groups = groups or {}
+        self.node_groups = node_groups or {}
+        self.no_waiting = no_waiting
         # Points within this distance of each other differ only by rounding.
         self.tolerance = 1e-9 * float(np.ptp(self.xy) or 1) + 1e-14 * float(np.abs(self.xy).max())
 
-        length = np.hypot(*(self.xy[ends[:, 0]] - self.xy[ends[:, 1]]).T)
+        length = norm(self.coordinates[ends[:, 0]] - self.coordinates[ends[:, 1]])
         for lane in self.bends:
             length[lane] = length_of(self.lane_shape(lane))
-        for lane, given in (lengths or {}).items():
+        for lane, given in self.lengths.items():
             length[lane] = given
 
         two_way = np.flatnonzero(~self.one_way)
@@ -72,9 +110,12 @@ class Graph:
         self.tail: Ints = pairs[order, 0]
         self.head: Ints = pairs[order, 1]
         self.lane: Ints = np.concatenate([np.arange(len(ends)), two_way])[order]
+        # Whether an arc runs from the first end of its lane to the second.
+        self.forward: Mask = order < len(ends)
         self.length: Floats = length[self.lane]
         self.limit: Floats = np.full(len(order), np.inf) if limits is None else limits[self.lane]
-        self.lowest_limit = float(self.limit.min(initial=np.inf))
+        # Up to this speed, the quickest way is the shortest.
+        self.free_speed = 0.0 if self.delays or self.rides else self.limit.min(initial=np.inf)
         # The arcs that leave node n are those from first[n] up to first[n + 1].
         self.first: Ints = np.searchsorted(self.tail, np.arange(len(names) + 1))
 
@@ -89,7 +130,7 @@ class Graph:
         """The arcs from `a` to `b`, and then those from `b` to `a`."""
         return [
             arc
-            for tail, head in ((a, b), (b, a))
+            for tail, head in dict.fromkeys([(a, b), (b, a)])
             for arc in self.arcs_from(tail)
             if self.head.item(arc) == head
         ]
@@ -104,9 +145,41 @@ class Graph:
 
     def shape(self, arc: int) -> list[Point]:
         """The points of an arc, from its tail to its head."""
-        lane = self.lane.item(arc)
-        shape = self.lane_shape(lane)
-        return shape if self.tail.item(arc) == self.ends.item(lane, 0) else shape[::-1]
+        shape = self.lane_shape(self.lane.item(arc))
+        return shape if self.forward.item(arc) else shape[::-1]
+
+    def pauses(self, lane: int) -> tuple[float, float]:
+        """How long an actor stands before it moves along a lane, and how long after."""
+        delay = self.delays.get(lane, 0.0)
+        return delay, delay if lane in self.rides else 0.0
+
+    def costs(self, speed: float) -> Floats:
+        """For each arc, the time that it takes at `speed`, times `speed`. At 0, its length."""
+        slowing = np.maximum(1, speed / self.limit)
+        if not (speed and (self.delays or self.rides)):
+            return self.length * slowing
+        is_ride = self.lane >= len(self.ends) - len(self.rides)
+        slowing[is_ride] = speed / self.limit[is_ride]
+        delays = np.zeros(len(self.ends))
+        delays[list(self.delays)] = [sum(self.pauses(lane)) for lane in self.delays]
+        return self.length * slowing + speed * delays[self.lane]
+
+    @cached_property
+    def floor(self) -> Ints:
+        if self.is_flat:
+            return np.zeros(len(self.names), dtype=np.intp)
+        return np.searchsorted(self.heights, self.coordinates[:, 2])
+
+    def floor_at(self, point: Point) -> int:
+        """The highest floor that is not above `point`, or else the lowest."""
+        if self.is_flat:
+            return 0
+        return max(0, bisect_right(self.heights, point[2] + self.tolerance) - 1)
+
+    def floors_of(self, lane: int) -> range:
+        """The floors of a lane's ends, and those between."""
+        low, high = sorted(self.floor[self.ends[lane]].tolist())
+        return range(low, high + 1)
 
     @cached_property
     def node_index(self) -> shapely.STRtree:
@@ -116,7 +189,7 @@ class Graph:
     def lane_index(self) -> shapely.STRtree:
         lines = np.asarray(shapely.linestrings(self.xy[self.ends]))
         for lane in self.bends:
-            lines[lane] = shapely.LineString(self.lane_shape(lane))
+            lines[lane] = shapely.LineString([point[:2] for point in self.lane_shape(lane)])
         return shapely.STRtree(lines)
 
     @cached_property
@@ -138,7 +211,7 @@ class Graph:
 
     def distances(self, point: Point) -> Floats:
         """The straight-line distance from `point` to each node."""
-        return np.hypot(self.xy[:, 0] - point[0], self.xy[:, 1] - point[1])
+        return norm(self.coordinates - point)
 
     def nearest_node(self, point: Point) -> int:
         """The nearest node in a straight line, even through a wall."""
@@ -159,7 +232,13 @@ class Graph:
 
 
 def format_point(point: Point) -> str:
-    return f"({point[0]:.10g}, {point[1]:.10g})"
+    return f"({', '.join(f'{x:.10g}' for x in point)})"
+
+
+def norm(vectors: Floats) -> Floats:
+    """The length of each row."""
+    flat: Floats = np.hypot(vectors[:, 0], vectors[:, 1])
+    return flat if vectors.shape[1] == 2 else np.hypot(flat, vectors[:, 2])
 
 
 def length_of(shape: Sequence[Point]) -> float:
@@ -176,7 +255,8 @@ def point_along(shape: Sequence[Point], share: float) -> Point:
     for (a, b), (low, high) in zip(pairwise(shape), pairwise(shares_along(shape)), strict=True):
         if share < high:
             part = (share - low) / (high - low)
-            return a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part
+            x, y = a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part
+            return (x, y) if len(a) == 2 else (x, y, a[2] + (b[2] - a[2]) * part)
     return shape[-1]
 
 

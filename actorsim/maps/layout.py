@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from actorsim.maps.building.lanes import Lane, lanes_of
 from actorsim.maps.graph import Graph, Mask, Point
 from actorsim.maps.trees import TreeCache
 from actorsim.maps.walls import Walls
@@ -40,6 +42,10 @@ class Layout:
         # Caches, which never change a result. `crossed` is filled by `traffic.roads.Roads`.
         self.trees = TreeCache(graph)
         self.crossed: dict[int, tuple[int, ...]] = {}
+
+    @cached_property
+    def lanes(self) -> tuple[Lane, ...]:
+        return lanes_of(self.graph)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

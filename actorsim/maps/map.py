@@ -19,6 +19,7 @@ from actorsim.maps.graph import Point, format_point
 from actorsim.maps.joining import nearest_in_sight
 from actorsim.maps.journeys import Journey
 from actorsim.maps.layout import Layout
+from actorsim.maps.lifts import Lift
 from actorsim.maps.places import locate, node_of
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
@@ -27,7 +28,10 @@ from actorsim_clock.kernel import Isolated, Observer, Waiting, part, running
 
 
 class Map(Navigator, Isolated):
-    """Nodes, the lanes between them, and walls.
+    """Nodes, the lanes and lifts between them, and walls.
+
+    Points are all (x, y), or all (x, y, z): then the nodes at one height are a floor. In a traffic,
+    nobody waits or makes way on the nodes `no_waiting`.
 
     A map never changes, so it can be made outside a run and shared by many runs, each with its own
     closed lanes. A place is a node, a name in `stage().places`, an actor or a point.
@@ -38,8 +42,11 @@ class Map(Navigator, Isolated):
         nodes: Mapping[Any, Sequence[float]],
         lanes: Iterable[Lane | Sequence[Hashable]] = (),
         walls: Iterable[Wall] | Geometry = (),
+        *,
+        lifts: Iterable[Lift] = (),
+        no_waiting: Iterable[Hashable] = (),
     ) -> None:
-        self._layout = Layout(graph_of(nodes, lanes), walls_from(walls))
+        self._layout = Layout(graph_of(nodes, lanes, lifts, no_waiting), walls_from(walls))
 
     @classmethod
     def _of(cls, layout: Layout) -> Self:
@@ -82,6 +89,16 @@ class Map(Navigator, Isolated):
     def nodes(self) -> Mapping[Any, Point]:
         """The point of each node."""
         return self._layout.graph.nodes
+
+    @property
+    def lanes(self) -> tuple[Lane, ...]:
+        """The lanes, open or closed. A changed copy of a map can be made from them."""
+        return self._layout.lanes
+
+    @property
+    def lifts(self) -> tuple[Lift, ...]:
+        """The lifts."""
+        return self._layout.graph.lifts
 
     def nearest(self, place: Any) -> Any:
         """The nearest node to `place` that is not behind a wall."""
@@ -153,7 +170,9 @@ class Map(Navigator, Isolated):
 
     def __repr__(self) -> str:
         graph = self._layout.graph
-        return f"<Map of {len(graph.names):,} nodes and {len(graph.ends):,} lanes>"
+        return (
+            f"<Map of {len(graph.names):,} nodes and {len(graph.ends) - len(graph.rides):,} lanes>"
+        )
 
 
 def read_map(path: str | os.PathLike[str], **options: Any) -> Map:

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 from itertools import islice
 from typing import Any
 
-from actorsim.core import Actor, check_flat, stage
+from actorsim.core import Actor, as_point, check_flat, stage
 from actorsim.maps.checks import flat_point
-from actorsim.maps.graph import Graph
+from actorsim.maps.graph import Graph, format_point
 from actorsim.maps.joining import Location
 from actorsim.maps.trails import location_on_trail
 from actorsim_clock import OutsideRun
@@ -39,7 +39,12 @@ def locate(graph: Graph, place: Any) -> Location:
 
 def locate_point(graph: Graph, point: Any, what: str) -> Location:
     """Where `point` is on the map: on a node, if it differs from one only by rounding."""
-    point = flat_point(point, what)
+    point = flat_point(point, what) if graph.is_flat else as_point(point, what)
+    if len(point) < len(graph.points[0]):
+        raise ValueError(
+            f"this map has floors, so {what} must be (x, y, z), not {format_point(point)}. "
+            f"The floors are at the heights {format_point(tuple(graph.heights[:10]))}."
+        )
     node = graph.node_at(point)
     return Location(point if node is None else graph.points[node], node)
 

@@ -17,7 +17,7 @@ class Timetable:
     def __init__(self, point: Point, time: float) -> None:
         self.points = [point]
         self.times = [time]
-        self.vx = self.vy = float("nan")
+        self.vx = self.vy = self.vz = float("nan")
 
     def add(self, point: Point, time: float) -> None:
         last, taken = self.points[-1], time - self.times[-1]
@@ -26,12 +26,14 @@ class Timetable:
                 self.points[-1] = point
             return
         vx, vy = (point[0] - last[0]) / taken, (point[1] - last[1]) / taken
-        if abs(vx - self.vx) + abs(vy - self.vy) <= STRAIGHT * (abs(vx) + abs(vy)):
+        vz = (point[2] - last[2]) / taken if len(point) == 3 else 0.0
+        change = abs(vx - self.vx) + abs(vy - self.vy) + abs(vz - self.vz)
+        if change <= STRAIGHT * (abs(vx) + abs(vy) + abs(vz)):
             self.points[-1], self.times[-1] = point, time
         else:
             self.points.append(point)
             self.times.append(time)
-            self.vx, self.vy = vx, vy
+            self.vx, self.vy, self.vz = vx, vy, vz
 
     def add_shape(self, shape: list[Point], arrival: float) -> None:
         """Go steadily along `shape`, which begins at the last point."""

@@ -53,7 +53,11 @@ def standing(graph: Graph, end: Location) -> Trail:
 def location_on_trail(graph: Graph, actor: Actor) -> Location | None:
     """The node or lane to which a trip brought `actor`, unless it has been moved since."""
     trail, times = Pilot.note_on(actor)
-    if trail is None or trail.graph is not graph or len(point := actor.position) != 2:
+    if (
+        trail is None
+        or trail.graph is not graph
+        or len(point := actor.position) != len(graph.points[0])
+    ):
         return None
     for end in map(trail.at, times):
         if dist(end.point, point) <= graph.tolerance:

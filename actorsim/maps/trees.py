@@ -1,6 +1,7 @@
 """Shortest-path trees, each leading from every node to one goal, and a bounded cache of them.
 
-A cost is a length. Under a speed limit, it is the length that would take as long at full speed.
+A cost is a length. With a speed limit, a delay or a lift, it is the length that would take as long
+at full speed.
 """
 
 from __future__ import annotations
@@ -96,8 +97,8 @@ class TreeCache:
         self.bytes = 0
 
     def speed_key(self, speed: float | None) -> float:
-        """The cache key for `speed`. All speeds that no limit slows have the same trees."""
-        return speed if speed is not None and speed > self.graph.lowest_limit else 0.0
+        """The cache key for `speed`. All speeds that nothing slows have the same trees."""
+        return speed if speed is not None and speed > self.graph.free_speed else 0.0
 
     def costs(self, speed: float | None, closed: frozenset[int]) -> Costs:
         key = (self.speed_key(speed), closed)
@@ -140,7 +141,7 @@ def costs_avoiding(graph: Graph, closed: frozenset[int], goal: int, nodes: list[
 def arc_costs(
     graph: Graph, speed: float, closed: frozenset[int], barred: Sequence[int] = ()
 ) -> Costs:
-    cost = graph.length * np.maximum(1, speed / graph.limit)
+    cost = graph.costs(speed)
     # Every arc must raise any sum of costs, or a way could go round in circles.
     cost = np.maximum(cost, 1e-14 * (cost.sum() or 1))
     cost[np.isin(graph.lane, list(closed)) | np.isin(graph.head, barred)] = inf
