@@ -200,6 +200,12 @@ class Graph:
         return {point: number for number, point in reversed(list(enumerate(self.points)))}
 
     @cached_property
+    def by_x(self) -> tuple[Ints, Floats]:
+        """The nodes in the order of their x, and the x of each."""
+        order = self.xy[:, 0].argsort()
+        return order, self.xy[order, 0]
+
+    @cached_property
     def nodes(self) -> Mapping[Hashable, Point]:
         return MappingProxyType(dict(zip(self.names, self.points, strict=True)))
 
@@ -221,9 +227,11 @@ class Graph:
         """The node at `point`, allowing for rounding, if there is one."""
         if (node := self.by_point.get(point)) is not None:
             return node
-        distances = self.distances(point)
-        nearest = int(distances.argmin())
-        return nearest if distances[nearest] <= self.tolerance else None
+        order, xs = self.by_x
+        low, high = xs.searchsorted([point[0] - self.tolerance, point[0] + self.tolerance])
+        near = order[low:high]
+        near = near[norm(self.coordinates[near] - point) <= self.tolerance]
+        return int(near.min()) if len(near) else None
 
     def label(self, node: int) -> str:
         """The text by which an error message refers to a node."""

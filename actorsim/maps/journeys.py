@@ -8,7 +8,7 @@ from itertools import accumulate
 from actorsim.core import NoRoute
 from actorsim.maps import places
 from actorsim.maps.closures import Closures
-from actorsim.maps.joining import Leg, Location
+from actorsim.maps.joining import NO_LANE, Leg, Location
 from actorsim.maps.routes import find_way, label, legs_of
 from actorsim.maps.timetables import Timetable
 from actorsim.maps.trails import Trail, standing
@@ -44,24 +44,34 @@ class Journey(Trip):
         self.pilot.leave_note(self.trail)
         timetable = Timetable(legs[0].shape[0], since)
         for leg, arrival in zip(legs, times[1:], strict=True):
-            timetable.add_shape(leg.shape, arrival)
+            if leg.before:
+                timetable.add(leg.shape[0], min(arrival, timetable.times[-1] + leg.before))
+            timetable.add_shape(leg.shape, arrival - leg.after)
+            if leg.after:
+                timetable.add(leg.shape[-1], arrival)
         self.pilot.follow(timetable.points, timetable.times)
         self.end_at(times[-1])
 
     def lanes_changed(self, closed: frozenset[int]) -> None:
-        """Finish the current leg, and replan from the node at its end."""
+        """Finish the current leg, and replan from its end."""
         legs, times = self.trail.legs, self.trail.times
         current = min(bisect_left(times, self.clock.now, 1), len(legs)) - 1
         leg, ahead = legs[current], legs[current + 1 :]
+        since = times[current]
+        if leg.lane in closed and self.clock.now < since + leg.before:
+            # The lane has closed while the actor waits to enter it.
+            since, ahead = self.clock.now, legs[current:]
+            leg = Leg(leg.shape[:1], 0.0, self.trail.at(since).node)
         is_unaffected = self.avoided <= closed and closed.isdisjoint(leg.lane for leg in ahead)
-        if leg.node is None or is_unaffected or not self.pilot.is_following():
+        is_last = leg.node is None and (leg.arc != NO_LANE or leg.shape[-1] == self.goal.point)
+        if is_last or is_unaffected or not self.pilot.is_following():
             return
         self.avoided, self.failure = closed, None
         try:
             ahead = self.legs_from(Location(leg.shape[-1], leg.node))
         except NoRoute as failure:
             ahead, self.failure = [], failure
-        self.follow([leg, *ahead], times[current])
+        self.follow([leg, *ahead], since)
 
     def commit(self) -> None:
         self.leave()

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
 
-from actorsim.maps.building.lanes import Lane, lanes_of
+import numpy as np
+
 from actorsim.maps.graph import Graph, Mask, Point
+from actorsim.maps.segments import Segments
 from actorsim.maps.trees import TreeCache
 from actorsim.maps.walls import Walls
+
+# From a longitude and a latitude to a point of a map.
+Projection: TypeAlias = Callable[[float, float], Point]
 
 
 class Grid(NamedTuple):
@@ -29,26 +34,49 @@ class Layout:
     """What every kind of map is made into.
 
     Only an open floor has `margins`: its walls, widened by the clearance. An actor may go anywhere
-    outside them.
+    outside them. `walls` has those of every floor. `floor_names` are a file's, from the lowest up.
     """
 
     def __init__(
-        self, graph: Graph, walls: Walls, grid: Grid | None = None, margins: Walls | None = None
+        self,
+        graph: Graph,
+        walls: Walls,
+        grid: Grid | None = None,
+        margins: Walls | None = None,
+        projection: Projection | None = None,
+        floor_names: Sequence[str] = (),
     ) -> None:
         self.graph = graph
         self.walls = walls
         self.grid = grid
         self.margins = margins
+        self.projection = projection
+        self.floor_names = floor_names
         # Caches, which never change a result. `crossed` is filled by `traffic.roads.Roads`.
         self.trees = TreeCache(graph)
         self.crossed: dict[int, tuple[int, ...]] = {}
+        self.lanes: tuple[Any, ...] | None = None
+        self.floor_walls: dict[int, Walls] = {}
+        self.floor_segments: dict[int, Segments] = {}
 
-    @cached_property
-    def lanes(self) -> tuple[Lane, ...]:
-        return lanes_of(self.graph)
+    def walls_on(self, floor: int) -> Walls:
+        """The walls whose height is on `floor`, and those that have no height."""
+        graph, walls = self.graph, self.walls
+        if graph.is_flat:
+            return walls
+        if floor not in self.floor_walls:
+            is_here = [z is None or graph.floor_at((0, 0, z)) == floor for z in walls.heights]
+            self.floor_walls[floor] = Walls(walls.shapes[np.array(is_here, dtype=bool)])
+        return self.floor_walls[floor]
+
+    def segments_on(self, floor: int) -> Segments:
+        if floor not in self.floor_segments:
+            self.floor_segments[floor] = Segments(self.graph, floor)
+        return self.floor_segments[floor]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __reduce__(self) -> Any:
-        return Layout, (self.graph, self.walls, self.grid, self.margins)
+        parts = self.graph, self.walls, self.grid, self.margins, self.projection, self.floor_names
+        return Layout, parts

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import isfinite
 from pathlib import Path
 from typing import Any, Self
 
 from shapely import Geometry
 
-from actorsim.core import Actor, Navigator, NoRoute
+from actorsim.core import Actor, Navigator, NoRoute, as_point
 from actorsim.maps.building import grids, networks, open_floors
-from actorsim.maps.building.lanes import Lane, graph_of
+from actorsim.maps.building.lanes import Lane, graph_of, lanes_of
 from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.closures import Closures, closed_lanes
 from actorsim.maps.graph import Point, format_point
@@ -20,7 +20,7 @@ from actorsim.maps.joining import nearest_in_sight
 from actorsim.maps.journeys import Journey
 from actorsim.maps.layout import Layout
 from actorsim.maps.lifts import Lift
-from actorsim.maps.places import locate, node_of
+from actorsim.maps.places import is_stacked_apart, locate, node_of
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
 from actorsim.maps.walls import Wall, Walls, walls_from
@@ -31,7 +31,8 @@ class Map(Navigator, Isolated):
     """Nodes, the lanes and lifts between them, and walls.
 
     Points are all (x, y), or all (x, y, z): then the nodes at one height are a floor. In a traffic,
-    nobody waits or makes way on the nodes `no_waiting`.
+    nobody waits or makes way on the nodes `no_waiting`. A wall with a z is on the floor at that
+    height, and one without is on every floor.
 
     A map never changes, so it can be made outside a run and shared by many runs, each with its own
     closed lanes. A place is a node, a name in `stage().places`, an actor or a point.
@@ -46,7 +47,8 @@ class Map(Navigator, Isolated):
         lifts: Iterable[Lift] = (),
         no_waiting: Iterable[Hashable] = (),
     ) -> None:
-        self._layout = Layout(graph_of(nodes, lanes, lifts, no_waiting), walls_from(walls))
+        graph = graph_of(nodes, lanes, lifts, no_waiting)
+        self._layout = Layout(graph, walls_from(walls, graph.is_flat))
 
     @classmethod
     def _of(cls, layout: Layout) -> Self:
@@ -83,7 +85,7 @@ class Map(Navigator, Isolated):
 
         The edges of a directed graph are one-way. Longitudes and latitudes become metres.
         """
-        return cls._of(Layout(graph_of(*networks.nodes_and_lanes(graph)), walls_from(())))
+        return cls._of(networks.network_layout(graph))
 
     @property
     def nodes(self) -> Mapping[Any, Point]:
@@ -93,35 +95,55 @@ class Map(Navigator, Isolated):
     @property
     def lanes(self) -> tuple[Lane, ...]:
         """The lanes, open or closed. A changed copy of a map can be made from them."""
-        return self._layout.lanes
+        layout = self._layout
+        if layout.lanes is None:
+            layout.lanes = lanes_of(layout.graph)
+        return layout.lanes
 
     @property
     def lifts(self) -> tuple[Lift, ...]:
         """The lifts."""
         return self._layout.graph.lifts
 
+    def project(self, point: Sequence[float]) -> Point:
+        """The map's point for (longitude, latitude), in degrees. A third number is kept as z."""
+        if (projection := self._layout.projection) is None:
+            raise ValueError(
+                "this map does not know where on the Earth it is. Make it from a graph that has a "
+                "crs, or from a building in wgs84."
+            )
+        longitude, latitude, *height = as_point(point, "the point of project()")
+        if abs(latitude) > 90 or not all(map(isfinite, flat := projection(longitude, latitude))):
+            raise ValueError(f"project() takes (longitude, latitude) near the map, not {point!r}")
+        return *flat, *height
+
     def nearest(self, place: Any) -> Any:
-        """The nearest node to `place` that is not behind a wall."""
+        """The nearest node to `place`, on its floor, that is not behind a wall."""
         graph = self._layout.graph
         point, node, *_ = locate(graph, place)
         if node is None and (node := nearest_in_sight(self._layout, point)) is None:
             raise NoRoute(f"{format_point(point)} is in a wall, or walled off from every node")
         return graph.names[node]
 
-    def route(self, start: Any, goal: Any) -> Route:
-        """The shortest route by the open lanes. Raises `NoRoute` if there is none."""
+    def route(self, start: Any, goal: Any, *, speed: float | None = None) -> Route:
+        """The shortest route by the open lanes and the lifts. Raises `NoRoute` if there is none.
+
+        With a `speed`, it is the quickest route, which `go` would take, and has its `time`.
+        """
         layout = self._layout
+        speed = None if speed is None else positive(speed, "the speed of route()")
         ends = locate(layout.graph, start), locate(layout.graph, goal)
         closed = closed_lanes(layout, start, goal)
-        return route_of(layout.graph, find_way(layout, *ends, None, closed))
+        return route_of(layout.graph, find_way(layout, *ends, speed, closed), speed)
 
     def go(
         self, actor: Actor, place: Any, *, speed: float, timeout: float | None = None
     ) -> Waiting[None]:
         """Move `actor` to `place` by the quickest route, ignoring other actors.
 
-        The actor keeps to the speed limits. If a lane ahead closes, the actor takes another route
-        from the next node. If no route is left, it stops there and `NoRoute` is raised.
+        The actor keeps to the speed limits, spends each lane's delay, and finds every lift there.
+        If a lane ahead closes, the actor takes another route from the next node. If no route is
+        left, it stops there and `NoRoute` is raised.
         """
         goal = locate(self._layout.graph, place)
         return Journey(self._layout, actor, goal, speed, timeout).waiting("Map.go")
@@ -135,6 +157,11 @@ class Map(Navigator, Isolated):
         self._set_open(a, b, True)
 
     def _set_open(self, a: Any, b: Any, is_open: bool) -> None:
+        if self._layout.margins is not None and not is_open:
+            raise ValueError(
+                "on an open floor a lane is only a line of sight, so closing it would block no "
+                "door or corridor. Use a grid, or nodes and lanes."
+            )
         graph = self._layout.graph
         start, end = (
             node_of(graph, place, ValueError, "a lane joins two nodes") for place in (a, b)
@@ -147,13 +174,6 @@ class Map(Navigator, Isolated):
                 f"From {graph.label(start)}, lanes lead to {neighbours or 'nowhere'}."
             )
         closures = part(running("closing or opening a lane"), Closures)
-        if self._layout.margins is not None and not is_open:
-            warnings.warn(
-                "on an open floor a lane is only a line of sight, so closing it blocks no door or "
-                "corridor: other ways still pass there. Use a grid, or nodes and lanes.",
-                RuntimeWarning,
-                stacklevel=3,
-            )
         closures.change(self._layout, frozenset(graph.lane[arcs].tolist()), is_open)
 
     def _named_nodes(self) -> Mapping[Hashable, Point]:
@@ -161,6 +181,9 @@ class Map(Navigator, Isolated):
 
     def _walls_at(self, point: Point) -> Walls:
         return self._layout.walls
+
+    def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
+        return is_stacked_apart(self._layout.graph, actor, place)
 
     def _log_map(self, log: Observer) -> None:
         log_map(running("a log"), log, self._layout)
@@ -180,7 +203,8 @@ def read_map(path: str | os.PathLike[str], **options: Any) -> Map:
 
     - A MovingAI `.map`: `diagonal`.
     - The YAML file of a ROS map: `cell` and `clearance`, in metres, and `diagonal`.
-    - An Open-RMF `.building.yaml`: `level` and `graph`.
+    - An Open-RMF `.building.yaml`: `graph`, a number or a list of them; `level`, to read only one,
+      as a flat map; and `door_delay`, `lift_speed` and `lift_delay`, which the file does not have.
     """
     # Imported on first use, so that a map made in code loads neither YAML nor Pillow.
     from actorsim.maps.formats.reading import read_layout

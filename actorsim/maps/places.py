@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from itertools import islice
+from math import dist
 from typing import Any
 
 from actorsim.core import Actor, as_point, check_flat, stage
 from actorsim.maps.checks import flat_point
 from actorsim.maps.graph import Graph, format_point
-from actorsim.maps.joining import Location
+from actorsim.maps.joining import NO_LANE, Location
 from actorsim.maps.trails import location_on_trail
 from actorsim_clock import OutsideRun
 from actorsim_clock.kernel import suggestion
@@ -29,6 +30,8 @@ def locate(graph: Graph, place: Any) -> Location:
             return Location(graph.points[node], node)
         places = staged_places()
         if place in places:
+            if isinstance(places[place], Actor):
+                return locate(graph, places[place])
             return locate_point(graph, places[place], f"the place {place!r}")
         if not isinstance(place, tuple):
             known = list(map(str, [*places, *islice(graph.named_nodes, MAX_SUGGESTED)]))
@@ -60,6 +63,17 @@ def node_of(graph: Graph, place: Any, error: type[Exception], why: str) -> int:
             "map.nearest() finds."
         )
     return node
+
+
+def is_stacked_apart(graph: Graph, actor: Actor, place: Any) -> bool:
+    """Whether `place` has the point of `actor`, but is another node, as on another floor."""
+    try:
+        here, there = locate(graph, actor), locate(graph, place)
+    except (TypeError, ValueError):
+        return False  # What is not a point of this map is on none of its floors.
+    is_on_map = here.node is not None or here.arc != NO_LANE
+    is_stacked = there.node is not None and dist(here.point, there.point) <= graph.tolerance
+    return is_on_map and is_stacked and there.node != here.node
 
 
 def is_hashable(place: Any) -> bool:

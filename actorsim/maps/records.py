@@ -11,6 +11,7 @@ from msgspec import UNSET, UnsetType
 from actorsim.core import records, text
 from actorsim.maps.graph import Graph, Point
 from actorsim.maps.layout import Grid, Layout
+from actorsim.maps.walls import Walls
 from actorsim_clock.kernel import Clock, Observer, State, part
 
 
@@ -23,6 +24,11 @@ class MapRecord(records.Event):
     nodes: list[Point] | UnsetType = UNSET
     names: dict[str, int] | UnsetType = UNSET
     lanes: list[list[Any]] | UnsetType = UNSET
+    floors: list[dict[str, Any]] | UnsetType = UNSET
+    lifts: list[dict[str, Any]] | UnsetType = UNSET
+    delays: list[tuple[int, float]] | UnsetType = UNSET
+    groups: list[dict[str, Any]] | UnsetType = UNSET
+    no_waiting: list[int] | UnsetType = UNSET
 
 
 class LaneRecord(records.Event):
@@ -69,15 +75,16 @@ def log_map(clock: Clock, log: Observer, layout: Layout) -> int:
         numbers[layout] = len(numbers)
         if clock.parent is None:
             ways = (grid_field(layout.grid),) if layout.grid else (UNSET, *graph_fields(layout))
-            log.add(MapRecord, None, (numbers[layout], *wall_fields(layout), *ways))
+            walls = wall_fields(layout.walls, layout.graph)
+            log.add(MapRecord, None, (numbers[layout], *walls, *ways))
     return numbers[layout]
 
 
-def wall_fields(layout: Layout) -> tuple[list[Any], list[Any]]:
+def wall_fields(walls: Walls, graph: Graph) -> tuple[list[Any], list[Any]]:
     """The walls as lines, and as merged polygons, each an outline followed by its holes."""
-    shapes = layout.walls.shapes
+    shapes = walls.shapes
     is_area = shapely.get_dimensions(shapes) == 2
-    merged = shapely.union_all(shapes[is_area]).simplify(layout.graph.tolerance)
+    merged = shapely.union_all(shapes[is_area]).simplify(graph.tolerance)
     return (
         [shapely.get_coordinates(line).tolist() for line in shapes[~is_area]],
         [
@@ -101,14 +108,44 @@ def grid_field(grid: Grid) -> dict[str, Any]:
 
 
 def graph_fields(layout: Layout) -> tuple[Any, ...]:
-    """The nodes, names and lanes. An open floor's lanes are only sight lines, so it has none."""
+    """The fields from `nodes` on. An open floor's lanes are only sight lines, so it has none."""
     graph = layout.graph
     names = {text(str(name)): graph.numbers[name] for name in graph.named_nodes}
-    return graph.points, names, [] if layout.margins else lanes_field(graph)
+    lifts = [
+        {
+            "name": text(one.name),
+            "stops": graph.stops[one.name],
+            "speed": one.speed,
+            "delay": one.delay,
+        }
+        for one in graph.lifts
+    ]
+    delays = [(lane, delay) for lane, delay in graph.delays.items() if lane not in graph.rides]
+    more = floors_field(layout), lifts, delays, groups_field(graph), sorted(graph.no_waiting)
+    lanes = [] if layout.margins else lanes_field(graph)
+    return graph.points, names, lanes, *(field or UNSET for field in more)
+
+
+def floors_field(layout: Layout) -> list[dict[str, Any]]:
+    floors = []
+    for floor, height in enumerate([] if layout.graph.is_flat else layout.graph.heights):
+        walls, areas = wall_fields(layout.walls_on(floor), layout.graph)
+        name = text(layout.floor_names[floor]) if layout.floor_names else None
+        floors.append({"z": height, "name": name, "walls": walls, "areas": areas})
+    return floors
+
+
+def groups_field(graph: Graph) -> list[dict[str, Any]]:
+    groups: dict[Any, dict[str, Any]] = {}
+    for kind, members in (("lanes", graph.groups), ("nodes", graph.node_groups)):
+        for member, name in members.items():
+            group = groups.setdefault(name, {"name": text(str(name)), "lanes": [], "nodes": []})
+            group[kind].append(member)
+    return list(groups.values())
 
 
 def lanes_field(graph: Graph) -> list[list[Any]]:
     lanes: list[list[Any]] = np.column_stack([graph.ends, graph.one_way]).tolist()
     for lane, bends in graph.bends.items():
         lanes[lane] += bends
-    return lanes
+    return lanes[: len(lanes) - len(graph.rides)]

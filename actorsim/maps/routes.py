@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from math import fsum, inf
+from dataclasses import dataclass, field
+from math import dist, fsum, inf
 from typing import Any, NamedTuple
 
 from actorsim.core import NoRoute
 from actorsim.maps.graph import Graph, Point, format_point
-from actorsim.maps.joining import Leg, Location, access_legs, direct_legs, leg_along
+from actorsim.maps.joining import Leg, Location, access_legs, direct_legs, joined, leg_along
 from actorsim.maps.layout import Layout
 
 
@@ -16,36 +16,58 @@ from actorsim.maps.layout import Layout
 class Route:
     """The result of `Map.route`: the nodes passed, the points passed, and the length.
 
-    `points` also has the bends of lanes, and a start or a goal that is off the nodes.
+    `points` also has the bends of lanes, and a start or a goal that is off the nodes. `time`
+    is how long `Map.go` would take, if a speed was given.
     """
 
     nodes: list[Any]
     points: list[Point]
     length: float
+    time: float | None = field(default=None, repr=False)
 
 
 class Way(NamedTuple):
     """A route in the graph's numbers: a leg onto the graph, some arcs, and a leg off the graph.
 
-    If `last` is None, `first` is the whole way.
+    If `last` is None, `first` is the whole way along the map. `approach` leads onto the map from
+    a start that is off it, and `departure` off the map to such a goal.
     """
 
     first: Leg
     arcs: list[int]
     last: Leg | None
+    approach: Leg | None = None
+    departure: Leg | None = None
 
 
 def find_way(
     layout: Layout, start: Location, goal: Location, speed: float | None, closed: frozenset[int]
 ) -> Way:
     """The quickest way at `speed`, or the shortest way if `speed` is None."""
-    # A way may start on a closed lane, but never enters one.
-    firsts = access_legs(layout, start, True)
+    if start.node is None is goal.node and dist(start.point, goal.point) <= layout.graph.tolerance:
+        return Way(direct_legs(layout, start, goal, closed)[0], [], None)
+    on, off = joined(layout, start), joined(layout, goal)
+    if on is None or off is None or (way := way_along(layout, on, off, speed, closed)) is None:
+        raise no_route(layout, start, goal, closed)
+    if on is not start:
+        approach = Leg([start.point, on.point], dist(start.point, on.point), on.node)
+        way = way._replace(approach=approach)
+    if off is not goal:
+        departure = Leg([off.point, goal.point], dist(off.point, goal.point), None)
+        way = way._replace(departure=departure)
+    return way
+
+
+def way_along(
+    layout: Layout, start: Location, goal: Location, speed: float | None, closed: frozenset[int]
+) -> Way | None:
+    """The best way between two locations that are on the map, if there is one."""
+    firsts = access_legs(layout, start, True, closed)
     lasts: dict[Any, Leg] = {}
-    for leg in sorted(access_legs(layout, goal, False), key=lambda leg: leg.cost(speed)):
-        if leg.lane not in closed:
-            lasts.setdefault(leg.node, leg)
-    ways = [(leg.cost(speed), Way(leg, [], None)) for leg in direct_legs(layout, start, goal)]
+    for leg in sorted(access_legs(layout, goal, False, closed), key=lambda leg: leg.cost(speed)):
+        lasts.setdefault(leg.node, leg)
+    direct = direct_legs(layout, start, goal, closed)
+    ways = [(leg.cost(speed), Way(leg, [], None)) for leg in direct]
     if firsts and lasts:
         goals = tuple((node, leg.cost(speed)) for node, leg in lasts.items())
         tree = layout.trees.tree_to(goals, speed, closed)
@@ -62,9 +84,7 @@ def find_way(
             beyond = lasts[node].cost(speed) if len(lasts) == 1 else 0
             total = first.cost(speed) + cost[first.node] + beyond
             ways.append((total, Way(first, arcs, lasts[node])))
-    if not ways:
-        raise no_route(layout, start, goal, closed)
-    return min(ways, key=lambda way: way[0])[1]
+    return min(ways, key=lambda way: way[0])[1] if ways else None
 
 
 def no_route(layout: Layout, start: Location, goal: Location, closed: frozenset[int]) -> NoRoute:
@@ -72,8 +92,8 @@ def no_route(layout: Layout, start: Location, goal: Location, closed: frozenset[
     graph = layout.graph
     message = f"there is no route from {label(graph, start)} to {label(graph, goal)}"
     for end in (start, goal):
-        if not access_legs(layout, end, True):
-            in_wall = layout.walls.contains(end.point)
+        if (on := joined(layout, end)) is None or not access_legs(layout, on, True, closed):
+            in_wall = layout.walls_on(graph.floor_at(end.point)).contains(end.point)
             where = "in a wall" if in_wall else "walled off from every node"
             nearest = graph.label(graph.nearest_node(end.point))
             return NoRoute(f"{message}: {label(graph, end)} is {where}. The nearest is {nearest}.")
@@ -89,20 +109,22 @@ def label(graph: Graph, end: Location) -> str:
     return format_point(end.point) if end.node is None else graph.label(end.node)
 
 
-def route_of(graph: Graph, way: Way) -> Route:
-    first, arcs, last = way
-    if last is None:
-        return Route([], first.shape, first.length)
-    nodes: list[Any] = [first.node, *graph.head[arcs].tolist()]
+def route_of(graph: Graph, way: Way, speed: float | None) -> Route:
+    first, arcs, last, approach, departure = way
+    nodes: list[Any] = [] if last is None else [first.node, *graph.head[arcs].tolist()]
     if graph.bends:
         between = [point for arc in arcs for point in graph.shape(arc)[1:]]
     else:
         between = list(map(graph.points.__getitem__, nodes[1:]))
-    return Route(
-        list(map(graph.names.__getitem__, nodes)),
-        first.shape + between + last.shape[1:],
-        fsum([first.length, *graph.length[arcs].tolist(), last.length]),
-    )
+    points = (approach.shape[:1] if approach else []) + first.shape + between
+    lengths = graph.length[arcs].tolist()
+    lengths += [leg.length for leg in (approach, first, last, departure) if leg]
+    for leg in (last, departure):
+        points += leg.shape[1:] if leg else []
+    if approach and departure and last is None and not first.length:
+        del points[1]  # Both ends join the map at one point.
+    time = None if speed is None else fsum(leg.cost(speed) for leg in legs_of(graph, way)) / speed
+    return Route(list(map(graph.names.__getitem__, nodes)), points, fsum(lengths), time)
 
 
 def legs_of(graph: Graph, way: Way) -> list[Leg]:
@@ -110,4 +132,4 @@ def legs_of(graph: Graph, way: Way) -> list[Leg]:
     legs = [way.first, *(leg_along(graph, arc, 0, 1, graph.head.item(arc)) for arc in way.arcs)]
     if way.last is not None and len(way.last.shape) > 1:
         legs.append(way.last._replace(node=None))
-    return legs
+    return [leg for leg in (way.approach, *legs, way.departure) if leg]

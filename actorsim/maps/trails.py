@@ -33,7 +33,13 @@ class Trail:
         time = max(time, times[0])
         done, part = bisect_right(times, time) - 1, 0.0
         if done < len(legs):
-            part = (time - times[done]) / (times[done + 1] - times[done])
+            leg = legs[done]
+            leaves, arrives = times[done] + leg.before, times[done + 1] - leg.after
+            if time < leaves:
+                # The actor waits to enter the lane, so it is not on the lane yet.
+                node = self.graph.tail.item(leg.arc) if leg.start == 0 else None
+                return Location(leg.shape[0], node)
+            part = (time - leaves) / (arrives - leaves) if time < arrives else 1.0
         if part > 1 - ROUNDING:
             done, part = done + 1, 0.0
         if done and part < ROUNDING:

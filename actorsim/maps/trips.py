@@ -12,6 +12,7 @@ from actorsim.maps import records
 from actorsim.maps.checks import positive
 from actorsim.maps.joining import Location
 from actorsim.maps.layout import Layout
+from actorsim.maps.trails import standing
 from actorsim_clock import kernel
 
 
@@ -56,6 +57,10 @@ class Trip(kernel.Wait):
         self.log_end("arrived" if self.failure is None else "no_route", delay)
         if self.failure is not None:
             raise self.failure
+        graph = self.layout.graph
+        if self.goal.node is not None and len(graph.by_point) < len(graph.names):
+            # Some nodes share a point, so the actor's position may not tell which one it is on.
+            self.pilot.leave_note(standing(graph, self.goal))
 
     def give_up(self) -> None:
         timed_out = self.timeout is not None and self.clock.now >= self.began + self.timeout

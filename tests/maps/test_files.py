@@ -1,5 +1,6 @@
 """read_map, on small files whose meaning is worked out by hand from each format's rules."""
 
+import pickle
 from math import pi, sqrt
 
 import numpy as np
@@ -47,6 +48,39 @@ levels:
     lanes:
       - [0, 1, {}]
       - [1, 2, {}]
+"""
+SITE = """\
+coordinate_system: cartesian_meters
+levels:
+  L2:
+    elevation: 6
+    vertices: [[10, 0, 0, ""], [10, 5, 0, ward], [14, 5, 0, store]]
+    lanes:
+      - [0, 1, {bidirectional: [4, true]}]
+      - [1, 2, {bidirectional: [4, true], graph_idx: [2, 2]}]
+      - [2, 1, {bidirectional: [4, true], graph_idx: [2, 2]}]
+  L1:
+    vertices:
+      - [0, 0, 0, store]
+      - [4, 0, 0, gate, {is_passthrough_point: [4, true], mutex: [1, porch]}]
+      - [10, 0, 0, "", {lift_cabin: [1, car]}]
+      - [2, -1, 0, ""]
+      - [2, 1, 0, ""]
+      - [2, 9, 0, ""]
+    lanes:
+      - [0, 1, {bidirectional: [4, true]}]
+      - [1, 2, {bidirectional: [4, true], mutex: [1, hall]}]
+    doors: [[3, 4, {name: [1, front]}]]
+    walls: [[4, 5]]
+lifts:
+  car: {x: 10, y: 0, yaw: 0, width: 2, depth: 2, initial_floor_name: L2,
+        level_doors: {L1: [d], L2: [d]}}
+"""
+CAMPUS = """\
+coordinate_system: wgs84
+parameters: {generate_crs: [1, "EPSG:32631"]}
+levels:
+  L1: {vertices: [[3, 0, 0, gate], [3, 0.001, 0, hall]], lanes: [[0, 1]]}
 """
 FREE, UNKNOWN, OCCUPIED = 254, 205, 0
 
@@ -104,10 +138,16 @@ def test_a_ros_image_has_its_origin_at_the_bottom_left(read):
 
 
 def test_colour_and_transparency_count_as_they_do_in_ros(read):
-    # Nearly opaque white; yellow; and a grey that is free only when its opacity is averaged in.
-    pixels = [[(255, 255, 255, 250), (255, 255, 0, 255), (200, 200, 200, 255), (255,) * 4]]
-    assert [x for x, _ in read("a.yaml", ROS, pixels).nodes] == [10.25, 11.25, 11.75]
-    assert [x for x, _ in read("a.yaml", ROS + "mode: scale", pixels).nodes] == [11.75]
+    # Nearly opaque white; yellow, of luma 226; pink, of luma 202 but mean 225; grey.
+    pixels = [[(255, 255, 255, 250), (255, 255, 0, 255), (255, 165, 255, 255), (205,) * 3 + (255,)]]
+    for mode in ("trinary", "scale"):
+        text = ROS.replace("0.196", "0.19") + f"mode: {mode}"
+        assert [x for x, _ in read("a.yaml", text, pixels).nodes] == [10.75]
+
+
+def test_a_shade_at_the_threshold_is_free(read):
+    assert len(read("a.yaml", ROS.replace("0.196", "0"), [[255, 254]]).nodes) == 1
+    assert len(read("a.yaml", ROS.replace("0.196", "0.2"), [[204, 203]]).nodes) == 1
 
 
 def test_a_larger_cell_is_free_only_if_all_its_pixels_are(read):
@@ -177,13 +217,27 @@ def test_too_many_fiducials_are_refused_and_not_dropped(read):
         ("a.yaml", ROS.replace("floor.png", "a.yaml"), {}, "cannot be read"),
         ("a.yaml", ROS, {"cell": 9}, "no cell of 9 m"),
         ("a.yaml", ROS, {"cell": 1e-6}, "larger cell"),
-        ("a.yaml", BUILDING, {}, "pass level=. Choose from: L1, L2"),
+        ("a.yaml", BUILDING, {}, "L2 has the same elevation as L1.*level="),
         ("a.yaml", BUILDING, {"level": "l2"}, "Did you mean 'L2'"),
         ("a.yaml", BUILDING, {"level": "L1", "graph": 2}, r"Choose from \[0, 1\]"),
         ("a.yaml", BUILDING.replace("[0, 4,", "[0, 5,"), {"level": "L1"}, "line 16: .* vertex 5"),
         ("a.yaml", BUILDING.replace("no,", "dock,"), {"level": "L1"}, "line 10: .* rename one"),
         ("a.yaml", BUILDING.replace("210, b", "210, c"), {"level": "L2"}, "scale is unknown"),
-        ("a.yaml", "coordinate_system: wgs84\n" + BUILDING, {"level": "L1"}, "line 1: .*wgs84"),
+        ("a.yaml", "coordinate_system: wgs84\n" + BUILDING, {}, "line 24: .*no latitude"),
+        ("a.yaml", "coordinate_system: web_mercator\n" + BUILDING, {}, "line 1: .*web_mercator"),
+        ("a.yaml", SITE, {"graph": [0, 5]}, r"no lanes in graph 5. Choose from \[0, 2\]"),
+        ("a.yaml", SITE, {"graph": []}, "no lanes in graph"),
+        ("a.yaml", SITE, {"door_delay": -1}, "door_delay"),
+        (
+            "a.yaml",
+            SITE.replace("mutex: [1, hall]", "demo_mock_lift_name: [1, m]"),
+            {},
+            "demo_mock",
+        ),
+        ("a.yaml", SITE.replace("[1, car]", "[1, cab]"), {}, "'cab', and there is no such lift"),
+        ("a.yaml", SITE.replace("x: 10,", "x: 30,"), {}, "outside that lift's shaft"),
+        ("a.yaml", SITE.replace("name: L2", "name: L9"), {}, "initial_floor_name is 'L9'"),
+        ("a.yaml", CAMPUS.replace("32631", "2263"), {}, "generate_crs .*US survey foot"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -199,13 +253,49 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         sim.read_map(tmp_path / "a.yaml")
 
 
-@pytest.mark.parametrize(
-    ("text", "pixels"),
-    [
-        (ROS.replace("0.196", "0.25"), [[254, 205]]),
-        (ROS, [[(254,) * 3 + (255,), (205,) * 3 + (255,)]]),
-    ],
-)
-def test_unknown_space_that_ros_would_take_for_free_is_warned_of(read, text, pixels):
+def test_unknown_space_that_ros_would_take_for_free_is_warned_of(read):
     with pytest.warns(RuntimeWarning, match="unknown space counts as free"):
-        assert len(read("a.yaml", text, pixels).nodes) == 2
+        assert len(read("a.yaml", ROS.replace("0.196", "0.25"), [[254, 205]]).nodes) == 2
+
+
+def test_a_whole_building_has_floors_doors_groups_and_lifts(read):
+    site = read("a.yaml", SITE)
+    assert site.lifts == (sim.Lift("car", [("L2", 0), ("L1", 2)], speed=1, delay=4),)
+    assert site.lanes == (
+        sim.Lane(("L2", 0), "ward"),
+        sim.Lane("store", "gate", delay=4),
+        sim.Lane("gate", ("L1", 2), group="hall"),
+    )
+    assert site.nodes["ward"] == (10, 5, 6)
+    assert site.route("store", "ward", speed=1).time == 4 + 10 + 4 + 6 + 4 + 5
+    quick = read("a.yaml", SITE, door_delay=0, lift_speed=3, lift_delay=1)
+    assert quick.route("store", "ward", speed=1).time == 10 + 1 + 2 + 1 + 5
+
+    async def model():
+        sim.stage().map = site
+
+    [drawn] = sim.run(model, log=True).log.where(event="map")
+    assert [drawn["nodes"][n] for n in drawn["no_waiting"]] == [[10, 0, 6], [4, 0, 0], [10, 0, 0]]
+    assert {"name": "porch", "lanes": [], "nodes": [drawn["names"]["gate"]]} in drawn["groups"]
+    assert [(f["name"], len(f["walls"])) for f in drawn["floors"]] == [("L1", 1), ("L2", 0)]
+
+
+def test_several_graphs_are_joined_and_a_shared_name_is_told_apart(read):
+    site = read("a.yaml", SITE, graph=[0, 2])
+    assert site.route("store@L1.0", "store@L2.2").length == 10 + 6 + 5 + 4
+    assert len(site.lanes) == 4  # One is drawn twice.
+    assert read("a.yaml", SITE, level="L2", graph=2).nodes == {"ward": (10, 5), "store": (14, 5)}
+
+
+def test_a_lift_serves_only_the_levels_where_it_has_doors(read):
+    assert read("a.yaml", SITE.replace(", L2: [d]", "")).lifts == ()
+    assert read("a.yaml", SITE.replace("yaw", "highest_floor: L1, yaw")).lifts == ()
+
+
+def test_a_building_in_degrees_is_projected_into_its_own_crs(read):
+    # UTM puts its central meridian at 500 km, and shrinks the 110.574 m there by 0.9996.
+    site = pickle.loads(pickle.dumps(read("a.yaml", CAMPUS)))
+    assert site.nodes["hall"] == approx((500_000, 110.530), abs=1e-3)
+    assert site.project((3, 0.001)) == site.nodes["hall"]
+    local = read("a.yaml", CAMPUS.replace("generate_crs", "other"))
+    assert local.route("gate", "hall").length == approx(110.574, abs=1e-3)

@@ -184,17 +184,20 @@ async def test_a_handler_can_recover_from_no_route():
     assert sim.now() == 17
 
 
-def test_a_map_of_the_models_own_is_left_alone():
+def test_a_map_of_the_models_own_is_refused_by_go_alone():
     class Own:
         def go(self, *args, **options):
             raise AssertionError
 
     async def model():
         sim.stage().map, sim.stage().places = Own(), {"c": (4, 3)}
-        await sim.Script(["Go c"]).run(Robot(position=(0, 0)))
+        sim.stage().items, robot = {"c": ["box"]}, Robot(position=(4, 3))
+        with pytest.raises(TypeError, match=r"Go needs a sim\.Map .* not a Own"):
+            await sim.Script(["Grab box", "Go c"]).run(robot)
+        return robot.carrying
 
     run = sim.run(model, log=True)
-    assert (run.now, list(run.log.where(event="map"))) == (5, [])
+    assert (run.value, list(run.log.where(event="map"))) == (["box"], [])
 
 
 def fields(record):
@@ -318,9 +321,9 @@ async def test_rounding_does_not_carry_an_actor_into_a_one_way_lane():
 
 
 @in_a_run
-async def test_closing_a_line_of_sight_warns_that_it_blocks_nothing_else():
+async def test_closing_a_line_of_sight_is_refused():
     floor = sim.Map.from_walls([[(5, 2), (5, 5)]], {"a": (0, 0), "b": (10, 0)})
-    with pytest.warns(RuntimeWarning, match="blocks no door"):
+    with pytest.raises(ValueError, match="block no door"):
         floor.close("a", "b")
 
 

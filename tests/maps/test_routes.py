@@ -2,12 +2,14 @@
 
 import pickle
 from copy import deepcopy
+from dataclasses import replace
 from itertools import combinations, pairwise
 from math import dist, hypot, sqrt
 from random import Random
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from pytest import approx
@@ -97,14 +99,57 @@ def test_a_point_on_a_lane_goes_along_it():
         floor.route((5, 3), (5, 2))
 
 
-def test_a_point_off_the_lanes_joins_the_nearest_node_in_sight():
-    assert corner().route((4, 3), "b").points == [(4, 3), (5, 0), (5, 9)]
-    # Two walls that meet just where the way to "a" would pass.
-    floor = corner(walls=[[(3, 1.5), (4.5, 1.5)], shapely.LineString([(4.5, 1.5), (4.9, 1.5)])])
-    assert floor.nearest((4, 3)) == "dock"
-    assert floor.route((4, 3), "b").length == 5 + 14
-    assert floor.route("a", (4, 3)).points == [(5, 0), (0, 0), (4, 3)]
+def test_a_point_off_the_lanes_joins_the_nearest_lane_in_sight():
+    assert corner().route((4, 3), "b").points == [(4, 3), (5, 3), (5, 9)]
+    assert corner().route((1, 1), (3, -1)).points == [(1, 1), (1, 0), (3, 0), (3, -1)]
+    assert corner().route((1, 1), (1, -1)).points == [(1, 1), (1, 0), (1, -1)]
+    # Two walls that meet just where the way to the nearest lane would pass.
+    floor = corner(walls=[[(4.5, 2), (4.5, 3)], shapely.LineString([(4.5, 3), (4.5, 9)])])
+    assert floor.route((4, 3), "b").points[1] == approx((5, 1))
+    assert floor.route("a", (4, 3)).length == approx(1 + sqrt(5))
     assert floor.route((4, 3), (4, 3)).length == 0
+    assert corner(walls=[[(3, 1.5), (4.9, 1.5)]]).nearest((4, 3)) == "dock"
+
+
+def test_no_point_of_a_lane_in_sight_is_nearer_than_where_a_point_joins(maps):
+    hidden = 0
+    for seed in range(150):
+        chance = Random(seed)
+        bare, lanes = maps.random(chance)
+        if not lanes or isinstance(lanes[0].start, tuple):
+            continue
+        point, *spots = [(chance.uniform(-2, 6), chance.uniform(-2, 6)) for _ in range(17)]
+        walls = shapely.MultiLineString(list(zip(spots[::2], spots[1::2], strict=True)))
+        floor = sim.Map(bare.nodes, [replace(lane, one_way=False) for lane in lanes], walls)
+        lines = shapely.MultiLineString([maps.line(bare, lane) for lane in lanes])
+        tried = shapely.get_coordinates(lines.interpolate(np.arange(0, lines.length, 0.05)))
+        sights = shapely.linestrings([[point, spot] for spot in tried])
+        best = shapely.length(sights[~shapely.intersects(walls, sights)]).min(initial=np.inf)
+        try:
+            way = shapely.LineString(floor.route(point, 0).points[:2])
+        except sim.NoRoute:
+            assert best == np.inf
+            continue
+        assert lines.distance(shapely.Point(way.coords[1])) < 1e-9
+        assert way.length <= best + 1e-9
+        # The way may graze the end of a wall, or end on one.
+        touched = way.intersection(walls).difference(
+            shapely.MultiPoint([*spots, way.coords[1]]).buffer(1e-6)
+        )
+        assert touched.is_empty
+        hidden += way.length > lines.distance(shapely.Point(point)) + 1e-6
+    assert hidden > 10
+
+
+@pytest.mark.parametrize("offset", [0, 5e6])
+def test_a_room_of_many_short_walls_has_no_cracks(offset):
+    chance = Random(0)
+    corners = list(shapely.Point(offset, offset).buffer(3, quad_segs=40).exterior.coords)
+    nodes = dict(enumerate(shapely.Point(offset, offset).buffer(5, quad_segs=1).exterior.coords))
+    floor = sim.Map(nodes, pairwise(nodes), list(pairwise(corners)))
+    for _ in range(8):
+        with pytest.raises(sim.NoRoute, match="walled off"):
+            floor.route([offset + chance.uniform(-2, 2) for _ in "xy"], 0)
 
 
 def test_a_point_in_a_wall_has_no_route():
@@ -269,14 +314,53 @@ def street(crs=None, end=(10, 50.01), **edge):
 
 
 def test_degrees_are_known_however_the_crs_is_written():
-    degrees = ["WGS 84", 4326, "OGC:CRS84", "EPSG:4269", {"init": "epsg:4326"}, 'GEOGCRS["a"]']
+    degrees = ["WGS 84", 4326, "OGC:CRS84", "EPSG:4269", {"init": "epsg:4326"}, "EPSG:7844"]
     degrees += ["+init=epsg:4326 +no_defs", "+proj=longlat", "urn:ogc:def:crs:EPSG::4258"]
     # At 50 degrees north, a degree of latitude is 111.23 km.
     assert list(map(street, degrees)) == approx([1112.3] * len(degrees), abs=0.1)
-    metres = [None, 32633, "+proj=utm +datum=WGS84", "WGS 84 / UTM zone 33N", "PROJCS[GEOGCS[]]"]
+    metres = [None, 32633, "+proj=utm +zone=33 +datum=WGS84", "WGS 84 / UTM zone 33N"]
     assert list(map(street, metres)) == approx([0.01] * len(metres))
     with pytest.raises(ValueError, match="no latitude"):
         street(4326, end=(10, 90.5))
+
+
+@pytest.mark.parametrize(
+    ("crs", "message"),
+    [("a grid", "does not know"), (2263, "foot"), (4978, "no plan"), (3857, "on the ground")],
+)
+def test_a_crs_in_neither_degrees_nor_true_metres_is_refused(crs, message):
+    with pytest.raises(ValueError, match=message):
+        street(crs, end=(10, 9e6))
+
+
+def test_degrees_are_projected_as_the_nodes_were():
+    graph = nx.Graph([(1, 2)], crs=4326)
+    nx.set_node_attributes(graph, {1: (10, 50), 2: (10, 50.01)}, "pos")
+    city = pickle.loads(pickle.dumps(sim.Map.from_networkx(graph)))
+    assert city.project((10, 50.01)) == city.nodes[2]
+    assert city.route(1, city.project([10, 50.005])).length == approx(556.1, abs=0.1)
+    with pytest.raises(ValueError, match="longitude before latitude"):
+        city.project((50, 10))
+    with pytest.raises(ValueError, match="where on the Earth"):
+        corner().project((10, 50))
+
+
+def test_numbers_may_be_text_or_blank():
+    assert street(length=" 7.5", speed_kph="36.0") == 7.5
+    for blank in (None, float("nan"), pd.NA, "", "nan"):
+        assert street(blank, (13, 54), length=blank, speed_limit=blank, geometry=blank) == 5
+    with pytest.raises(ValueError, match="speed_kph of the edge 1 - 2 must be one number"):
+        street(speed_kph="['30', '50']")
+
+
+@pytest.mark.parametrize(("kind", "length"), [(nx.MultiGraph, 1), (nx.MultiDiGraph, 15)])
+def test_a_street_may_loop_back_to_its_node(kind, length):
+    graph = kind()
+    graph.add_node("fork", x="0", y="0")
+    graph.add_edge("fork", "fork", geometry="LINESTRING (0 0, 4 0, 4 4, 0 4, 0 0)")
+    floor = sim.Map.from_networkx(graph)
+    assert floor.route("fork", (0, 1)).length == length
+    assert floor.route((0, 1), "fork").points == [(0, 1), (0, 0)]
 
 
 def test_a_geometry_is_used_or_refused_but_never_dropped():

@@ -29,6 +29,10 @@ class Navigator:
         """The walls that may block sight from `point`: one lasting object, with their `shapes`."""
         raise NotImplementedError
 
+    def _is_on_another_floor(self, actor: Any, place: Any) -> bool:
+        """Whether a named place that has the actor's point is a node where the actor is not."""
+        raise NotImplementedError
+
     def _log_map(self, log: Observer) -> None:
         """Write the map to the log, unless it is there already."""
         raise NotImplementedError

@@ -18,7 +18,7 @@ def index_of(name: str, things: Iterable[object]) -> int | None:
 
 
 def navigator() -> Navigator | None:
-    """The stage's map, if it is one of ours. A model may keep anything in `stage().map`."""
+    """The stage's map, if it is one of ours. Only `Go` refuses anything else there."""
     found = getattr(stage(), "map", None)
     return found if isinstance(found, Navigator) else None
 
@@ -50,9 +50,11 @@ def place_called(name: str) -> tuple[Any, Any]:
 
 def places_at(actor: Any) -> Iterator[list[Any]]:
     """The places where the actor is: first from the index as it stands, then from a new one."""
-    position, known = actor.position, all_places()
+    position, known, floor = actor.position, all_places(), navigator()
     for rebuild in (False, True):
         here = [place for places, index in known for place in index.at(places, position, rebuild)]
+        if floor is not None:
+            here = [place for place in here if not floor._is_on_another_floor(actor, place)]
         if here:
             yield here
     if not here:
@@ -69,12 +71,20 @@ async def go(actor: Any, place_or_x: str, y: float | None = None, z: float | Non
 
     Fails with NoPlace or NoRoute.
     """
+    floor = navigator()
+    if floor is None and (other := getattr(stage(), "map", None)) is not None:
+        raise TypeError(
+            f"Go needs a sim.Map or a sim.Traffic in stage().map, not a {type(other).__name__}. "
+            "For several floors, make one map, with (x, y, z) points and lifts. To go in straight "
+            "lines, keep this one under another name."
+        )
     if y is None:
         place, point = place_called(place_or_x)
     else:
         point = (float(place_or_x), y) if z is None else (float(place_or_x), y, z)
-        place = list(point)
-    if (floor := navigator()) is None:
+        # On a map with floors, a point without a height is on the actor's own floor.
+        place = [*point, *(actor.position[2:] if floor is not None and z is None else ())]
+    if floor is None:
         await actor.move(point, speed=actor.speed)
     else:
         try:

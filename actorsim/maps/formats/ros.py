@@ -6,13 +6,14 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from actorsim.maps.building import grids
 from actorsim.maps.building.grids import GROUND, WALL, CellWalls, Frame
 from actorsim.maps.checks import positive, zero_or_more
 from actorsim.maps.formats.documents import Entry
-from actorsim.maps.graph import Floats, Mask
+from actorsim.maps.graph import Mask
 from actorsim.maps.layout import Layout
 
 # The shade in which map_saver draws unknown space.
@@ -50,7 +51,7 @@ def read(
 
 
 def free_pixels(document: Entry, folder: Path) -> Mask:
-    """The pixels that map_server would publish as free. Unknown space counts as a wall."""
+    """The pixels that nav2's map_server would publish as free. Unknown space counts as a wall."""
     fields = document.fields()
     mode = fields["mode"].text().lower() if "mode" in fields else "trinary"
     if mode not in ("trinary", "scale", "raw"):
@@ -58,37 +59,40 @@ def free_pixels(document: Entry, folder: Path) -> Mask:
     free, occupied = document["free_thresh"].number(), document["occupied_thresh"].number()
     if not 0 <= free <= occupied <= 1:
         raise document["free_thresh"].error("must be from 0 to occupied_thresh, which is at most 1")
-    shade, opacity = read_image(document["image"], folder)
+    shade, is_opaque = read_image(document["image"], folder)
     if mode == "raw":
-        return np.round(shade * 255) == 0  # type: ignore[no-any-return]
-    is_grey = np.round(shade * 255) == UNKNOWN_GREY
-    if mode == "trinary" and opacity is not None:
-        shade = (3 * shade + opacity) / 4
-    is_free = (shade if document["negate"].flag() else 1 - shade) < free
-    if mode == "scale" and opacity is not None:
-        is_free &= opacity == 1
-    if mode == "trinary" and not document["negate"].flag() and (is_free & is_grey).any():
+        return np.equal(shade, 0)
+    # nav2 works in single precision, which decides a shade that is just at the threshold.
+    negate, brightness = document["negate"].flag(), np.arange(256, dtype=np.float32) / 255
+    occupancy = brightness if negate else 1 - brightness
+    is_free_shade = occupancy <= np.float32(free)
+    if mode == "scale":
+        # Between the thresholds, the occupancy is rounded to a whole percentage.
+        is_free_shade |= occupancy - free < 0.005 * (occupied - free)
+    is_free: Mask = is_free_shade[shade] & is_opaque
+    if mode == "trinary" and not negate and (is_free & (shade == UNKNOWN_GREY)).any():
         warnings.warn(
             f"in {document['image'].text()!r}, the grey that ROS saves for unknown space counts as "
             "free, as it would in ROS, so routes can lead through it. To make it a wall, set "
-            "free_thresh to 0.196, and save the image with no alpha channel.",
+            "free_thresh to 0.196.",
             RuntimeWarning,
             stacklevel=5,
         )
     return is_free
 
 
-def read_image(entry: Entry, folder: Path) -> tuple[Floats, Floats | None]:
-    """Each pixel's brightness, and its opacity if the image has any, each from 0 to 1."""
+def read_image(entry: Entry, folder: Path) -> tuple[NDArray[np.uint8], Mask | bool]:
+    """Each pixel's luma (Rec. 601), from 0 to 255, and whether it is wholly opaque."""
     path = folder / entry.text()
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             grids.check_cells(*image.size)
             if image.mode.startswith("I"):
-                return np.asarray(image) / 65535, None
-            pixels = np.asarray(image.convert("RGBA"))
-            opacity = pixels[..., 3] / 255 if image.has_transparency_data else None
-            return pixels[..., :3].mean(axis=2) / 255, opacity
+                return (np.asarray(image) / 257).round().clip(0, 255).astype(np.uint8), True
+            if not image.has_transparency_data:
+                return np.asarray(image.convert("L")), True
+            pixels = np.asarray(image.convert("RGBA").convert("LA"))
+            return pixels[..., 0], pixels[..., 1] == 255
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         why = getattr(error, "strerror", None) or error
         raise entry.error(f"{str(path)!r} cannot be read: {why}") from None

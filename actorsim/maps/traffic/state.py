@@ -93,7 +93,7 @@ class TrafficState(kernel.State):
                 f"{self.actors[other].name} holds it. Give each actor a node of its own."
             )
         pilot.reserve(self)
-        pilot.leave_note(None)
+        pilot.leave_note(standing(self.layout.graph, Location(actor.position, node)))
         self.actors[pilot.number] = actor
         self.schedule.add(pilot.number, node, now)
         self.carry_out()

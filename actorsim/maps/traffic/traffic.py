@@ -89,6 +89,9 @@ class Traffic(Handle, Navigator):
     def _walls_at(self, point: Point) -> Any:
         return self.map._walls_at(point)
 
+    def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
+        return self.map._is_on_another_floor(actor, place)
+
     def _log_map(self, log: Observer) -> None:
         self.map._log_map(log)
 
