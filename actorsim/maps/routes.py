@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from math import dist, fsum, inf
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from actorsim.core import NoRoute
 from actorsim.maps.graph import Graph, Point, format_point
 from actorsim.maps.joining import Leg, Location, access_legs, direct_legs, joined, leg_along
@@ -111,20 +113,26 @@ def label(graph: Graph, end: Location) -> str:
 
 def route_of(graph: Graph, way: Way, speed: float | None) -> Route:
     first, arcs, last, approach, departure = way
-    nodes: list[Any] = [] if last is None else [first.node, *graph.head[arcs].tolist()]
+    taken = np.array(arcs, dtype=np.intp)
+    nodes: list[Any] = [] if last is None else [first.node, *graph.head[taken].tolist()]
+    names: list[Any] = list(map(graph.names.__getitem__, nodes))
     if graph.bends:
         between = [point for arc in arcs for point in graph.shape(arc)[1:]]
+    elif graph.names is graph.points:
+        between = names[1:]  # Speed trick: on a grid, a node's name is its point.
     else:
         between = list(map(graph.points.__getitem__, nodes[1:]))
-    points = (approach.shape[:1] if approach else []) + first.shape + between
-    lengths = graph.length[arcs].tolist()
-    lengths += [leg.length for leg in (approach, first, last, departure) if leg]
-    for leg in (last, departure):
-        points += leg.shape[1:] if leg else []
+    points, lengths = first.shape + between, [first.length, *graph.length[taken].tolist()]
+    for leg in filter(None, (last, departure)):
+        points += leg.shape[1:]
+        lengths.append(leg.length)
+    if approach:
+        points.insert(0, approach.shape[0])
+        lengths.append(approach.length)
     if approach and departure and last is None and not first.length:
         del points[1]  # Both ends join the map at one point.
     time = None if speed is None else fsum(leg.cost(speed) for leg in legs_of(graph, way)) / speed
-    return Route(list(map(graph.names.__getitem__, nodes)), points, fsum(lengths), time)
+    return Route(names, points, fsum(lengths), time)
 
 
 def legs_of(graph: Graph, way: Way) -> list[Leg]:

@@ -111,9 +111,10 @@ def test_a_point_off_the_lanes_joins_the_nearest_lane_in_sight():
     assert corner(walls=[[(3, 1.5), (4.9, 1.5)]]).nearest((4, 3)) == "dock"
 
 
+@pytest.mark.slow
 def test_no_point_of_a_lane_in_sight_is_nearer_than_where_a_point_joins(maps):
     hidden = 0
-    for seed in range(150):
+    for seed in range(250):
         chance = Random(seed)
         bare, lanes = maps.random(chance)
         if not lanes or isinstance(lanes[0].start, tuple):
