@@ -52,9 +52,9 @@ class Layout:
         self.margins = margins
         self.projection = projection
         self.floor_names = floor_names
-        # Caches, which never change a result. `crossed` is filled by `traffic.roads.Roads`.
+        # Caches, which never change a result. `roads` is filled by `traffic.roads`, by spacing.
         self.trees = TreeCache(graph)
-        self.crossed: dict[int, tuple[int, ...]] = {}
+        self.roads: dict[float, Any] = {}
         self.lanes: tuple[Any, ...] | None = None
         self.floor_walls: dict[int, Walls] = {}
         self.floor_segments: dict[int, Segments] = {}

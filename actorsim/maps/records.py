@@ -52,6 +52,16 @@ class HeldUp(records.Event):
     by: list[str]
 
 
+class LiftRecord(records.Event):
+    NAME = "lift"
+    map: int
+    traffic: str
+    lift: str
+    position: Point
+    path: list[tuple[float, ...]]
+    rides: list[tuple[float, float | None, str]]
+
+
 class GoEnd(records.Event):
     NAME = "go_end"
     go: int

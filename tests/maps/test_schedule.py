@@ -10,6 +10,8 @@ import pytest
 import shapely
 
 import actorsim as sim
+from actorsim.maps.traffic.board import Request
+from actorsim.maps.traffic.plans import Pace
 from actorsim.maps.traffic.roads import Roads
 from actorsim.maps.traffic.schedule import Schedule
 
@@ -81,12 +83,16 @@ def test_a_booking_is_the_earliest_that_the_others_leave():
             alone = schedule.copy()
             alone.bookings.release(who)
             expected = earliest_by_ticks(alone, node, goal, ticks)
-            _, least = schedule.best_start(who, goal, 1 / ticks, 0)
-            schedule.go(who, goal, 1 / ticks, 0)
+            trip = Request(goal, Pace(1 / ticks))
+            least, others = schedule.least_time(who, trip, 0), dict(schedule.plans)
+            schedule.go(who, trip, 0)
             if who in schedule.waiting:
                 assert expected is None
                 schedule.halt(who, 0)
                 refused += 1
+            elif any(schedule.plans[other] != others[other] for other in range(who)):
+                # An earlier booking shut it in, or was a detour round it, and has been revised.
+                assert expected is None or schedule.plans[who].ends(0) <= expected
             else:
                 assert (schedule.plans[who].node, schedule.plans[who].ends(0)) == (goal, expected)
                 delayed += expected > least
@@ -104,7 +110,7 @@ def test_plans_never_meet_whatever_happens(maps, seeds=range(60)):
             for who in list(schedule.trips):
                 if who not in schedule.waiting and schedule.plans[who].ends(now) <= now:
                     assert schedule.plans[who].node == schedule.trips[who].goal
-                    schedule.finish(who)
+                    schedule.finish(who, now)
             who, node, draw = (
                 chance.choice([*schedule.plans, None]),
                 chance.choice(nodes),
@@ -118,7 +124,9 @@ def test_plans_never_meet_whatever_happens(maps, seeds=range(60)):
             elif draw < 0.25:
                 schedule.set_closed(schedule.closed ^ {chance.randrange(len(lanes))}, now)
             elif who not in schedule.trips:
-                schedule.go(who, node, chance.choice([1, 2, 0.2 + chance.random()]), now)
+                schedule.go(
+                    who, Request(node, Pace(chance.choice([1, 2, 0.2 + chance.random()]))), now
+                )
             elif draw < 0.6:
                 schedule.halt(who, now)
             assert_safe(schedule, now)
@@ -126,7 +134,7 @@ def test_plans_never_meet_whatever_happens(maps, seeds=range(60)):
                 ahead = [step for step in plan.steps[bool(plan.share) :] if step[1] >= now]
                 assert schedule.closed.isdisjoint(schedule.roads.lane[step[0]] for step in ahead)
             # Nobody waits who could get through, were all the others where their plans end.
-            jam = schedule.jam(now)
+            jam = schedule.jam()
             for who, node in jam.at.items():
                 assert jam.way(who, node, jam.keepers.keys() - {node}) is None
                 assert schedule.bookings.keeper(node) == who
@@ -155,8 +163,8 @@ def test_two_swap_places_exactly_when_there_is_room():
         schedule, number = schedule_on(floor), floor._layout.graph.numbers
         schedule.add(0, number[a], 0)
         schedule.add(1, number[b], 0)
-        schedule.go(0, number[b], 1, 0)
-        schedule.go(1, number[a], 1.5, 0)
+        schedule.go(0, Request(number[b], Pace(1)), 0)
+        schedule.go(1, Request(number[a], Pace(1.5)), 0)
         assert_safe(schedule, 0)
         outcomes.append(can_swap(graph, a, b))
         assert set(schedule.waiting) == (set() if outcomes[-1] else {0, 1})
@@ -171,6 +179,6 @@ def test_a_row_of_actors_can_change_its_order_in_a_dead_end(size):
     for who, node in enumerate(row):
         schedule.add(who, node, 0)
     for who, goal in zip(range(size), [*row[1:], row[0]], strict=True):
-        schedule.go(who, goal, 1, 0)
+        schedule.go(who, Request(goal, Pace(1)), 0)
     assert_safe(schedule, 0)
     assert not schedule.waiting

@@ -86,10 +86,11 @@ async def test_those_who_wait_for_one_goal_are_served_in_turn():
     traffic, a, b, c = setting(CROSSROADS, (2, 2), (0, 2), (2, 1))
     trips = b.start(go, (2, 2)), c.start(go, (2, 2))
     await sim.sleep(1)
+    # The first has driven up meanwhile, so it is as near as the second.
     a.stop()
-    assert (await trips[0], a in traffic, b in traffic) == (3, False, True)
+    assert (await trips[0], a in traffic, b in traffic) == (2, False, True)
     traffic.remove(b)
-    assert await trips[1] == 4
+    assert await trips[1] == 3
 
 
 @in_a_run
@@ -145,7 +146,8 @@ async def test_a_lane_that_opens_frees_those_who_wait():
     LOOP.close((0, 0), (0, 1))
     _, a, _ = setting(LOOP, (0, 0), (2, 0))
     asyncio.get_running_loop().call_later(5, LOOP.open, (0, 0), (0, 1))
-    assert await go(a, (4, 0)) == 5 + 8
+    # It has driven up to (1, 0), and must come back.
+    assert await go(a, (4, 0)) == 5 + 1 + 8
 
 
 @in_a_run

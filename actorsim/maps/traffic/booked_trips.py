@@ -9,7 +9,8 @@ from msgspec import UNSET
 
 from actorsim.core import NoRoute
 from actorsim.maps import records, routes
-from actorsim.maps.joining import Location
+from actorsim.maps.closures import closed_lanes
+from actorsim.maps.traffic.board import Request
 from actorsim.maps.traffic.state import Holder, TrafficState
 from actorsim.maps.trips import Trip
 from actorsim_clock import kernel
@@ -17,11 +18,13 @@ from actorsim_clock import kernel
 
 class BookedTrip(Trip):
     traffic: TrafficState
-    node: int
+    request: Request
     # An actor with no booking to its goal stops on a node. The timer makes the run last till then.
     standstill: kernel.Timer | None = None
     rests_at: int | None = None
     rests_from = 0.0
+    # Since when it has had no booking to its goal.
+    waits_from = inf
     # The most steps that the plan has had. Each adds a rounding error, which is no delay.
     steps = 0
 
@@ -32,19 +35,25 @@ class BookedTrip(Trip):
             raise RuntimeError(
                 f"{self.actor.name} is in go() already. Await, interrupt or cancel that first."
             )
-        _, self.least_time = schedule.best_start(who, self.node, self.speed, now)
-        if self.least_time == inf and not schedule.has_route(who, self.node, now):
+        if who in schedule.trips and traffic.is_driven_by(who, kernel.acting(self.clock)):
+            # This is a rehearsal, which takes the place of what its actor is really doing.
+            schedule.halt(who, now)
+            traffic.carry_out()
+        request = schedule.from_here(who, self.request, now)
+        self.least_time = schedule.least_time(who, request, now)
+        if self.least_time == inf and not schedule.has_route(who, request, now):
             raise self.no_route()
         self.set_out(self.least_time, traffic.name)
         traffic.waits[who], traffic.drivers[who] = self, self.task
-        schedule.go(who, self.node, self.speed, now)
+        traffic.end_stay(who)
+        schedule.go(who, request, now)
         traffic.carry_out()
 
     def no_route(self) -> NoRoute:
-        schedule = self.traffic.schedule
-        node = schedule.plans[self.who].node
-        start = Location(self.layout.graph.points[node], node)
-        return routes.no_route(self.layout, start, self.goal, schedule.closed)
+        schedule, roads = self.traffic.schedule, self.traffic.schedule.roads
+        plan = schedule.plans[self.who].driven(roads, self.clock.now)
+        start = roads.location(roads.graph.points[plan.node], plan.node, plan.last_arc(), 1.0)
+        return routes.no_route(self.layout, start, self.goal, closed_lanes(self.layout))
 
     def replanned(self, ends: float) -> None:
         """Follow a change of the actor's plan, which now finishes at the time `ends`."""
@@ -53,7 +62,9 @@ class BookedTrip(Trip):
         self.steps = max(self.steps, len(schedule.plans[self.who].steps))
         if self.who not in schedule.waiting:
             self.call_off_standstill()
-        elif schedule.has_route(self.who, self.node, self.clock.now):
+            self.waits_from = inf
+        elif schedule.has_route(self.who, schedule.trips[self.who], self.clock.now):
+            self.waits_from = min(self.waits_from, self.clock.now)
             self.expect_standstill(ends, schedule.plans[self.who].node)
             ends = inf
         else:
@@ -62,6 +73,7 @@ class BookedTrip(Trip):
         self.end_at(ends)
 
     def expect_standstill(self, time: float, node: int) -> None:
+        time = self.clock.now if time == inf else time
         if node != self.rests_at or time > max(self.rests_from, self.clock.now):
             self.call_off_standstill()
             self.rests_from, self.rests_at = time, node
@@ -95,8 +107,10 @@ class BookedTrip(Trip):
             self.halt()
         elif self.is_current():
             del traffic.waits[self.who]
-            traffic.schedule.finish(self.who)
             self.pilot.stand()
+            traffic.begin_stay(self.who)
+            traffic.schedule.finish(self.who, now)
+            traffic.carry_out()
         delay = now - self.began - self.least_time
         delay = delay if delay > 2 * self.steps * ulp(now) else 0.0
         if traffic.delays is not None and self.failure is None:
@@ -124,7 +138,7 @@ class BookedTrip(Trip):
         schedule = self.traffic.schedule
         if not (self.is_current() and self.who in schedule.waiting):
             return []
-        return schedule.jam(self.clock.now).in_the_way(self.who)
+        return schedule.in_the_way(self.who)
 
     def names_in_the_way(self) -> list[str]:
         return [self.traffic.actors[who].name for who in self.in_the_way()]
@@ -136,9 +150,10 @@ class BookedTrip(Trip):
         return self.traffic.has_way_round(self.who, can_go_on)
 
     def held_up_since(self) -> float:
-        return self.rests_from
+        return self.waits_from
 
     def describe(self) -> str:
-        what = f"{self.traffic.name}.go({self.actor.name}, {self.layout.graph.label(self.node)})"
+        goal = self.layout.graph.label(self.request.goal)
+        what = f"{self.traffic.name}.go({self.actor.name}, {goal})"
         names = self.names_in_the_way()[:5]
         return f"{what}, with {', '.join(names)} in the way" if names else what

@@ -2,8 +2,8 @@
 
 Time plays no part here. Every actor is taken to be where its bookings end, and can stay there
 indefinitely, so any series of moves through free nodes can be booked, one after another. That
-leaves a sliding puzzle (pebble motion on a graph), in which the waiting actors can be moved and the
-other actors are fixed.
+leaves a sliding puzzle (pebble motion on a graph), in which some actors can be moved, such as those
+that wait, and the others are fixed.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import dist, inf
 from typing import Any, TypeAlias
 
@@ -24,7 +24,9 @@ Move: TypeAlias = tuple[int, int]
 # In choosing a way, an arc into an occupied node costs this many times its length.
 DISTURBANCE = 10
 # The full search grows as a power of the number of actors, so it has limits.
-MAX_BYSTANDERS, MAX_POSITIONS = 4, 5_000
+MAX_BYSTANDERS, MAX_GROUP, MAX_POSITIONS = 4, 10, 5_000
+# A jam that is confined to a few nodes has no other way out, so it is worth a longer search.
+CONFINED_NODES, MAX_CONFINED_POSITIONS = 40, 100_000
 # How many of the actors in each other's way are considered for going first.
 MAX_RIVALS = 3
 
@@ -32,8 +34,8 @@ MAX_RIVALS = 3
 class Jam:
     """One position of the puzzle.
 
-    `keepers` has the actor on each occupied spot. `at` and `goals` have the node and the goal of
-    each waiting actor. `fixed` has the spots of all other actors.
+    `keepers` has the actor on each occupied spot. `at` has the node of each actor that can be
+    moved, and `goals` the goal of each of those that is waiting. `fixed` has the spots of the rest.
     """
 
     def __init__(
@@ -69,16 +71,55 @@ class Jam:
             return moves
         pushes = self.push_through(who)
         involved = list(dict.fromkeys(involved + [other for other, _ in pushes or ()]))
-        if moves := self.regroup(who, involved):
+        if moves := self.regroup([who], involved):
             return moves
         near = [other for other in self.actors_around(way, self.fixed) if other in self.at]
         group = involved + [other for other in near if other not in involved][:MAX_BYSTANDERS]
-        moves = self.search(group, involved)
+        moves = self.search(group, [other for other in involved if other in self.goals])
         if moves is None and not (self.gave_up and pushes):
             moves = self.search(group, [who])
         # If the jam is too large to search, any arrival is progress, even one that shuts another
         # actor in. After a complete search, such an arrival would only hide a gridlock.
         return pushes if moves is None and self.gave_up else moves
+
+    def solve_for_all(
+        self, travellers: list[int], group: list[int], tried: dict[object, None]
+    ) -> list[Move] | None:
+        """Moves of `group` that bring all `travellers` to their goals, and others if they can."""
+        self.touched.update(group)
+        goals = {self.goals[who] for who in travellers}
+        if len(goals) < len(travellers):
+            return None
+        for who in travellers:
+            if (way := self.way(who, self.at[who], self.fixed)) is None:
+                self.touched.clear()
+                return None
+            self.touched.update([self.keepers[spot] for spot in way if spot in self.keepers])
+        reach = (
+            spots for _, spots, is_clear in self.flood([self.at[group[0]]], self.fixed) if is_clear
+        )
+        resting = (spots for spots in reach if spots[0] < len(self.roads.whole.names))
+        is_confined = next(islice(resting, CONFINED_NODES, None), None) is None
+        if is_confined:
+            self.touched.update(self.actors_around([self.at[group[0]]], self.fixed))
+        limit = MAX_CONFINED_POSITIONS if is_confined else MAX_POSITIONS
+        group = (
+            group
+            + [who for who in self.at if who not in self.goals and is_confined][:MAX_BYSTANDERS]
+        )
+        rest = [who for who in group if who in self.goals and who not in travellers]
+        # Each of the group asks in turn, so the long search is not repeated once it has failed.
+        position = frozenset([(self.at[who], self.goals.get(who)) for who in group])
+        key = position, frozenset(self.fixed), self.closed
+        moves = self.regroup(travellers + rest, group)
+        if moves is None and key not in tried:
+            moves = self.search(group, travellers + rest, limit)
+            if moves is None:
+                tried[key] = None
+        if moves is None:
+            moves = self.search(group, travellers)
+        at = self.at | dict(moves or ())
+        return moves if all(at[who] == self.goals[who] for who in travellers) else None
 
     def after(self, moves: list[Move], arrived: int | None = None) -> Jam:
         """The position after `moves`. The actor that has `arrived` becomes fixed."""
@@ -92,17 +133,16 @@ class Jam:
         """The position if the actors `leaving` were gone, and the lanes `opening` were open."""
         keepers = {spot: who for spot, who in self.keepers.items() if who not in leaving}
         at = {who: node for who, node in self.at.items() if who not in leaving}
-        return Jam(self.roads, self.closed - opening, keepers, at, self.goals)
+        goals = {who: goal for who, goal in self.goals.items() if who not in leaving}
+        return Jam(self.roads, self.closed - opening, keepers, at, goals)
 
     def exits(self, node: int) -> list[tuple[int, tuple[int, ...]]]:
         """Each open arc from `node`, with the spots that the arc needs, its head first."""
         if node not in self.known_exits:
-            roads = self.roads
-            self.known_exits[node] = [
-                (arc, (roads.head[arc], *roads.crossed(arc)))
-                for arc in range(roads.first[node], roads.first[node + 1])
-                if roads.lane[arc] not in self.closed
-            ]
+            lane, closed, exits = self.roads.lane, self.closed, self.roads.exits(node)
+            self.known_exits[node] = (
+                [way for way in exits if lane[way[0]] not in closed] if closed else exits
+            )
         return self.known_exits[node]
 
     def flood(self, starts: Iterable[int], barred: set[int]) -> Iterator[tuple[int, Any, bool]]:
@@ -146,6 +186,8 @@ class Jam:
 
     def costs_to_goal(self, who: int) -> Any:
         """The distance from each node to the goal of `who`, on an empty map."""
+        if who not in self.goals:
+            return self.roads.zeros
         return self.roads.costs_to_goal(self.goals[who], None, self.closed)
 
     def way(self, who: int, start: int, barred: set[int]) -> list[int] | None:
@@ -192,14 +234,17 @@ class Jam:
             for previous, (node, *crossed), is_clear in self.flood([start], barred):
                 if is_clear:
                     came_from[node] = previous, crossed
-                    if node not in standing and is_suitable(node) and left[node] < inf:
+                    is_free = node not in standing and node not in self.roads.no_waiting
+                    if is_free and is_suitable(node) and left[node] < inf:
                         break
             else:
                 return None
             chain = [node]
             while node != start:
                 node, crossed = came_from[node]
-                if any(spot in standing or spot == chain[0] for spot in crossed):
+                # With a spacing, the actors of a row are near each other's ways, but move in turn.
+                is_barred = any(spot in standing or spot == chain[0] for spot in crossed)
+                if is_barred and not self.roads.spacing:
                     return None
                 if node in standing:
                     chain.append(node)
@@ -223,7 +268,7 @@ class Jam:
         points = self.roads.graph.points
         options: list[tuple[float, int, list[Move]]] = []
         for other in involved[:MAX_RIVALS]:
-            if other != who and self.goals[other] == self.goals[who]:
+            if other != who and self.goals.get(other, self.goals[who]) == self.goals[who]:
                 continue  # Actors with the same goal go in the order of their calls.
             moves = self.push_through(other)
             if moves and not self.shuts_in(other, {who: self.at[who]} | dict(moves)):
@@ -231,7 +276,7 @@ class Jam:
                 options.append((aside, len(options), moves))
         return min(options)[2] if options else None
 
-    def regroup(self, who: int, group: list[int]) -> list[Move] | None:
+    def regroup(self, travellers: list[int], group: list[int]) -> list[Move] | None:
         """Bring `group` out to junctions, and send them on in an order that shuts nobody in."""
 
         def is_junction(node: int) -> bool:
@@ -242,8 +287,10 @@ class Jam:
         if moves is None:
             return None
         jam = self.after(moves)
-        while who in jam.at:
-            staying = {other: jam.at[other] for other in group if other in jam.at}
+        while any(who in jam.at for who in travellers):
+            staying = {
+                other: jam.at[other] for other in group if other in jam.at and other in self.goals
+            }
             for other in staying:
                 pushes = jam.push_through(other)
                 if pushes and not jam.shuts_in(other, staying | dict(pushes)):
@@ -258,7 +305,7 @@ class Jam:
         """Whether `who`, on its goal, would bar the way of any actor from its node in `nodes`."""
         goal = self.goals[who]
         for other, node in nodes.items():
-            if self.goals[other] != goal:
+            if self.goals.get(other, goal) != goal:
                 if (key := (goal, other, node)) not in self.is_shut_in:
                     # If fixed actors bar the way already, judge the way after they have left.
                     barred = self.fixed if self.way(other, node, self.fixed) else set()
@@ -267,7 +314,9 @@ class Jam:
                     return True
         return False
 
-    def search(self, group: list[int], travellers: list[int]) -> list[Move] | None:
+    def search(
+        self, group: list[int], travellers: list[int], limit: int = MAX_POSITIONS
+    ) -> list[Move] | None:
         """Search the joint positions of `group`, best first, until `travellers` have arrived.
 
         The first of `travellers` must arrive. Any other is excused if its goal is out of reach.
@@ -284,9 +333,10 @@ class Jam:
         self.touched.update(group)
         possible = [self.costs_to_goal(who) for who in group]
         start = tuple(self.at[who] for who in group)
+        stops, leaps = {*start, *targets}, {}
         came_by: dict[tuple[int, ...], Any] = {start: None}
         frontier = [(0.0, 0, start)]
-        while frontier and len(came_by) < MAX_POSITIONS:
+        while frontier and len(came_by) < limit:
             _, depth, nodes = heappop(frontier)
             if all(nodes[index] == goal for goal, (index, _) in targets.items()):
                 moved = {who: n for who, n in zip(group, nodes, strict=True) if n != self.at[who]}
@@ -294,7 +344,9 @@ class Jam:
                     return moves_to(nodes, came_by)
             taken = set(nodes)
             for index, node in enumerate(nodes):
-                for _, spots in self.exits(node):
+                if node not in leaps:
+                    leaps[node] = self.leaps(node, stops)
+                for spots in leaps[node]:
                     new = (*nodes[:index], spots[0], *nodes[index + 1 :])
                     if not barred.isdisjoint(spots):
                         self.touched.update(self.keepers[n] for n in barred.intersection(spots))
@@ -307,6 +359,25 @@ class Jam:
                         heappush(frontier, (distance, depth + 1, new))
         self.gave_up |= bool(frontier)
         return None
+
+    def leaps(self, start: int, stops: set[int]) -> list[tuple[int, ...]]:
+        """The spots of each way from `start` to a next node on which to wait, that node first.
+
+        To keep the search small, those are the map's own nodes, and `stops`.
+        """
+        leaps = []
+        ways: list[tuple[tuple[int, ...], tuple[int, ...]]] = [((start,), ())]
+        for path, needed in ways:
+            for _, spots in self.exits(path[-1]):
+                if (node := spots[0]) not in path and len(ways) < MAX_POSITIONS:
+                    may_wait = node not in self.roads.no_waiting
+                    is_own = may_wait and node < len(self.roads.whole.names)
+                    further = tuple([spot for spot in (*spots, *needed) if spot != start])
+                    if is_own or (node in stops and (may_wait or node in self.goals.values())):
+                        leaps.append(further)
+                    if not is_own:
+                        ways.append(((*path, node), further))
+        return leaps
 
     def in_the_way(self, who: int) -> list[int]:
         """The keeper of the goal of `who`, or else the actors that bar the ways to that goal."""

@@ -2,121 +2,383 @@
 
 The search is A*, in which a state is a node and a safe interval: a gap between the node's holds.
 Arriving earlier in a gap is never worse, since the actor can wait there, so each state needs only
-its earliest arrival.
+its earliest arrival. Two things split a state. If turning takes time, so does the arc by which the
+actor came. On a node where it may not wait, so does its departure from the last where it could.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from heapq import heappop, heappush, heappushpop
 from math import nextafter
 from typing import Any, TypeAlias
 
-from actorsim.maps.traffic.bookings import Bookings, Hold, Step
-from actorsim.maps.traffic.roads import Roads
+from actorsim.maps.traffic import proximity
+from actorsim.maps.traffic.bookings import Bookings, Hold
+from actorsim.maps.traffic.plans import Pace, Plan, Step
 
 NO_HOLDS: tuple[Hold, ...] = ()
 NEVER = float("inf")
+MAX_GAPS = 2**20
+# For a trip with a stay: how many states to try with each margin, which counts typical lanes.
+EFFORT, MARGINS = 2_000, (0, 2, 6, 18, 54, 162)
 
 # An entry of the search: (estimated arrival at the goal, cost to the goal, state, arrival time,
-# previous visit, arc taken, departure time). A start's tuple ends with None, as its fifth.
+# previous visit, last arc, departure time). One that is a start or a wait has no departure time.
+# A start has its plan in place of a previous visit.
 Visit: TypeAlias = tuple[Any, ...]
+# Takes a plan to a node and the time until which the node is free, and gives the result or None.
+Judge: TypeAlias = Callable[[Plan, float], Plan | None]
 
 
-def earliest_way(
-    roads: Roads,
-    bookings: Bookings,
-    closed: frozenset[int],
-    starts: dict[int, float],
-    goal: int,
-    speed: float,
-) -> tuple[int, list[Step]] | None:
-    """The start node and the steps by which an actor first reaches `goal` and can stay there.
+class Search:
+    """Searches for one actor, whose own holds must have been released.
 
-    `starts` has the time at which the actor can be at each start node. The actor's own holds must
-    have been released, and the goal must have no keeper.
+    The holds of each actor in `soft` count only until the time given there.
     """
-    holds = bookings.holds
-    at_goal = holds.get(goal, NO_HOLDS)
-    cost: Any = roads.trees.costs(speed, closed).of_arc.data
-    first, heads = roads.first, roads.head
-    left: Any = roads.costs_to_goal(goal, speed, closed)
-    # A lower bound on the arrival, which saves trying every way of being too early.
-    soonest = at_goal[-1][1] + roads.shortest / speed if at_goal else -NEVER
-    # If other actors are about to enclose the goal for good, no estimate after `latest` can get in.
-    latest, inside = NEVER, []
-    if enclosure := roads.enclosure(goal, closed, bookings.is_kept):
-        inside = enclosure[0]
-        latest = max([-NEVER] + [holds[node][-1][0] + left[node] / speed for node in enclosure[1]])
 
-    # A state's number is its node's, plus `roads.nodes` for each hold before its safe interval.
-    earliest: dict[int, Visit] = {}
-    frontier: list[Visit] = []
-    scale = 0.0
-    for node, time in starts.items():
-        if left[node] < NEVER:
-            state = node + roads.nodes * sum([hold[1] <= time for hold in holds.get(node, ())])
-            earliest[state] = (-NEVER, left[node], state, time, None)
-            heappush(frontier, earliest[state])
-            scale = max(scale, left[node] / speed)
-    # Speed trick: a grid has many equal ways, which differ by rounding. Adding `coarse` makes
-    # their estimates equal again, so that the search follows one of them and not all.
-    coarse, negligible = scale * 2.0**20, scale * 2.0**-36
-    last_state = goal + roads.nodes * len(at_goal)
+    def __init__(
+        self, bookings: Bookings, closed: frozenset[int], pace: Pace, soft: dict[int, float]
+    ) -> None:
+        self.bookings, self.roads, self.closed, self.soft = bookings, bookings.roads, closed, soft
+        self.pace, self.speed, self.turn_rate = pace, pace.speed, pace.turn_rate
+        self.costs: Any = self.roads.trees.costs(pace.speed, closed).of_arc.data
+        self.by_lift = self.gave_up = False
+        self.firm: dict[int, tuple[Hold, ...]] = {}
+        # A state's number is its node's, or `roads.nodes` plus its arc's. To that it adds `width`
+        # for each hold before its gap, and `width * MAX_GAPS` times its number in `departures`.
+        self.width = self.roads.nodes + len(self.costs)
+        self.departures: dict[tuple[int, float], int] = {}
 
-    # Speed trick: the best visit from each state is kept out of the heap, as it is often the next.
-    best: Visit | None = None
-    best_estimate = NEVER
-    while frontier or best is not None:
-        visit = heappop(frontier) if best is None else heappushpop(frontier, best)
-        best, state, time = None, visit[2], visit[3]
-        if earliest[visit[2]] is not visit:
-            continue
-        if state == last_state:
-            if visit[0] == -NEVER:
-                # The goal is one of the starts, but the other start may yet lead here sooner.
-                best = earliest[state] = (time + coarse, 0.0, state, time, None)
-                continue
-            return traced(roads, visit)
-        node, gap = state % roads.nodes, state // roads.nodes
-        here = holds.get(node, NO_HOLDS)
-        deadline = NEVER
-        if gap < len(here):
-            deadline = here[gap][0]
-        for arc in range(first[node], first[node + 1]):
-            head = heads[arc]
-            duration, rest = cost[arc] / speed, left[head]
-            if duration + rest == NEVER:
-                continue
-            there = holds.get(head, NO_HOLDS)
-            departure = reopens = time
-            for gap in range(len(there) + 1):
-                departure, closes = max(departure, reopens), NEVER
-                if gap < len(there):
-                    closes, reopens, _ = there[gap]
-                if closes <= departure:
+    def holds(self, spot: int) -> tuple[Hold, ...]:
+        holds = self.bookings.holds.get(spot, NO_HOLDS)
+        if not (self.soft and holds):
+            return holds
+        firm = self.firm.get(spot)
+        if firm is None:
+            kept = []
+            for hold in holds:
+                until = self.soft.get(hold[2])
+                if until is None or hold[1] <= until:
+                    kept.append(hold)
+                elif hold[0] < until:
+                    kept.append((hold[0], until, hold[2], hold[3]))
+            firm = self.firm[spot] = tuple(kept)
+        return firm
+
+    def kept_from(self, node: int) -> float:
+        """The time from which another actor holds `node` for good."""
+        for start, end, _, _ in self.holds(node):
+            if end == NEVER:
+                return start
+        return NEVER
+
+    def is_kept(self, node: int) -> bool:
+        return self.kept_from(node) < NEVER
+
+    def to_goal(
+        self, starts: list[Plan], now: float, goal: int, stay: float, judge: Judge, before: float
+    ) -> Plan | None:
+        """The earliest arrival at `goal`, `before` a time, after which the actor can `stay`."""
+        roads, speed = self.roads, self.speed
+        if (kept := self.kept_from(goal)) < NEVER:
+            if stay == NEVER:
+                return None
+            before = min(before, kept - stay)
+        left = roads.costs_to_goal(goal, speed, self.closed)
+        # A lower bound on the arrival, which saves trying every way of being too early.
+        lead = 0.0 if roads.spacing else roads.shortest / speed
+        soonest = min([plan.ends(now) + left[plan.node] / speed for plan in starts], default=NEVER)
+        bound = -NEVER
+        for start, end, _, _ in self.holds(goal):
+            if max(bound, soonest) + stay + lead <= start + slack(start):
+                break
+            bound = max(bound, end + lead)
+        if bound >= before:
+            return None
+        # If others are about to enclose the goal for good, no estimate after `latest` can get in.
+        latest, inside = NEVER, []
+        if enclosure := roads.enclosure(goal, self.closed, self.is_kept):
+            inside = enclosure[0]
+            latest = max([-NEVER] + [self.kept_from(n) + left[n] / speed for n in enclosure[1]])
+            latest += slack(latest) if enclosure[1] else 0.0
+        lane = roads.typical / speed
+        for margin in MARGINS if stay < NEVER and lane else ():
+            # To prove an arrival in a crowd the earliest, every way of being early must be tried.
+            # So after some effort, any arrival within a growing margin of the bound will do.
+            effort = EFFORT + 4 * (soonest - now) / lane
+            target = max(bound, soonest) + margin * lane
+            plan = self.run(
+                starts, now, goal, left, judge, stay, target, before, latest, inside, effort
+            )
+            if plan is not None or not self.gave_up:
+                return plan
+        return self.run(starts, now, goal, left, judge, stay, bound, before, latest, inside, NEVER)
+
+    def to_refuge(
+        self, starts: list[Plan], now: float, judge: Judge, by_lift: bool = False
+    ) -> Plan | None:
+        """The quickest way to a node on which the actor can wait for as long as needed."""
+        self.by_lift = by_lift
+        return self.run(
+            starts, now, -1, self.roads.zeros, judge, NEVER, -NEVER, NEVER, NEVER, [], NEVER
+        )
+
+    def run(
+        self,
+        starts: list[Plan],
+        now: float,
+        goal: int,
+        left: Any,
+        judge: Judge,
+        stay: float,
+        soonest: float,
+        before: float,
+        latest: float,
+        inside: list[int],
+        effort: float,
+    ) -> Plan | None:
+        roads, speed, width, cost = self.roads, self.speed, self.width, self.costs
+        first, heads = roads.first, roads.head
+        is_spaced, turns = roads.spacing > 0, self.turn_rate < NEVER
+        has_checks, has_rules = roads.has_crossings or is_spaced, len(roads.no_waiting) > 0
+        earliest: dict[int, Visit] = {}
+        frontier: list[Visit] = []
+        scale = 0.0
+        for plan in starts:
+            node, time = plan.node, plan.ends(now)
+            if left[node] < NEVER:
+                state = node + width * self.gap_at(node, time)
+                if state in earliest and earliest[state][3] <= time:
                     continue
-                if roads.has_crossings:
-                    departure = first_clear(holds, roads.crossed(arc), departure, duration)
-                arrival = after(departure, duration)
-                if arrival > deadline or arrival == NEVER:
-                    break
-                reached = head + roads.nodes * gap
-                if arrival >= closes or (arrival + rest / speed > latest and head not in inside):
+                earliest[state] = (-NEVER, left[node], state, time, plan, plan.last_arc(), None)
+                heappush(frontier, earliest[state])
+                scale = max(scale, left[node] / speed)
+        # Speed trick: a grid has many equal ways, which differ by rounding. Adding `coarse` makes
+        # their estimates equal again, so that the search follows one of them and not all.
+        coarse, negligible = scale * 2.0**20, scale * 2.0**-36
+
+        # Speed trick: the best visit from each state is kept out of the heap, as it is often next.
+        best: Visit | None = None
+        best_estimate = NEVER
+        while frontier or best is not None:
+            visit = heappop(frontier) if best is None else heappushpop(frontier, best)
+            best, state, time = None, visit[2], visit[3]
+            if earliest[visit[2]] is not visit:
+                continue
+            if (effort := effort - 1) < 0:
+                break
+            node, gap = state % width, state // width % MAX_GAPS
+            if node >= roads.nodes:
+                node = heads[node - roads.nodes]
+            here = self.holds(node)
+            deadline = NEVER
+            if gap < len(here):
+                deadline = here[gap][0]
+            give = slack(time) if is_spaced else 0.0
+            may_wait = not has_rules or node not in roads.no_waiting
+            if (node == goal or (goal < 0 and may_wait)) and time + stay <= deadline + give:
+                if visit[0] == -NEVER and len(starts) > 1:
+                    # This is one of the starts, but another start may yet lead here sooner.
+                    best = earliest[state] = (time + coarse, 0.0, *visit[2:])
                     continue
-                if (known := earliest.get(reached)) is not None:
-                    to_beat = known[3]
-                    if arrival + negligible >= to_beat:
+                if time < before and (result := judge(self.traced(visit), deadline)) is not None:
+                    return result
+            may_wait = may_wait or visit[6] is None
+            for arc in range(first[node], first[node + 1]):
+                head = heads[arc]
+                duration, rest = cost[arc] / speed, left[head]
+                if duration + rest == NEVER or head == node:
+                    continue
+                ready, slot = time, head
+                if turns:
+                    ready += roads.turn(visit[5], arc) / self.turn_rate
+                    duration += self.bending(arc, 0.0)
+                    slot = roads.nodes + arc
+                # The tail is needed until `leaving` after the departure, and the head from `entry`.
+                leaving, entry = duration, 0.0
+                if is_spaced:
+                    leaving, entry = 0.0, duration
+                if not roads.is_simple or has_rules:
+                    if goal < 0 and not self.by_lift and roads.lane[arc] in roads.rides:
                         continue
-                estimate = max(arrival + rest / speed, soonest) + coarse
-                onward = (estimate, rest, reached, arrival, visit, arc, departure)
-                earliest[onward[2]] = onward
-                if best is not None and best_estimate <= estimate:
-                    heappush(frontier, onward)
+                    leaving = max(leaving, roads.graph.delays.get(roads.lane[arc], 0.0))
+                there = self.holds(head)
+                departure = ready
+                reopens = -NEVER
+                for gap in range(len(there) + 1):
+                    departure, closes = max(departure, reopens - entry), NEVER
+                    if gap < len(there):
+                        hold = there[gap]
+                        closes, reopens = hold[0], hold[1]
+                    if departure + leaving > deadline + give:
+                        break
+                    if closes + give <= departure + entry:
+                        continue
+                    if has_checks:
+                        limit = min(deadline - leaving, closes - duration) + 2 * slack(time)
+                        departure = self.first_clear(arc, 0.0, departure, duration, limit)
+                    arrival = after(departure, duration)
+                    if (departure + leaving if is_spaced else arrival) > deadline + give:
+                        break
+                    if arrival + rest / speed >= before:
+                        break
+                    if arrival >= closes + give:
+                        continue
+                    if arrival + rest / speed > latest and head not in inside:
+                        break
+                    estimate = max(arrival + rest / speed, soonest) + coarse
+                    if not may_wait and departure > ready + slack(ready):
+                        onward = self.held_back(visit, departure - ready, estimate)
+                        if onward[2] not in earliest:
+                            earliest[onward[2]] = onward
+                            heappush(frontier, onward)
+                        continue
+                    reached = slot + width * gap
+                    if has_rules and head in roads.no_waiting:
+                        if may_wait:
+                            reached += self.departing(state, departure)
+                        else:
+                            reached += state - state % (width * MAX_GAPS)
+                    if (known := earliest.get(reached)) is not None:
+                        to_beat = known[3]
+                        if arrival + negligible >= to_beat:
+                            continue
+                    onward = (estimate, rest, reached, arrival, visit, arc, departure)
+                    earliest[onward[2]] = onward
+                    if best is not None and best_estimate <= estimate:
+                        heappush(frontier, onward)
+                        continue
+                    if best is not None:
+                        heappush(frontier, best)
+                    best, best_estimate = onward, estimate
+        self.gave_up = effort < 0
+        return None
+
+    def gap_at(self, node: int, time: float) -> int:
+        """The number of the safe interval of `node` that an actor there at `time` is in."""
+        gap, time = 0, time + (slack(time) if self.roads.spacing else 0.0)
+        for hold in self.holds(node):
+            if hold[1] > time:
+                break
+            gap += 1
+        return gap
+
+    def departing(self, state: int, time: float) -> int:
+        """What to add to the states that depend on leaving `state` at `time`."""
+        states = self.width * MAX_GAPS
+        key = state % states, round(time, 9)
+        return states * self.departures.setdefault(key, len(self.departures) + 1)
+
+    def held_back(self, visit: Visit, wait: float, estimate: float) -> Visit:
+        """A visit that spends `wait` more on the last node before `visit` that allows waiting."""
+        parent = visit[4]
+        while parent[6] is not None and self.roads.head[parent[5]] in self.roads.no_waiting:
+            visit, parent = parent, parent[4]
+        time = visit[6] + wait - self.roads.turn(parent[5], visit[5]) / self.turn_rate
+        state = parent[2] % (self.width * MAX_GAPS) + self.departing(parent[2], time)
+        return estimate, parent[1], state, time, parent, parent[5], None
+
+    def bending(self, arc: int, share: float) -> float:
+        """The time spent turning at the bends of an arc."""
+        if self.roads.is_simple:
+            return 0.0
+        return sum([turn for _, turn in self.roads.bends(arc, share)]) / self.turn_rate
+
+    def first_clear(
+        self, arc: int, share: float, departure: float, duration: float, limit: float
+    ) -> float:
+        """The first time from `departure` on at which nothing else meets an actor on `arc`.
+
+        The ends of the arc are not checked. The search gives up once it is past `limit`.
+        """
+        roads, tried = self.roads, -NEVER
+        lane = roads.lane[arc]
+        lift = roads.rides.get(lane)
+        while tried < departure <= limit and departure < NEVER:
+            tried = departure
+            for spot in roads.crossed(arc):
+                for start, end, _, _ in self.holds(spot):
+                    if departure < end and start < after(departure, duration):
+                        departure = end
+            if lift is not None and not share:
+                spot, ends = roads.lift_spots[lift.name], roads.graph.shape(arc)
+                cabin = self.bookings.cabins[spot]
+                departure = cabin.first_free(self.holds(spot), departure, duration, *ends)
+            elif lift is None and roads.spacing and departure < NEVER:
+                departure = self.past_others(arc, share, departure, duration)
+        return departure
+
+    def past_others(self, arc: int, share: float, departure: float, duration: float) -> float:
+        """`departure`, or a later time if a motion along `arc` from then came too near another."""
+        roads, lane = self.roads, self.roads.lane[arc]
+        delay = 0.0 if share or roads.is_simple else roads.graph.delays.get(lane, 0.0)
+        moves, lasts = departure + delay, duration - delay
+        piece = None
+        for site in roads.near(~(roads.nodes + lane))[1]:
+            for hold in self.holds(site):
+                start, end = hold[0], hold[1]
+                if start >= moves + lasts:
+                    break
+                if end <= moves:
                     continue
-                if best is not None:
-                    heappush(frontier, best)
-                best, best_estimate = onward, estimate
-    return None
+                if piece is None:
+                    x, y, z, u, v, w = roads.line(arc)
+                    rate = (1 - share) / lasts if lasts > 0 else 0.0
+                    piece = (
+                        x + u * share,
+                        y + v * share,
+                        z + w * share,
+                        u * rate,
+                        v * rate,
+                        w * rate,
+                    )
+                until = min(end, moves + lasts)
+                if proximity.least_distance(piece, moves, hold[3], start, until) < roads.reach:
+                    lag = proximity.safe_lag(piece, lasts, hold[3], end - start, roads.spacing)
+                    if start + lag > moves + slack(moves):
+                        moves, departure = start + lag, start + lag - delay
+                        if moves == NEVER:
+                            return NEVER
+        return departure
+
+    def ways_off(self, plan: Plan, now: float) -> list[Plan]:
+        """For an actor that has stopped on a lane: the ways to either end, in each gap there."""
+        roads, arc = self.roads, plan.steps[0][0]
+        costs = roads.trees.costs(self.speed, frozenset()).of_arc
+        ways: list[Plan] = []
+        for way, share in (
+            (arc, plan.share),
+            (roads.reverse(arc), min(1 - plan.share, 1 - 2.0**-53)),
+        ):
+            if way is None:
+                continue
+            head, (first, last) = roads.head[way], roads.graph.pauses(roads.lane[way])
+            duration = (costs.item(way) / self.speed - first - last) * (1 - share) + last
+            duration += self.bending(way, share)
+            ready = now + (180 / self.turn_rate if way != arc and roads.headings(arc) else 0.0)
+            # Without a spacing, or in a lift, the actor holds both ends already.
+            is_held = not roads.spacing or roads.lane[way] in roads.rides
+            for reopens in [ready] + ([] if is_held else [hold[1] for hold in self.holds(head)]):
+                departure = max(ready, reopens - duration)
+                if not is_held:
+                    departure = self.first_clear(way, share, departure, duration, NEVER)
+                steps = ((way, departure, after(departure, duration)),)
+                if departure < NEVER and steps not in [one.steps for one in ways]:
+                    ways.append(Plan(head, steps, share, plan.came, self.pace))
+        return ways
+
+    def traced(self, visit: Visit) -> Plan:
+        """The plan of the start from which `visit` was reached, with the steps that led there."""
+        way: list[Step] = []
+        while type(visit[4]) is tuple:
+            if visit[6] is not None:
+                way.append((visit[5], visit[6], visit[3]))
+            visit = visit[4]
+        start = visit[4]
+        node = self.roads.head[way[0][0]] if way else start.node
+        way.reverse()
+        return Plan(node, start.steps + tuple(way), start.share, start.came, self.pace, start.stay)
 
 
 def after(departure: float, duration: float) -> float:
@@ -125,25 +387,6 @@ def after(departure: float, duration: float) -> float:
     return arrival if arrival > departure else nextafter(departure, NEVER)
 
 
-def first_clear(
-    holds: dict[int, tuple[Hold, ...]], spots: tuple[int, ...], departure: float, duration: float
-) -> float:
-    """The first time from `departure` on at which all of `spots` are free for `duration`."""
-    tried = -NEVER
-    while tried < departure < NEVER:
-        tried = departure
-        for spot in spots:
-            for start, end, _ in holds.get(spot, NO_HOLDS):
-                if departure < end and start < after(departure, duration):
-                    departure = end
-    return departure
-
-
-def traced(roads: Roads, visit: Visit) -> tuple[int, list[Step]]:
-    """The start node and the steps that led to `visit`."""
-    way = []
-    while visit[4] is not None:
-        way.append((visit[5], visit[6], visit[3]))
-        visit = visit[4]
-    way.reverse()
-    return visit[2] % roads.nodes, way
+def slack(time: float) -> float:
+    """Times near `time` that differ by less than this differ only by rounding."""
+    return 1e-11 + 4e-15 * abs(time)

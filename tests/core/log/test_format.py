@@ -62,6 +62,11 @@ async def meet_on_a_map():
     with suppress(TimeoutError):
         await traffic.go(robots[1], "b", speed=1, timeout=1)
     floor.close("a", "b")
+    nodes, door = (
+        {"a": (0, 0, 0), "b": (0, 0, 3), "c": (1, 0, 0)},
+        sim.Lane("a", "c", delay=1, group=1),
+    )
+    sim.Traffic(sim.Map(nodes, [door], lifts=[sim.Lift("car", ["a", "b"])], no_waiting=["a"]))
 
 
 async def lock_up(robot):
