@@ -2,18 +2,18 @@
 
     actorsim experiment examples/warehouse.py --sweep robots=10,30,50,70 --replications 3
 
-The aisles are one robot wide, so each robot that is added gets in the way of the rest. There is
-always more work than they can do. Times are in seconds, distances in metres, and batteries in per
-cent.
+The aisles are one robot wide, so each robot that is added gets in the way of the rest, and
+all share six packing stations. There is always more work than they can do. Times are in seconds,
+distances in metres, and batteries in per cent.
 """
 
 from typing import NamedTuple
 
 import actorsim as sim
 
-# P is a place to pack, C a charger, s a spot beside a shelf, and # a rack.
+# P is a packing station, C a charger, s a spot beside a shelf, and # a rack.
 PLAN = [
-    "#PPPPPPPPPPPPPPPPPPPPPPPPPPPPPPP#",
+    "#......P........P........P......#",
     "C...............................C",
     "#.##s##s##s##s##s##s##s##s##s##.#",
     "C.##s##s##s##s##s##s##s##s##s##.C",
@@ -25,7 +25,7 @@ PLAN = [
     "C.##s##s##s##s##s##s##s##s##s##.C",
     "#.##s##s##s##s##s##s##s##s##s##.#",
     "C...............................C",
-    "#PPPPPPPPPPPPPPPPPPPPPPPPPPPPPPP#",
+    "#......P........P........P......#",
 ]
 FLOOR = sim.Map.from_grid(PLAN, free=".sPC")
 SHELVES, PACKING, CHARGERS = (
@@ -54,13 +54,12 @@ class Robot(sim.Actor):
         while True:
             if self.battery < RESERVE:
                 await self.recharge()
-            # A rehearsal knows what all the others have booked, so these are the true times.
-            order = min(stage.orders, key=lambda order: self.rehearse(self.go, order.shelf).elapsed)
+            order = min(stage.orders, key=lambda order: self.time_to(order.shelf))
             stage.orders.remove(order)
             stage.orders.append(new_order())
-            await self.go(order.shelf)
+            await self.go(order.shelf, PICKING)
             await sim.sleep(PICKING)
-            await self.go(order.packing)
+            await self.go(order.packing, UNLOADING)
             await sim.sleep(UNLOADING)
             stage.packed.add(sim.now() - order.opened)
 
@@ -72,8 +71,13 @@ class Robot(sim.Actor):
             with self.changing(battery=CHARGE):
                 await self.until(sim.it.battery >= 100)
 
-    async def go(self, place: tuple[int, int]) -> None:
-        await sim.stage().map.go(self, place, speed=SPEED)
+    def time_to(self, shelf: tuple[int, int]) -> float:
+        """A rehearsal knows what all the others have booked, so this is the true time."""
+        return self.rehearse(self.go, shelf, PICKING).elapsed
+
+    async def go(self, place: tuple[int, int], stay: float | None = None) -> None:
+        """By saying how long it will stay, a robot lets others book the place after it."""
+        await sim.stage().map.go(self, place, speed=SPEED, stay=stay)
 
 
 def new_order() -> Order:
@@ -88,7 +92,7 @@ async def main(robots: int = 50, duration: float = 900) -> dict[str, float]:
     stage.orders = [new_order() for _ in range(CHOICE)]
     stage.packed = sim.Tally("order_time")
     stage.battery_left = sim.Tally("battery_left")
-    for point in sim.rng("start").sample(SHELVES + PACKING, robots):
+    for point in sim.rng("start").sample(SHELVES, robots):
         robot = Robot(position=point)
         robot.battery = robot.rng.uniform(RESERVE, 100)
         stage.map.add(robot)

@@ -1,19 +1,19 @@
 """Five robots make their rounds of a hospital, each following a script file.
 
-    actorsim check examples/hospital/rounds/*.script --instructions examples/hospital/lift.py
+    actorsim check examples/hospital/rounds/*.script
     actorsim run examples/hospital/hospital.py --view hospital.html
 
-A script only names where to go: the map in building.py finds the way, along the corridors and
-through the doors. Distances are in decimetres, and times in seconds.
+A script only names where to go: the traffic finds the way on the map in building.py, books the lift
+and keeps the robots apart. Distances are in decimetres, and times in seconds.
 """
 
 from pathlib import Path
 
-import lift
-from building import FLOORS, PLACES
+from building import DOCKS, FLOORS, PLACES, UPPER
 
 import actorsim as sim
 
+SHIFT = 8 * 3600
 ROUNDS = Path(__file__).parent / "rounds"
 SUPPLIES = {
     "medRoom": ["medicine"] * 2,
@@ -21,7 +21,7 @@ SUPPLIES = {
     "laundry": ["linen"],
     8: ["sample"],
 }
-SPILL, WET_FLOOR, PAUSE = (300, 330), 30, 20
+SPILL, WET_FLOOR, PAUSE = (300, 90, UPPER), 30, 20
 
 
 class Robot(sim.Actor):
@@ -52,8 +52,10 @@ async def back_off(error: sim.InstructionError, robot: Robot) -> sim.Recovery:
     """Retreat, pause, and try the line again; give up after ten attempts."""
     tell(f"{robot.name} is blocked in line {error.line} ({error.text}), attempt {error.attempt}")
     robot.setbacks += 1
-    await FLOORS.go(robot, "landing", speed=robot.speed)
-    await sim.sleep(PAUSE)
+    traffic: sim.Traffic = sim.stage().map
+    await traffic.go(robot, "landing", speed=robot.speed)
+    with traffic.yielding(robot):
+        await sim.sleep(PAUSE)
     return sim.Recovery.RETRY if error.attempt < 10 else sim.Recovery.ABORT
 
 
@@ -65,7 +67,13 @@ def give_up(error: sim.InstructionError, robot: Robot) -> sim.Recovery:
 async def make_round(robot: Robot, script: sim.Script) -> bool:
     state = await script.run(robot)
     tell(f"{robot.name} has {'finished' if state is sim.ScriptState.DONE else 'given up'}")
+    robot.start(stand_aside)
     return state is sim.ScriptState.DONE
+
+
+async def stand_aside(robot: Robot) -> None:
+    with sim.stage().map.yielding(robot):
+        await sim.sleep(SHIFT)
 
 
 def tell(news: str) -> None:
@@ -75,19 +83,17 @@ def tell(news: str) -> None:
 async def main(mopping: float = 130) -> dict[str, float]:
     """The upper corridor is blocked for the first `mopping` seconds."""
     stage = sim.stage()
-    stage.map, stage.places = FLOORS, PLACES
+    stage.map, stage.places = sim.Traffic(FLOORS, name="fleet", spacing=8), PLACES
     stage.items = {place: list(items) for place, items in SUPPLIES.items()}
-    stage.lift = lift.Lift(
-        name="lift", position=lift.DOORS["down"], cabin=sim.Resource(name="lift")
-    )
     cleaning = Cleaner(name="cleaner", position=SPILL).start(mop, mopping)
 
-    instructions = sim.Instructions.standard() | lift.instructions
     handlers = {"PathBlocked": back_off, "__default": give_up}
     rounds = []
-    for path in sorted(ROUNDS.glob("*.script")):
-        script = sim.Script.from_file(path, instructions=instructions, error_handlers=handlers)
-        rounds.append(Robot(name=path.stem, position=PLACES["dock"]).start(make_round, script))
+    for path, dock in zip(sorted(ROUNDS.glob("*.script")), DOCKS.values(), strict=True):
+        script = sim.Script.from_file(path, error_handlers=handlers)
+        robot = Robot(name=path.stem, position=dock)
+        stage.map.add(robot)
+        rounds.append(robot.start(make_round, script))
     finished = await sim.all_of(*rounds)
     cleaning.cancel()
     return {
