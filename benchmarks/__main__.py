@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from benchmarks.rows import COSTS, SLEEPERS, SPEEDS, Cost, Speed
+from benchmarks.rows import COSTS, FIGURES, SLEEPERS, SPEEDS, Cost, Figure, Speed
 
 ROOT = Path(__file__).parent.parent
 SOURCES = [str(ROOT), str(ROOT / "clock")]
@@ -77,6 +77,11 @@ def cost_row(row: Cost, options: argparse.Namespace) -> list[str]:
     return cells
 
 
+def figure_row(row: Figure, options: argparse.Namespace) -> list[str]:
+    answer = measure(row.call, "compiled", options)["answer"]
+    return [row.name, verdict(answer, row.at_least, answer >= row.at_least)]
+
+
 def print_table(headings: list[str], rows: list, make_row, options: argparse.Namespace) -> None:
     chosen = [row for row in rows if row.name.startswith(tuple(options.only or [""]))]
     if chosen:
@@ -97,6 +102,7 @@ def main() -> None:
     speeds = ["Workload", "Baseline", "Pure", "Compiled", "With set-up", "Peak MB, ours / theirs"]
     print_table(speeds, SPEEDS, speed_row, options)
     print_table(["Cost", "Pure", "Compiled"], COSTS, cost_row, options)
+    print_table(["Figure", "Value"], FIGURES, figure_row, options)
 
 
 if __name__ == "__main__":

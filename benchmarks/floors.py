@@ -26,6 +26,12 @@ def city(scale: float) -> list[str]:
     ]
 
 
+def scattered() -> list[str]:
+    """32 x 32 cells, of which a random tenth are walls. This draw leaves the rest connected."""
+    walls = set(draws("walls").sample(range(32 * 32), 102))
+    return ["".join("@" if 32 * y + x in walls else "." for x in range(32)) for y in range(32)]
+
+
 def free_cells(rows: list[str]) -> list[Cell]:
     return [(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "."]
 

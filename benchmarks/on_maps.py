@@ -47,6 +47,55 @@ def trip_time(scale: float, company: str) -> float:
     return total - delay if company == "alone" else total
 
 
+def crowd(scale: float, robots: int) -> float:
+    """Trips a second on a small map, where each robot goes from one random cell to the next."""
+    floor, duration = Map.from_grid(floors.scattered()), sized(200, scale)
+    cells = list(floor.nodes)
+
+    async def roam(robot, traffic, trips):
+        while True:
+            await traffic.go(robot, robot.rng.choice(cells), speed=1, stay=0)
+            trips.append(sim.now())
+
+    async def model():
+        traffic, trips = sim.Traffic(floor, spacing=0.7), []
+        for cell in draws("crowd").sample(cells, sized(robots, scale)):
+            robot = sim.Actor(position=cell)
+            traffic.add(robot)
+            robot.start(roam, traffic, trips)
+        await sim.sleep(duration)
+        return sum(time > duration / 4 for time in trips) / (duration * 3 / 4)
+
+    return sim.run(model, seed=1).value
+
+
+def stations(scale: float) -> float:
+    """The share of the time that 8 stations serve, if 400 robots bring them work from the racks."""
+    rows, duration, service = floors.warehouse(), sized(1_000, scale), 10
+    shelves = [(x, y) for x, y in floors.free_cells(rows) if 25 <= x < 134]
+    desks = [(x, y) for x in (0, 158) for y in (6, 22, 38, 54)]
+
+    async def work(robot, traffic, served):
+        while True:
+            await traffic.go(robot, robot.rng.choice(desks), speed=1, stay=service)
+            served.append(sim.now())
+            await sim.sleep(service)
+            await traffic.go(robot, robot.rng.choice(shelves), speed=1, stay=2)
+            await sim.sleep(2)
+
+    async def model():
+        traffic, served = sim.Traffic(Map.from_grid(rows)), []
+        for cell in draws("stations").sample(shelves, sized(400, scale)):
+            robot = sim.Actor(position=cell)
+            traffic.add(robot)
+            robot.start(work, traffic, served)
+        await sim.sleep(duration)
+        ceiling = len(desks) * (duration * 3 / 4) / service
+        return sum(time > duration / 4 for time in served) / ceiling
+
+    return sim.run(model, seed=1).value
+
+
 def loading(scale: float) -> int:
     rows = floors.city(scale)
     with tempfile.TemporaryDirectory() as folder:

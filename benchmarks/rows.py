@@ -26,6 +26,14 @@ class Cost(NamedTuple):
     at_most: float
 
 
+class Figure(NamedTuple):
+    """The answer of `call`, which is the same in both builds."""
+
+    name: str
+    call: str
+    at_least: float
+
+
 OURS, SIMPY, OTHERS = "with_actorsim", "with_simpy", "with_others"
 MESA, LIKE_MESA = "with_mesa", "like_mesa"
 SLEEPERS = 1_000_000
@@ -222,4 +230,11 @@ COSTS = [
         "cpu",
         1.1,
     ),
+]
+
+FIGURES = [
+    Figure("traffic: trips a second, 100 robots on 32 x 32", "on_maps.crowd(100)", 4.0),
+    Figure("traffic: trips a second, 200 robots on 32 x 32", "on_maps.crowd(200)", 6.5),
+    Figure("traffic: trips a second, 400 robots on 32 x 32", "on_maps.crowd(400)", 3.3),
+    Figure("traffic: 400 robots at 8 stations, share of the ceiling", "on_maps.stations()", 0.8),
 ]
