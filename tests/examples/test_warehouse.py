@@ -27,11 +27,14 @@ def test_throughput_levels_off_as_the_aisles_fill():
 
 def test_a_robot_reaches_its_shelf_when_its_best_rehearsal_said():
     log = shift(12, 100, log=True).log
-    promised, kept = {}, 0
+    promised, seen, kept = {}, set(), 0
     for record in log.where(event=["rehearsal", "go_end"]):
         if record["event"] == "go_end" and (times := promised.pop(record["actor"], None)):
-            assert record["t"] == min(times)
-            kept += 1
+            # At first the others are idle, and a detour round one is given up when it leaves.
+            is_first = record["actor"] not in seen
+            assert record["t"] <= min(times) if is_first else record["t"] == min(times)
+            kept += not is_first
+            seen.add(record["actor"])
         elif record.get("outcome") == "done":
             promised.setdefault(record["actor"], []).append(record["ended"])
     assert kept > 25
