@@ -12,7 +12,8 @@ from math import inf
 from actorsim.maps.traffic.jams import Jam
 
 # The search for a nearer place gives up after this many nodes in a row that are no nearer.
-PATIENCE = 150
+# Once the goal is in sight, it only needs a few places to choose from.
+PATIENCE, PATIENCE_AT_GOAL = 150, 40
 # An actor is not shut in if it can reach this many junctions. One on the goal needs more, since a
 # crowd gathers round it.
 ROOM, ROOM_AT_GOAL = 2, 30
@@ -22,7 +23,7 @@ def place_in_queue(jam: Jam, who: int, left: Mapping[int, float]) -> tuple[int, 
     """The node nearest its goal on which `who` shuts nobody in, and the actors ahead of it."""
     roads, start, goal = jam.roads, jam.at[who], jam.goals[who]
     barred = jam.keepers.keys() - {start}
-    came_from, obstacles = approach(jam, start, left, barred)
+    came_from, obstacles = approach(jam, start, goal, left, barred)
     # Those that wait can be moved, so only the others need to be left a way out.
     standing = [spot for spot in obstacles if jam.keepers[spot] not in jam.goals][:3]
     rooms = dict.fromkeys(standing, ROOM) | ({goal: ROOM_AT_GOAL} if goal in barred else {})
@@ -48,13 +49,13 @@ def place_in_queue(jam: Jam, who: int, left: Mapping[int, float]) -> tuple[int, 
 
 
 def approach(
-    jam: Jam, start: int, left: Mapping[int, float], barred: set[int]
+    jam: Jam, start: int, goal: int, left: Mapping[int, float], barred: set[int]
 ) -> tuple[dict[int, int], list[int]]:
     """Head for the goal: the way to each node met, and the `barred` spots met, nearest it first."""
     came_from, frontier = {start: start}, [(left[start], start)]
     obstacles: dict[int, float] = {}
     best, idle = inf, 0
-    while frontier and idle < PATIENCE:
+    while frontier and idle < (PATIENCE_AT_GOAL if goal in obstacles else PATIENCE):
         rest, node = heappop(frontier)
         best, idle = (rest, 0) if rest < best else (best, idle + 1)
         for _, spots in jam.exits(node):

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from itertools import pairwise
-from math import atan2, degrees
+from math import atan2, degrees, inf
 from typing import Any
 
 import numpy as np
@@ -115,9 +115,11 @@ class Roads:
 
     def direct_way(self, node: int, goal: int, speed: float, closed: frozenset[int]) -> list[int]:
         """The spots that the quickest way on an empty map needs."""
-        tree = self.trees.tree_to(((goal, 0.0),), speed, closed)
-        onward, spots = tree.arcs(self.graph, self.trees.costs(speed, closed)), []
-        while (arc := onward[node]) >= 0:
+        left, spots = self.costs_to_goal(goal, speed, closed), []
+        costs = self.trees.costs(speed, closed).of_arc.data
+        while node != goal and left[node] < inf:
+            arcs = range(self.first[node], self.first[node + 1])
+            arc = min([(costs[one] + left[self.head[one]], one) for one in arcs])[1]
             node = self.head[arc]
             spots += [node, *self.crossed(arc)]
         return spots

@@ -116,6 +116,10 @@ class Schedule(Board):
         self.bookings.advance(now)
         if (stay := self.plans[who].stay) is not None and now <= stay.expires:
             now = min(now, stay.leaves)
+        elif (plan := self.plans[who]).steps and plan.ends(now) == now:
+            # Speed trick: the holds of the last trip are dropped once, and not for each search.
+            self.put(who, plan.remaining(now), now)
+            self.history.clear()
         self.forget(who)
         self.turns += 1
         self.has_priorities |= trip.priority != 0
