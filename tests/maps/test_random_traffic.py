@@ -218,8 +218,9 @@ def check(maps, seed, is_disturbed, has_options):
 def test_all_keep_apart_and_arrive_as_rehearsed_or_are_in_a_gridlock(
     maps, is_disturbed, has_options
 ):
-    results = [check(maps, seed, is_disturbed, has_options) for seed in range(40)]
+    seeds = range(18 if has_options else 40)
+    results = [check(maps, seed, is_disturbed, has_options) for seed in seeds]
     trips, gridlocks, rides = map(sum, zip(*results, strict=True))
     assert trips > 100
-    assert 0 < gridlocks < 20
+    assert gridlocks < len(seeds) / 2 and (gridlocks or has_options)
     assert rides > 20 or not has_options

@@ -227,10 +227,13 @@ class Board:
             tried: list[Plan] = []
             junctions: list[Plan] = []
             goal, stay = starts[0].node, starts[0].stay
+            # An actor may have to take its way out, so that must not be a one-way trap.
+            back = self.roads.costs_to_goal(goal, search.pace.speed, self.closed)
+            can_return = any(back[spots[0]] < inf for _, spots in self.roads.exits(goal))
             is_station = stay is not None and stay.arrives < stay.leaves
 
             def judge(plan: Plan, _: float) -> Plan | None:
-                if plan.node == goal:
+                if plan.node == goal or (can_return and back[plan.node] == inf):
                     return None
                 tried.append(plan)
                 if self.roads.is_junction(plan.node):
