@@ -345,7 +345,12 @@ class Schedule(Board):
         """Have an actor with no booking to a goal wait where that disturbs nobody, if it can."""
         trip = self.request_of(who, Pace(1.0))
         find = self.refuge(trip, now, by_lift=True) if start.stay is None else self.way_out(now)
-        if self.book(who, start, trip, now, find) is None:
+        if self.book(who, start, trip, now, find) is not None:
+            return
+        # No other way out could be displaced, but the actor's own is still there to be taken.
+        if (plan := self.find(who, start, trip, now, find, {})) is not None:
+            self.put(who, plan, now)
+        else:
             self.impose(who, self.stopped(who, now), now)
 
     def stopped(self, who: int, now: float) -> Plan:
