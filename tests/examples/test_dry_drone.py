@@ -1,14 +1,14 @@
 """examples/dry_drone.py."""
 
-import runpy
+import json
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-import actorsim as sim
-
-EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "dry_drone.py"))
+EXAMPLE = Path(__file__).parents[2] / "examples" / "dry_drone.py"
 
 
 def chance_of_ten_gales():
@@ -25,7 +25,8 @@ def chance_of_ten_gales():
 
 @pytest.mark.slow
 def test_a_chance_of_one_in_a_million_is_placed_by_a_hundred_runs():
-    estimate = sim.experiment(EXAMPLE["main"], replications=100, workers=1).estimate(
-        "dry.probability"
-    )
-    assert 0 < estimate.low < chance_of_ten_gales() < estimate.high < 1e-4
+    # In a process of its own, as forking one as large as pytest's takes several times as long.
+    words = ["experiment", EXAMPLE, "--replications=100", "--workers=1", "--json"]
+    report = json.loads(subprocess.check_output([sys.executable, "-m", "actorsim", *words]))
+    estimate = report["scenarios"][0]["estimates"]["dry.probability"]
+    assert 0 < estimate["low"] < chance_of_ten_gales() < estimate["high"] < 1e-4

@@ -17,7 +17,12 @@ from actorsim_clock import kernel
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
 MODELS = [
-    *(path for path in sorted(EXAMPLES.rglob("*.py")) if "\nasync def main" in path.read_text()),
+    *(
+        path
+        for path in sorted(EXAMPLES.rglob("*.py"))
+        # `rare` and `foresee` refuse each other.
+        if "\nasync def main" in path.read_text() and "sim.rare(" not in path.read_text()
+    ),
     *sorted(EXAMPLES.rglob("*.slam")),
     EXAMPLES / "environment.py:shop",
 ]
@@ -62,7 +67,7 @@ def check(load, at, end, shuffle):
 
 
 def test_no_example_is_left_out():
-    parts = {"building.py", "lift.py", "tickets.py", "test_election.py"}
+    parts = {"building.py", "dry_drone.py", "tickets.py", "test_election.py"}
     played = {path.name.partition(":")[0] for path in MODELS}
     assert {path.name for path in EXAMPLES.rglob("*.py")} - played == parts
 

@@ -378,7 +378,7 @@ def test_the_documented_events_of_the_network_are_the_ones_written(tmp_path):
         await sim.sleep(1)
         sim.crash(base)
         base.start(serve)
-        sim.always("impossible", bool)
+        sim.always("impossible", lambda: False)
 
     with pytest.raises(AssertionError, match="impossible"):
         sim.run(main, until=9, log=tmp_path / "log")

@@ -102,7 +102,7 @@ def test_a_broken_always_leads_to_its_violation(viewer, tmp_path):
 
     viewer.open(log_of_failure(main, tmp_path, AssertionError))
     viewer.page.click("#problems button")
-    assert viewer.texts("#detail h3")[0].endswith("violation at t = 3")
+    assert viewer.texts("#detail h3")[0].endswith("violation at t = 2")
 
 
 async def visit(member, desk):

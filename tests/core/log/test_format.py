@@ -94,7 +94,10 @@ async def every_event(script, space):
     await meet(ann, bob)
 
     dock = sim.Resource(name="dock", record=True)
-    await sim.all_of(*(ann.start(charge, dock, timeout) for timeout in (None, 1, None)))
+    charging = [ann.start(charge, dock, timeout) for timeout in (None, 1, None)]
+    await sim.sleep(0.5)
+    dock.queue[-1].priority = 1
+    await sim.all_of(*charging)
     dock.capacity = 2
     if space is None:
         await meet_on_a_map()
