@@ -10,7 +10,7 @@ from actorsim.core.actors.paused import clock_for
 from actorsim.core.actors.stage import stage
 from actorsim.core.actors.state import rehearsed_actor
 from actorsim.core.base.checks import finite, not_negative
-from actorsim.core.base.curves import Changing, Unsolvable
+from actorsim.core.base.curves import Changing, Unsolvable, dismiss
 from actorsim.core.base.extras import import_extra
 from actorsim.core.base.files import PLOT_MARK, FileKind, check_writable, is_stream, replacing
 from actorsim.core.base.names import Names

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from actorsim.core import Changing, Unsolvable
+from actorsim.core import Changing, Unsolvable, dismiss
 from actorsim.slam import runtime
 
 
@@ -27,7 +27,8 @@ def either(plain: Callable[..., Any], on_curves: Callable[..., Any]) -> Callable
     def call(*arguments: Any) -> Any:
         try:
             return plain(*arguments)
-        except Unsolvable:
+        except Unsolvable as error:
+            dismiss(error)
             return on_curves(*arguments)
 
     return call

@@ -10,7 +10,7 @@ from typing import Any
 
 from sortedcontainers import SortedList
 
-from actorsim.core import Forecast, Unsolvable
+from actorsim.core import Forecast, Unsolvable, dismiss
 from actorsim_clock import now
 
 
@@ -44,7 +44,8 @@ class Total:
                     self.stale[record] = None
                     raise
             return self.value()
-        except (ArithmeticError, ValueError, Unsolvable):
+        except (ArithmeticError, ValueError, Unsolvable) as error:
+            dismiss(error)
             return scan()
 
     def contribution_of(self, record: object) -> Any:

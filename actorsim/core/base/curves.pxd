@@ -3,6 +3,7 @@ cimport cython
 cdef class Moment:
     cdef readonly double time, next, corner
     cdef readonly object origin
+    cdef public object refusal
     cdef readonly bint is_after, is_tie
     cpdef note(self, double time)
     cpdef note_corner(self, double time)

@@ -7,21 +7,47 @@ next be different. `changes` steps from each such time to the next.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator
 from itertools import pairwise, zip_longest
 from math import copysign, floor, inf, isfinite, sqrt, ulp
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
+
+from actorsim_clock import kernel
 
 # The relative error that a few steps of rounding may cause.
 ROUNDING = 4 * ulp(1.0)
 # How far past a computed root, in doublings of the last place, rounding may move a crossing.
 DOUBLINGS = 80
 MAX_DEGREE = 16
+# The functions to which numpy's scalars hand their operators.
+UFUNCS: dict[str, Callable[..., Any]] = {
+    "add": operator.add, "subtract": operator.sub, "multiply": operator.mul,
+    "divide": operator.truediv, "floor_divide": operator.floordiv, "remainder": operator.mod,
+    "less": operator.lt, "less_equal": operator.le, "greater": operator.gt,
+    "greater_equal": operator.ge, "equal": operator.eq, "not_equal": operator.ne,
+}  # fmt: skip
 
 
 class Unsolvable(TypeError):
-    """The times cannot be solved for, as something in the condition is not algebraic."""
+    """The times cannot be solved for, as something in the condition is not algebraic.
+
+    It is noted on the moment being tried, since the condition may catch it and take another path.
+    """
+
+    def __init__(self, reason: str) -> None:
+        TypeError.__init__(self, reason)
+        clock = kernel.innermost()
+        if clock is not None and clock.probe is not None:
+            clock.probe.moment.refusal = clock.probe.moment.refusal or self
+
+
+def dismiss(error: Exception) -> None:
+    """Take back the note of `error`, as the caller will work out the same value in another way."""
+    clock = kernel.innermost()
+    if clock is not None and clock.probe is not None and clock.probe.moment.refusal is error:
+        clock.probe.moment.refusal = None
 
 
 class Moment:
@@ -31,13 +57,14 @@ class Moment:
     moment `is_after` its time: then they count as they are about to be.
     """
 
-    __slots__ = ("corner", "is_after", "is_tie", "next", "origin", "time")
+    __slots__ = ("corner", "is_after", "is_tie", "next", "origin", "refusal", "time")
 
     def __init__(self, time: float, origin: float | None = None, is_after: bool = False) -> None:
         self.time = time
         self.origin = origin
         self.is_after = is_after
         self.is_tie = False
+        self.refusal: Unsolvable | None = None
         self.next = self.corner = inf
 
     def note(self, time: float) -> None:
@@ -65,7 +92,18 @@ class Changing:
     """A number that changes with time. Subclasses give `+`, `*`, `value` and `sign`."""
 
     __slots__ = ()
-    __array_ufunc__ = None
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """It passes `isinstance` as a float does, so that a condition takes the same path."""
+        return float
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        is_scalar = not any(getattr(each, "ndim", 0) for each in inputs)
+        if options or method != "__call__" or ufunc.__name__ not in UFUNCS or not is_scalar:
+            self.refuse()
+        sides = [each.item() if hasattr(each, "item") else each for each in inputs]
+        return UFUNCS[ufunc.__name__](*sides)
 
     def __add__(self, other: Any) -> Any:
         raise NotImplementedError
@@ -166,8 +204,11 @@ class Changing:
         whole -= bool(whole % 2 and scaled == whole - 0.5)
         return whole if digits is None else round(whole / 10.0**digits, digits)
 
-    def __float__(self) -> float:
+    def refuse(self, *others: Any, **options: Any) -> NoReturn:
         raise Unsolvable("it has a function of a changing value")
+
+    __float__ = __hash__ = __format__ = as_integer_ratio = is_integer = hex = conjugate = refuse
+    real = imag = property(refuse)
 
     def __str__(self) -> str:
         raise Unsolvable("it has a changing value as text")
@@ -224,7 +265,7 @@ class Curve(Changing):
         if isinstance(other, Curve):
             terms = [a + b for a, b in zip_longest(self.terms, other.terms, fillvalue=0.0)]
             return self.like(terms, self.error + other.error)
-        if not isinstance(other, Real):
+        if not is_fixed(other):
             return NotImplemented
         return self.like([self.terms[0] + float(other), *self.terms[1:]], self.error)
 
@@ -235,7 +276,7 @@ class Curve(Changing):
                 for j, b in enumerate(other.terms):
                     terms[i + j] += a * b
             return self.like(terms, self.error * other.size() + other.error * self.size())
-        if not isinstance(other, Real):
+        if not is_fixed(other):
             return NotImplemented
         factor = float(other)
         return self.like([term * factor for term in self.terms], self.error * abs(factor))
@@ -363,6 +404,10 @@ class Ratio(Changing):
 
 def is_number(value: object) -> bool:
     return isinstance(value, float | int | Changing | Real)
+
+
+def is_fixed(value: object) -> bool:
+    return not isinstance(value, Changing) and isinstance(value, Real)
 
 
 def estimate(number: Any) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from actorsim.core.base.checks import finite, not_async, not_negative
-from actorsim.core.base.curves import Unsolvable, estimate
+from actorsim.core.base.curves import Unsolvable, dismiss, estimate
 from actorsim.core.base.handles import CheckedHandle
 from actorsim.core.inputs.sampling import generator_of
 from actorsim.core.layers.cells import Array, Cells, conformed, first_array, numbers
@@ -93,8 +93,9 @@ class LayerState(kernel.State):
     def locate(self, place: Any) -> Any:
         try:
             return geometry.locate(place, "a place")
-        except Unsolvable:
+        except Unsolvable as error:
             # In a condition, a point may have coordinates that change.
+            dismiss(error)
             return self.clock.probe.course_of(place)
         except (TypeError, ValueError) as error:
             raise type(error)(

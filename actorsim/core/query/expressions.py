@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from actorsim.core.actors.state import ActorState
+from actorsim.core.base.curves import Changing
 from actorsim.core.query import bounds
 from actorsim.core.query.bounds import ORDERINGS, Bound
 from actorsim_clock import kernel
@@ -368,7 +369,8 @@ class Membership(Compound):
             self.as_bound = bounds.new_bound(member.attribute, "in", self.keys, None)
 
     def apply(self, values: list[Any]) -> Any:
-        if self.keys is not None and bounds.is_key(values[0]):
+        is_fixed = not isinstance(values[0], Changing)
+        if self.keys is not None and is_fixed and bounds.is_key(values[0]):
             return values[0] in self.keys
         return values[0] in self.choices.get()
 

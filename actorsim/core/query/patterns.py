@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 from actorsim.core.actors import state as states
 from actorsim.core.actors.state import ActorState
 from actorsim.core.base.checks import not_async
-from actorsim.core.base.curves import Unsolvable
+from actorsim.core.base.curves import Unsolvable, dismiss
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
@@ -59,8 +59,8 @@ def total(values: list[Any]) -> Any:
     if any(isinstance(value, float) for value in values):
         try:
             return fsum(values)
-        except (OverflowError, ValueError, Unsolvable):
-            pass
+        except (OverflowError, ValueError, Unsolvable) as error:
+            dismiss(error)
     return sum(values)
 
 

@@ -78,9 +78,15 @@ class Condition(Reader):
         clock, probe = self.clock, self.probe
         outer, clock.probe, probe.moment = clock.probe, probe, moment
         try:
-            return self.test()
+            answer = self.test()
+        except Exception:
+            if moment.refusal is None:
+                raise
         finally:
             clock.probe = outer
+        if moment.refusal is not None:
+            raise moment.refusal
+        return answer
 
     def holds_now(self) -> bool:
         now = self.clock.now

@@ -16,12 +16,11 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import cached_property
-from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 from actorsim.core.actors.fields import Field, LinearField
 from actorsim.core.actors.state import ActorState, is_actor, state_of
-from actorsim.core.base.curves import Changing, Moment, Unsolvable
+from actorsim.core.base.curves import Changing, Moment, Unsolvable, is_fixed
 from actorsim.core.base.varying import Ramp, Varying, is_changing, value_at
 from actorsim.core.query import expressions as ex
 from actorsim.core.query.expressions import Expression
@@ -219,7 +218,7 @@ class Distance(Changing):
         return self.space.separation(*[value_at(end, self.moment.time) for end in self.ends])
 
     def compare(self, other: Any, once_passed: bool = False) -> float:
-        if not isinstance(other, Real):
+        if not is_fixed(other):
             return Changing.compare(self, other, once_passed)
         if not float(other) >= 0:
             return -float(other)
@@ -239,7 +238,7 @@ class Distance(Changing):
 class OnEarth(Changing):
     """The latitude or the longitude of an actor that moves."""
 
-    def refuse(self, *others: Any, **options: Any) -> Any:
+    def refuse(self, *others: Any, **options: Any) -> NoReturn:
         raise Unsolvable("latitude and longitude change at no steady rate")
 
     __add__ = __mul__ = value = sign = refuse

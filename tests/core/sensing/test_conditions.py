@@ -3,7 +3,9 @@
 import asyncio
 import math
 from dataclasses import dataclass
+from numbers import Real
 
+import numpy as np
 import pytest
 
 import actorsim as sim
@@ -356,3 +358,34 @@ def test_reading_the_metrics_changes_nothing():
                 simulation.advance(step / 2)
                 assert "sip.reached" in simulation.metrics
         assert simulation.value == sim.run(model, seed=seed, until=40, shuffle=True).value
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        lambda a: isinstance(a.fuel, int | float) and a.fuel >= 4,
+        lambda a: isinstance(a.fuel**0.5, Real) and a.fuel + a.fuel**0.5 >= 6,
+        lambda a: np.isscalar(a.fuel) and np.float64(8) <= np.int64(2) * a.fuel,
+        lambda a: Tank.where(it.fuel.is_in(4, 5)).exists(),
+    ],
+)
+def test_a_changing_value_passes_for_a_float(holds):
+    assert sim.run(moving_pair(lambda a, b: time_of(sim.until(lambda: holds(a))))).value == 4
+
+
+@pytest.mark.parametrize(
+    "root", [math.sqrt, np.sqrt, lambda x: float(f"{x:.3f}") ** 0.5, lambda x: {4: 2}.get(x, 0)]
+)
+def test_a_refusal_counts_though_the_condition_catches_it(root):
+    def holds(a):
+        try:
+            return root(a.fuel) >= 2
+        except TypeError:
+            return False
+
+    def wait(**options):
+        return moving_pair(lambda a, b: time_of(sim.until(lambda: holds(a), **options)))
+
+    with pytest.raises(TypeError, match="cannot be solved"):
+        sim.run(wait())
+    assert sim.run(wait(every=1)).value == 4
