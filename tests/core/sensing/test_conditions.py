@@ -26,6 +26,10 @@ class Tank(sim.Actor):
         return self.fuel < self.reserve + LIMIT
 
 
+class Battery(sim.Actor):
+    fuel: float = sim.linear(default=0, rate=1)
+
+
 @dataclass
 class Job:
     is_ready: bool = False
@@ -389,3 +393,46 @@ def test_a_refusal_counts_though_the_condition_catches_it(root):
     with pytest.raises(TypeError, match="cannot be solved"):
         sim.run(wait())
     assert sim.run(wait(every=1)).value == 4
+
+
+@pytest.mark.parametrize("make", [lambda: it.fuel >= 80, lambda: lambda tank: tank.fuel >= 80])
+def test_each_item_is_solved_once_for_all_equal_filters(make, monkeypatch):
+    from actorsim.core.resources.filters import ItemPassing
+
+    searches, search = [], ItemPassing.search
+    monkeypatch.setattr(ItemPassing, "search", lambda *args: searches.append(1) or search(*args))
+
+    async def model():
+        rack = sim.Store(items=[Battery(fuel=fuel) for fuel in range(40)])
+        return list(await sim.all_of(*[time_of(rack.get(filter=make())) for _ in range(40)]))
+
+    assert sim.run(model).value == list(range(41, 81))
+    assert len(searches) == 40
+
+
+def test_filters_that_differ_or_may_come_to_are_kept_apart():
+    async def model():
+        rack = sim.Store(items=[Battery(name=name) for name in "abcd"])
+
+        async def take(level, later=None):
+            get = sim.spawn(rack.get, lambda battery: battery.fuel >= level)
+            await sim.sleep(1)
+            level = later or level
+            return (await get).name, sim.now()
+
+        return list(await sim.all_of(take(9), take(9, 3), take(5), take(9)))
+
+    assert sim.run(model).value == [("c", 9), ("a", 3), ("b", 5), ("d", 9)]
+
+
+def test_an_item_that_has_left_keeps_no_run_going_and_a_refusal_reaches_each_get():
+    async def model():
+        rack = sim.Store(items=[Battery()])
+        gets = [rack.get(lambda battery: math.exp(battery.fuel) > 9) for _ in range(2)]
+        errors = await asyncio.gather(*map(time_of, gets), return_exceptions=True)
+        assert ["cannot be solved" in str(error) for error in errors] == [True, True]
+        sim.spawn(after, 1, lambda: sim.spawn(rack.get))
+        await rack.get(filter=it.fuel >= 80)
+
+    with pytest.raises(sim.Deadlock, match=r"t=1\b"):
+        sim.run(model)
