@@ -7,7 +7,7 @@ cdef object NO_CHANGE
 
 cdef class Condition(Reader):
     cdef public object label, roots, every, held, probe, change, known_change
-    cdef Py_ssize_t most_sources
+    cdef Py_ssize_t most_sources, vain_steps
     cdef public bint is_sampled
     @cython.locals(clock=kernel.Clock)
     cpdef at(self, Moment moment)

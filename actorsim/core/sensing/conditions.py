@@ -12,7 +12,6 @@ import traceback
 from collections.abc import Callable, Collection
 from fractions import Fraction
 from inspect import iscoroutinefunction
-from itertools import islice
 from math import floor, inf, nextafter
 from typing import Any
 
@@ -28,6 +27,8 @@ from actorsim_clock import kernel
 
 # How many steps of `curves.changes` to take at once. The rest would often be wasted by an event.
 STEPS = 8
+# After so many steps with nothing else to do, a wait is given up with an error.
+MOST_STEPS = 1_000_000
 NO_CHANGE = (inf, False)
 # Rounding can blur the time at which a curve touches a value by this share of that time.
 NEAR = 1e-7
@@ -57,8 +58,10 @@ class Condition(Reader):
         self.most_sources = 0
         # The time of the next change that has been solved for, and the answer from then on.
         self.change = NO_CHANGE
-        # A time at which it is known to change, infinite if it never will; None if not known.
+        # A time to which the run must go on for it, infinite if it never holds; None if not known.
         self.known_change: float | None = None
+        # How many steps `expects_change` has taken in vain since anything changed.
+        self.vain_steps = 0
         self.is_sampled = False
 
     def test(self) -> bool:
@@ -73,6 +76,7 @@ class Condition(Reader):
 
     def mark(self) -> None:
         self.run.marked[self] = self.known_change = None
+        self.vain_steps = 0
 
     def at(self, moment: Moment) -> bool:
         clock, probe = self.clock, self.probe
@@ -139,6 +143,15 @@ class Condition(Reader):
     def look_ahead(self, truth: bool) -> None:
         """Schedule the next change from `truth`, or an earlier time at which to look again."""
         now = self.clock.now
+        if self.vain_steps >= MOST_STEPS:
+            raise RuntimeError(
+                f"{self.label} was given up at t={now:.10g}: it has not held in {MOST_STEPS:,} "
+                "turns, laps or steps of a value, and nothing else is happening. If it can hold, "
+                "write it without round, int, // and %. If it may not, give the wait a timeout=."
+            )
+        if self.is_polled and self.known_change == inf:
+            # Nothing marks a polled condition when what it reads has changed.
+            self.known_change = None
         self.change, self.is_sampled = NO_CHANGE, False
         try:
             due = self.search(truth)
@@ -207,17 +220,26 @@ class Condition(Reader):
         return self.entry is None or (self.known_change == inf and self.change is NO_CHANGE)
 
     def expects_change(self) -> bool:
-        """Whether it will come to hold if nobody does anything."""
+        """Whether it may come to hold if nobody does anything."""
         if self.entry is None or self.is_sampled or self.change is not NO_CHANGE:
             return self.entry is not None
         if self.known_change is None or self.known_change < self.clock.now:
-            future = islice(curves.changes(self.at, self.clock.now, False), MAX_LAPS)
             try:
-                self.known_change = next((time for time, holds in future if holds), inf)
+                self.known_change = self.search_far()
             except Exception:
                 # The run goes on to the time of the error.
                 self.known_change = self.probe.moment.time
         return self.known_change < inf
+
+    def search_far(self) -> float:
+        """When it will hold, or else how far a long search came. Infinite only if it never will."""
+        for steps, (time, holds) in enumerate(curves.changes(self.at, self.clock.now, False), 1):
+            if holds:
+                return time
+            if steps >= MAX_LAPS:
+                self.vain_steps += steps
+                return time
+        return inf
 
 
 class Forecast(Condition):

@@ -436,3 +436,27 @@ def test_an_item_that_has_left_keeps_no_run_going_and_a_refusal_reaches_each_get
 
     with pytest.raises(sim.Deadlock, match=r"t=1\b"):
         sim.run(model)
+
+
+@pytest.fixture
+def short_searches(monkeypatch):
+    monkeypatch.setattr("actorsim.core.sensing.conditions.MAX_LAPS", 100)
+    monkeypatch.setattr("actorsim.core.sensing.conditions.MOST_STEPS", 1000)
+
+
+def test_a_long_search_goes_on(short_searches):
+    async def wait(_):
+        return await time_of(sim.until(lambda: int(sim.now()) // 60 >= 8))
+
+    async def model():
+        return sim.Actor().rehearse(wait).value, await wait(None)
+
+    assert sim.run(model).value == (480, 480)
+
+
+def test_a_search_that_is_given_up_is_no_deadlock(short_searches):
+    async def model():
+        await sim.until(lambda: int(sim.now()) % 2 == 3)
+
+    with pytest.raises(RuntimeError, match=r"given up.*1,000 turns"):
+        sim.run(model)
