@@ -5,10 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from actorsim.core.actors.fields import LinearField
+from actorsim.core.actors.state import ActorState
+from actorsim.core.base.curves import Moment
 from actorsim.core.query.patterns import Query
 from actorsim.core.sensing.conditions import Condition, checked_step, function_of
+from actorsim.core.sensing.probes import Probe
 from actorsim.core.sensing.truth import truth_of
 from actorsim_clock import kernel
+
+
+class Witness(Probe):
+    """Keeps the linear attributes that were read, of which the last few show why a test failed."""
+
+    def __init__(self, reader: Condition) -> None:
+        super().__init__(reader)
+        self.seen: dict[str, None] = {}
+
+    def read(self, state: ActorState, name: str, value: Any) -> Any:
+        value = super().read(state, name, value)
+        if isinstance(state.fields.get(name), LinearField):
+            self.seen[f"{state.name}.{name} = {value!r}"] = None
+        return value
 
 
 class Violation(Condition):
@@ -28,9 +46,13 @@ class Violation(Condition):
             Condition.look(self)
 
     def conclude(self) -> None:
+        self.probe = witness = Witness(self)
+        self.at(Moment(self.clock.now))
         # Any error ends the run, and must not be raised again during the clean-up.
         self.close()
         text = f"{self.name!r} does not hold at t={self.clock.now:.10g}"
+        if witness.seen:
+            text += f", with {', '.join(list(witness.seen)[-4:])}"
         if self.clock.observer is not None:
             seq = self.clock.observer.record("violation", None, {"name": self.name})
             text += f". To see why: actorsim log FILE --why {seq}"

@@ -460,3 +460,16 @@ def test_a_search_that_is_given_up_is_no_deadlock(short_searches):
 
     with pytest.raises(RuntimeError, match=r"given up.*1,000 turns"):
         sim.run(model)
+
+
+def test_a_violation_by_rounding_shows_the_value_and_a_tolerance_allows_it():
+    async def model(tolerance):
+        tank = Tank(name="tank", fuel=100)
+        sim.always("reserve", lambda: tank.fuel >= 10 - tolerance)
+        with tank.changing(fuel=-2.3):
+            await sim.until(lambda: tank.fuel <= 10)
+        await sim.sleep(1)
+
+    with pytest.raises(AssertionError, match=r"with tank\.fuel = 9\.99999999999"):
+        sim.run(model, params={"tolerance": 0})
+    assert sim.run(model, params={"tolerance": 1e-9}).now == pytest.approx(90 / 2.3 + 1)
