@@ -344,6 +344,12 @@ class Stream(Random):
     def derived(self, make: Callable[[Stream], _T]) -> _T:
         """The stream's one `make(stream)`, made anew in a rehearsal and in a reseeded future."""
 
+def expect_branches() -> None:
+    """From now on, have each draw check for a rehearsal, a new seed and a condition."""
+
+def refusal_of_draw() -> Exception:
+    """The error for a random draw in a condition."""
+
 def stream_of(clock: Clock, name: str) -> Stream:
     """The stream that `clock` keeps under this name."""
 

@@ -20,7 +20,7 @@ globals()["log"] = math.log
 NORMAL_WIDTH = 4 * math.exp(-0.5) / math.sqrt(2.0)
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
-# Speed trick: until a process rehearses or reseeds, a draw need not ask which stream it is for.
+# Speed trick: until a process rehearses, reseeds or has a condition, a draw need check nothing.
 may_branch = False
 
 
@@ -119,11 +119,21 @@ def for_draw(stream: Stream) -> Stream:
     if not may_branch:
         return stream
     clock = stream.clock
-    if clock.child is None:
-        if stream.origin is not clock.seed:
-            stream.restart(clock.seed)
-        return stream
-    return stream_of(states.part(clock, Streams).for_read().clock, stream.name)
+    if clock.child is not None:
+        clock = states.part(clock, Streams).for_read().clock
+        stream = stream_of(clock, stream.name)
+    elif stream.origin is not clock.seed:
+        stream.restart(clock.seed)
+    if clock.probe is not None:
+        raise refusal_of_draw()
+    return stream
+
+
+def refusal_of_draw() -> Exception:
+    return RuntimeError(
+        "a condition or a filter drew a random number. It is called often, and for times to come, "
+        "so the result would mean nothing. Draw the number first, and use it in the function."
+    )
 
 
 def expect_branches() -> None:

@@ -8,6 +8,8 @@ the end of each instant that changed something that it read.
 from __future__ import annotations
 
 import linecache
+import random
+import sys
 import traceback
 from collections.abc import Callable, Collection
 from fractions import Fraction
@@ -107,6 +109,15 @@ class Condition(Reader):
                 pass
         return truth
 
+    def vet(self) -> bool:
+        """`holds_now`, refusing a draw from a global generator. That is too slow to do often."""
+        self.run.vetted.add(self.label)
+        before = global_draws()
+        holds = self.holds_now()
+        if global_draws() != before:
+            raise kernel.refusal_of_draw()
+        return bool(holds)
+
     def renew(self) -> None:
         """Forget what was read, and work out afresh what the functions can reach."""
         self.forget()
@@ -125,7 +136,7 @@ class Condition(Reader):
         probe = self.probe
         probe.is_changing = False
         try:
-            holds = self.holds_now()
+            holds = self.holds_now() if self.label in self.run.vetted else self.vet()
             if not holds and probe.is_changing:
                 if not self.is_costly:
                     self.is_costly = self.is_outdated = True
@@ -265,6 +276,12 @@ class Forecast(Condition):
         holds = self.holds_now()
         self.look_ahead(holds)
         return holds
+
+
+def global_draws() -> tuple[Any, Any]:
+    """What changes with a draw from `random` or `numpy.random`."""
+    numpy = sys.modules.get("numpy.random")
+    return random.getstate(), numpy and numpy.get_state(legacy=False)["state"].get("pos")
 
 
 def reason_of(error: Exception) -> str:

@@ -13,7 +13,7 @@ cdef class Reader:
     cpdef look(self)
 
 cdef class Readers(kernel.State):
-    cdef readonly object serials
+    cdef readonly object serials, vetted
     cdef readonly dict open, marked, polled, awaited, attributes, inputs, reads, sames, seen
     cdef list rota, postponed, agenda
     cdef Py_ssize_t review_at

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import random
 from dataclasses import dataclass
 from numbers import Real
 
@@ -473,3 +474,21 @@ def test_a_violation_by_rounding_shows_the_value_and_a_tolerance_allows_it():
     with pytest.raises(AssertionError, match=r"with tank\.fuel = 9\.99999999999"):
         sim.run(model, params={"tolerance": 0})
     assert sim.run(model, params={"tolerance": 1e-9}).now == pytest.approx(90 / 2.3 + 1)
+
+
+@pytest.mark.parametrize("rehearses", [False, True])
+@pytest.mark.parametrize(
+    "source",
+    [lambda a: a.rng, lambda a: sim.rng(), lambda a: sim.numpy_rng(), lambda a: random,
+     lambda a: np.random],
+)  # fmt: skip
+def test_a_draw_in_a_condition_is_refused(source, rehearses):
+    async def wait(battery):
+        with pytest.raises(RuntimeError, match="drew a random number"):
+            await sim.until(lambda: sim.now() >= source(battery).uniform(10, 30))
+        return "refused"
+
+    async def model():
+        return Battery().rehearse(wait).value if rehearses else await wait(Battery())
+
+    assert sim.run(model).value == "refused"
