@@ -34,6 +34,8 @@ MOST_STEPS = 1_000_000
 NO_CHANGE = (inf, False)
 # Rounding can blur the time at which a curve touches a value by this share of that time.
 NEAR = 1e-7
+# How the names of the standard library's files begin.
+STANDARD = (random.__file__.removesuffix("random.py"), "<frozen ")
 
 
 class Condition(Reader):
@@ -85,8 +87,8 @@ class Condition(Reader):
         outer, clock.probe, probe.moment = clock.probe, probe, moment
         try:
             answer = self.test()
-        except Exception:
-            if moment.refusal is None:
+        except Exception as error:
+            if moment.refusal is None or isinstance(error, Unsolvable):
                 raise
         finally:
             clock.probe = outer
@@ -294,7 +296,8 @@ def culprit_of(error: Exception) -> str:
     places = traceback.extract_tb(error.__traceback__)
     for (frame, _), place in zip(traceback.walk_tb(error.__traceback__), places, strict=True):
         module = str(frame.f_globals.get("__name__"))
-        if module.startswith("actorsim") or (clause and "site-packages" in place.filename):
+        is_library = "site-packages" in place.filename or place.filename.startswith(STANDARD)
+        if module.startswith("actorsim") or (clause and is_library):
             continue
         line = linecache.getline(place.filename, place.lineno or 0).encode()
         end = place.end_colno if place.end_lineno == place.lineno else None

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import random
+import statistics
 from dataclasses import dataclass
 from numbers import Real
 
@@ -61,6 +62,8 @@ def moving_pair(make):
     ("holds", "time"),
     [
         (lambda a, b: a.fuel >= b.fuel, 10),
+        (lambda a, b: np.mean([a.fuel, b.fuel]) <= 12, 6),
+        (lambda a, b: np.dot([a.fuel, 1], [2, 3]) >= np.max([b.fuel, np.sum([a.fuel, 1])]), 6.75),
         (lambda a, b: a.fuel * 3 == 1, 1 / 3),
         (lambda a, b: a.fuel * a.fuel == 2, math.sqrt(2)),
         (lambda a, b: (a.fuel - 0.7) ** 2 <= 0, 0.7),
@@ -492,3 +495,17 @@ def test_a_draw_in_a_condition_is_refused(source, rehearses):
         return Battery().rehearse(wait).value if rehearses else await wait(Battery())
 
     assert sim.run(model).value == "refused"
+
+
+@pytest.mark.parametrize(
+    ("holds", "quote"),
+    [
+        (lambda a: statistics.mean([a.fuel, 1]) > 9, "`statistics.mean([a.fuel, 1])`"),
+        (lambda a: np.linalg.norm([a.fuel, 1]) > 9, "`np.linalg.norm([a.fuel, 1])`"),
+        (lambda a: np.float64(a.fuel) > 9, "`np.float64(a.fuel)`"),
+    ],
+)
+def test_a_refusal_quotes_the_users_expression(holds, quote):
+    with pytest.raises(TypeError) as caught:
+        sim.run(moving_pair(lambda a, b: sim.until(lambda: holds(a))))
+    assert quote in str(caught.value)
