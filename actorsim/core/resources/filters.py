@@ -52,7 +52,7 @@ def key_of_node(node: Expression) -> Hashable:
     return ex.Not if isinstance(node, ex.Not) else id(node)
 
 
-def key_of_value(value: Any) -> Hashable:
+def key_of_value(value: Any) -> Any:
     return (type(value), value) if type(value) in (int, float, str) else id(value)
 
 
