@@ -344,10 +344,10 @@ class Stream(Random):
     def derived(self, make: Callable[[Stream], _T]) -> _T:
         """The stream's one `make(stream)`, made anew in a rehearsal and in a reseeded future."""
 
-def expect_branches() -> None:
-    """From now on, have each draw check for a rehearsal, a new seed and a condition."""
+def refuse_draws(refuses: bool) -> bool:
+    """Set whether a condition's draw from a stream is refused, and give the setting before."""
 
-def refusal_of_draw() -> Exception:
+class RefusedDrawError(RuntimeError):
     """The error for a random draw in a condition."""
 
 def stream_of(clock: Clock, name: str) -> Stream:

@@ -7,7 +7,7 @@ from actorsim_clock.isolation.states cimport State
 cdef extern from "math.h":
     double log(double)
 
-cdef bint may_branch
+cdef bint may_branch, has_branched, is_refusing
 cdef double NORMAL_WIDTH
 cdef object draw_float, draw_bits
 

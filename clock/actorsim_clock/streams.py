@@ -20,8 +20,9 @@ globals()["log"] = math.log
 NORMAL_WIDTH = 4 * math.exp(-0.5) / math.sqrt(2.0)
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
-# Speed trick: until a process rehearses, reseeds or has a condition, a draw need check nothing.
-may_branch = False
+# Speed trick: until a process rehearses or reseeds, a draw need not ask which stream it is for.
+# `refuse_draws` turns the same flag on for a while, so that draws need no second test.
+may_branch = has_branched = is_refusing = False
 
 
 def draw(stream: Stream) -> float:
@@ -124,21 +125,28 @@ def for_draw(stream: Stream) -> Stream:
         stream = stream_of(clock, stream.name)
     elif stream.origin is not clock.seed:
         stream.restart(clock.seed)
-    if clock.probe is not None:
-        raise refusal_of_draw()
+    if is_refusing and clock.probe is not None:
+        raise RefusedDrawError
     return stream
 
 
-def refusal_of_draw() -> Exception:
-    return RuntimeError(
-        "a condition or a filter drew a random number. It is called often, and for times to come, "
-        "so the result would mean nothing. Draw the number first, and use it in the function."
-    )
+class RefusedDrawError(RuntimeError):
+    def __str__(self) -> str:
+        return (
+            "a condition or a filter drew a random number. It is called often, and for times to "
+            "come, so the result would mean nothing. Draw the number first, and use it there."
+        )
 
 
 def expect_branches() -> None:
-    global may_branch
-    may_branch = True
+    global may_branch, has_branched
+    may_branch = has_branched = True
+
+
+def refuse_draws(refuses: bool) -> bool:
+    global may_branch, is_refusing
+    before, is_refusing, may_branch = is_refusing, refuses, refuses or has_branched
+    return before
 
 
 def reseed(clock: Clock, seed: str) -> None:

@@ -112,12 +112,15 @@ class Condition(Reader):
         return truth
 
     def vet(self) -> bool:
-        """`holds_now`, refusing a draw from a global generator. That is too slow to do often."""
+        """`holds_now`, refusing any random draw. That is too slow to do often."""
         self.run.vetted.add(self.label)
-        before = global_draws()
-        holds = self.holds_now()
+        before, refused = global_draws(), kernel.refuse_draws(True)
+        try:
+            holds = self.holds_now()
+        finally:
+            kernel.refuse_draws(refused)
         if global_draws() != before:
-            raise kernel.refusal_of_draw()
+            raise kernel.RefusedDrawError
         return bool(holds)
 
     def renew(self) -> None:
@@ -166,10 +169,13 @@ class Condition(Reader):
             # Nothing marks a polled condition when what it reads has changed.
             self.known_change = None
         self.change, self.is_sampled = NO_CHANGE, False
+        refused = kernel.refuse_draws(True)
         try:
             due = self.search(truth)
         except Exception as error:
             due = self.when_failing(error)
+        finally:
+            kernel.refuse_draws(refused)
         if due < inf:
             self.run.schedule(self, max(due, nextafter(now, inf)))
         else:
@@ -196,6 +202,8 @@ class Condition(Reader):
         now, moment = self.clock.now, self.probe.moment
         if moment.time > now:
             return moment.time
+        if isinstance(error, kernel.RefusedDrawError):
+            raise error
         if not isinstance(error, TypeError):
             time = curves.earliest(self.raises_at, now, min(moment.next, now + 1e-6 * (now + 1)))
             if time < inf:

@@ -154,9 +154,8 @@ class Readers(kernel.State):
         self.agenda: list[tuple[float, int, int, Reader]] = []
         self.timer: kernel.Timer | None = None
         self.timer_time = inf
-        # The labels of the conditions that have been checked for draws from global generators.
+        # The labels of the conditions that have been checked for random draws.
         self.vetted: set[str] = set()
-        kernel.expect_branches()
         clock.check_after_instants(self.check)
         kernel.part(clock, Readings).before_end.append(self.finish)
 

@@ -509,3 +509,11 @@ def test_a_refusal_quotes_the_users_expression(holds, quote):
     with pytest.raises(TypeError) as caught:
         sim.run(moving_pair(lambda a, b: sim.until(lambda: holds(a))))
     assert quote in str(caught.value)
+
+
+def test_a_draw_that_is_still_to_come_is_refused():
+    async def model():
+        await sim.until(lambda: sim.now() >= 5 and sim.rng().random() > 2, timeout=9)
+
+    with pytest.raises(RuntimeError, match="drew a random number"):
+        sim.run(model)
