@@ -42,7 +42,7 @@ def key_of(passes: Any) -> Hashable:
     return id(passes.__code__), id(passes.__globals__), *map(key_of_value, values)
 
 
-def key_of_node(node: Expression) -> Hashable:
+def key_of_node(node: Expression) -> Any:
     if isinstance(node, ex.Constant):
         return key_of_value(node.value)
     if isinstance(node, ex.Attribute):
