@@ -95,7 +95,7 @@ async def every_event(script, space):
 
     dock = sim.Resource(name="dock", record=True)
     charging = [ann.start(charge, dock, timeout) for timeout in (None, 1, None)]
-    await sim.sleep(0.5)
+    await sim.until(lambda: dock.waiting == 2)
     dock.queue[-1].priority = 1
     await sim.all_of(*charging)
     dock.capacity = 2
