@@ -19,6 +19,7 @@ from actorsim.core import is_stream
 from actorsim.experiments.fingerprint import Fingerprint, library_digest
 from actorsim.experiments.outcomes import Outcome, Samples
 from actorsim.experiments.plan import Job, Plan
+from actorsim.experiments.workers.inputs import digest_of
 from actorsim.experiments.workers.packed import PackedModel
 from actorsim.experiments.workers.parameters import Parameters
 
@@ -83,6 +84,7 @@ class Journal:
         self.provisional = provisional
         self.outcomes: list[Outcome] = []
         self.written = 0
+        self.inputs: dict[str, str | None] = {}
         self.is_upgraded = False
         self.warnings: list[str] = []
         self.synced = time.monotonic()
@@ -121,6 +123,10 @@ class Journal:
                     whole += len(line)
                 elif number == 1 and not line_of(self.header).startswith(line):
                     raise self.refusal("is not a journal")
+        if changed := [file for file, digest in self.inputs.items() if digest_of(file) != digest]:
+            if not self.provisional:
+                raise self.refusal(f"is of other data: {changed[0]!r} has changed")
+            self.outcomes, self.inputs, whole = [], {}, 0
         self.file.truncate(whole)
         if not whole:
             self.write(self.header)
@@ -132,6 +138,7 @@ class Journal:
                 self.check_header(data)
             else:
                 self.outcomes.append(self.outcome_of(data))
+                self.inputs |= data["inputs"]
         except JournalError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -163,7 +170,7 @@ class Journal:
             raise self.refusal(f"is of another model or other parameters: {changed[0]!r} differs")
 
     def verify(self, run: Callable[[list[Job]], dict[Job, Outcome]]) -> None:
-        """Run some kept replications again, which notices a change in anything that they read."""
+        """Run some kept replications again, to notice a change that no file's digest shows."""
         kept = list(sample_of(self.outcomes, self.plan))
         fresh = run([each.job for each in kept])
         for outcome in kept:
@@ -180,7 +187,7 @@ class Journal:
                 if outcome.outputs.keys() - unsteady:
                     changed = [name for name in changed if name not in unsteady]
             if changed and self.provisional:
-                self.outcomes = []
+                self.outcomes, self.inputs = [], {}
                 self.file.truncate(0)
                 self.write(self.header)
                 return
@@ -212,8 +219,9 @@ class Journal:
         data = {name: getattr(outcome.job, name) for name in ("scenario", "replication", "seed")}
         for name in (*PLAIN_FIELDS, "series", "milestones", "skewed", "warnings"):
             data[name] = getattr(outcome, name)
-        # Version 1 has this field, which is no longer used.
-        self.write(data | {"inputs": {}})
+        inputs = {file: digest_of(file) for file in outcome.inputs if file not in self.inputs}
+        self.inputs |= inputs
+        self.write(data | {"inputs": inputs})
         self.written += not self.file.closed
 
     def write(self, data: dict[str, Any]) -> None:

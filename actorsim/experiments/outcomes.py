@@ -41,6 +41,8 @@ class Outcome:
     shares: dict[str, list[str]] = field(default_factory=dict)
     warnings: tuple[tuple[str, str], ...] = ()
     skewed: tuple[str, ...] = ()
+    # The data files that the run read, if a journal asked for them.
+    inputs: tuple[str, ...] = ()
     gridlocked: bool = False
     # Whether the error is one that must end the whole experiment.
     is_fatal: bool = False

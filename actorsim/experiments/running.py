@@ -8,6 +8,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,6 +115,7 @@ class Experiment:
 
     def open_journal(self, path: Path, provisional: bool = False) -> None:
         self.journal = Journal(path, self.parameters, self.packed, provisional)
+        self.packed = replace(self.packed, lists_inputs=True)
 
     def record(self) -> Record:
         general = self.journal.warnings if self.journal else []

@@ -83,7 +83,6 @@ def stock(*amounts):
 
 
 READERS = {
-    "code": ("eval(Path('rule.py').read_text())", lambda n: Path("rule.py").write_text(f"{n}")),
     "folder": ("len(list(Path().glob('*.day')))", lambda n: Path(f"{n}.day").touch()),
     "database": ("query('SELECT sum(amount) FROM stock')", stock),
     "one scenario's": ("size == 2 and Path('2.day').exists()", lambda n: Path(f"{n}.day").touch()),
@@ -112,16 +111,39 @@ def test_a_change_in_anything_that_the_model_reads_is_noticed(study, reading, wr
 
 def test_a_figure_that_differs_in_every_run_neither_spoils_a_journal_nor_hides_a_change(study):
     text = MODEL.replace('"none": None', '"took": time.perf_counter_ns() % 10**12')
+    text = text.replace("+ base", '+ os.path.exists("extra")')
     assert study(text)[0].to_csv() == study(text)[0].to_csv()
-    Path("data.txt").write_text("6")
+    Path("extra").touch()
     with pytest.raises(ValueError, match="another 'cost'"):
         study(text)
 
 
 def test_a_journal_that_can_no_longer_be_checked_is_refused(study):
     study()
-    Path("data.txt").unlink()
-    with pytest.raises(ValueError, match="now fails: FileNotFoundError"):
+    Path("fail").touch()
+    with pytest.raises(ValueError, match="now fails: ValueError"):
+        study()
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["data.txt", "rule.py"])
+def test_an_edited_file_is_noticed_even_if_no_run_would_show_it(study, name, workers):
+    text = MODEL.replace("+ base", "+ min(base, 5)").replace("data.txt", name)
+    Path(name).write_text("5")
+    study(text, workers=workers)
+    Path(name).write_text("6")
+    before = Path("runs.journal").read_bytes()
+    with pytest.raises(ValueError, match=f"other data: '{name}' has changed"):
+        study(text)
+    assert Path("runs.journal").read_bytes() == before
+    Path(name).write_text("5")
+    assert study(text)[1] == 2
+
+
+def test_the_files_in_a_stored_journal_are_checked(study):
+    shutil.copy(STORED, "runs.journal")
+    Path("data.txt").write_text("5\n")
+    with pytest.raises(ValueError, match=r"other data: 'data\.txt' has changed"):
         study()
 
 

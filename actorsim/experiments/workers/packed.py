@@ -51,6 +51,8 @@ class PackedModel:
     sources: dict[str, list[str]]
     configuration: Configuration
     packed_by: str = SOFTWARE
+    # Only a journal needs the files that a run opens, and watching for them has a cost.
+    lists_inputs: bool = False
 
     @contextmanager
     def opened(self) -> Iterator[Copy]:

@@ -18,6 +18,7 @@ from typing import Any
 from actorsim.core import BadMeasure, Run, Simulation, leaves, reseed_all, shares_in, skewed_in
 from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, warning_key
 from actorsim.experiments.plan import Job
+from actorsim.experiments.workers.inputs import data_files, files_opened
 from actorsim.experiments.workers.packed import PROCESS_LOCK, PackedModel
 from actorsim.experiments.workers.parameters import restored
 from actorsim.experiments.workers.user_modules import LIBRARIES
@@ -53,6 +54,7 @@ def replicate(packed: PackedModel, job: Job, own: dict[str, Any], unapplied: lis
             params = params | restored(own, objects)
             # Or else every replication would draw the same from a generator made outside the model.
             reseed_all(copy.generators, f"replication/{job.seed}")
+            opened = stack.enter_context(files_opened()) if packed.lists_inputs else {}
             with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
                 simulation.advance()
                 result = simulation.finish()
@@ -69,6 +71,7 @@ def replicate(packed: PackedModel, job: Job, own: dict[str, Any], unapplied: lis
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
                 skewed=skewed_in(result),
+                inputs=data_files(opened, packed.sources),
                 gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:
