@@ -27,7 +27,7 @@ from actorsim.core.log.failures import leaves
 from actorsim.core.log.reading import Log, LogError, Record, engine_event, read_log
 from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
-from actorsim.core.measures.readings import BadMeasure, Readings, end_warmup, gauge
+from actorsim.core.measures.readings import UNFAIR_TO_OMIT, BadMeasure, Readings, end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
 from actorsim.core.measures.series import sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame

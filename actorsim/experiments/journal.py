@@ -175,7 +175,7 @@ class Journal:
         fresh = run([each.job for each in kept])
         for outcome in kept:
             job = outcome.job
-            where = ", ".join(filter(None, [f"seed {job.seed}", self.plan.title_of(job.scenario)]))
+            where = self.plan.place_of(job)
             if error := fresh[job].error:
                 raise self.refusal(f"cannot be checked, as its run of {where} now fails: {error}")
             then, now = figures_of(outcome), figures_of(fresh[job])

@@ -185,6 +185,9 @@ class Plan:
     def title_of(self, scenario: int) -> str:
         return self.title_for(self.labels_of(scenario))
 
+    def place_of(self, job: Job) -> str:
+        return ", ".join(filter(None, [f"seed {job.seed}", self.title_of(job.scenario)]))
+
     def title_for(self, labels: Mapping[str, Any]) -> str:
         is_named = self.rows and not self.is_design
         return ", ".join(

@@ -128,7 +128,11 @@ class Experiment:
             def keep(outcome: Outcome) -> None:
                 if outcome.is_fatal:
                     # The runs that meet such an error are not a fair sample to leave out.
-                    raise BadMeasure(outcome.error.partition(": ")[2])
+                    kind, _, message = outcome.error.partition(": ")
+                    if kind != BadMeasure.__name__:
+                        where = self.plan.place_of(outcome.job)
+                        message = f"the run of {where} failed:\n{outcome.traceback}"
+                    raise BadMeasure(message)
                 is_new = outcome.job not in self.outcomes
                 self.outcomes[outcome.job] = outcome
                 if self.journal and is_new:

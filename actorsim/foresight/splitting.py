@@ -20,7 +20,7 @@ from math import inf, isfinite, isnan, nan, prod
 from numbers import Real
 from typing import Any, NoReturn, SupportsFloat
 
-from actorsim.core import BadMeasure, Ending, Milestone, Readings, progress_bar
+from actorsim.core import UNFAIR_TO_OMIT, BadMeasure, Ending, Milestone, Readings, progress_bar
 from actorsim.foresight import answers
 from actorsim.foresight.futures import FUTURES, Fork, prepare_to_fork
 from actorsim.foresight.heap import Heap
@@ -155,7 +155,12 @@ class Splitting:
         elif passed > self.passed and not self.ending.is_over:
             count, self.passed = prod(self.copies[self.passed : passed]), passed
             self.weight /= count
-            self.split(count)
+            try:
+                self.split(count)
+            except Exception as error:
+                if not (FUTURES or isinstance(error, BadMeasure)):
+                    kernel.add_note(error, UNFAIR_TO_OMIT)
+                raise
 
     def read(self) -> float:
         try:

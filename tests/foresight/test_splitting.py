@@ -236,3 +236,42 @@ def test_a_long_split_shows_its_progress_on_a_terminal():
     os.close(terminal)
     assert "50/100" in shown
     assert "late.probability" in shown
+
+
+async def fragile(in_future):
+    score = 0
+    sim.rare("rich", lambda: score, [1, 2], copies=2)
+    score += sim.rng().random() < 0.5
+    await sim.sleep(1)
+    if score and sim.foreseeing() == in_future:
+        await fail()
+
+
+def test_a_run_that_fails_is_never_left_out_of_the_estimate_in_silence():
+    with pytest.raises(ValueError, match=r"(?s)run of seed \d+ failed.*KeyError: 'lost'.*bias"):
+        sim.experiment(fragile, params={"in_future": True}, workers=1)
+    with pytest.warns(RuntimeWarning, match="'rich.probability' leaves out.*KeyError"):
+        sim.experiment(fragile, params={"in_future": False}, replications=8, workers=1)
+
+
+LOGGING = """
+import logging, actorsim as sim
+logging.basicConfig(filename="study.log", filemode="w", level="INFO", format="%(message)s")
+async def main():
+    score = 1
+    sim.rare("rich", lambda: score, [1, 2], copies=2)
+    await sim.sleep(1)
+    logging.info("ran")
+    score = 2
+logging.info("before")
+print(sim.experiment(main, replications=4, workers=2).estimate("rich.probability").mean)
+logging.info("after")
+"""
+
+
+@pytest.mark.slow
+def test_workers_log_every_line_of_the_real_runs_and_none_of_the_futures(tmp_path):
+    command = [sys.executable, "-W", "error::ResourceWarning", "-c", LOGGING]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1.0\n", "")
+    assert (tmp_path / "study.log").read_text().split() == ["before", *["ran"] * 4, "after"]

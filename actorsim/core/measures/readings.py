@@ -11,6 +11,9 @@ from actorsim.core.log.values import plain, text
 from actorsim.core.measures.series import Series
 from actorsim_clock.kernel import Clock, State, add_note, part, running
 
+# The note on an error of any other class that must end an experiment too.
+UNFAIR_TO_OMIT = "An experiment ends at this error, as leaving the run out would bias its estimate."
+
 
 class BadMeasure(ValueError):
     """A measure cannot work as it is set up. This ends an experiment, and not only one run."""

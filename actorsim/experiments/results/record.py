@@ -129,6 +129,12 @@ class Record:
                 f"{title and ' with '}{title}."
             )
             found.append(CountedWarning(RuntimeWarning.__name__, text, count))
+        if self.skewed and self.failed:
+            text = (
+                f"{min(self.skewed)!r} leaves out the runs that failed, so it may be far too low. "
+                f"Mend their error: {self.failed[0].error}"
+            )
+            found.append(CountedWarning(RuntimeWarning.__name__, text, len(self.failed)))
         return found + [CountedWarning(*each[0], len(each)) for each in alike.values()]
 
     def select(self, patterns: Sequence[str], known: list[str], kind: str = "metric") -> list[str]:

@@ -10,6 +10,7 @@ import re
 import sys
 import uuid
 import warnings
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
@@ -59,6 +60,9 @@ class Handlers(list[logging.Handler]):
     """A logger's handlers. Only those for a file or a standard stream reach a worker."""
 
     def __reduce__(self) -> tuple[Any, ...]:
+        for each in self:
+            if isinstance(each, logging.FileHandler):
+                make_appending(each)
         described = [
             (
                 target,
@@ -68,6 +72,15 @@ class Handlers(list[logging.Handler]):
             if (target := target_of(each))
         ]
         return make_handlers, (described,)
+
+
+def make_appending(handler: logging.FileHandler) -> None:
+    """A file that was opened with "w" would write over the lines that workers add."""
+    stream, path = handler.stream, handler.baseFilename
+    if stream and "a" not in handler.mode and os.path.isfile(path):
+        with suppress(OSError, ValueError), open(path, "ab") as appending:
+            if os.path.sameopenfile(appending.fileno(), stream.fileno()):
+                os.dup2(appending.fileno(), stream.fileno(), inheritable=False)
 
 
 def target_of(handler: logging.Handler) -> str | None:
@@ -84,8 +97,11 @@ def make_handlers(described: list[tuple[str, dict[str, Any]]]) -> list[logging.H
     for target, attributes in described:
         if target in ("stdout", "stderr"):
             handlers.append(logging.StreamHandler(getattr(sys, target)))
-        elif target != os.devnull and os.path.exists(target):
-            handlers.append(logging.FileHandler(target, encoding="utf-8", delay=True))
+        elif target != os.devnull and os.access(target, os.W_OK):
+            # The file is opened at once, as a future may write only to one that is open already.
+            handlers.append(handler := logging.FileHandler(target, encoding="utf-8"))
+            if handler.stream:
+                weakref.finalize(handler, handler.stream.close)
         else:
             handlers.append(logging.NullHandler())
         vars(handlers[-1]).update(attributes)

@@ -15,7 +15,16 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from actorsim.core import BadMeasure, Run, Simulation, leaves, reseed_all, shares_in, skewed_in
+from actorsim.core import (
+    UNFAIR_TO_OMIT,
+    BadMeasure,
+    Run,
+    Simulation,
+    leaves,
+    reseed_all,
+    shares_in,
+    skewed_in,
+)
 from actorsim.experiments.outcomes import NOTE, REACHED, Outcome, Samples, warning_key
 from actorsim.experiments.plan import Job
 from actorsim.experiments.workers.inputs import data_files, files_opened
@@ -99,7 +108,9 @@ def failed(job: Job, error: BaseException) -> Outcome:
     if causes[0] is not error:
         # The group's notes say when the run failed.
         text += "\n".join(getattr(error, "__notes__", ()))
-    is_fatal = isinstance(causes[0], BadMeasure)
+    is_fatal = isinstance(causes[0], BadMeasure) or any(
+        UNFAIR_TO_OMIT in getattr(cause, "__notes__", ()) for cause in causes
+    )
     headline = f"{type(causes[0]).__name__}: {reports[0]}".partition("\n")[0].removesuffix(": ")
     return Outcome(job, error=headline, traceback=text.rstrip(), is_fatal=is_fatal)
 
