@@ -13,7 +13,7 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-from actorsim.cli.settings import convert, type_of
+from actorsim.conversion import convert, type_of
 from actorsim.core import ModelError, check_parameters, parameters_of
 from actorsim.experiments.design import Rows
 

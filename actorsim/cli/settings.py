@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from actorsim.core import ModelError, check_parameters, parameters_of
-from actorsim_scripts.conversion import setting_converter, setting_type
-from actorsim_scripts.literals import literal, split_values
-from actorsim_scripts.parameters import namespace_of
+from actorsim.conversion import convert
+from actorsim.core import ModelError
+from actorsim_scripts.literals import split_values
 
 
 def split_setting(setting: str, option: str) -> tuple[str, str]:
@@ -37,24 +36,3 @@ def read_sweeps(
         if "" in texts[name]:
             raise ValueError(f"--sweep {sweep} has an empty value: write {name}=a,b,c")
     return texts, {name: [convert(model, name, text) for text in texts[name]] for name in texts}
-
-
-def type_of(model: Any, name: str) -> Any:
-    """The type of a parameter, by its annotation or else its default. `Any` if neither tells."""
-    if (parameter := parameters_of(model).get(name)) is None:
-        return Any
-    annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
-    return setting_type(annotation, parameter.default, namespace_of(model))
-
-
-def convert(model: Any, name: str, text: str) -> Any:
-    """`text` as a value for the parameter `name`, by its annotation or else its default."""
-    parameters = parameters_of(model)
-    if name not in parameters:
-        # This refuses the name, unless the model takes any keyword.
-        check_parameters(model, dict.fromkeys([name, *parameters]))
-        return literal(text)
-    try:
-        return setting_converter(type_of(model, name)).convert(text, f"the parameter {name!r}")
-    except ValueError as error:
-        raise ModelError(str(error)) from None

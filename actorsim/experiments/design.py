@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Container, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
+from math import isnan, nan
 from typing import Any
+
+from actorsim.conversion import cell_converter, is_whole
+from actorsim.core import parameters_of
 
 SCENARIO = "scenario"
 
@@ -29,8 +33,8 @@ def named_rows(scenarios: Any) -> Rows:
     return named
 
 
-def design_rows(design: Any, parameters: Container[str]) -> Rows:
-    """A column called "scenario" names the rows, unless it is one of the model's `parameters`."""
+def design_rows(design: Any, model: Any) -> Rows:
+    """A column called "scenario" names the rows, unless it is one of the model's parameters."""
     if isinstance(design, getattr(sys.modules.get("pandas"), "DataFrame", ())):
         design = records_of(design)
     is_listed = isinstance(design, Iterable) and not isinstance(design, str | Set | Mapping)
@@ -42,7 +46,14 @@ def design_rows(design: Any, parameters: Container[str]) -> Rows:
         )
     if not rows:
         raise ValueError("design has no rows: give it one or more, or leave it out")
-    if SCENARIO in parameters or not any(SCENARIO in row for row in rows):
+    rows = without_gaps(rows)
+    converters = {key: cell_converter(model, key) for key in {key for row in rows for key in row}}
+    for at, row in enumerate(rows):
+        try:
+            rows[at] = {key: converters[key](cell) for key, cell in row.items()}
+        except ValueError as error:
+            raise ValueError(f"design, row {at} (counting from 0): {error}") from None
+    if SCENARIO in parameters_of(model) or not any(SCENARIO in row for row in rows):
         return dict(enumerate(map(dict, rows)))
     named = {}
     for row in map(dict, rows):
@@ -52,8 +63,22 @@ def design_rows(design: Any, parameters: Container[str]) -> Rows:
     return named_rows(named)
 
 
+def without_gaps(rows: list[Any]) -> list[dict[Any, Any]]:
+    """Drop each NaN, and undo what it does in pandas: make floats of a column's whole numbers."""
+    filled = [
+        {key: cell for key, cell in row.items() if not (isinstance(cell, float) and isnan(cell))}
+        for row in rows
+    ]
+    for key in {key for row, kept in zip(rows, filled, strict=True) for key in row.keys() - kept}:
+        having = [row for row in filled if key in row]
+        if all(is_whole(row[key]) for row in having):
+            for row in having:
+                row[key] = int(row[key])
+    return filled
+
+
 def records_of(frame: Any) -> list[dict[str, Any]]:
-    """The rows of a DataFrame as Python's own values, without the cells that are empty."""
+    """The rows of a DataFrame as Python's own values, with NaN in the cells that are empty."""
     if levels := [name for name in frame.index.names if name is not None]:
         frame = frame.reset_index(levels)
     if twice := list(frame.columns[frame.columns.duplicated()]):
@@ -61,6 +86,6 @@ def records_of(frame: Any) -> list[dict[str, Any]]:
     cells = zip(frame.to_dict("records"), frame.isna().to_dict("records"), strict=True)
     # `to_dict` gives None for every kind of missing value, so look for a real None in the frame.
     return [
-        {key: value for key, value in row.items() if not empty[key] or frame[key].iloc[at] is None}
+        {key: nan if empty[key] and frame[key].iloc[at] is not None else row[key] for key in row}
         for at, (row, empty) in enumerate(cells)
     ]

@@ -70,7 +70,7 @@ class Plan:
             raise ValueError("give scenarios or a design, not both: each lists the scenarios")
         self.rows: Rows = {} if scenarios is None else named_rows(scenarios)
         if design is not None:
-            self.rows = design_rows(design, parameters)
+            self.rows = design_rows(design, model)
         self.is_design = 0 in self.rows
         if self.rows:
             check_not_swept(self.rows, swept)

@@ -12,7 +12,7 @@ import pytest
 from typing_extensions import Sentinel
 
 import actorsim as sim
-from actorsim.cli.settings import convert
+from actorsim.conversion import convert
 
 
 class Rule(enum.Enum):

@@ -1,3 +1,5 @@
+import io
+
 import pandas
 import pytest
 
@@ -97,3 +99,27 @@ def test_a_design_combines_with_a_sweep_and_a_journal_and_may_hold_objects(tmp_p
 def test_mistakes_are_refused(options, message):
     with pytest.raises((ValueError, TypeError, sim.ModelError), match=message):
         sim.experiment(shop, workers=1, **options)
+
+
+async def typed(tills: int = 1, late: bool = False, rate: float = 1, spare=0, code: str = ""):
+    return tills
+
+
+def frame_of(text):
+    return pandas.read_csv(io.StringIO(text))
+
+
+@pytest.mark.parametrize("form", [lambda frame: frame, lambda frame: frame.to_dict("records")])
+def test_cells_get_the_types_of_their_parameters(form):
+    design = form(frame_of("tills,late,rate,spare,code\n3,no,2,,7\n,yes,,4,\n"))
+    results = sim.experiment(typed, design=design, replications=1, workers=1)
+    assert [repr(sorted(each.items())) for each in results.scenarios] == [
+        "[('code', '7'), ('late', False), ('rate', 2.0), ('spare', 0), ('tills', 3)]",
+        "[('code', ''), ('late', True), ('rate', 1), ('spare', 4), ('tills', 1)]",
+    ]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("tills", 2.5), ("late", "maybe"), ("late", 2)])
+def test_a_cell_of_the_wrong_type_is_refused_by_row_and_column(name, cell):
+    with pytest.raises(ValueError, match=f"row 1 .*the column '{name}' must be"):
+        sim.experiment(typed, design=[{}, {name: cell}])
