@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard
 
 from actorsim.core import ModelError, check_parameters, parameters_of
 from actorsim_scripts.conversion import UNTYPED, members_of, setting_converter, setting_type
@@ -54,5 +54,5 @@ def cell_converter(model: Any, name: str) -> Callable[[Any], Any]:
     return converted
 
 
-def is_whole(cell: object) -> bool:
+def is_whole(cell: object) -> TypeGuard[float]:
     return isinstance(cell, float) and cell.is_integer()

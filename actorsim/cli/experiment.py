@@ -16,7 +16,6 @@ from actorsim.cli.experiment_summary import View, as_data, print_summary
 from actorsim.cli.failures import interrupted_by, reporting, wrong_usage
 from actorsim.cli.options import INPUT, model_options, prepare_model
 from actorsim.cli.outputs import OUTPUT, Output, checked_outputs
-from actorsim.cli.scenarios import read_scenarios
 from actorsim.cli.settings import read_settings, read_sweeps
 from actorsim.cli.summary import choose_metrics
 from actorsim.cli.terminal import print_json, printable, say, warn
@@ -132,11 +131,10 @@ def command(
             with wrong_usage(ValueError, ModuleNotFoundError):
                 check_image(plot_path)
                 swept_texts, swept = read_sweeps(model, sweep)
-                row_texts, rows = read_scenarios(model, scenarios) if scenarios else ({}, {})
                 plan = Plan(
                     model,
-                    scenarios=rows if rows and 0 not in rows else None,
-                    design=rows.values() if 0 in rows else None,
+                    scenarios=scenarios,
+                    design=None,
                     confidence=read_share(confidence, "--confidence", "0.99"),
                     shuffle=shuffle,
                     params=read_settings(model, settings),
@@ -162,7 +160,7 @@ def command(
         if misspelt:
             raise misspelt
         if failed := runs.record().failed:
-            job = failed[0].job
+            job, row_texts = failed[0].job, plan.row_texts
             names = {SCENARIO: list(row_texts)} if row_texts else {}
             typed = parameters_for(names | swept_texts, row_texts, plan.choices[job.scenario])
             values = [*settings, *(f"{name}={text}" for name, text in typed.items())]

@@ -9,11 +9,9 @@ from typing import Any
 
 from actorsim.conversion import cell_converter, is_whole
 from actorsim.core import parameters_of
+from actorsim.experiments.sheets import NAME_HEADINGS, Rows, normalised, read_headings
 
 SCENARIO = "scenario"
-
-# By the scenario's name, or else by the position of its row.
-Rows = dict[Any, dict[str, Any]]
 
 
 def as_dict(given: Any, what: str, example: str) -> dict[str, Any]:
@@ -34,33 +32,45 @@ def named_rows(scenarios: Any) -> Rows:
 
 
 def design_rows(design: Any, model: Any) -> Rows:
-    """A column called "scenario" names the rows, unless it is one of the model's parameters."""
-    if isinstance(design, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+    """Headings are read as a sheet's are, except that a parameter's column never names the rows."""
+    is_frame = isinstance(design, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+    if is_frame:
         design = records_of(design)
-    is_listed = isinstance(design, Iterable) and not isinstance(design, str | Set | Mapping)
+    is_listed = isinstance(design, Iterable) and not isinstance(design, Set | Mapping)
     rows = list(design) if is_listed else [design]
     if not is_listed or not all(isinstance(row, Mapping) for row in rows):
         raise TypeError(
-            "design takes a pandas DataFrame or a list of dicts, with a row for each scenario, not "
-            f"this {type(design).__name__}. For an array, pass DataFrame(array, columns=names)."
+            "design takes a CSV file's path, a pandas DataFrame or a list of dicts, with a row for "
+            f"each scenario, not this {type(design).__name__}. For an array, pass "
+            "DataFrame(array, columns=names)."
         )
-    if not rows:
-        raise ValueError("design has no rows: give it one or more, or leave it out")
     rows = without_gaps(rows)
-    converters = {key: cell_converter(model, key) for key in {key for row in rows for key in row}}
+    if not (any(rows) if is_frame else rows):
+        raise ValueError("design has no rows: give it one or more, or leave it out")
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    taken = set(map(normalised, parameters_of(model)))
+    naming = [word for word in NAME_HEADINGS if word not in taken]
+    names_at, columns = read_headings(model, list(map(str, keys)), naming)
+    names = {keys[at]: name for at, name in columns.items() if name}
+    converters = {key: cell_converter(model, name) for key, name in names.items()}
+    found: Rows = {}
     for at, row in enumerate(rows):
+        if is_frame and not row:
+            continue
         try:
-            rows[at] = {key: converters[key](cell) for key, cell in row.items()}
+            name = len(found) if names_at is None else name_in(row.get(keys[names_at]), found)
+            found[name] = {names[key]: converters[key](row[key]) for key in row if key in names}
         except ValueError as error:
             raise ValueError(f"design, row {at} (counting from 0): {error}") from None
-    if SCENARIO in parameters_of(model) or not any(SCENARIO in row for row in rows):
-        return dict(enumerate(map(dict, rows)))
-    named = {}
-    for row in map(dict, rows):
-        if (name := row.pop(SCENARIO, None)) in named:
-            raise ValueError(f"design has two scenarios called {name!r}: rename one")
-        named[name] = row
-    return named_rows(named)
+    return found
+
+
+def name_in(cell: object, earlier: Rows) -> str:
+    if cell is None or not (name := str(cell).strip()):
+        raise ValueError("this scenario has no name, and others have: give it one")
+    if name in earlier:
+        raise ValueError(f"there are two scenarios called {name!r}: rename one")
+    return name
 
 
 def without_gaps(rows: list[Any]) -> list[dict[Any, Any]]:

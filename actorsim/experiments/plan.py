@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import math
+import os
 from collections.abc import Iterable, Mapping, Set
 from enum import Enum
 from functools import cached_property
 from itertools import islice, product
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from actorsim.core import check_model, check_parameters, check_settings, parameters_of, plain
-from actorsim.experiments.design import SCENARIO, Rows, as_dict, design_rows, named_rows
+from actorsim.experiments.design import SCENARIO, as_dict, design_rows, named_rows
+from actorsim.experiments.sheets import Rows, read_scenarios
 from actorsim_clock.kernel import suggestion
 
 MAX_RUNS = 10_000_000
@@ -35,7 +38,7 @@ class Plan:
     """An experiment's checked settings. A scenario is known by its place in `choices`.
 
     `rows` has the named scenarios, or the rows of a design. Their keys are then the first thing in
-    `sweep`, as "scenario".
+    `sweep`, as "scenario". If they come from a file, `row_texts` has them as they were typed.
     """
 
     def __init__(
@@ -51,7 +54,7 @@ class Plan:
         until: float | None,
         warmup: float,
         every: float | None,
-        scenarios: Mapping[str, Mapping[str, Any]] | None,
+        scenarios: Any,
         design: Any,
         confidence: float,
         shuffle: bool,
@@ -65,12 +68,17 @@ class Plan:
         self.sweep = {name: swept_values(name, values) for name, values in swept.items()}
         if both := [name for name in swept if name in self.params]:
             raise ValueError(f"{both[0]!r} is both set and swept: leave one out")
-        parameters = parameters_of(model)
+        parameters = self.signature = parameters_of(model)
         if scenarios is not None and design is not None:
             raise ValueError("give scenarios or a design, not both: each lists the scenarios")
-        self.rows: Rows = {} if scenarios is None else named_rows(scenarios)
-        if design is not None:
+        self.rows: Rows = {}
+        self.row_texts: Rows = {}
+        if isinstance(path := design if scenarios is None else scenarios, str | os.PathLike):
+            self.row_texts, self.rows = read_scenarios(model, Path(path))
+        elif design is not None:
             self.rows = design_rows(design, model)
+        elif scenarios is not None:
+            self.rows = named_rows(scenarios)
         self.is_design = 0 in self.rows
         if self.rows:
             check_not_swept(self.rows, swept)
@@ -152,6 +160,14 @@ class Plan:
         if self.is_design:
             return self.varied | self.parameters_of(scenario)
         return chosen(self.sweep, self.choices[scenario])
+
+    def arguments_of(self, scenario: int) -> dict[str, Any]:
+        """The `params` with which `run` repeats a scenario."""
+        usual = {name: value for name, value in self.varied.items() if name in self.signature}
+        return self.params | usual | self.parameters_of(scenario)
+
+    def name_of(self, scenario: int) -> str | None:
+        return self.values_of(scenario)[SCENARIO] if self.rows and not self.is_design else None
 
     def described(self, scenario: int) -> dict[str, Any]:
         """As `values_of`, with the parameters of a named scenario too."""

@@ -49,8 +49,8 @@ def experiment(
     executor: Executor | Client | None = None,
     precision: Mapping[str, float] | None = None,
     max_replications: int | None = None,
-    scenarios: Mapping[str, Mapping[str, Any]] | None = None,
-    design: pandas.DataFrame | Iterable[Mapping[str, Any]] | None = None,
+    scenarios: Mapping[str, Mapping[str, Any]] | str | os.PathLike[str] | None = None,
+    design: pandas.DataFrame | Iterable[Mapping[str, Any]] | str | os.PathLike[str] | None = None,
     confidence: float = CONFIDENCE,
     shuffle: bool = False,
     journal: str | os.PathLike[str] | None = None,
@@ -58,8 +58,9 @@ def experiment(
     """Run `model` `replications` times for each combination of the values in `sweep`.
 
     `scenarios` maps names to parameters. Or `design`, a DataFrame or a list of dicts, has a row of
-    parameters for each scenario. Each is combined with the sweep. A `journal` keeps each
-    replication as it finishes, so that the same call again does only what is missing.
+    parameters for each scenario. Either may be the path of a CSV file. Each is combined with the
+    sweep. A `journal` keeps each replication as it finishes, so that the same call again does only
+    what is missing.
 
     Replication k has the same seed in every scenario. `workers` is one process per core by default,
     and 1 means this process. `precision` maps a metric to a share of its mean: replications are

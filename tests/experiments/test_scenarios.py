@@ -123,3 +123,21 @@ def test_cells_get_the_types_of_their_parameters(form):
 def test_a_cell_of_the_wrong_type_is_refused_by_row_and_column(name, cell):
     with pytest.raises(ValueError, match=f"row 1 .*the column '{name}' must be"):
         sim.experiment(typed, design=[{}, {name: cell}])
+
+
+@pytest.mark.parametrize("form", ["scenarios", "design", "frame"])
+@pytest.mark.parametrize("heading", ["Scenario", "name"])
+def test_a_sheet_means_the_same_as_a_path_and_as_a_frame(tmp_path, form, heading):
+    text = f"{heading},Tills,LATE,Notes,\n1,,no,today,\n,,,,\n2,3,yes,,\n"
+    (path := tmp_path / "plans.csv").write_text(text)
+    given = {"design": frame_of(text)} if form == "frame" else {form: str(path)}
+    results = sim.experiment(typed, params={"rate": 4}, replications=2, workers=1, **given)
+    assert results.scenarios == [{"scenario": "1"}, {"scenario": "2"}]
+    best = results.best("value", maximise=True)
+    assert (best.name, best.scenario) == ("2", {"rate": 4, "tills": 3, "late": True})
+    assert sim.run(typed, params=best.scenario).value == 3
+
+
+def test_an_error_counts_the_blank_rows_of_a_frame():
+    with pytest.raises(ValueError, match=r"row 2 .*has no name"):
+        sim.experiment(typed, design=frame_of("scenario,tills\na,1\n,\n,2\n"))

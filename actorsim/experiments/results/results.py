@@ -111,7 +111,13 @@ class Results:
         record.check(metric, record.metrics)
         first, *rivals = contenders(record, metric, maximise, plan.matching(within))
         estimate = record.estimate(metric, first)
-        return Best(plan.described(first), list(map(plan.described, rivals)), estimate)
+        return Best(
+            plan.arguments_of(first),
+            list(map(plan.arguments_of, rivals)),
+            estimate,
+            plan.name_of(first),
+            list(map(plan.name_of, rivals)),
+        )
 
     def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
         """The sample times of `every`, and the estimate at each."""

@@ -16,12 +16,15 @@ class Best:
     """`scenario` has the parameters of the best mean, and `estimate` is that mean.
 
     `rivals` are those that cannot be ruled out, most promising first. The true best is `scenario`
-    or one of them, with the experiment's confidence.
+    or one of them, with the experiment's confidence. `name` and each of `rival_names` are None
+    unless the scenarios are named.
     """
 
     scenario: dict[str, Any]
     rivals: list[dict[str, Any]]
     estimate: Estimate
+    name: str | None
+    rival_names: list[str | None]
 
 
 def contenders(record: Record, metric: str, maximise: bool, among: Sequence[int]) -> list[int]:

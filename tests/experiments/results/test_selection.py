@@ -40,7 +40,8 @@ def test_common_luck_cancels_and_the_answer_has_every_parameter():
     named = {f"plan {x}": {"x": x} for x in range(4)}
     results = sim.experiment(model, scenarios=named, sweep={"load": [1, 3]}, workers=1)
     best = results.best("cost", load=3)
-    assert (best.scenario, best.rivals) == ({"scenario": "plan 3", "load": 3, "x": 3}, [])
+    assert (best.scenario, best.rivals) == ({"load": 3, "x": 3}, [])
+    assert (best.name, best.rival_names) == ("plan 3", [])
     assert best.estimate == results.estimate("cost", **best.scenario)
     assert results.best("cost", maximise=True).scenario["x"] == 0
 

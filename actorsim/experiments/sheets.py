@@ -1,4 +1,4 @@
-"""Reading `--scenarios FILE.csv`: a row for each scenario, and a column for each parameter."""
+"""Reading a CSV file of scenarios: a row for each scenario, and a column for each parameter."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from typing import Any
 
 from actorsim.conversion import convert, type_of
 from actorsim.core import ModelError, check_parameters, parameters_of
-from actorsim.experiments.design import Rows
 
 MAX_BYTES = 20_000_000
 MOST_TITLES = 10
@@ -34,6 +33,8 @@ TOTAL = re.compile(
 )
 AVERAGE = re.compile(r"average|avg\.?|mean", re.IGNORECASE)
 
+# By the scenario's name, or else by the position of its row.
+Rows = dict[Any, dict[str, Any]]
 # Each row that is not blank, with its line.
 Lines = list[tuple[int, list[str]]]
 
@@ -140,11 +141,13 @@ def find_table(text: str, parameters: Iterable[str]) -> tuple[str, Lines, int]:
     return best[1:]
 
 
-def read_headings(model: Any, headings: list[str]) -> tuple[int | None, dict[int, str]]:
+def read_headings(
+    model: Any, headings: list[str], naming: Iterable[str] = NAME_HEADINGS
+) -> tuple[int | None, dict[int, str]]:
     """Which column has the names, if any, and the parameter in each of the others, or NOTES."""
     parameters = parameters_of(model)
     normal = [normalised(heading) for heading in headings]
-    names_at = next((normal.index(word) for word in NAME_HEADINGS if word in normal), None)
+    names_at = next((normal.index(word) for word in naming if word in normal), None)
     columns: dict[int, str] = {}
     for at, heading in enumerate(headings):
         if heading and at != names_at:
