@@ -34,6 +34,8 @@ class Clock:
     """Whether it is the innermost clock that is running."""
     ending: Final[bool]
     """Whether its results are in, and its tasks are being ended."""
+    tasks: Final[dict[int, Task]]
+    """The unfinished ones, by their numbers."""
     current: Final[Task | None]
     """None in a callback, and in a stock `asyncio.Task`."""
     observer: Final[Observer | None]

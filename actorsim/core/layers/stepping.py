@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import floor
 from typing import Any
 
+from actorsim.core.layers.effects import may_end_a_wait
 from actorsim_clock import kernel
 
 
@@ -49,10 +50,17 @@ class Stepper:
             self.set_timer()
 
     def is_needed(self) -> bool:
-        return any(layer.clock.is_waited_on(layer) for layer in self.layers)
+        clock = self.layers[0].clock
+        if any(map(clock.is_waited_on, self.layers)):
+            return True
+        return may_end_a_wait(clock, [layer.step.get() for layer in self.layers])
 
     def __repr__(self) -> str:
-        return "the layers"
+        """The error of an endless rehearsal shows this."""
+        clock = self.layers[0].clock
+        layers = ", ".join(layer.describe() for layer in self.layers)
+        waits = {task.wait.describe(): None for task in clock.tasks.values() if task.wait}
+        return f"{layers}, stepping while tasks wait for {'; '.join(list(waits)[:5]) or 'others'}"
 
 
 def next_multiple(every: Fraction, time: float) -> float:

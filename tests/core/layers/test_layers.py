@@ -397,3 +397,71 @@ async def test_a_bad_write_changes_nothing():
         with pytest.raises((TypeError, ValueError, IndexError), match="layer 'fire'"):
             write()
     assert fire.values.tolist() == [[1] + [0] * 9]
+
+
+class Cow(sim.Actor):
+    food: float = 0
+
+
+class Flood(sim.Message):
+    pass
+
+
+@pytest.mark.parametrize(
+    "target", ["layer", "attribute", "watch", "event", "stage", "variable", "message"]
+)
+def test_steps_go_on_while_a_task_waits_on_what_they_will_change(target):
+    async def model():
+        water, cow, level = sim.Layer("water", [[0]]), Cow(), 0
+        sim.stage().alarm, sim.stage().level = sim.Event(), 0
+
+        def raise_level():
+            nonlocal level
+            level = 1
+
+        change, wait = {
+            "layer": (lambda: water.fill(1), lambda: sim.until(lambda: water[0, 0] > 0)),
+            "attribute": (lambda: setattr(cow, "food", 1), lambda: cow.until(sim.it.food > 0)),
+            "watch": (lambda: Drone(), lambda: Drone.where().until_any()),
+            "event": (lambda: sim.stage().alarm.set(), lambda: sim.stage().alarm.wait()),
+            "stage": (
+                lambda: setattr(sim.stage(), "level", 1),
+                lambda: sim.until(lambda: sim.stage().level > 0),
+            ),
+            "variable": (raise_level, lambda: sim.until(lambda: level > 0)),
+            "message": (lambda: sender.send(Flood(), to=cow), lambda: cow.receive(Flood)),
+        }[target]
+
+        def rain(values, rng):
+            if sim.now() == 4:
+                change()
+            return values
+
+        async def waiting(cow):
+            await wait()
+            return sim.now()
+
+        sender = sim.Actor()
+        sim.Layer("rain", [[0]], step=rain)
+        return cow.rehearse(waiting).value, await cow.start(waiting)
+
+    assert sim.run(model).value == (4, 4)
+
+
+@runs
+async def test_a_wait_that_no_step_can_end_is_blocked_and_an_endless_one_is_named():
+    water, sand = sim.Layer("water", [[0]]), sim.Layer("sand", [[0]])
+    cow, gate = Cow(), sim.Event()
+    sim.Layer("rain", [[0]], step=lambda values, rng: np.maximum(values, water.values))
+
+    def is_wet():
+        return water[0, 0] > 0
+
+    for wait in (
+        lambda cow: gate.wait(),
+        lambda cow: cow.until(sim.it.food > 0),
+        lambda cow: sim.until(lambda: sand[0, 0] > 0),
+    ):
+        assert cow.rehearse(wait, max_steps=200).outcome == "blocked"
+    with pytest.raises(sim.EndlessRehearsal, match=r"layer 'rain'.*wait for the condition is_wet"):
+        cow.rehearse(lambda cow: sim.until(is_wet), max_steps=200)
