@@ -179,8 +179,11 @@ class Map(Navigator, Isolated):
     def _named_nodes(self) -> Mapping[Hashable, Point]:
         return self._layout.graph.named_nodes
 
-    def _walls_at(self, point: Point) -> Walls:
-        return self._layout.walls
+    def _floor_at(self, height: Any) -> int:
+        return self._layout.graph.floor_at((0, 0, height))
+
+    def _walls_on(self, floor: int) -> Walls:
+        return self._layout.walls_on(floor)
 
     def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
         return is_stacked_apart(self._layout.graph, actor, place)

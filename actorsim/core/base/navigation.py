@@ -25,8 +25,12 @@ class Navigator:
         """The nodes that a script can name, with their points."""
         raise NotImplementedError
 
-    def _walls_at(self, point: tuple[float, ...]) -> Any:
-        """The walls that may block sight from `point`: one lasting object, with their `shapes`."""
+    def _floor_at(self, height: Any) -> int:
+        """The number of the floor at a height, which may be a curve."""
+        raise NotImplementedError
+
+    def _walls_on(self, floor: int) -> Any:
+        """The walls that block sight on a floor: one lasting object, with their `shapes`."""
         raise NotImplementedError
 
     def _is_on_another_floor(self, actor: Any, place: Any) -> bool:

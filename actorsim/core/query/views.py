@@ -9,9 +9,9 @@ from actorsim.core.actors.state import ActorState, state_of
 from actorsim.core.base.checks import finite
 from actorsim.core.base.curves import Moment, Unsolvable
 from actorsim.core.base.navigation import Navigator
-from actorsim.core.base.varying import is_changing, value_at
+from actorsim.core.base.varying import is_changing
 from actorsim.core.query.terms import Area, Within
-from actorsim.core.space import geometry, motion, spaces
+from actorsim.core.space import courses, geometry, motion, spaces
 from actorsim.core.space.courses import Point
 from actorsim.core.space.displacements import step_between
 from actorsim_clock import kernel
@@ -118,10 +118,21 @@ class Visible(View):
         super().__init__(Within(inf, observer, "visible()"))
         self.walls = walls if isinstance(walls, Navigator) else sight.Geometries(walls)
         if (clock := kernel.innermost()) is not None:
-            self.obstacles(clock, self.circle(clock)[0])
+            self.obstacles(clock, self.floor_of(self.circle(clock)[0]))
 
-    def obstacles(self, clock: kernel.Clock, point: Point) -> Any:
-        """What can block the sight of an observer at `point`."""
+    def floor_of(self, point: Point) -> int:
+        return self.walls._floor_at((*point, 0.0)[2]) if isinstance(self.walls, Navigator) else 0
+
+    def floor_at(self, moment: Moment, course: Any) -> int:
+        """The floor of a point or a course. The next change of floor is noted in `moment`."""
+        point, velocity, corner = courses.motion_at(course, moment.time)
+        if moment.origin is not None and len(point) == 3:
+            moment.note_corner(corner)
+            climb = velocity[2]
+            point = (0, 0, moment.line(point[2] - climb * (moment.time - moment.origin), climb))
+        return self.floor_of(point)
+
+    def obstacles(self, clock: kernel.Clock, floor: int) -> Any:
         from actorsim.core.space import sight
 
         if (space := spaces.space_of(clock)).curvature:
@@ -129,22 +140,28 @@ class Visible(View):
                 "visible() needs straight walls and sight lines, which the Earth has not. Project "
                 "the site to metres, and model it on the plane."
             )
-        walls = self.walls._walls_at(point) if isinstance(self.walls, Navigator) else self.walls
+        walls = self.walls._walls_on(floor) if isinstance(self.walls, Navigator) else self.walls
         return sight.obstacles_of(walls, space)
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
         if not (states := self.around.select(states)):
             return states
         point = self.circle(states[0].clock)[0]
-        targets = [motion.whereabouts(state) for state in states]
-        clear = self.obstacles(states[0].clock, point).are_clear(point, targets)
-        return [state for state, is_clear in zip(states, clear, strict=True) if is_clear]
+        floor, targets = self.floor_of(point), [motion.whereabouts(state) for state in states]
+        clear = self.obstacles(states[0].clock, floor).are_clear(point, targets)
+        return [
+            state
+            for state, target, is_clear in zip(states, targets, clear, strict=True)
+            if is_clear and self.floor_of(target) == floor
+        ]
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
-        course = self.course(state.clock)
-        obstacles = self.obstacles(state.clock, value_at(course, moment.time))
-        return self.around.holds_at(moment, state) and obstacles.is_clear_at(
-            moment, course, state.values["position"]
+        course, target = self.course(state.clock), state.values["position"]
+        floor = self.floor_at(moment, course)
+        return (
+            self.around.holds_at(moment, state)
+            and self.floor_at(moment, target) == floor
+            and self.obstacles(state.clock, floor).is_clear_at(moment, course, target)
         )
 
     def __repr__(self) -> str:

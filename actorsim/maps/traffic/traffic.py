@@ -127,8 +127,11 @@ class Traffic(Handle, Navigator):
     def _named_nodes(self) -> Mapping[Hashable, Point]:
         return self.map._named_nodes()
 
-    def _walls_at(self, point: Point) -> Any:
-        return self.map._walls_at(point)
+    def _floor_at(self, height: Any) -> int:
+        return self.map._floor_at(height)
+
+    def _walls_on(self, floor: int) -> Any:
+        return self.map._walls_on(floor)
 
     def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
         return self.map._is_on_another_floor(actor, place)

@@ -187,3 +187,44 @@ def test_a_wait_for_one_who_stays_hidden_is_a_deadlock():
 def test_bad_walls_are_refused(walls):
     with pytest.raises(TypeError, match="takes a map, shapely geometries, or lines"):
         Walker.where().visible((0, 0), walls=walls)
+
+
+def building():
+    """Three floors, with a wall at x=5 on the middle one alone."""
+    nodes = {z: (9, 0, z) for z in (0, 4, 8)}
+    lift = sim.Lift("car", stops=list(nodes), speed=2)
+    return sim.Map(nodes, [], walls=[[(5, -2, 4), (5, 2, 4)]], lifts=[lift])
+
+
+@runs
+async def test_one_sees_only_ones_own_floor_and_is_hindered_only_by_its_walls():
+    site = building()
+    walkers = [Walker(position=(x, 0, z)) for z in (0, 4, 8) for x in (3, 9)]
+    for walls in site, sim.Traffic(site):
+        seen = [list(Walker.where().visible((0, 0, z), walls=walls)) for z in (0, 4, 9)]
+        assert seen == [walkers[:2], walkers[2:3], walkers[4:]]
+
+
+@pytest.mark.parametrize("guard_rides", [False, True])
+@pytest.mark.parametrize(
+    ("x", "height", "times"), [(7, 4, [2, 4, 5, 7]), (0, 4, []), (0, 0, [0, 2, 7]), (0, 8, [4, 5])]
+)
+def test_a_watch_and_a_condition_follow_a_ride_in_a_lift(guard_rides, x, height, times):
+    async def model():
+        site, found = building(), []
+        still, rider = Walker(position=(x, 0, height)), Walker(position=(9, 0, 0))
+        seen = Walker.where().visible(rider if guard_rides else still, walls=site)
+
+        async def follow():
+            while True:
+                await sim.until(lambda: seen.count() != len(found) % 2)
+                found.append(sim.now())
+
+        sim.spawn(follow)
+        with seen.watch() as watch:
+            await site.go(rider, 8, speed=1)
+            await sim.sleep(1)
+            await site.go(rider, 0, speed=1)
+        return [change.time async for change in watch], found
+
+    assert sim.run(model).value == (pytest.approx(times, abs=1e-7),) * 2
