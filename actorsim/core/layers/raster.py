@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from fractions import Fraction
 from math import floor, inf, isclose
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actorsim.core.base.checks import finite
+from actorsim.core.base.curves import Changing, estimate
 from actorsim.core.space import zones
 from actorsim.core.space.courses import Point
 from actorsim.core.space.geometry import as_point
@@ -27,14 +30,26 @@ class Axis:
         self.centres = start + cell * (np.arange(count) + 0.5)
         if period < inf:
             self.centres %= period
+        # An edge may be written as 0.3 or worked out as 3 * 0.1, and the cell has both floats.
+        (a, b), (c, d) = (Fraction(repr(float(x))).as_integer_ratio() for x in (start, cell))
+        edges = [((a * d + n * c * b) / (b * d), start + n * cell) for n in range(count + 1)]
+        self.edges, self.end = [min(both) for both in edges[:-1]], max(edges[-1])
 
     def index(self, coordinate: Any) -> int | None:
         """None outside. In a condition `coordinate` is a curve, which notes each crossing."""
-        offset = coordinate - self.start
+        edges = self.edges
+        if self.period < inf:
+            coordinate = coordinate - floor((coordinate - self.start) / self.period) * self.period
+        index = bisect_right(edges, estimate(coordinate))
+        if isinstance(coordinate, Changing):
+            # The comparisons settle a tie, and note when either edge is reached.
+            while index and coordinate < edges[index - 1]:
+                index -= 1
+            while index < self.count and coordinate >= edges[index]:
+                index += 1
         if self.goes_round:
-            return int(floor(offset / self.cell) % self.count)
-        cells = (offset if self.period == inf else offset % self.period) / self.cell
-        return floor(cells) if 0 <= cells < self.count else None
+            return (index - 1) % self.count
+        return None if not index or (index == self.count and coordinate > self.end) else index - 1
 
     def gaps(self, coordinate: float) -> NDArray[np.float64]:
         """The distance along this axis to the centre of each cell."""

@@ -37,7 +37,7 @@ async def test_rows_go_along_y_from_the_origin_and_a_cell_has_its_lower_edges():
     assert [layer[at] for at in [(-10, 100), (19.9, 100), (0, 110, 7)]] == [1, 3, 5]
     layer[Drone(position=(15, 115))] = 9
     assert layer.values.tolist() == [[1, 2, 3], [4, 5, 9]]
-    for place in (20, 100), (-10.1, 100), (0, 120):
+    for place in (20.001, 100), (-10.1, 100), (0, 120.001):
         with pytest.raises(IndexError, match=r"'height'.*\(-10, 100\) up to \(20, 120\).*outside="):
             layer[place]
     assert sim.Layer("sea", [[1]], outside=-1)[5, 5] == -1
@@ -465,3 +465,34 @@ async def test_a_wait_that_no_step_can_end_is_blocked_and_an_endless_one_is_name
         assert cow.rehearse(wait, max_steps=200).outcome == "blocked"
     with pytest.raises(sim.EndlessRehearsal, match=r"layer 'rain'.*wait for the condition is_wet"):
         cow.rehearse(lambda cow: sim.until(is_wet), max_steps=200)
+
+
+@pytest.mark.parametrize("is_torus", [False, True])
+@pytest.mark.parametrize(("tenths", "start"), [(1, 0), (7, 0), (1, 3), (3, -11)])
+def test_decimal_edges_belong_to_the_cell_above_in_reads_and_crossings(tenths, start, is_torus):
+    async def model():
+        if is_torus:
+            sim.space(sim.Torus(tenths, 1))
+        cell, x = tenths / 10, 0 if is_torus else start
+        layer = sim.Layer("n", [range(10)], cell=cell, origin=(x / 10, 0))
+        assert [layer[(x + n * tenths) / 10, 0] for n in range(10)] == list(range(10))
+        assert [layer[x / 10 + n * cell, 0] for n in range(10)] == list(range(10))
+        drone = Drone(position=(x / 10, 0))
+        with drone.moving((1, 0)):
+            for n in range(1, 10):
+                await sim.until(lambda n=n: layer[drone] >= n)
+                assert (sim.now(), layer[drone]) == (pytest.approx(n * cell, abs=1e-14), n)
+
+    sim.run(model)
+
+
+@runs
+async def test_one_may_walk_to_any_edge_and_along_it_while_a_condition_reads_the_cell():
+    layer = sim.Layer("n", np.arange(100).reshape(10, 10), cell=10)
+    assert [layer[at] for at in [(100, 5), (5, 100), (100, 100)]] == [9, 90, 99]
+    drone, rng = Drone(position=(5, 5)), np.random.default_rng(1)
+    sim.always("it is on the field", lambda: layer[drone] >= 0)
+    for _ in range(15):
+        x, y, speed = rng.uniform(1, 99, 3).tolist()
+        for goal in (x, y), (100, y), (100, 100), (x, 0), (0, y), (x, 100):
+            await sim.first(sim.until(lambda: layer[drone] < 0), drone.move(goal, speed=speed))
