@@ -496,3 +496,17 @@ async def test_one_may_walk_to_any_edge_and_along_it_while_a_condition_reads_the
         x, y, speed = rng.uniform(1, 99, 3).tolist()
         for goal in (x, y), (100, y), (100, 100), (x, 0), (0, y), (x, 100):
             await sim.first(sim.until(lambda: layer[drone] < 0), drone.move(goal, speed=speed))
+
+
+@runs
+async def test_a_rehearsal_returns_the_real_layer_as_it_does_a_store_but_its_clone_has_its_own():
+    async def plan(drone):
+        await store.put(1)
+        await sim.sleep(4)
+        return store, fire, fire.values
+
+    store, fire = sim.Store(), front()
+    rehearsal = Drone(fire=fire).rehearse(plan)
+    same_store, same_fire, values = rehearsal.value
+    assert (same_store is store, same_fire is fire, fire.values.sum()) == (True, True, 1)
+    assert values.sum() == rehearsal.actor.fire.values.sum() == 5
