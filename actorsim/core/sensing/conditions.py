@@ -185,10 +185,13 @@ class Condition(Reader):
         last = self.clock.now
         # A polled condition is solved again at the next event.
         horizon = self.clock.next_time() * (1 + NEAR) if self.is_polled else inf
+        step = self.next_step()
         for steps, (time, holds) in enumerate(curves.changes(self.at, last, truth), 1):
             if holds is not truth:
                 self.change = (time, holds)
                 return time
+            if time - step > 10 * NEAR * time:
+                return (max(last, step) + time) / 2
             # Well short of `time`, as a touch at the very start of a search is not found.
             if (last > horizon or steps >= STEPS) and time - last > 10 * NEAR * time:
                 return last + (time - last) / 2
@@ -196,6 +199,11 @@ class Condition(Reader):
                 return time
             last = time
         return inf
+
+    def next_step(self) -> float:
+        """When a layer that it has read next steps, which has it solved again."""
+        keys = [source.key for source in self.sources]
+        return min([inf, *[key.due for key in keys if getattr(key, "has_timer", False)]])
 
     def when_failing(self, error: Exception) -> float:
         """When to look again, as the search met `error`. An error to come waits for its time."""
@@ -236,7 +244,7 @@ class Condition(Reader):
 
     def is_stuck(self) -> bool:
         """Whether it is known never to hold if nobody does anything. This makes no search."""
-        if any(getattr(source.key, "has_timer", False) for source in self.sources):
+        if self.next_step() < inf:
             return False
         return self.entry is None or (self.known_change == inf and self.change is NO_CHANGE)
 
@@ -244,6 +252,8 @@ class Condition(Reader):
         """Whether it may come to hold if nobody does anything."""
         if self.entry is None or self.is_sampled or self.change is not NO_CHANGE:
             return self.entry is not None
+        if self.next_step() < inf:
+            return True
         if self.known_change is None or self.known_change < self.clock.now:
             try:
                 self.known_change = self.search_far()

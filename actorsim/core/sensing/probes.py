@@ -5,7 +5,7 @@ notes what was read. A new kind of changing value takes part in three steps:
 
 1. Its `State` sets `announces_changes = True`, is read through `for_read()`, and calls
    `clock.announce(state)` after each change. `clock.is_waited_on(state)` says if its timer matters,
-   and `has_timer = True` that those who wait on it are not blocked.
+   and `has_timer = True` that it next changes at `due`, so those who wait on it are not blocked.
 2. It works out its value from positions, attributes and `now()` with ordinary arithmetic. These
    are curves in a condition, so `floor(x / cell)` alone finds the time at which a cell is left.
 3. Anything else that depends on time takes the time from `clock.probe.ahead()`, and notes on that

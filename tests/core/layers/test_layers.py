@@ -1,3 +1,4 @@
+import itertools
 import tracemalloc
 
 import numpy as np
@@ -510,3 +511,14 @@ async def test_a_rehearsal_returns_the_real_layer_as_it_does_a_store_but_its_clo
     same_store, same_fire, values = rehearsal.value
     assert (same_store is store, same_fire is fire, fire.values.sum()) == (True, True, 1)
     assert values.sum() == rehearsal.actor.fire.values.sum() == 5
+
+
+@runs
+async def test_a_condition_is_not_solved_far_beyond_the_next_step():
+    layer = sim.Layer("n", np.zeros((1, 99)), step=lambda values, rng: values)
+    drone, calls = Drone(position=(0.5, 0.5)), itertools.count()
+    layer[30.5, 0] = 1
+    with drone.moving((0.25, 0)):
+        await sim.until(lambda: next(calls) >= 0 and layer[drone] > 0)
+    assert sim.now() == 118
+    assert next(calls) < 6 * 118
