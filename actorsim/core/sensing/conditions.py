@@ -203,7 +203,7 @@ class Condition(Reader):
     def next_step(self) -> float:
         """When a layer that it has read next steps, which has it solved again."""
         keys = [source.key for source in self.sources]
-        return min([inf, *[key.due for key in keys if getattr(key, "has_timer", False)]])
+        return min([key.due for key in keys if getattr(key, "has_timer", False)], default=inf)
 
     def when_failing(self, error: Exception) -> float:
         """When to look again, as the search met `error`. An error to come waits for its time."""

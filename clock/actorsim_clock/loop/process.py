@@ -83,7 +83,9 @@ class Loan:
     def swap(self, name: str) -> None:
         """Exchange a generator's state with the one that is kept, or seed it if there is none."""
         module, kept = sys.modules[name], self.states.get(name)
-        self.states[name] = numpy_state(module) if name == NUMPY else random.getstate()
+        # Speed trick: a run that has finished will not want its own state again.
+        if self.depth or not self.clock.finished:
+            self.states[name] = numpy_state(module) if name == NUMPY else random.getstate()
         if kept is None:
             seed = f"{self.clock.seed}/{name}"
             module.seed(list(random.Random(seed).randbytes(16)) if name == NUMPY else seed)
