@@ -11,7 +11,7 @@ from actorsim.maps.closures import Closures
 from actorsim.maps.joining import NO_LANE, Leg, Location
 from actorsim.maps.routes import find_way, label, legs_of
 from actorsim.maps.timetables import Timetable
-from actorsim.maps.trails import Trail, standing
+from actorsim.maps.trails import Pause, Trail, pause_of, standing
 from actorsim.maps.trips import Trip
 from actorsim_clock.kernel import part
 
@@ -20,21 +20,33 @@ class Journey(Trip):
     trail: Trail
     # The lanes that were closed when the trail was planned.
     avoided: frozenset[int]
+    # The delay that was under way when the journey began.
+    pause: Pause | None
 
     def begin(self) -> None:
         self.pilot.check_free()
         closures = part(self.clock, Closures)
         self.avoided = closures.of(self.layout)
-        legs = self.legs_from(places.locate(self.layout.graph, self.actor))
+        start, now = places.locate(self.layout.graph, self.actor), self.clock.now
+        pause = self.pause = pause_of(self.layout.graph, self.actor, now)
+        legs = self.legs_from(start, now)
+        if pause and pause.arc == NO_LANE:
+            legs.insert(0, Leg([start.point], 0.0, start.node, after=pause.ends - now))
         self.set_out(sum(leg.cost(self.speed) for leg in legs) / self.speed)
         self.followers = closures.followers_of(self.layout)
         self.followers[self] = None
         self.pilot.take_control()
-        self.follow(legs, self.clock.now)
+        self.follow(legs, now)
 
-    def legs_from(self, start: Location) -> list[Leg]:
+    def legs_from(self, start: Location, since: float) -> list[Leg]:
+        """The quickest way from `start` at the time `since`, with only the rest of any `pause`."""
         way = find_way(self.layout, start, self.goal, self.speed, self.avoided)
-        return legs_of(self.layout.graph, way)
+        legs, pause = legs_of(self.layout.graph, way), self.pause
+        if pause and since <= pause.ends:
+            for index, leg in enumerate(legs[:2]):
+                if leg.arc == pause.arc and leg.before:
+                    legs[index] = leg._replace(before=pause.ends - since)
+        return legs
 
     def follow(self, legs: list[Leg], since: float) -> None:
         """Move the actor along `legs`, the first of which starts at the time `since`."""
@@ -68,7 +80,9 @@ class Journey(Trip):
             return
         self.avoided, self.failure = closed, None
         try:
-            ahead = self.legs_from(Location(leg.shape[-1], leg.node))
+            ahead = self.legs_from(
+                Location(leg.shape[-1], leg.node), since + leg.cost(self.speed) / self.speed
+            )
         except NoRoute as failure:
             ahead, self.failure = [], failure
         self.follow([leg, *ahead], since)
@@ -87,7 +101,9 @@ class Journey(Trip):
         if self.pilot.is_following():
             self.pilot.stand()
             end = self.trail.at(self.clock.now)._replace(point=self.actor.position)
-            self.pilot.leave_note(standing(self.layout.graph, end))
+            self.pilot.leave_note(
+                standing(self.layout.graph, end, self.trail.pause_at(self.clock.now))
+            )
 
     def describe(self) -> str:
         return f"the arrival of {self.actor.name} at {label(self.layout.graph, self.goal)}"

@@ -7,23 +7,35 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from math import dist
-from typing import Self
+from typing import NamedTuple, Self
 
 from actorsim.core import Actor, Pilot
-from actorsim.maps.graph import Graph, point_along
+from actorsim.maps.graph import Graph, Point, point_along
 from actorsim.maps.joining import NO_LANE, Leg, Location
 
 # An actor within this share of a leg's length from either end counts as being at that end.
 ROUNDING = 1e-9
 
 
+class Pause(NamedTuple):
+    """A delay under way at `point`: before `arc`, or after a ride if `arc` is `NO_LANE`."""
+
+    point: Point
+    arc: int
+    ends: float
+
+
 class Trail:
     """The legs that an actor was last sent along. Leg n lasts from times[n] to times[n + 1]."""
 
-    def __init__(self, graph: Graph, legs: list[Leg], times: list[float]) -> None:
+    def __init__(
+        self, graph: Graph, legs: list[Leg], times: list[float], pause: Pause | None = None
+    ) -> None:
         self.graph = graph
         self.legs = legs
         self.times = times
+        # The delay during which the actor stopped, which runs on.
+        self.pause = pause
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -49,11 +61,31 @@ class Trail:
         share = leg.start + (leg.end - leg.start) * part
         return Location(point_along(leg.shape, part), None, leg.arc, share)
 
+    def pause_at(self, time: float) -> Pause | None:
+        done = bisect_right(self.times, time) - 1
+        if 0 <= done < len(self.legs):
+            leg, begins, ends = self.legs[done], self.times[done], self.times[done + 1]
+            if leg.after and (time >= ends - leg.after or leg.arc == NO_LANE):
+                return Pause(leg.shape[-1], NO_LANE, ends)
+            if leg.arc != NO_LANE and time <= begins + leg.before:
+                return Pause(leg.shape[0], leg.arc, begins + leg.before)
+        return self.pause
 
-def standing(graph: Graph, end: Location) -> Trail:
+
+def standing(graph: Graph, end: Location, pause: Pause | None = None) -> Trail:
     """The trail of an actor that stands still at `end`."""
     leg = Leg([end.point], 0.0, end.node, arc=end.arc, start=end.share, end=end.share)
-    return Trail(graph, [leg], [0.0, 0.0])
+    return Trail(graph, [leg], [0.0, 0.0], pause)
+
+
+def pause_of(graph: Graph, actor: Actor, now: float) -> Pause | None:
+    """The delay that a trip of `actor` began where it stands, unless that is over."""
+    trail, times = Pilot.note_on(actor)
+    if trail is not None and trail.graph is graph:
+        for pause in filter(None, map(trail.pause_at, times)):
+            if dist(pause.point, actor.position) <= graph.tolerance:
+                return pause if now <= pause.ends else None
+    return None
 
 
 def location_on_trail(graph: Graph, actor: Actor) -> Location | None:

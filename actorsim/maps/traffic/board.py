@@ -118,9 +118,9 @@ class Board:
         return left
 
     def starts(self, search: Search, start: Plan, trip: Request, now: float) -> list[Plan]:
-        """`start`; or, if the actor has stopped on a lane, the ways to its usable ends."""
+        """`start` and any step that it can resume; or, on a lane, the ways to the usable ends."""
         if start.ends(now) < inf:
-            return [start]
+            return [start, *search.ways_on(start, now)]
         return [way for way in search.ways_off(start, now) if way.steps[0][0] not in trip.shunned]
 
     def find(
@@ -134,9 +134,18 @@ class Board:
             comers = self.bookings.conflicts(who, claims_of(self.roads, start, now), now)
             last = min([t for other, t in comers.items() if t < soft.get(other, inf)], default=inf)
             starts = [way for way in starts if way.steps[0][1] <= last]
+        elif start.entering is not None:
+            starts = [way for way in starts if way is start or self.is_clear(who, way, now, soft)]
         plan = find(search, starts)
         self.bookings.book(who, held)
         return plan
+
+    def is_clear(self, who: int, plan: Plan, now: float, soft: dict[int, float]) -> bool:
+        """Whether no firm hold of another actor meets `plan` before its last step ends."""
+        ends, claims = plan.ends(now), claims_of(self.roads, plan, now)
+        claims = [(spot, a, min(b, ends), detail) for spot, a, b, detail in claims if a < ends]
+        met = self.bookings.conflicts(who, claims, now)
+        return all(time >= soft.get(other, inf) for other, time in met.items())
 
     def book(
         self,

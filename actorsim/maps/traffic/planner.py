@@ -368,6 +368,17 @@ class Search:
                     ways.append(Plan(head, steps, share, plan.came, self.pace))
         return ways
 
+    def ways_on(self, plan: Plan, now: float) -> list[Plan]:
+        """For an actor that has stopped during a delay that is not over yet: the step it began."""
+        if plan.entering is None:
+            return []
+        roads, (arc, departure, _) = self.roads, plan.entering
+        duration = self.costs[arc] / self.speed + self.bending(arc, 0.0)
+        if duration == NEVER or now > departure + roads.graph.pauses(roads.lane[arc])[0]:
+            return []
+        steps = ((arc, departure, after(departure, duration)),)
+        return [Plan(roads.head[arc], steps, 0.0, plan.came, self.pace)]
+
     def traced(self, visit: Visit) -> Plan:
         """The plan of the start from which `visit` was reached, with the steps that led there."""
         way: list[Step] = []

@@ -34,7 +34,8 @@ class Plan(NamedTuple):
 
     An actor that has stopped on a lane has one step, whose arrival time is infinite. `came` is the
     arc before the first step, or -1; on a lane, it is the arc by which the actor entered. With a
-    `stay`, the steps after it are only a way out.
+    `stay`, the steps after it are only a way out. An actor that has stopped during the delay before
+    an arc has no steps, and `entering` is the step that it had begun.
     """
 
     node: int
@@ -43,6 +44,7 @@ class Plan(NamedTuple):
     came: int = -1
     pace: Pace | None = None
     stay: Stay | None = None
+    entering: Step | None = None
 
     def ends(self, now: float) -> float:
         """The time from which the actor could go further."""
@@ -99,7 +101,7 @@ class Plan(NamedTuple):
         return plan.first_steps(roads, count)
 
     def halted(self, roads: Roads, now: float) -> Plan:
-        """The plan of an actor that stops where it is now."""
+        """The plan of an actor that stops where it is now. A lift's exit delay runs on."""
         plan = self.to_next_node(roads, now)
         if not plan.steps or plan.is_on_lane():
             return plan
@@ -108,7 +110,9 @@ class Plan(NamedTuple):
             if now > start:
                 share = high if now >= end else low + (high - low) * (now - start) / (end - start)
         if share <= 0:
-            return plan.first_steps(roads, 0)
+            return plan.first_steps(roads, 0)._replace(entering=plan.steps[0])
+        if share >= 1 and roads.lane[arc] in roads.rides:
+            return plan
         if share >= 1:
             return Plan(plan.node, (), 0.0, arc, plan.pace)
         return Plan(

@@ -84,7 +84,7 @@ class Schedule(Board):
         """How long the trip would take on an empty map, with every lift always there."""
         start = self.plans[who].to_next_stop(self.roads, now, trip.after)
         starts, left = [start], self.costs_to_goal(trip)
-        if start.is_on_lane() or trip.pace.turn_rate < inf:
+        if start.is_on_lane() or start.entering or trip.pace.turn_rate < inf:
             search = Search(Bookings(self.roads, -inf), self.closed_to(trip), trip.pace, {})
             starts = self.starts(search, start, trip, now)
             if trip.pace.turn_rate < inf:
@@ -287,7 +287,7 @@ class Schedule(Board):
             limit = before if moved is None else self.plans[who].arrives(now)
             limit -= 100 * slack(limit) if limit < inf else 0.0
             least = self.costs_to_goal(trip)[start.node] / trip.pace.speed + start.ends(now)
-            is_possible = start.is_on_lane() or least < limit
+            is_possible = start.is_on_lane() or start.entering or least < limit
             return self.trip_to(trip.goal, trip.stay, now, limit) if is_possible else None
 
         moved: list[int] | None = None

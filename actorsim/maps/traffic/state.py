@@ -135,7 +135,8 @@ class TrafficState(kernel.State):
         pilot.reserve(None)
         roads = self.schedule.roads
         plan = self.schedule.plans[who].halted(roads, self.clock.now)
-        end = roads.location(actor.position, plan.node, plan.last_arc(), plan.share or 1.0)
+        share = plan.share if plan.is_on_lane() else 1.0
+        end = roads.location(actor.position, plan.node, plan.last_arc(), share)
         pilot.leave_note(standing(self.layout.graph, end))
         self.end_stay(who)
         del self.actors[who]
