@@ -98,3 +98,62 @@ def test_a_delay_is_not_resumed_into_another_booking():
 
     # The other holds b from 1 to 11.
     assert sim.run(main).value == 18
+
+
+@pytest.mark.parametrize("spacing", [None, 0.5])
+@pytest.mark.parametrize("closes", [4, 9, 16])
+@pytest.mark.parametrize(("follower", "timeout"), [(None, None), ("cellar", None), (None, 17)])
+# The ride is over at 19. One floor down takes 12, and two take 16.
+@pytest.mark.parametrize(("middle", "out", "height"), [(True, 31, 4), (False, 35, 0)])
+def test_a_ride_to_a_closed_landing_ends_where_the_rider_can_get_out(
+    spacing, closes, timeout, follower, middle, out, height
+):
+    landings = {"cellar": -20, "a": 0, "m": 4, "b": 8}
+    floor = sim.Map(
+        {name: (0, 0, z) for name, z in landings.items()}
+        | {z: (3, 0, z) for z in landings.values()}
+        | {"side": (3, 5, 0)},
+        [(name, z) for name, z in landings.items() if middle or name != "m"] + [("side", 0)],
+        lifts=[sim.Lift("car", [0, 4, 8, -20], delay=4)],
+    )
+    found = []
+
+    async def main():
+        traffic = sim.Traffic(floor, spacing=spacing)
+        rider, other = sim.Actor(position=(0, 0, 0)), sim.Actor(position=(3, 5, 0))
+        traffic.add(rider)
+        traffic.add(other)
+
+        async def ride(rider):
+            if timeout:
+                with pytest.raises(TimeoutError):
+                    await traffic.go(rider, "b", speed=1, timeout=timeout)
+            with pytest.raises(sim.NoRoute):
+                await traffic.go(rider, "b", speed=1)
+            found.append((sim.now(), rider.position))
+
+        trips = [rider.start(ride)]
+        if follower:
+            trips.append(other.start(lambda other: traffic.go(other, follower, speed=1)))
+        await sim.sleep(closes)
+        floor.close(8, "b")
+        await sim.all_of(*trips)
+        return other.position
+
+    assert sim.run(main).value == floor.nodes[follower or "side"]
+    clear = spacing or 3
+    assert found == [(out + clear, (3 - clear, 0, height))]
+
+
+def test_a_go_with_no_route_first_takes_its_actor_out_of_a_halted_lift():
+    async def main():
+        traffic, robot = placed(TOWER, "traffic")
+        with pytest.raises(TimeoutError):
+            await traffic.go(robot, "b", speed=1, timeout=9)
+        TOWER.close("up", "b")
+        with pytest.raises(sim.NoRoute):
+            await traffic.go(robot, "b", speed=1)
+        return sim.now(), robot.position
+
+    # It goes 2 back down, takes 4 to get out, and 3 along the landing.
+    assert sim.run(main).value == (18, (0, 0, 0))

@@ -42,7 +42,10 @@ class BookedTrip(Trip):
         request = schedule.from_here(who, self.request, now)
         self.least_time = schedule.least_time(who, request, now)
         if self.least_time == inf and not schedule.has_route(who, request, now):
-            raise self.no_route()
+            if not schedule.is_in_shaft(who, now):
+                raise self.no_route()
+            # The actor gets out of the lift before the trip fails.
+            self.least_time = 0.0
         self.set_out(self.least_time, traffic.name)
         traffic.waits[who], traffic.drivers[who] = self, self.task
         traffic.end_stay(who)
@@ -70,6 +73,7 @@ class BookedTrip(Trip):
         else:
             self.call_off_standstill()
             self.failure = self.no_route()
+            ends = self.clock.now if ends == inf else ends
         self.end_at(ends)
 
     def expect_standstill(self, time: float, node: int) -> None:

@@ -96,6 +96,11 @@ class Schedule(Board):
     def has_route(self, who: int, trip: Request, now: float) -> bool:
         return self.least_time(who, trip._replace(pace=Pace(1.0)), now) < inf
 
+    def is_in_shaft(self, who: int, now: float) -> bool:
+        """Whether `who` is in a lift or on one of its stops, or is about to be."""
+        node = self.plans[who].to_next_node(self.roads, now).node
+        return any(node in stops for stops in self.roads.graph.stops.values())
+
     def add(self, who: int, node: int, now: float) -> None:
         """Place a new actor on `node`, which must have no `holder`."""
         self.bookings.advance(now)
@@ -350,8 +355,18 @@ class Schedule(Board):
         # No other way out could be displaced, but the actor's own is still there to be taken.
         if (plan := self.find(who, start, trip, now, find, {})) is not None:
             self.put(who, plan, now)
-        else:
-            self.impose(who, self.stopped(who, now), now)
+            return
+        self.impose(who, self.stopped(who, now), now)
+        if self.is_in_shaft(who, now):
+            self.leave_shaft(who, trip, now)
+
+    def leave_shaft(self, who: int, trip: Request, now: float) -> None:
+        """Get `who` off a lift's stop, ahead of those whose bookings it has cut short."""
+        find, movable = self.refuge(trip, now, by_lift=True), [*self.idle_yielders(), *self.waiting]
+        movable += [one for one, task in self.to_do.items() if task == REBOOK]
+        for other in self.book(who, self.plans[who], trip, now, find, dict.fromkeys(movable)) or ():
+            if other in self.waiting:
+                self.begin_waiting(other, RETRY)
 
     def stopped(self, who: int, now: float) -> Plan:
         """The shortest plan for `who` that no other actor's stopping could make unsafe."""
