@@ -27,26 +27,20 @@ class Journey(Trip):
         self.pilot.check_free()
         closures = part(self.clock, Closures)
         self.avoided = closures.of(self.layout)
-        start, now = places.locate(self.layout.graph, self.actor), self.clock.now
-        pause = self.pause = pause_of(self.layout.graph, self.actor, now)
-        legs = self.legs_from(start, now)
-        if pause and pause.arc == NO_LANE:
-            legs.insert(0, Leg([start.point], 0.0, start.node, after=pause.ends - now))
+        start = places.locate(self.layout.graph, self.actor)
+        self.pause = pause_of(self.layout.graph, self.actor)
+        legs = self.legs_from(start, self.clock.now)
         self.set_out(sum(leg.cost(self.speed) for leg in legs) / self.speed)
         self.followers = closures.followers_of(self.layout)
         self.followers[self] = None
         self.pilot.take_control()
-        self.follow(legs, now)
+        self.follow(legs, self.clock.now)
 
     def legs_from(self, start: Location, since: float) -> list[Leg]:
         """The quickest way from `start` at the time `since`, with only the rest of any `pause`."""
         way = find_way(self.layout, start, self.goal, self.speed, self.avoided)
         legs, pause = legs_of(self.layout.graph, way), self.pause
-        if pause and since <= pause.ends:
-            for index, leg in enumerate(legs[:2]):
-                if leg.arc == pause.arc and leg.before:
-                    legs[index] = leg._replace(before=pause.ends - since)
-        return legs
+        return pause.resumed(legs) if pause and since == pause.time else legs
 
     def follow(self, legs: list[Leg], since: float) -> None:
         """Move the actor along `legs`, the first of which starts at the time `since`."""

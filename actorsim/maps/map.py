@@ -23,6 +23,7 @@ from actorsim.maps.lifts import Lift
 from actorsim.maps.places import is_stacked_apart, locate, node_of
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
+from actorsim.maps.trails import pause_of
 from actorsim.maps.walls import Wall, Walls, walls_from
 from actorsim_clock.kernel import Isolated, Observer, Waiting, part, running
 
@@ -134,7 +135,8 @@ class Map(Navigator, Isolated):
         speed = None if speed is None else positive(speed, "the speed of route()")
         ends = locate(layout.graph, start), locate(layout.graph, goal)
         closed = closed_lanes(layout, start, goal)
-        return route_of(layout.graph, find_way(layout, *ends, speed, closed), speed)
+        pause = pause_of(layout.graph, start) if isinstance(start, Actor) else None
+        return route_of(layout.graph, find_way(layout, *ends, speed, closed), speed, pause)
 
     def go(
         self, actor: Actor, place: Any, *, speed: float, timeout: float | None = None

@@ -12,6 +12,7 @@ from actorsim.core import NoRoute
 from actorsim.maps.graph import Graph, Point, format_point
 from actorsim.maps.joining import Leg, Location, access_legs, direct_legs, joined, leg_along
 from actorsim.maps.layout import Layout
+from actorsim.maps.trails import Pause
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def label(graph: Graph, end: Location) -> str:
     return format_point(end.point) if end.node is None else graph.label(end.node)
 
 
-def route_of(graph: Graph, way: Way, speed: float | None) -> Route:
+def route_of(graph: Graph, way: Way, speed: float | None, pause: Pause | None) -> Route:
     first, arcs, last, approach, departure = way
     taken = np.array(arcs, dtype=np.intp)
     nodes: list[Any] = [] if last is None else [first.node, *graph.head[taken].tolist()]
@@ -131,7 +132,10 @@ def route_of(graph: Graph, way: Way, speed: float | None) -> Route:
         lengths.append(approach.length)
     if approach and departure and last is None and not first.length:
         del points[1]  # Both ends join the map at one point.
-    time = None if speed is None else fsum(leg.cost(speed) for leg in legs_of(graph, way)) / speed
+    if speed is None:
+        return Route(names, points, fsum(lengths))
+    legs = legs_of(graph, way)
+    time = fsum(leg.cost(speed) for leg in (pause.resumed(legs) if pause else legs)) / speed
     return Route(names, points, fsum(lengths), time)
 
 

@@ -18,11 +18,23 @@ ROUNDING = 1e-9
 
 
 class Pause(NamedTuple):
-    """A delay under way at `point`: before `arc`, or after a ride if `arc` is `NO_LANE`."""
+    """A delay under way at `point` at `time`: before `arc`, or after a ride if `NO_LANE`."""
 
     point: Point
+    node: int | None
     arc: int
+    time: float
     ends: float
+
+    def resumed(self, legs: list[Leg]) -> list[Leg]:
+        """`legs`, which begin at `point` at `time`, with the rest of this delay."""
+        left, legs = self.ends - self.time, legs.copy()
+        if self.arc == NO_LANE:
+            return [Leg([self.point], 0.0, self.node, after=left), *legs]
+        for index, leg in enumerate(legs[:2]):
+            if leg.arc == self.arc and leg.before:
+                legs[index] = leg._replace(before=left)
+        return legs
 
 
 class Trail:
@@ -66,9 +78,9 @@ class Trail:
         if 0 <= done < len(self.legs):
             leg, begins, ends = self.legs[done], self.times[done], self.times[done + 1]
             if leg.after and (time >= ends - leg.after or leg.arc == NO_LANE):
-                return Pause(leg.shape[-1], NO_LANE, ends)
+                return Pause(leg.shape[-1], leg.node, NO_LANE, time, ends)
             if leg.arc != NO_LANE and time <= begins + leg.before:
-                return Pause(leg.shape[0], leg.arc, begins + leg.before)
+                return Pause(leg.shape[0], None, leg.arc, time, begins + leg.before)
         return self.pause
 
 
@@ -78,13 +90,13 @@ def standing(graph: Graph, end: Location, pause: Pause | None = None) -> Trail:
     return Trail(graph, [leg], [0.0, 0.0], pause)
 
 
-def pause_of(graph: Graph, actor: Actor, now: float) -> Pause | None:
+def pause_of(graph: Graph, actor: Actor) -> Pause | None:
     """The delay that a trip of `actor` began where it stands, unless that is over."""
     trail, times = Pilot.note_on(actor)
     if trail is not None and trail.graph is graph:
         for pause in filter(None, map(trail.pause_at, times)):
             if dist(pause.point, actor.position) <= graph.tolerance:
-                return pause if now <= pause.ends else None
+                return pause._replace(time=times[-1]) if times[-1] <= pause.ends else None
     return None
 
 

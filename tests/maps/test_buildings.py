@@ -64,9 +64,9 @@ async def test_an_actor_stands_at_a_door_and_at_each_end_of_a_ride():
 
 @in_a_run
 @pytest.mark.parametrize(
-    ("stop", "left"), [(2, 33), (4, 29), (12, 22), (17, 3 + 5 + 8), (21, 8), (26, 7)]
+    ("stop", "left"), [(2, 31), (4, 29), (12, 21), (17, 3 + 5 + 8), (21, 4 + 8), (26, 7)]
 )
-async def test_a_trip_that_was_stopped_repeats_only_a_delay_before_a_lane(stop, left):
+async def test_a_trip_that_was_stopped_spends_the_rest_of_a_delay(stop, left):
     robot = Robot(position=(0, 0, 0))
     with pytest.raises(TimeoutError):
         await go(robot, "room2", timeout=stop)
