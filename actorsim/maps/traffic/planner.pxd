@@ -21,11 +21,12 @@ cdef class Search:
     @cython.locals(end=double)
     cpdef double kept_from(self, node)
     @cython.locals(
-        roads=Roads, earliest=dict, frontier=list, here=tuple, there=tuple, hold=tuple,
+        roads=Roads, earliest=dict, table=dict, frontier=list, here=tuple, there=tuple, hold=tuple,
         visit=tuple, best=tuple, known=tuple, onward=tuple,
         cost="const double[::1]",
         first="const Py_ssize_t[::1]", heads="const Py_ssize_t[::1]",
         node=Py_ssize_t, head=Py_ssize_t, arc=Py_ssize_t, gap=Py_ssize_t, slot=Py_ssize_t,
+        gaps=Py_ssize_t, is_plain=bint,
         state=cython.longlong, reached=cython.longlong, width=cython.longlong,
         is_spaced=bint, turns=bint, has_checks=bint, has_rules=bint, may_wait=bint,
         time=double, departure=double, arrival=double, duration=double, rest=double, closes=double,

@@ -142,6 +142,9 @@ class Search:
         first, heads = roads.first, roads.head
         is_spaced, turns = roads.spacing > 0, self.turn_rate < NEVER
         has_checks, has_rules = roads.has_crossings or is_spaced, len(roads.no_waiting) > 0
+        # Whether a step depends on nothing but the holds of its two ends, as they are booked.
+        is_plain = roads.is_simple and not (turns or has_checks or has_rules or self.soft)
+        table = self.bookings.holds
         earliest: dict[int, Visit] = {}
         frontier: list[Visit] = []
         scale = 0.0
@@ -171,7 +174,7 @@ class Search:
             node, gap = state % width, state // width % MAX_GAPS
             if node >= roads.nodes:
                 node = heads[node - roads.nodes]
-            here = self.holds(node)
+            here = table.get(node, NO_HOLDS) if is_plain else self.holds(node)
             deadline = NEVER
             if gap < len(here):
                 deadline = here[gap][0]
@@ -203,44 +206,54 @@ class Search:
                     if goal < 0 and not self.by_lift and roads.lane[arc] in roads.rides:
                         continue
                     leaving = max(leaving, roads.graph.delays.get(roads.lane[arc], 0.0))
-                there = self.holds(head)
+                there = table.get(head, NO_HOLDS) if is_plain else self.holds(head)
                 departure = ready
                 reopens = -NEVER
-                for gap in range(len(there) + 1):
-                    departure, closes = max(departure, reopens - entry), NEVER
-                    if gap < len(there):
+                gaps = len(there)
+                # Speed trick: this loop is most of a search, so it calls as little as it can.
+                for gap in range(gaps + 1):
+                    if reopens - entry > departure:
+                        departure = reopens - entry
+                    closes = NEVER
+                    if gap < gaps:
                         hold = there[gap]
                         closes, reopens = hold[0], hold[1]
-                    if departure + leaving > deadline + give:
-                        break
                     if closes + give <= departure + entry:
                         continue
+                    if departure + leaving > deadline + give:
+                        break
+                    reached = slot + width * gap
+                    if is_plain and (known := earliest.get(reached)) is not None:
+                        to_beat = known[3]
+                        if departure + duration + negligible >= to_beat:
+                            continue
                     if has_checks:
                         limit = min(deadline - leaving, closes - duration) + 2 * slack(time)
                         departure = self.first_clear(arc, 0.0, departure, duration, limit)
-                    arrival = after(departure, duration)
+                    if (arrival := departure + duration) <= departure:
+                        arrival = after(departure, duration)
                     if (departure + leaving if is_spaced else arrival) > deadline + give:
                         break
-                    if arrival + rest / speed >= before:
+                    estimate = arrival + rest / speed
+                    if estimate >= before:
                         break
                     if arrival >= closes + give:
                         continue
-                    if arrival + rest / speed > latest and head not in inside:
+                    if estimate > latest and head not in inside:
                         break
-                    estimate = max(arrival + rest / speed, soonest) + coarse
+                    estimate = (soonest if soonest > estimate else estimate) + coarse
                     if not may_wait and departure > ready + slack(ready):
                         onward = self.held_back(visit, departure - ready, estimate)
                         if onward[2] not in earliest:
                             earliest[onward[2]] = onward
                             heappush(frontier, onward)
                         continue
-                    reached = slot + width * gap
                     if has_rules and head in roads.no_waiting:
                         if may_wait:
                             reached += self.departing(state, departure)
                         else:
                             reached += state - state % (width * MAX_GAPS)
-                    if (known := earliest.get(reached)) is not None:
+                    if not is_plain and (known := earliest.get(reached)) is not None:
                         to_beat = known[3]
                         if arrival + negligible >= to_beat:
                             continue
