@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property, partial
 from math import inf
 from types import FrameType
@@ -105,7 +106,25 @@ class Outlooks:
             if "anyio" in sys.modules and (own or task.callbacks):
                 found += self.anyio_deadlines(task, own)
             self.deadlines[task] = found
+            for host in self.hosts_of(task):
+                found += self.deadlines_of(host)
+                if sys.version_info < (3, 12) and is_in(host, asyncio.wait_for):
+                    found += [timer for timer in self.timers[host] if timer not in found]
         return self.deadlines[task]
+
+    def hosts_of(self, task: Task) -> Iterator[Task]:
+        """Those that would pass a cancellation on to `task`, from `gather` or a task group."""
+        for callback, _, _, adder in task.callbacks or ():
+            host = self.clock.tasks.get(adder)
+            if host is None or not str(getattr(callback, "__module__", "")).startswith("asyncio."):
+                continue
+            maker = getattr(callback, "__qualname__", "").partition(".")[0]
+            # The class of the future that `gather` gives is defined beside it.
+            in_gather = type(host.future).__module__ == asyncio.gather.__module__
+            if (maker == "gather" and (in_gather or is_in(host, asyncio.wait_for))) or (
+                maker == "TaskGroup" and is_in(host, asyncio.TaskGroup.__aexit__)
+            ):
+                yield host
 
     def anyio_deadlines(self, task: Task, own: list[Any]) -> list[Any]:
         anyio = sys.modules["anyio"]

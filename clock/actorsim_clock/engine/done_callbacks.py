@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import Context
 from typing import Any, TypeAlias
 
-# The function, its context, and its owner.
-DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context, Any]
+# The function, its context, its owner, and the number of the task that added it.
+DoneCallback: TypeAlias = tuple[Callable[[Any], object], Context, Any, int]
 
 
 class ManyCallbacks:

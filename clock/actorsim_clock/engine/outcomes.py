@@ -127,12 +127,13 @@ class Outcome(Waiter):
         if context is None:
             context = copy_context()
         owner = None if isinstance(callback, Entry) else self.clock.loop.owner()
+        adder = 0 if owner is None or self.clock.current is None else self.clock.current.number
         if self.finished:
             self.clock.loop.call_back(callback, self, context, owner)
         elif self.callbacks is None:
-            self.callbacks = [(callback, context, owner)]
+            self.callbacks = [(callback, context, owner, adder)]
         else:
-            self.callbacks.append((callback, context, owner))
+            self.callbacks.append((callback, context, owner, adder))
 
     def remove_done_callback(self, callback: Callable[[Any], object], /) -> int:
         before = self.callbacks or []
@@ -151,7 +152,7 @@ class Outcome(Waiter):
             self.error = error
             self.traceback = error.__traceback__
         if self.callbacks:
-            for callback, context, owner in self.callbacks:
+            for callback, context, owner, _ in self.callbacks:
                 self.clock.loop.call_back(callback, self, context, owner)
             self.callbacks = None
 

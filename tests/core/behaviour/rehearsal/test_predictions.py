@@ -1,5 +1,6 @@
 """An actor that nobody disturbs does exactly what it rehearsed."""
 
+import asyncio
 import random
 from contextlib import suppress
 from functools import partial
@@ -329,3 +330,41 @@ async def test_an_instruction_that_would_lose_its_progress_in_a_rehearsal_is_ref
     assert van.rehearse(script.resume).now == 31
     await van.start(script.resume)
     assert sim.now() == 31
+
+
+async def in_group(work):
+    async with asyncio.TaskGroup() as group:
+        group.create_task(work)
+
+
+async def within_5(work):
+    async with asyncio.timeout(5):
+        await work()
+
+
+@pytest.mark.parametrize(
+    ("wrap", "expected"),
+    [
+        (lambda work: within_5(lambda: asyncio.gather(work)), 11),
+        (lambda work: within_5(lambda: asyncio.gather(sim.spawn(lambda: work))), 11),
+        (lambda work: within_5(lambda: in_group(work)), 11),
+        (lambda work: within_5(lambda: asyncio.gather(in_group(work))), 11),
+        (lambda work: asyncio.wait_for(asyncio.gather(work), 5), 11),
+        # These pass no cancellation on.
+        (lambda work: within_5(lambda: asyncio.shield(work)), 61),
+        (lambda work: within_5(lambda: asyncio.wait([asyncio.create_task(work)])), 61),
+    ],
+)
+@pytest.mark.actorsim
+async def test_a_deadline_reaches_the_tasks_of_gather_and_of_a_task_group(wrap, expected):
+    async def rival():
+        with suppress(TimeoutError):
+            await wrap(dock.use(50))
+
+    dock = sim.Resource()
+    sim.spawn(dock.use, 10)
+    sim.spawn(rival)
+    await sim.sleep(1)
+    assert sim.Actor().rehearse(lambda actor: dock.use(1)).now == expected
+    await dock.use(1)
+    assert sim.now() == expected
