@@ -6,7 +6,9 @@ import actorsim as sim
 
 GROUND, UPPER = 0, 40
 CORRIDOR, DOOR = 90, 20
-DOCKS = {f"dock{n}": (10 + 15 * n, 110, GROUND) for n in range(1, 6)}
+DOCKS: dict[object, tuple[float, float, float]] = {
+    f"dock{n}": (10 + 15 * n, 110, GROUND) for n in range(1, 6)
+}
 PLACES: dict[object, tuple[float, float, float]] = {
     **DOCKS,
     "medRoom": (150, 20, GROUND),
