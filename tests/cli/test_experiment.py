@@ -192,19 +192,7 @@ def test_workers_do_not_outlive_a_command_that_is_killed(stuck):
     wait_for(lambda: all(map(is_gone, workers)))
 
 
-DECAY = """
-param lambda = 1.0;
-agent Atom:
-  attributes: bool whole = true;
-  behaviour:
-    init state WHOLE { after Exp[lambda] -> SPLIT { whole = false; } }
-    state SPLIT { }
-end
-measure left = count{ Atom[it.whole] };
-predicate gone = count{ Atom[it.whole] } == 0;
-system pair = Atom() # 2;
-system crowd[int n] = Atom() # n;
-"""
+DECAY = (Path(__file__).parents[1] / "experiments" / "decay.slam").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

@@ -1,20 +1,9 @@
 import math
+from pathlib import Path
 
 import actorsim as sim
 
-DECAY = """
-param lambda = 1.0;
-agent Atom:
-  attributes: bool whole = true;
-  behaviour:
-    init state WHOLE { after Exp[lambda] -> SPLIT { whole = false; } }
-    state SPLIT { }
-end
-measure left = count{ Atom[it.whole] };
-predicate gone = count{ Atom[it.whole] } == 0;
-system pair = Atom() # 2;
-system crowd[int n] = Atom() # n;
-"""
+DECAY = Path(__file__).with_name("decay.slam").read_text(encoding="utf-8")
 
 
 def test_a_slam_model_agrees_with_theory():

@@ -15,11 +15,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from actorsim_clock.diagnosis.outlooks import is_in
 from actorsim_clock.diagnosis.reports import Known, as_blocked, awaited_tasks, is_blocked
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.racing import Join, Race
 from actorsim_clock.engine.sleeping import Sleep
-from actorsim_clock.engine.stacks import frames
 from actorsim_clock.engine.tasks import Task, Waker
 from actorsim_clock.errors import Blocked, listing
 
@@ -138,7 +138,7 @@ def ends_a_sleep(timer: Any) -> bool:
     task = timer.task
     if task is None or not any(arg is task.future for arg in timer.arguments()):
         return False
-    return any(frame.f_code is asyncio.sleep.__code__ for frame in frames(task.get_coro()))
+    return is_in(task, asyncio.sleep)
 
 
 def is_in_library(task: Task) -> bool:
