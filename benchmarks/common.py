@@ -28,6 +28,12 @@ ROOMS = {"triage": 1, "desk": 2, "exam": 4, "trauma": 3, "cubicle": 3, "theatre"
 CHANCES = ("arrivals", "injury", "referral", *ROOMS)
 INJURED, REFERRED = 0.12, 0.6
 
+# The line, the call centre, the depot and the assembly.
+PARTS, MACHINES, BUFFER = 40_000, 5, 4
+CALLS, CLERKS = 80_000, 10
+DEPOT_TIME = 100_000
+JOBS = 30_000
+
 # For Mesa's examples. A town, a meadow and a sky are areas.
 SEED = 1
 TOWN, TOWNS, HOMOPHILY, MOST_MOVES = 50**2, 5, 0.4, 50

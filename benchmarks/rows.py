@@ -40,6 +40,10 @@ SLEEPERS = 1_000_000
 
 SPEEDS = [
     Speed("clinic", f"{OURS}.clinic()", "SimPy", f"{SIMPY}.clinic()", None, 2.5),
+    Speed("line", "shops.line()", "SimPy", "shops_in_simpy.line()", None, 2.5),
+    Speed("call centre", "shops.call_centre()", "SimPy", "shops_in_simpy.call_centre()", None, 2.5),
+    Speed("depot", "shops.depot()", "SimPy", "shops_in_simpy.depot()", None, 2.5),
+    Speed("assembly", "shops.assembly()", "SimPy", "shops_in_simpy.assembly()", None, 2.5),
     Speed("segregation", f"{LIKE_MESA}.segregation()", "Mesa", f"{MESA}.segregation()", None, 1.5),
     Speed("predation", f"{LIKE_MESA}.predation()", "Mesa", f"{MESA}.predation()", None, 1.2),
     Speed("flock", f"{LIKE_MESA}.flock()", "Mesa", f"{MESA}.flock()", None, 8),
