@@ -7,9 +7,9 @@ from decimal import Decimal
 from math import fsum, inf, ulp
 from typing import Any
 
-from actorsim.core.base.checks import finite, not_negative
-from actorsim.core.base.waiting import called, state_for, waiting
-from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
+from actorsim.core.base import checks, waiting
+from actorsim.core.resources import facility
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Waiting, running
 
@@ -97,14 +97,14 @@ class ContainerState(FacilityState):
         return f"{self.name}.{request.line.action}({request.wanted}) (level {self.amount()})"
 
     def request(self, taking: bool, amount: Any) -> Request:
-        finite(not_negative(amount, "an amount"), "an amount")
-        check_mixable(amount, self.stock, self.capacity)
+        checks.finite(checks.not_negative(amount, "an amount"), "an amount")
+        check_mixable((amount, self.stock, self.capacity))
         if amount > self.capacity and amount - self.capacity > 4 * doubt_of(amount):
             raise ValueError(
                 f"{amount!r} could never fit in {self.name}, whose capacity is "
                 f"{self.capacity!r}. Split the amount, or raise the capacity."
             )
-        return new_request(self, self.takers if taking else self.givers, amount, 0)
+        return facility.new_request(self, self.takers if taking else self.givers, amount, 0)
 
 
 def doubt_of(number: Any) -> float:
@@ -113,13 +113,15 @@ def doubt_of(number: Any) -> float:
     return 0.0 if is_exact else ulp(number)
 
 
-def check_mixable(*numbers: Any) -> None:
-    if any(isinstance(number, Decimal) for number in numbers):
-        for number in numbers:
-            if not isinstance(number, Decimal | int) and number != inf:
-                raise TypeError(
-                    f"a container cannot mix Decimal with {number!r}: write Decimal('{number}')"
-                )
+def check_mixable(numbers: tuple[Any, ...]) -> None:
+    has_decimal, other = False, None
+    for number in numbers:
+        if isinstance(number, Decimal):
+            has_decimal = True
+        elif other is None and not isinstance(number, int) and number != inf:
+            other = number
+    if has_decimal and other is not None:
+        raise TypeError(f"a container cannot mix Decimal with {other!r}: write Decimal('{other}')")
 
 
 class Container(FacilityHandle):
@@ -136,9 +138,9 @@ class Container(FacilityHandle):
         quantiles: Iterable[float] = (),
         record: bool = False,
     ) -> None:
-        finite(not_negative(level, "level"), "level")
-        check_mixable(level, capacity)
-        if level > not_negative(capacity, "capacity"):
+        checks.finite(checks.not_negative(level, "level"), "level")
+        check_mixable((level, capacity))
+        if level > checks.not_negative(capacity, "capacity"):
             raise ValueError(
                 f"a level of {level!r} does not fit in a capacity of {capacity!r}. "
                 "The order is Container(level, capacity)."
@@ -161,7 +163,7 @@ class Container(FacilityHandle):
     @capacity.setter
     def capacity(self, capacity: float) -> None:
         state = self._state.for_write()
-        check_mixable(not_negative(capacity, "capacity"), state.stock)
+        check_mixable((checks.not_negative(capacity, "capacity"), state.stock))
         state.resize(capacity)
 
     def put(
@@ -173,8 +175,10 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` fits, and add it."""
-        request: Request = state_for(self._state, planning_time).request(False, amount)
-        return called("Container.put", waiting(request, timeout, planning_time, planning_value))
+        request: Request = waiting.state_for(self._state, planning_time).request(False, amount)
+        return waiting.called(
+            "Container.put", waiting.waiting(request, timeout, planning_time, planning_value)
+        )
 
     def get(
         self,
@@ -185,5 +189,7 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` is here, and remove it."""
-        request: Request = state_for(self._state, planning_time).request(True, amount)
-        return called("Container.get", waiting(request, timeout, planning_time, planning_value))
+        request: Request = waiting.state_for(self._state, planning_time).request(True, amount)
+        return waiting.called(
+            "Container.get", waiting.waiting(request, timeout, planning_time, planning_value)
+        )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from actorsim.core.base.waiting import state_for, waiting
-from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request, new_request
+from actorsim.core.base import waiting
+from actorsim.core.resources import facility
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Kept, Waiting, running
 
@@ -63,6 +64,6 @@ class Event(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until the event is set, and give its value."""
-        state = state_for(self._state, planning_time)
-        request = new_request(state, state.takers, None, 0)
-        return waiting(request, timeout, planning_time, planning_value)
+        state = waiting.state_for(self._state, planning_time)
+        request = facility.new_request(state, state.takers, None, 0)
+        return waiting.waiting(request, timeout, planning_time, planning_value)

@@ -291,7 +291,6 @@ class FilteredGet(Request):
         del store.granted[self]
         self.unwake()
         # While a get waits, this is its ticket, and no other is as early.
-        self.reserved = -1
         self.enqueue(True)
         store.set_aside -= 1
         store.offer(slot)

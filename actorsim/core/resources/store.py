@@ -5,35 +5,27 @@ from __future__ import annotations
 from bisect import insort
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
 from math import inf
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, overload
 
+from actorsim.core.base import waiting
 from actorsim.core.base.checks import not_async, whole
-from actorsim.core.base.waiting import called, state_for, waiting
 from actorsim.core.query.expressions import Expression
-from actorsim.core.resources.facility import (
-    FacilityHandle,
-    FacilityState,
-    Request,
-    new_request,
-    set_up_request,
-)
+from actorsim.core.resources import facility
+from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim.core.resources.filters import FilteredGet, Passing, as_function
 from actorsim.core.sensing.conditions import checked_step
-from actorsim_clock import PLANNING, Planning
+from actorsim_clock import PLANNING, Planning, kernel
 from actorsim_clock.kernel import Clock, Freezing, Kept, Timer, Waiting, duration, running
 
 T = TypeVar("T")
 P = TypeVar("P")
 
 ARRIVAL = attrgetter("arrival")
-# Only their order matters, so all stores can share them.
-TICKETS = count()
 
 
-class Slot(Kept):
+class Slot(kernel.Kept):
     """An item, and its place in the order of arrival."""
 
     __slots__ = ("arrival",)
@@ -98,8 +90,8 @@ class Batch(Request):
 class StoreState(FacilityState):
     """No waiting get matches a free item, so each is tried on what arrives: see also filters.py.
 
-    Batches queue behind the other gets, and are found by their size. So while a get waits, its
-    `reserved` is a ticket that gives its real turn.
+    Batches queue behind the other gets, and are found by their size. So it is a get's `number`
+    that gives its real turn.
     """
 
     def __init__(self, clock: Clock, name: str) -> None:
@@ -119,6 +111,18 @@ class StoreState(FacilityState):
         slot.keep(item, self.item_label, self.clock)
         return slot
 
+    def new_put(self, item: Any) -> Request:
+        return facility.new_request(self, self.givers, self.new_slot(item), 0)
+
+    def new_get(self, filter: Any, key: Any, every: Any) -> Request:
+        if filter is None:
+            wanted = None if key is None else Choice(None, key, None)
+            return facility.new_request(self, self.takers, wanted, 0)
+        wanted = Choice(Kept(filter, "a filter"), key, checked_step(every))
+        request = FilteredGet.__new__(FilteredGet)
+        facility.set_up_request(request, self, self.takers, wanted, 0)
+        return request
+
     def item(self, slot: Slot) -> Any:
         return slot.value_in(self.clock)
 
@@ -135,20 +139,19 @@ class StoreState(FacilityState):
             if len(self.slots) >= request.wanted or not request.within:
                 self.hand_batch(request)
             else:
-                request.reserved = next(TICKETS)
                 request.enqueue(False)
-        elif (index := self.choose(request, self.slots)) is None:
-            request.reserved = next(TICKETS)
+        elif not self.slots or (index := self.choose(request)) is None:
             request.enqueue(False)
         else:
             slot = self.slots[index]
             del self.slots[index]
             self.hand(request, slot)
 
-    def choose(self, request: Request, slots: Iterable[Slot]) -> int | None:
-        key = None if request.wanted is None else request.wanted.key
-        best = least = None
-        for index, slot in enumerate(slots):
+    def choose(self, request: Request) -> int | None:
+        if request.wanted is None:
+            return 0
+        key, best, least = request.wanted.key, None, None
+        for index, slot in enumerate(self.slots):
             if self.wants(request, slot):
                 if key is None:
                     return index
@@ -171,11 +174,28 @@ class StoreState(FacilityState):
     def offer(self, slot: Slot) -> None:
         """Give `slot` to the first get that wants it, or else keep it in its place."""
         # Any smaller batch would have left already.
-        complete = self.batches.get(len(self.slots) + 1)
+        complete = self.batches.get(len(self.slots) + 1) if self.batches else None
         taker = next(iter(complete)) if complete else None
-        failed = []
-        for request in self.takers.members() if self.takers.size else ():
-            if type(request) is Batch or (taker is not None and taker.reserved < request.reserved):
+        if self.takers.size:
+            taker = self.first_to_want(slot, taker)
+        if taker is not None and type(taker) is not Batch:
+            self.hand(taker, slot)
+            return
+        if slot.arrival < self.arrivals:
+            insort(self.slots, slot, key=ARRIVAL)
+        else:
+            self.slots.append(slot)
+        if taker is not None:
+            self.hand_batch(taker)
+        if self.passing or self.has_unfollowed:
+            self.follow_filters(slot)
+
+    def first_to_want(self, slot: Slot, batch: Request | None) -> Request | None:
+        """`batch`, unless an earlier get wants `slot`."""
+        taker, failed = batch, []
+        head = self.takers.head()
+        for request in (head,) if head.wanted is None else self.takers.members():
+            if type(request) is Batch or (batch is not None and batch.number < request.number):
                 break
             try:
                 if self.wants(request, slot):
@@ -186,17 +206,7 @@ class StoreState(FacilityState):
                 failed.append((request, error))
         for request, failure in failed:
             self.hand(request, failure)
-        if taker is not None and type(taker) is not Batch:
-            self.hand(taker, slot)
-            return
-        if self.slots and slot.arrival < self.slots[-1].arrival:
-            insort(self.slots, slot, key=ARRIVAL)
-        else:
-            self.slots.append(slot)
-        if taker is not None:
-            self.hand_batch(taker)
-        if self.passing or self.has_unfollowed:
-            self.follow_filters(slot)
+        return taker
 
     def follow_filters(self, slot: Slot) -> None:
         """`slot` is left free, and may yet come to pass the filter of a get that waits."""
@@ -221,7 +231,7 @@ class StoreState(FacilityState):
             raise request.reserved
         if type(request) is Batch:
             self.set_aside -= len(request.reserved)
-            return None if request.is_stand_in else list(map(self.item, request.reserved))
+            return None if request.is_stand_in else [self.item(s) for s in request.reserved]
         self.set_aside -= 1
         if request.line is self.takers:
             return None if request.is_stand_in else self.item(request.reserved)
@@ -248,7 +258,7 @@ class StoreState(FacilityState):
         return len(self.slots)
 
     def frozen(self, freezing: Freezing) -> StoreState:
-        twin = super().frozen(freezing)
+        twin = FacilityState.frozen(self, freezing)
         slots, twin.slots = twin.slots, deque()
         for slot in slots:
             twin.slots.append(twin.new_slot(freezing.as_rehearsed(slot.value)))
@@ -270,6 +280,19 @@ class StoreState(FacilityState):
                 request.start_closing()
             elif type(request) is FilteredGet:
                 request.follow()
+
+
+def function_of_item(given: Any) -> Any:
+    if given is None:
+        return None
+    if isinstance(given, Expression):
+        return as_function(given)
+    if not callable(not_async(given, "a filter or a key")):
+        raise TypeError(
+            f"get() takes functions of an item, as in get(lambda item: item > 3), "
+            f"not {given!r}. For several items, use get_batch()."
+        )
+    return given
 
 
 class Items(Sequence[T]):
@@ -352,9 +375,10 @@ class Store(FacilityHandle, Generic[T]):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait for room, and add `item`."""
-        state = state_for(self._state, planning_time)
-        request = new_request(state, state.givers, state.new_slot(item), 0)
-        return called("Store.put", waiting(request, timeout, planning_time, planning_value))
+        request = waiting.state_for(self._state, planning_time).new_put(item)
+        return waiting.called(
+            "Store.put", waiting.waiting(request, timeout, planning_time, planning_value)
+        )
 
     @overload
     def get(
@@ -401,25 +425,9 @@ class Store(FacilityHandle, Generic[T]):
         Each is a function of the item, or an expression such as `it.charge >= 80`. An item that
         comes to pass the filter is taken at that exact time. `every` is as for `until`.
         """
-        if isinstance(filter, Expression):
-            filter = as_function(filter)
-        if isinstance(key, Expression):
-            key = as_function(key)
-        for given in (filter, key):
-            if given is not None and not callable(not_async(given, "a filter or a key")):
-                raise TypeError(
-                    f"get() takes functions of an item, as in get(lambda item: item > 3), "
-                    f"not {given!r}. For several items, use get_batch()."
-                )
-        state = state_for(self._state, planning_time)
-        if filter is None:
-            wanted = None if key is None else Choice(None, key, None)
-            request = new_request(state, state.takers, wanted, 0)
-        else:
-            wanted = Choice(Kept(filter, "a filter"), key, checked_step(every))
-            request = FilteredGet.__new__(FilteredGet)
-            set_up_request(request, state, state.takers, wanted, 0)
-        return waiting(request, timeout, planning_time, planning_value)
+        filter, key = function_of_item(filter), function_of_item(key)
+        request = waiting.state_for(self._state, planning_time).new_get(filter, key, every)
+        return waiting.waiting(request, timeout, planning_time, planning_value)
 
     def get_batch(
         self,
@@ -434,7 +442,7 @@ class Store(FacilityHandle, Generic[T]):
 
         After `within`, take those that there are, even if that is none.
         """
-        state = state_for(self._state, planning_time)
+        state = waiting.state_for(self._state, planning_time)
         if not 1 <= whole(size, "the size of a batch") < inf:
             raise ValueError(f"the size of a batch must be a whole number from 1 up, not {size!r}")
         if within is None and size > state.capacity:
@@ -443,6 +451,8 @@ class Store(FacilityHandle, Generic[T]):
                 "Ask for fewer, give within=, or raise the capacity."
             )
         request = Batch.__new__(Batch)
-        set_up_request(request, state, state.takers, int(size), 1)
+        facility.set_up_request(request, state, state.takers, int(size), 1)
         request.within = inf if within is None else duration(within, "within")
-        return called("Store.get_batch", waiting(request, timeout, planning_time, planning_value))
+        return waiting.called(
+            "Store.get_batch", waiting.waiting(request, timeout, planning_time, planning_value)
+        )

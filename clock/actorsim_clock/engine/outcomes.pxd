@@ -18,4 +18,7 @@ cdef class Outcome(Waiter):
     cdef readonly object callbacks, cancel_message
     cdef object __weakref__
     cdef prepare(self, Clock clock)
+    cpdef exception(self)
+    @cython.locals(clock=Clock)
+    cpdef result(self)
     cdef settle(self, value, error)

@@ -6,19 +6,24 @@ from asyncio import iscoroutine, isfuture
 from collections.abc import Awaitable
 from contextvars import copy_context
 from inspect import isawaitable
+from types import CoroutineType
 from typing import Any, TypeVar
 
-from actorsim_clock.engine.clock import Clock, running
+from actorsim_clock.engine import clock as clocks
+from actorsim_clock.engine import sleeping, tasks
+from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.descriptions import title, waiting_for
+from actorsim_clock.engine.sleeping import CompiledSleep
 from actorsim_clock.engine.stacks import location
-from actorsim_clock.engine.tasks import Task, new_task
-from actorsim_clock.engine.waits import Wait, Waiting
+from actorsim_clock.engine.tasks import Task
+from actorsim_clock.engine.waits import Wait
 
 T = TypeVar("T")
 
 MOST_NESTED_STEPS = 48
 MOST_NESTED_IN_AN_INSTANT = 10_000
 DESCRIBED_LEVELS = 8
+WAIT_CODE, SLEEP_CODE = Wait.wait.__code__, sleeping.plain_sleep.__code__
 
 
 class Join(Wait):
@@ -70,8 +75,8 @@ class Race(Wait):
     resumes in the step in which the deciding branch ends, so no result is ever left in transit.
     """
 
-    def __init__(self, clock: Clock, arguments: tuple[Awaitable[Any], ...], needed: int) -> None:
-        super().__init__(clock)
+    def set_up(self, clock: Clock, arguments: tuple[Awaitable[Any], ...], needed: int) -> None:
+        self.prepare(clock)
         self.nesting = clock.part(Nesting)
         self.arguments = arguments
         self.needed = needed
@@ -80,13 +85,9 @@ class Race(Wait):
         self.decider: Task | None = None
         self.closed = False
         self.began = clock.now
+        outer = None if clock.current is None else race_of(clock.current)
         # How many races that began in this instant it is within.
-        self.depth = 0
-        caller = clock.current
-        if caller is not None and caller.is_branch:
-            outer = race_of(caller)
-            if outer is not None and outer.began == self.began:
-                self.depth = outer.depth + 1
+        self.depth: int = outer.depth + 1 if outer is not None and outer.began == clock.now else 0
 
     def begin(self) -> None:
         if not self.needed:
@@ -97,10 +98,10 @@ class Race(Wait):
         for argument in self.arguments:
             if self.closed:
                 break
-            branch = new_task(self.clock, self.coroutine(argument), copy_context(), actor)
+            branch = tasks.new_task(self.clock, self.coroutine(argument), copy_context(), actor)
             branch.supervised = branch.is_branch = True
             branch.from_behaviour = from_behaviour
-            branch.watcher = self.on_branch_end
+            branch.watcher = self
             self.branches.append(branch)
             if self.nesting.steps < MOST_NESTED_STEPS:
                 branch.live = True
@@ -116,12 +117,19 @@ class Race(Wait):
         finally:
             self.nesting.steps -= 1
 
-    def coroutine(self, argument: Awaitable[Any]) -> Waiting[Any]:
+    def coroutine(self, argument: Any) -> Any:
+        if isinstance(argument, CompiledSleep):
+            return argument.coroutine()
+        if is_usual(argument):
+            return argument
         if isfuture(argument):
             return Join(self.clock, argument).wait()
         return argument if iscoroutine(argument) else awaiting(argument)
 
-    def on_branch_end(self, branch: Task) -> None:
+    def __call__(self, branch: Task) -> None:
+        self.hear_of_end(branch)
+
+    def hear_of_end(self, branch: Task) -> None:
         self.needed -= 1
         if not self.closed and (not self.needed or branch.error is not None):
             self.decider = branch
@@ -140,7 +148,8 @@ class Race(Wait):
             nesting.decided = [self]
             try:
                 while nesting.decided:
-                    nesting.decided.pop().fire()
+                    race = nesting.decided.pop()
+                    race.fire()
             finally:
                 nesting.decided = None
 
@@ -154,11 +163,18 @@ class Race(Wait):
         """Let the losers clean up now. One that waits while doing so goes on by itself."""
         for branch in self.branches:
             branch.is_branch = False
-            if branch.done() or self.clock.finished:
+            if branch.finished or self.clock.finished or self.nesting.steps >= MOST_NESTED_STEPS:
                 continue
-            if self.nesting.steps < MOST_NESTED_STEPS:
-                self.step(branch)
-        close_all(self.arguments[len(self.branches) :])
+            code = getattr(branch.coroutine, "cr_code", None)
+            if branch.begun and (code is WAIT_CODE or code is SLEEP_CODE):
+                # Speed trick: a bare wait has been withdrawn, and nothing would see the exception.
+                branch.must_cancel = branch.cancel_due = branch.disturbed = False
+            self.step(branch)
+        if len(self.branches) < len(self.arguments):
+            close_all(self.arguments[len(self.branches) :])
+
+    def results(self) -> list[Any]:
+        return [branch.result() for branch in self.branches]
 
     def awaited_tasks(self) -> list[Task]:
         return [branch for branch in self.branches if not branch.done()]
@@ -179,39 +195,49 @@ class Race(Wait):
 
 
 def race_of(branch: Task) -> Race | None:
-    race = getattr(branch.watcher, "__self__", None)
-    return race if branch.is_branch and isinstance(race, Race) else None
+    return branch.watcher if branch.is_branch and isinstance(branch.watcher, Race) else None
+
+
+def is_usual(argument: object) -> bool:
+    """Speed trick: this tells most coroutines, for far less than asyncio's and inspect's tests."""
+    kind = type(argument)
+    return kind is CoroutineType or kind is OWN_COROUTINE or kind is CompiledSleep
 
 
 async def awaiting(argument: Awaitable[T]) -> T:
     return await argument
 
 
-def close_all(arguments: tuple[object, ...]) -> None:
+# Cython has a type of its own for coroutines.
+SAMPLE: Any = awaiting(Any)  # type: ignore[arg-type]
+OWN_COROUTINE = type(SAMPLE)
+SAMPLE.close()
+
+
+def close_all(arguments: tuple[Any, ...]) -> None:
     for argument in arguments:
-        if iscoroutine(argument):
+        if is_usual(argument) or iscoroutine(argument):
             argument.close()
 
 
-async def race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) -> Race:
+def new_race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) -> Race:
     for argument in arguments:
-        if not isawaitable(argument):
+        if not is_usual(argument) and not isawaitable(argument):
             close_all(arguments)
             raise TypeError(
-                f"{caller} takes things to await, such as sim.sleep(1), store.get() or a task, "
-                f"not {argument!r}. Call each function, and spread a list: {caller}(*waits)."
+                f"{caller[:-2]} takes things to await, such as sim.sleep(1), store.get() or a "
+                f"task, not {argument!r}. Call each function, and spread a list: "
+                f"{caller[:-2]}(*waits)."
             )
-    contest = Race(running(f"{caller}()"), arguments, needed)
-    try:
-        if contest.depth >= MOST_NESTED_IN_AN_INSTANT:
-            raise RecursionError(
-                f"{caller}() is nested {contest.depth:,} deep in one instant. "
-                "Look for a function that passes it a call of itself, with no end."
-            )
-        await contest.wait()
-    finally:
-        contest.unwind()
-    return contest
+    race = Race.__new__(Race)
+    race.set_up(clocks.running(caller), arguments, needed)
+    if race.depth >= MOST_NESTED_IN_AN_INSTANT:
+        close_all(arguments)
+        raise RecursionError(
+            f"{caller} is nested {race.depth:,} deep in one instant. "
+            "Look for a function that passes it a call of itself, with no end."
+        )
+    return race
 
 
 async def first(*waits: Awaitable[Any]) -> tuple[int, Any]:
@@ -222,14 +248,22 @@ async def first(*waits: Awaitable[Any]) -> tuple[int, Any]:
     """
     if not waits:
         raise ValueError("first() of nothing would wait for ever: give it at least one wait")
-    contest = await race("first", waits, 1)
-    assert contest.decider is not None
-    return contest.branches.index(contest.decider), contest.decider.result()
+    race = new_race("first()", waits, 1)
+    try:
+        await race.wait()
+    finally:
+        race.unwind()
+    assert race.decider is not None
+    return race.branches.index(race.decider), race.decider.result()
 
 
 async def all_of(*waits: Awaitable[Any]) -> list[Any]:
     """The values of all `waits`, in order. If one fails, the rest are withdrawn."""
-    contest = await race("all_of", waits, len(waits))
-    if contest.decider is not None:
-        contest.decider.result()
-    return [branch.result() for branch in contest.branches]
+    race = new_race("all_of()", waits, len(waits))
+    try:
+        await race.wait()
+    finally:
+        race.unwind()
+    if race.decider is not None:
+        race.decider.result()
+    return race.results()

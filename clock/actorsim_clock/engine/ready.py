@@ -93,8 +93,7 @@ class Cancellations(Entry):
     __slots__ = ("entries", "head")
 
     def __init__(self, head: int) -> None:
-        Entry.__init__(self)
-        self.head = head
+        self.live, self.ticket, self.head = False, 0, head
         self.entries: list[tuple[int, int, Entry]] = []
 
     def __repr__(self) -> str:
@@ -106,7 +105,8 @@ class Cancellations(Entry):
     def fire(self) -> None:
         if self.head >= 0:
             # None can join now, as the queue has moved past `head`.
-            self.entries.sort(reverse=True)
+            if len(self.entries) > 1:
+                self.entries.sort(reverse=True)
             self.head = -1
         entry = self.entries.pop()[2]
         if entry.live:

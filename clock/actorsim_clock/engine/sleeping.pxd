@@ -25,7 +25,7 @@ cdef class CompiledSleep:
     cdef double delay
     cdef object fallback
     cdef bint is_parking
-    cdef coroutine(self)
+    cpdef coroutine(self)
 
 @cython.locals(made=CompiledSleep)
 cdef CompiledSleep new_compiled_sleep(Clock clock, double delay)

@@ -28,13 +28,14 @@ cdef class Task(Outcome):
     cdef bint accepts(self, signal) except -1
     cdef after_awaiting(self)
     cdef fire_nested(self, entry)
+    cpdef bint cancel(self, msg=*) except -1
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
     cpdef stop_awaiting(self)
     @cython.locals(interrupted=bint)
     cpdef fire(self)
     cpdef resumes(self)
-    @cython.locals(due=Entry, clock=Clock)
+    @cython.locals(due=Entry, clock=Clock, entered=Task)
     cpdef run_now(self)
     @cython.locals(clock=Clock)
     cdef resume(self, error)

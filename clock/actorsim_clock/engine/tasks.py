@@ -138,7 +138,7 @@ class Task(Outcome):
         """Called when the coroutine has been suspended by anything but one of our waits."""
 
     def fire_nested(self, entry: Any) -> None:
-        """Fire `entry` within the step of asyncio's current task."""
+        """Fire `entry` within a callback, or the step of a stock task."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -322,9 +322,14 @@ class Task(Outcome):
         clock = self.clock
         caller, entered = clock.current, clock.entered
         try:
-            self.fire_nested(due)
+            if entered is None:
+                self.fire_nested(due)
+            else:
+                due.fire()
         finally:
             clock.current, clock.entered = caller, entered
+            if entered is not None:
+                entered.enter()
 
     def resume(self, error: BaseException | None) -> None:
         clock = self.clock

@@ -26,6 +26,7 @@ cdef class Wait(Entry):
     cpdef commit(self)
     cpdef withdraw(self)
     cpdef wake(self)
+    cpdef bint is_parked(self)
     @cython.locals(clock=Clock, task=Waiter)
     cdef bint open(self, timeout) except -1
     cpdef abandon(self)

@@ -136,6 +136,9 @@ class Wait(Entry):
             except BaseException:
                 self.abandon()
                 raise
+            if self.state == OVER:
+                # It lost a race, which drops it with no exception.
+                return None
             if self.expiry is not None:
                 self.clock.discard(self.expiry)
                 self.expiry = None
