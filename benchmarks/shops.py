@@ -79,9 +79,7 @@ def assembly(scale: float) -> float:
 
     async def job(stations, times):
         arrived = sim.now()
-        await sim.all_of(
-            *[station.use(time) for station, time in zip(stations, times, strict=True)]
-        )
+        await sim.all_of(*[one.use(time) for one, time in zip(stations, times, strict=True)])
         stays.append(sim.now() - arrived)
 
     async def model():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from decimal import Decimal
-from math import fsum, inf, ulp
+from math import inf, ulp
 from typing import Any
 
 from actorsim.core.base import checks, waiting
@@ -12,6 +12,8 @@ from actorsim.core.resources import facility
 from actorsim.core.resources.facility import FacilityHandle, FacilityState, Request
 from actorsim_clock import PLANNING
 from actorsim_clock.kernel import Clock, Waiting, running
+
+UNBOUNDED = inf
 
 
 class ContainerState(FacilityState):
@@ -71,7 +73,7 @@ class ContainerState(FacilityState):
             change = -change
         self.stock = before + change
         if isinstance(self.stock, float):
-            self.lost += fsum([before, change, -self.stock])
+            self.lost += lost_in_sum(before, change)
             self.doubt += doubt_of(change)
         if change < 0 and (self.stock <= 0 or self.is_about(0)):
             self.set_stock(self.stock - self.stock)
@@ -86,7 +88,8 @@ class ContainerState(FacilityState):
         return bool(abs(self.stock - level + self.lost) <= self.doubt + doubt_of(level))
 
     def amount(self) -> Any:
-        return max(self.stock - self.outgoing, 0)
+        left = self.stock - self.outgoing
+        return 0 if left < 0 else left
 
     def copy_from(self, source: Any, copy: Any) -> None:
         self.stock, self.reservations = source.stock, source.reservations
@@ -96,32 +99,43 @@ class ContainerState(FacilityState):
     def describe_request(self, request: Request) -> str:
         return f"{self.name}.{request.line.action}({request.wanted}) (level {self.amount()})"
 
-    def request(self, taking: bool, amount: Any) -> Request:
-        checks.finite(checks.not_negative(amount, "an amount"), "an amount")
-        check_mixable((amount, self.stock, self.capacity))
-        if amount > self.capacity and amount - self.capacity > 4 * doubt_of(amount):
-            raise ValueError(
-                f"{amount!r} could never fit in {self.name}, whose capacity is "
-                f"{self.capacity!r}. Split the amount, or raise the capacity."
-            )
-        return facility.new_request(self, self.takers if taking else self.givers, amount, 0)
+
+def new_request(state: Any, taking: bool, amount: Any, planning_time: Any) -> Request:
+    tank: ContainerState = waiting.state_for(state, planning_time)
+    checks.finite(checks.not_negative(amount, "an amount"), "an amount")
+    check_mixable((amount, tank.stock, tank.capacity))
+    if amount > tank.capacity and amount - tank.capacity > 4 * doubt_of(amount):
+        raise ValueError(
+            f"{amount!r} could never fit in {tank.name}, whose capacity is "
+            f"{tank.capacity!r}. Split the amount, or raise the capacity."
+        )
+    return facility.new_request(tank, tank.takers if taking else tank.givers, amount, 0)
 
 
 def doubt_of(number: Any) -> float:
     """How far a float may be from what was meant, after a step or two of arithmetic."""
-    is_exact = not isinstance(number, float) or number == inf or number.is_integer()
-    return 0.0 if is_exact else ulp(number)
+    value = number if isinstance(number, float) else 0.0
+    return ulp(number) if value < UNBOUNDED and value % 1 else 0.0
+
+
+def lost_in_sum(a: Any, b: Any) -> float:
+    """What rounding takes from the sum of two numbers as floats, exactly, by Knuth's TwoSum."""
+    x, y = float(a), float(b)
+    part_of_y = (x + y) - x
+    return (x - ((x + y) - part_of_y)) + (y - part_of_y)
 
 
 def check_mixable(numbers: tuple[Any, ...]) -> None:
-    has_decimal, other = False, None
     for number in numbers:
-        if isinstance(number, Decimal):
-            has_decimal = True
-        elif other is None and not isinstance(number, int) and number != inf:
-            other = number
-    if has_decimal and other is not None:
-        raise TypeError(f"a container cannot mix Decimal with {other!r}: write Decimal('{other}')")
+        if not isinstance(number, (int, float)) and isinstance(number, Decimal):
+            break
+    else:
+        return
+    for number in numbers:
+        if not isinstance(number, (int, Decimal)) and number != inf:
+            raise TypeError(
+                f"a container cannot mix Decimal with {number!r}: write Decimal('{number}')"
+            )
 
 
 class Container(FacilityHandle):
@@ -175,7 +189,7 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` fits, and add it."""
-        request: Request = waiting.state_for(self._state, planning_time).request(False, amount)
+        request = new_request(self._state, False, amount, planning_time)
         return waiting.called(
             "Container.put", waiting.waiting(request, timeout, planning_time, planning_value)
         )
@@ -189,7 +203,7 @@ class Container(FacilityHandle):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait until `amount` is here, and remove it."""
-        request: Request = waiting.state_for(self._state, planning_time).request(True, amount)
+        request = new_request(self._state, True, amount, planning_time)
         return waiting.called(
             "Container.get", waiting.waiting(request, timeout, planning_time, planning_value)
         )

@@ -18,8 +18,6 @@ cdef class StoreState(FacilityState):
 
     @cython.locals(slot=Slot)
     cpdef Slot new_slot(self, item)
-    cpdef Request new_put(self, item)
-    cpdef Request new_get(self, filter, key, every)
     cpdef item(self, Slot slot)
     cpdef bint wants(self, Request request, Slot slot) except -1
     cpdef admit(self, Request request)
@@ -36,3 +34,7 @@ cdef class StoreState(FacilityState):
     cpdef amount(self)
 
 cdef function_of_item(given)
+@cython.locals(store=StoreState)
+cdef Request new_put(state, item, planning_time)
+@cython.locals(store=StoreState)
+cdef Request new_get(state, filter, key, every, planning_time)

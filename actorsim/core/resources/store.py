@@ -111,18 +111,6 @@ class StoreState(FacilityState):
         slot.keep(item, self.item_label, self.clock)
         return slot
 
-    def new_put(self, item: Any) -> Request:
-        return facility.new_request(self, self.givers, self.new_slot(item), 0)
-
-    def new_get(self, filter: Any, key: Any, every: Any) -> Request:
-        if filter is None:
-            wanted = None if key is None else Choice(None, key, None)
-            return facility.new_request(self, self.takers, wanted, 0)
-        wanted = Choice(Kept(filter, "a filter"), key, checked_step(every))
-        request = FilteredGet.__new__(FilteredGet)
-        facility.set_up_request(request, self, self.takers, wanted, 0)
-        return request
-
     def item(self, slot: Slot) -> Any:
         return slot.value_in(self.clock)
 
@@ -282,9 +270,24 @@ class StoreState(FacilityState):
                 request.follow()
 
 
+def new_put(state: Any, item: Any, planning_time: Any) -> Request:
+    store: StoreState = waiting.state_for(state, planning_time)
+    return facility.new_request(store, store.givers, store.new_slot(item), 0)
+
+
+def new_get(state: Any, filter: Any, key: Any, every: Any, planning_time: Any) -> Request:
+    store: StoreState = waiting.state_for(state, planning_time)
+    key = None if key is None else function_of_item(key)
+    if filter is None:
+        wanted = None if key is None else Choice(None, key, None)
+        return facility.new_request(store, store.takers, wanted, 0)
+    wanted = Choice(Kept(function_of_item(filter), "a filter"), key, checked_step(every))
+    request = FilteredGet.__new__(FilteredGet)
+    facility.set_up_request(request, store, store.takers, wanted, 0)
+    return request
+
+
 def function_of_item(given: Any) -> Any:
-    if given is None:
-        return None
     if isinstance(given, Expression):
         return as_function(given)
     if not callable(not_async(given, "a filter or a key")):
@@ -375,7 +378,7 @@ class Store(FacilityHandle, Generic[T]):
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
         """Wait for room, and add `item`."""
-        request = waiting.state_for(self._state, planning_time).new_put(item)
+        request = new_put(self._state, item, planning_time)
         return waiting.called(
             "Store.put", waiting.waiting(request, timeout, planning_time, planning_value)
         )
@@ -425,8 +428,7 @@ class Store(FacilityHandle, Generic[T]):
         Each is a function of the item, or an expression such as `it.charge >= 80`. An item that
         comes to pass the filter is taken at that exact time. `every` is as for `until`.
         """
-        filter, key = function_of_item(filter), function_of_item(key)
-        request = waiting.state_for(self._state, planning_time).new_get(filter, key, every)
+        request = new_get(self._state, filter, key, every, planning_time)
         return waiting.waiting(request, timeout, planning_time, planning_value)
 
     def get_batch(

@@ -17,7 +17,8 @@ cdef class Outcome(Waiter):
     cdef dict extras
     cdef readonly object callbacks, cancel_message
     cdef object __weakref__
-    cdef prepare(self, Clock clock)
+    cdef prepare(self)
+    cpdef bint cancelled(self) except -1
     cpdef exception(self)
     @cython.locals(clock=Clock)
     cpdef result(self)

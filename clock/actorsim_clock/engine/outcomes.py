@@ -34,12 +34,11 @@ class Outcome(Waiter):
         "value",
     )
 
+    clock: Clock
+    number: int
     extras: dict[str, Any] | None
 
-    def prepare(self, clock: Clock) -> None:
-        self.clock = clock
-        clock.created += 1
-        self.number = clock.created
+    def prepare(self) -> None:
         self.finished = False
         self.value: Any = None
         self.error: BaseException | None = None

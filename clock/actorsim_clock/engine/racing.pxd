@@ -30,6 +30,7 @@ cdef class Race(Wait):
     @cython.locals(caller=Task, branch=Task, from_behaviour=bint)
     cpdef begin(self)
     cdef step(self, Task branch)
+    @cython.locals(sleep=CompiledSleep)
     cdef coroutine(self, argument)
     cdef hear_of_end(self, Task branch)
     @cython.locals(nesting=Nesting, race=Race)

@@ -119,7 +119,8 @@ class Race(Wait):
 
     def coroutine(self, argument: Any) -> Any:
         if isinstance(argument, CompiledSleep):
-            return argument.coroutine()
+            sleep = argument
+            return sleep.coroutine()
         if is_usual(argument):
             return argument
         if isfuture(argument):

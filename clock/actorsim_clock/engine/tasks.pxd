@@ -24,6 +24,8 @@ cdef class Task(Outcome):
     cdef readonly list interrupts
 
     cdef set_up(self, Clock clock, coroutine, context, actor)
+    cdef clear(self)
+    cpdef get_name(self)
     cdef enter(self)
     cdef bint accepts(self, signal) except -1
     cdef after_awaiting(self)
@@ -61,7 +63,7 @@ cdef class CancellationChain:
 
 @cython.locals(chain=CancellationChain)
 cdef spread_cancellation(Task task)
-@cython.locals(task=Task)
+@cython.locals(task=Task, kind=type)
 cpdef Task new_task(Clock clock, coroutine, context, actor)
 
 cdef extern from "Python.h":

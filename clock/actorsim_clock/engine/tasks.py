@@ -90,27 +90,33 @@ class Task(Outcome):
         self, clock: Clock, coroutine: Coroutine[Any, Any, Any], context: Context, actor: Any
     ) -> None:
         """The initialiser. Speed trick: `new_task` calls it, which costs less than `__init__`."""
-        self.prepare(clock)
-        self.coroutine = coroutine
-        self.send: Any = None if IS_COMPILED else type(coroutine).send
-        self.variables = context
-        self.actor = actor
-        self.name: str | None = None
+        if not IS_COMPILED:
+            self.clear()
+            self.send: Any = type(coroutine).send
+        clock.created += 1
+        self.clock, self.number, self.since, self.record = clock, clock.created, clock.now, -1
+        self.coroutine, self.variables, self.actor = coroutine, context, actor
+        # Waiting is its normal state, so it is never reported as blocked.
+        self.daemon = False
         if type(coroutine) is not CoroutineType:
             # A compiled coroutine forgets its name when it ends.
-            self.name = self.get_name()
+            self.name: str | None = self.get_name()
+        clock.tasks[self.number] = self
+        # The interval is a prime, because futures take numbers too.
+        if self.number % 1021 == 0:
+            clock.loop.note_size(len(clock.tasks))
+
+    def clear(self) -> None:
+        """Give the other fields the values that a compiled object begins with."""
+        self.prepare()
+        self.name = None
         # Shown after what it waits for, in a report: a script's line, say.
         self.doing: str | None = None
-        self.since = clock.now
-        self.record = -1
         self.begun = self.supervised = self.is_branch = self.sets_timers = False
         # Whether it is an actor's behaviour, or descends from one by any way but `spawn`.
         self.from_behaviour = False
-        # Waiting is its normal state, so it is never reported as blocked.
-        self.daemon = False
         # Told of the end in the same step, unlike a done callback.
         self.watcher: Callable[[Task], object] | None = None
-
         self.live = self.disturbed = self.sleeping = False
         self.ticket = 0
         self.wait = self.held = None
@@ -121,10 +127,6 @@ class Task(Outcome):
         self.must_cancel = self.cancel_due = False
         self.cancel_requests = 0
         self.interrupts: list[BaseException] | None = None
-        clock.tasks[self.number] = self
-        # The interval is a prime, because futures take numbers too.
-        if self.number % 1021 == 0:
-            clock.loop.note_size(len(clock.tasks))
 
     def enter(self) -> None:
         """Tell asyncio that this is the current task."""
@@ -501,7 +503,8 @@ def spread_cancellation(task: Task) -> None:
 
 
 def new_task(clock: Clock, coroutine: Any, context: Context, actor: Any) -> Task:
-    task: Task = clock.task_class.__new__(clock.task_class)
+    kind = clock.task_class
+    task: Task = kind.__new__(kind)
     task.set_up(clock, coroutine, context, actor)
     return task
 
