@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
-from inspect import iscoroutinefunction
+from inspect import CO_COROUTINE, iscoroutinefunction
 from math import inf, isfinite
 from numbers import Number
+from types import FunctionType
 from typing import Any
 
 
@@ -51,7 +52,8 @@ def in_order(values: Any, what: str) -> list[Any]:
 
 def not_async(fn: Any, what: str) -> Any:
     """A coroutine is always true, so an async condition would match everything."""
-    if iscoroutinefunction(fn):
+    is_plain = type(fn) is FunctionType and not fn.__code__.co_flags & CO_COROUTINE
+    if not is_plain and iscoroutinefunction(fn):
         raise TypeError(f"{what} cannot wait, so it must be a plain function: remove its `async`")
     return fn
 

@@ -23,7 +23,7 @@ class CheckedHandle(Handle):
     __slots__ = ()
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
-        made = super().__new__(cls)
+        made = super(CheckedHandle, cls).__new__(cls)  # noqa: UP008 (for Cython)
         object.__setattr__(made, "_state", NotSetUp(cls))
         return made
 

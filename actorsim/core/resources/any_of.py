@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 from actorsim.core.base.waiting import state_for
-from actorsim.core.resources.facility import Request, set_up_request
+from actorsim.core.resources import facility
+from actorsim.core.resources.facility import Request
 from actorsim.core.resources.resource import NOT_A_BLOCK, Resource, check_hold
-from actorsim_clock import PLANNING, rehearsing
+from actorsim_clock import PLANNING, kernel, rehearsing
 from actorsim_clock.kernel import Clock, Wait, planned, running
 
 
@@ -44,9 +45,9 @@ class Bid(Request):
                 bid.facility.at(self.clock.now, bid.facility.settle)
 
 
-class FirstFree(Wait):
+class FirstFree(kernel.Wait):
     def __init__(self, clock: Clock, states: list[Any], priority: float, amount: int) -> None:
-        super().__init__(clock)
+        self.prepare(clock)
         self.states = states
         self.priority = priority
         self.amount = amount
@@ -59,7 +60,7 @@ class FirstFree(Wait):
         for state in free[:1] or self.states:
             if self.winner is None and self.amount <= state.largest_amount():
                 bid = Bid.__new__(Bid)
-                set_up_request(bid, state, state.takers, self.amount, self.priority)
+                facility.set_up_request(bid, state, state.takers, self.amount, self.priority)
                 bid.group, bid.task = self, self.task
                 self.requests.append(bid)
                 bid.begin()
@@ -79,11 +80,11 @@ class FirstFree(Wait):
     def time_out(self) -> BaseException:
         for bid in self.requests:
             bid.time_out()
-        return super().time_out()
+        return kernel.Wait.time_out(self)
 
     def is_blocked(self, known: Any) -> bool:
         will_be_served = any(bid.facility.will_serve(bid) for bid in self.requests)
-        return super().is_blocked(known) and not will_be_served
+        return kernel.Wait.is_blocked(self, known) and not will_be_served
 
     def held_by(self) -> list[Any]:
         return [holder for bid in self.requests for holder in bid.held_by()]
@@ -116,7 +117,8 @@ class HoldAny:
         states = [resource._state.for_write() for resource in self._resources]
         for state in states:
             state.check_task()
-        max(states, key=lambda state: state.largest_amount()).check_amount(options["amount"])
+        if options["amount"] != 1:
+            max(states, key=lambda state: state.largest_amount()).check_amount(options["amount"])
         self._is_in_use = True
         try:
             wait = FirstFree(clock, states, options["priority"], options["amount"])
@@ -158,5 +160,5 @@ def hold_any(
         state_for(resource._state, planning_time)
     amount, timeout = check_hold(priority, amount, timeout, planning_time)
     options = {"priority": priority, "amount": amount, "timeout": timeout}
-    options |= {"planning_time": planning_time, "planning_value": planning_value}
+    options["planning_time"], options["planning_value"] = planning_time, planning_value
     return HoldAny(tuple({id(one): one for one in resources}.values()), options)

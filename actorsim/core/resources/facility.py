@@ -273,7 +273,8 @@ class Request(kernel.Wait):
 
     def stand_in(self, facility: FacilityState) -> Request:
         line = facility.takers if self.line is self.facility.takers else facility.givers
-        stand_in: Request = Request.__new__(type(self))
+        kind = type(self)
+        stand_in = kind.__new__(kind)
         set_up_request(stand_in, facility, line, self.wanted, self.priority)
         stand_in.reserved, stand_in.owner, stand_in.is_stand_in = self.reserved, self.owner, True
         stand_in.since, stand_in.work, stand_in.number = self.since, self.work, self.number

@@ -21,6 +21,7 @@ cdef class StoreState(FacilityState):
     cpdef item(self, Slot slot)
     cpdef bint wants(self, Request request, Slot slot) except -1
     cpdef admit(self, Request request)
+    @cython.locals(slot=Slot, index=Py_ssize_t)
     cdef choose(self, Request request)
     cpdef hand(self, Request request, reserved)
     @cython.locals(taker=Request)

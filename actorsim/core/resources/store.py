@@ -138,12 +138,15 @@ class StoreState(FacilityState):
     def choose(self, request: Request) -> int | None:
         if request.wanted is None:
             return 0
-        key, best, least = request.wanted.key, None, None
+        passes, key, _ = request.wanted
+        passes = None if passes is None else passes.value_in(self.clock)
+        best = least = None
         for index, slot in enumerate(self.slots):
-            if self.wants(request, slot):
+            item = slot.value_in(self.clock)
+            if passes is None or passes(item):
                 if key is None:
                     return index
-                rank = key(self.item(slot))
+                rank = key(item)
                 if best is None or rank < least:
                     best, least = index, rank
         return best

@@ -19,6 +19,8 @@ cdef class Outcome(Waiter):
     cdef object __weakref__
     cdef prepare(self)
     cpdef bint cancelled(self) except -1
+    cpdef bint done(self)
+    cdef call_when_done(self, callback, context)
     cpdef exception(self)
     @cython.locals(clock=Clock)
     cpdef result(self)

@@ -121,10 +121,11 @@ class Outcome(Waiter):
     def add_done_callback(
         self, callback: Callable[[Any], object], /, *, context: Context | None = None
     ) -> None:
+        self.call_when_done(callback, copy_context() if context is None else context)
+
+    def call_when_done(self, callback: Callable[[Any], object], context: Context) -> None:
         if self.clock.child is not None:
             self.clock.refuse_leak("wait for a task")
-        if context is None:
-            context = copy_context()
         owner = None if isinstance(callback, Entry) else self.clock.loop.owner()
         adder = 0 if owner is None or self.clock.current is None else self.clock.current.number
         if self.finished:

@@ -9,6 +9,11 @@ from actorsim_clock.engine.waits cimport Wait
 cdef int MOST_NESTED_STEPS, MOST_NESTED_IN_AN_INSTANT
 cdef object WAIT_CODE, SLEEP_CODE, OWN_COROUTINE
 
+cdef class Join(Wait):
+    cdef object target
+    cpdef begin(self)
+    cpdef commit(self)
+
 @cython.final
 cdef class Nesting:
     cdef int steps

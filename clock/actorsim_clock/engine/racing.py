@@ -30,7 +30,7 @@ class Join(Wait):
     """Waits for a future or a task, and leaves it running when withdrawn."""
 
     def __init__(self, clock: Clock, target: Any) -> None:
-        super().__init__(clock)
+        self.prepare(clock)
         self.target = target
 
     def begin(self) -> None:
@@ -123,7 +123,7 @@ class Race(Wait):
             return sleep.coroutine()
         if is_usual(argument):
             return argument
-        if isfuture(argument):
+        if isinstance(argument, Task) or isfuture(argument):
             return Join(self.clock, argument).wait()
         return argument if iscoroutine(argument) else awaiting(argument)
 
@@ -223,7 +223,7 @@ def close_all(arguments: tuple[Any, ...]) -> None:
 
 def new_race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) -> Race:
     for argument in arguments:
-        if not is_usual(argument) and not isawaitable(argument):
+        if not (is_usual(argument) or isinstance(argument, Task) or isawaitable(argument)):
             close_all(arguments)
             raise TypeError(
                 f"{caller[:-2]} takes things to await, such as sim.sleep(1), store.get() or a "

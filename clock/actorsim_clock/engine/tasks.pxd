@@ -31,6 +31,7 @@ cdef class Task(Outcome):
     cdef after_awaiting(self)
     cdef fire_nested(self, entry)
     cpdef bint cancel(self, msg=*) except -1
+    cpdef inject(self, error)
     @cython.locals(wait=Wait, waker=Waker)
     cdef break_wait(self)
     cpdef stop_awaiting(self)
@@ -41,6 +42,7 @@ cdef class Task(Outcome):
     cpdef run_now(self)
     @cython.locals(clock=Clock)
     cdef resume(self, error)
+    @cython.locals(other=Task)
     cdef await_future(self, signal)
     @cython.locals(clock=Clock, awaited=bint)
     cdef finish(self, value, error)

@@ -376,12 +376,13 @@ class Task(Outcome):
         if signal is None:
             self.clock.schedule(self)
             return
+        other = signal if isinstance(signal, Task) else None
         try:
             if not self.accepts(signal):
                 raise RuntimeError(f"{signal!r} cannot be awaited on an asyncio loop")
             if signal is self:
                 raise RuntimeError("a task cannot await itself")
-            if signal.get_loop() is not self.clock.loop:
+            if (signal.get_loop() if other is None else other.clock.loop) is not self.clock.loop:
                 if self.clock.parent is not None:
                     self.clock.parent.refuse_leak("await a task or future")
                 raise RuntimeError(f"{signal!r} belongs to another run or loop")
@@ -391,7 +392,9 @@ class Task(Outcome):
             return
         self.future = signal
         self.waker = Waker(self)
-        if type(signal) is OrderedFuture:
+        if other is not None:
+            other.call_when_done(self.waker, self.variables)
+        elif type(signal) is OrderedFuture:
             # Speed trick: a waker needs no owner.
             Future.add_done_callback(signal, self.waker, context=self.variables)
         else:

@@ -1,0 +1,2 @@
+cdef class NotSetUp:
+    cdef object kind
