@@ -52,6 +52,12 @@ class HeldUp(records.Event):
     by: list[str]
 
 
+class Booked(records.Event):
+    NAME = "booked"
+    go: int
+    waits: list[tuple[float, float, list[str]]]
+
+
 class LiftRecord(records.Event):
     NAME = "lift"
     map: int

@@ -24,7 +24,7 @@ CLOSERS = {
 # Events of which only the latest matters: for each actor, and each value of these fields.
 LATEST = {
     **dict.fromkeys(("create", "motion", "state", "sample", "space", "host"), ()),
-    **dict.fromkeys(("attach", "crash", "held_up"), ()),
+    **dict.fromkeys(("attach", "crash", "held_up", "booked"), ()),
     "attribute": ("name",),
     "measure": ("name",),
     "map": ("map",),

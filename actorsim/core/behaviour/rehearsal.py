@@ -91,6 +91,8 @@ def rehearse(
                 task = begin(clock, real, fn, args, knowledge)
                 rehearsal = conclude(clock, real, task, kernel.advance(clock, end, goal=task))
                 rehearsal.log = Log(bytes(recorder.buffer))
+                is_reported = rehearsal.blocked and parent.observer is not None
+                blocked = blockage(clock, rehearsal) if is_reported else UNSET
                 kernel.mention_cost(clock)
             finally:
                 clock.observe(None)
@@ -103,7 +105,7 @@ def rehearse(
             kernel.add_note(error, note)
         raise
     if parent.observer is not None:
-        report(parent.observer, real, task.get_name(), args, rehearsal, clock.now)
+        report(parent.observer, real, task.get_name(), args, rehearsal, clock.now, blocked)
     return rehearsal
 
 
@@ -186,6 +188,16 @@ def conclude(
     return rehearsal
 
 
+def blockage(clock: kernel.Clock, rehearsal: Rehearsal[Any, Any]) -> dict[str, list[str]]:
+    """What a blocked rehearsal waits for, and the actors that hold it or are in the way."""
+    waits = [task.wait for task in clock.tasks.values() if task.wait is not None]
+    owners = [holder.owner for wait in waits for holder in wait.held_by() or ()]
+    return {
+        "waiting_for": [plain(one.waiting_for) for one in rehearsal.blocked],
+        "by": list(dict.fromkeys([plain(owner) for owner in owners if owner is not None])),
+    }
+
+
 def report(
     log: kernel.Observer,
     real: ActorState,
@@ -193,6 +205,7 @@ def report(
     args: tuple[Any, ...],
     rehearsal: Rehearsal[Any, Any],
     ended: float,
+    blocked: Any,
 ) -> None:
     motions = [
         {key: record[key] for key in ("t", "position", "velocity", "path") if key in record}
@@ -204,7 +217,7 @@ def report(
         for name, field in real.fields.items()
         if field.record and name != "position" and hasattr(rehearsal.actor, name)
     }
-    found = ([abridged(arg) for arg in args], value, attributes)
+    found = ([abridged(arg) for arg in args], value, attributes, blocked)
     log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motions, *found))
 
 

@@ -221,6 +221,7 @@ class Rehearsed(Event):
     arguments: list[Any]
     value: Any
     attributes: dict[str, Any]
+    blocked: dict[str, list[str]] | UnsetType
 
 
 class Foresight(Event):

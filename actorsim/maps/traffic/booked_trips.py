@@ -27,6 +27,8 @@ class BookedTrip(Trip):
     waits_from = inf
     # The most steps that the plan has had. Each adds a rounding error, which is no delay.
     steps = 0
+    # While it is at rest, the actors that the log last named as being in its way.
+    blockers: list[int] | None = None
 
     def begin(self) -> None:
         traffic, schedule, now = self.traffic, self.traffic.schedule, self.clock.now
@@ -87,12 +89,17 @@ class BookedTrip(Trip):
     def call_off_standstill(self) -> None:
         if self.standstill is not None:
             self.standstill.cancel()
-        self.standstill = self.rests_at = None
+        self.standstill = self.rests_at = self.blockers = None
 
     def come_to_rest(self) -> None:
         self.pilot.stand()
-        if (log := self.clock.observer) is not None:
-            fields = self.record, self.actor.position, self.names_in_the_way()
+        self.log_blockers()
+
+    def log_blockers(self) -> None:
+        log = self.clock.observer
+        if log is not None and (blockers := self.in_the_way()) != self.blockers:
+            self.blockers = blockers
+            fields = self.record, self.actor.position, self.names_of(blockers)
             log.add(records.HeldUp, self.actor.name, fields)
 
     def lose_actor(self) -> None:
@@ -144,8 +151,8 @@ class BookedTrip(Trip):
             return []
         return schedule.in_the_way(self.who)
 
-    def names_in_the_way(self) -> list[str]:
-        return [self.traffic.actors[who].name for who in self.in_the_way()]
+    def names_of(self, numbers: list[int]) -> list[str]:
+        return [self.traffic.actors[who].name for who in numbers]
 
     def held_by(self) -> list[Holder]:
         return [holder for who in self.in_the_way() for holder in self.traffic.holders(who)]
@@ -159,5 +166,5 @@ class BookedTrip(Trip):
     def describe(self) -> str:
         goal = self.layout.graph.label(self.request.goal)
         what = f"{self.traffic.name}.go({self.actor.name}, {goal})"
-        names = self.names_in_the_way()[:5]
+        names = self.names_of(self.in_the_way()[:5])
         return f"{what}, with {', '.join(names)} in the way" if names else what

@@ -9,6 +9,7 @@ from actorsim.core import Actor, Pilot, Readings, Tally, rehearsed_actor
 from actorsim.maps.closures import Closures
 from actorsim.maps.joining import Location
 from actorsim.maps.layout import Layout
+from actorsim.maps.traffic.blockers import BlockerLog
 from actorsim.maps.traffic.lift_watch import LiftWatch
 from actorsim.maps.traffic.plans import timetable_of
 from actorsim.maps.traffic.roads import roads_of
@@ -50,6 +51,7 @@ class TrafficState(kernel.State):
         self.resuming: kernel.Timer | None = None
         self.delays: Tally | None = None
         self.lifts: LiftWatch | None = None
+        self.blocker_log: BlockerLog | None = None
 
     def observe(self, is_measured: bool) -> None:
         if is_measured:
@@ -58,6 +60,8 @@ class TrafficState(kernel.State):
             readings.register(unserved, lambda: {unserved: len(self.schedule.waiting)})
         if self.layout.graph.lifts:
             self.lifts = LiftWatch(self, is_measured)
+        if self.clock.observer is not None and self.clock.parent is None:
+            self.blocker_log = BlockerLog(self)
 
     def describe(self) -> str:
         return self.name
@@ -182,6 +186,8 @@ class TrafficState(kernel.State):
             self.resuming.start(now)
         if self.lifts is not None:
             self.lifts.update([*changed, *removed])
+        if self.blocker_log is not None:
+            self.blocker_log.update({*changed, *removed})
 
     def resume(self) -> None:
         self.resuming = None

@@ -61,6 +61,8 @@ async def meet_on_a_map():
     await traffic.go(robots[0], "b", speed=1)
     with suppress(TimeoutError):
         await traffic.go(robots[1], "b", speed=1, timeout=1)
+    robots[1].rehearse(lambda robot: traffic.go(robot, "b", speed=1))
+    await sim.all_of(traffic.go(robots[0], "a", speed=1), traffic.go(robots[1], "b", speed=1))
     floor.close("a", "b")
     nodes, door = (
         {"a": (0, 0, 0), "b": (0, 0, 3), "c": (1, 0, 0)},
