@@ -20,7 +20,8 @@ class Grid(NamedTuple):
     """The cells of a grid map. A cell's centre is at `origin + column * across + row * down`.
 
     `squares` counts the blocks of two by two cells that have diagonals. The graph's last lanes are
-    those diagonals: one from each block, and then the other from each.
+    those diagonals: one from each block, and then the other from each. An upright grid is
+    pictured with y pointing up, and any other with its first row at the top.
     """
 
     free: Mask
@@ -28,6 +29,7 @@ class Grid(NamedTuple):
     across: Point
     down: Point
     squares: int
+    is_upright: bool
 
 
 class Layout:

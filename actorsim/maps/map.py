@@ -190,8 +190,8 @@ class Map(Navigator, Isolated):
     def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
         return is_stacked_apart(self._layout.graph, actor, place)
 
-    def _log_map(self, log: Observer) -> None:
-        log_map(running("a log"), log, self._layout)
+    def _log_map(self, log: Observer) -> int:
+        return log_map(running("a log"), log, self._layout)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -120,6 +120,7 @@ def grid_field(grid: Grid) -> dict[str, Any]:
         "columns": grid.free.shape[1],
         "diagonal": grid.squares > 0,
         "rows": [np.flatnonzero(row).tolist() for row in edges],
+        **({"upright": True} if grid.is_upright else {}),
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
 
@@ -29,6 +30,9 @@ LATEST = {
     "measure": ("name",),
     "map": ("map",),
     "lane": ("map", "points"),
+    "lift": ("map", "traffic", "lift"),
+    "layer": ("layer",),
+    "walls": ("seq",),
     "enter": ("actor",),
     "accept": (),
     "listen": ("protocol", "port"),
@@ -47,7 +51,7 @@ UNDOERS = {
 # Events that matter only while their watch or connection lasts, and the field that names that.
 BELONGS_TO = {"enter": "watch", "exit": "watch", "accept": "connection"}
 # Events that belong to no actor.
-ABOUT_THE_WORLD = {"space", "map", "lane"}
+ABOUT_THE_WORLD = {"space", "map", "lane", "lift", "layer", "cells", "walls"}
 # Events that are kept whatever their time. The stage's map may be logged only as the run ends.
 ABOUT_THE_RUN = {"map", "places", "finish"}
 
@@ -58,6 +62,8 @@ class Situation:
     def __init__(self) -> None:
         self.by_owner: dict[Hashable, dict[Hashable, Record]] = defaultdict(dict)
         self.shared: dict[Hashable, Record] = {}
+        # For each cell of each layer, the record that last set it.
+        self.cells: dict[str, list[Record]] = {}
 
     def update(self, record: Record) -> None:
         if (event := engine_event(record)) is None:
@@ -81,6 +87,11 @@ class Situation:
             own[record["seq"]] = record
         elif event in LATEST:
             (self.shared if event in ABOUT_THE_WORLD else own)[subject(event, record)] = record
+        if event in ("layer", "cells"):
+            self.paint(record)
+        elif event == "motion" and ("path" in record or "velocity" in record):
+            # The cone of an actor that stands still points the way that it last went.
+            own["heading"] = record
         # A state ends with the behaviour whose start led to it, or else with the actor's last one.
         if event == "state" and own.get(record.get("cause"), record)["event"] == "start":
             own["first state"] = record
@@ -95,9 +106,17 @@ class Situation:
         if event == "stop" or not own:
             del self.by_owner[owner]
 
+    def paint(self, record: Record) -> None:
+        if "shape" in record:
+            self.cells[record["layer"]] = [record] * math.prod(record["shape"])
+        cells, runs, end = self.cells[record["layer"]], record.get("runs", []), 0
+        for skip, count in zip(runs[::3], runs[1::3], strict=True):
+            end += skip + count
+            cells[end - count : end] = [record] * count
+
     def records(self) -> list[Record]:
-        groups = [*self.by_owner.values(), self.shared]
-        kept = {id(record): record for group in groups for record in group.values()}
+        groups = [group.values() for group in (*self.by_owner.values(), self.shared)]
+        kept = {id(record): record for group in (*groups, *self.cells.values()) for record in group}
         return sorted(kept.values(), key=place_in_log)
 
 

@@ -90,7 +90,8 @@ def pack(log: Log, limit: int, title: str, actors: list[str], since: float, unti
 def page(data: str) -> str:
     script = "\n".join(modules("main.js", {}).values())
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    parts = {"style": asset("page.css"), "script": script, "digest": digest, "data": data}
+    style = asset("page.css") + asset("map.css")
+    parts = {"style": style, "script": script, "digest": digest, "data": data}
     return Template(asset("page.html")).substitute(parts)
 
 

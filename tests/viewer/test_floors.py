@@ -97,7 +97,7 @@ def test_traffic_shows_who_waits_where_for_whom_and_for_how_long(viewer):
     viewer.seek(3)
     assert viewer.picture().shows(0.5, 0, AMBER)
     viewer.select("ann")
-    assert viewer.readings[-2:] == [": go to exit", ": waits in traffic"]
+    assert viewer.readings[-2:] == [": go to exit", ": waits in traffic for bob"]
     viewer.seek(9)
     assert viewer.readings[1:] == ["position: (2, 0)", "running: go_after", ": go to exit"]
     picture = viewer.picture()

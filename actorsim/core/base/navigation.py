@@ -37,6 +37,6 @@ class Navigator:
         """Whether a named place that has the actor's point is a node where the actor is not."""
         raise NotImplementedError
 
-    def _log_map(self, log: Observer) -> None:
-        """Write the map to the log, unless it is there already."""
+    def _log_map(self, log: Observer) -> int:
+        """Write the map to the log, unless it is there already, and return its number."""
         raise NotImplementedError

@@ -94,6 +94,12 @@ class Watch(Event):
     pattern: str
     areas: list[dict[str, Any]]
     until: str | UnsetType
+    sight: list[dict[str, Any]] | UnsetType
+
+
+class Walls(Event):
+    NAME = "walls"
+    lines: list[list[list[float]]]
 
 
 class Enter(Event):

@@ -164,5 +164,12 @@ class Visible(View):
             and self.obstacles(state.clock, floor).is_clear_at(moment, course, target)
         )
 
+    def logged(self, clock: kernel.Clock, log: kernel.Observer) -> dict[str, Any]:
+        """Log the walls if they are new, and describe the view by their number."""
+        observer = {"centre": self.around.point} if self.actor is None else {"of": self.actor.name}
+        if isinstance(self.walls, Navigator):
+            return {**observer, "map": self.walls._log_map(log)}
+        return {**observer, "walls": self.walls.log(clock, log)}
+
     def __repr__(self) -> str:
         return f"visible({self.observer()})"

@@ -113,7 +113,10 @@ class LoggedWatcher(Watcher):
         clock = self.clock
         if clock.observer is not None:
             areas = [area.description() for area in self.areas if type(area) is not Visible]
-            fields = (values.text(str(self.watched.label)), areas, until)
+            # Walls may be many, so a rehearsal leaves them out.
+            views = [area for area in self.areas if type(area) is Visible and clock.parent is None]
+            sight = [view.logged(clock, clock.observer) for view in views]
+            fields = (values.text(str(self.watched.label)), areas, until, sight or UNSET)
             self.record = clock.observer.add(records.Watch, self.owner, fields)
             clock.set_cause(self.record)
 

@@ -14,10 +14,12 @@ import shapely
 
 from actorsim.core.base.curves import ROUNDING, Moment
 from actorsim.core.base.varying import value_at
+from actorsim.core.log import records
 from actorsim.core.space import courses
 from actorsim.core.space.courses import Point
 from actorsim.core.space.geometry import as_point
 from actorsim.core.space.spaces import Space
+from actorsim_clock import kernel
 
 # The share of the walls' extent by which a sight line stops short, so that one on a wall is seen.
 SLACK = 1e-9
@@ -50,6 +52,26 @@ class Geometries:
             self.shapes = shapely.get_parts(self.shapes)
         self.shapes = shapely.force_2d(self.shapes[~shapely.is_empty(self.shapes)])
 
+    def log(self, clock: kernel.Clock, log: kernel.Observer) -> int:
+        """The number of the record of these walls, which equal walls share."""
+        numbers = kernel.part(clock, LoggedWalls).numbers
+        if (key := b"".join(shapely.to_wkb(self.shapes))) not in numbers:
+            lines = [shapely.get_coordinates(line).tolist() for line in outlines(self.shapes)]
+            numbers[key] = log.add(records.Walls, None, (lines,))
+        return numbers[key]
+
+
+class LoggedWalls(kernel.State):
+    def __init__(self, clock: kernel.Clock) -> None:
+        super().__init__(clock)
+        self.numbers: dict[bytes, int] = {}
+
+
+def outlines(shapes: Any) -> Any:
+    """The points and lines among `shapes`, and the rings of the polygons."""
+    is_area = shapely.get_dimensions(shapes) == 2
+    return np.append(shapes[~is_area], shapely.get_rings(shapes[is_area]))
+
 
 def line_through(points: Any) -> shapely.Geometry:
     first, second, *others = [as_point(point, "a point of a wall") for point in points]
@@ -72,9 +94,7 @@ class Obstacles:
             shapes = tiled(shapes, *space.periods)
         self.shapes = shapely.STRtree(shapes)
         shapely.prepare(shapes)
-        is_area = shapely.get_dimensions(shapes) == 2
-        lines = np.append(shapes[~is_area], shapely.get_rings(shapes[is_area]))
-        xy, line = shapely.get_coordinates(lines, return_index=True)
+        xy, line = shapely.get_coordinates(outlines(shapes), return_index=True)
         # Each corner begins an edge. That of a line's last corner has no length.
         ends = np.arange(len(xy))
         ends[:-1] += line[:-1] == line[1:]

@@ -111,7 +111,12 @@ class CellWalls(Walls):
 
 
 def grid_layout(
-    kinds: Ints, frame: Frame, diagonal: bool, walls: Walls | None = None, clearance: float = 0
+    kinds: Ints,
+    frame: Frame,
+    diagonal: bool,
+    walls: Walls | None = None,
+    clearance: float = 0,
+    is_upright: bool = False,
 ) -> Layout:
     """The layout of a grid. Its walls are the blocked cells, unless finer `walls` are given."""
     free = kinds != WALL
@@ -155,4 +160,4 @@ def grid_layout(
     points: list[Point] = list(zip(*xy.T.tolist(), strict=True))
     graph = Graph(points, points, np.concatenate([straight, falling, rising]))
     x_axis, y_axis = map(tuple, (frame.axes + 0.0).tolist())
-    return Layout(graph, walls, Grid(free, frame.origin, x_axis, y_axis, len(falling)))
+    return Layout(graph, walls, Grid(free, frame.origin, x_axis, y_axis, len(falling), is_upright))

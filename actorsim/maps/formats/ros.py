@@ -47,7 +47,7 @@ def read(
             f"no cell of {cell:g} m is wholly free. Check cell, negate and free_thresh."
         )
     walls = CellWalls(blocked, frame(resolution))
-    return grids.grid_layout(kinds, frame(cell), diagonal, walls, clearance)
+    return grids.grid_layout(kinds, frame(cell), diagonal, walls, clearance, is_upright=True)
 
 
 def free_pixels(document: Entry, folder: Path) -> Mask:

@@ -136,8 +136,8 @@ class Traffic(Handle, Navigator):
     def _is_on_another_floor(self, actor: Actor, place: Any) -> bool:
         return self.map._is_on_another_floor(actor, place)
 
-    def _log_map(self, log: Observer) -> None:
-        self.map._log_map(log)
+    def _log_map(self, log: Observer) -> int:
+        return self.map._log_map(log)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"

@@ -32,11 +32,11 @@ export class Arrows {
   }
 }
 
-function drawArrow({ pen, camera, focus: { time } }, message, alpha) {
+function drawArrow({ pen, camera, floors, focus: { time } }, message, alpha) {
   const { t, sent, sender, recipient, isDropped } = message;
   const { space } = camera;
   const [from, target] = [sender.motion.at(sent), recipient.motion.at(Math.min(t, recipient.gone))];
-  if (!from || !target) return;
+  if (!from || !target || !floors.has(from) || !floors.has(target)) return;
   const to = space.towards(from, target);
   const way = space.trace([from, to]);
   const length = camera.scale * Math.hypot(way[0][0] - way.at(-1)[0], way[0][1] - way.at(-1)[1]);

@@ -1,11 +1,12 @@
-// The map's static background: the axes, and the walls, lanes and cells of each floor.
+// The map's static background: the axes, and the walls, lanes, doors and cells of each floor.
 
 import {
   arrowAlong, fillBox, fillDisc, fillRings, freshPen, strokeLines, writeText,
 } from "./canvas.js";
 import { changeDetector } from "./focus.js";
 import { ticks } from "./format.js";
-import { theme } from "./palette.js";
+import { COLOURS, theme } from "./palette.js";
+import { between } from "./track.js";
 
 // In pixels. Cells and lanes that are smaller than this get no lines or nodes.
 const LEGIBLE = 9;
@@ -22,12 +23,11 @@ export class Backdrop {
   draw(target, floors, themeVersion) {
     const { camera } = this;
     const { width, height, scale, centre } = camera;
-    const numbers = floors.map(({ map }) => map).join();
-    if (this.isStale(width, height, scale, ...centre, numbers, themeVersion)) {
+    if (this.isStale(width, height, scale, ...centre, floors.only, floors.level, themeVersion)) {
       const { pen } = freshPen(this.canvas, width, height);
       const marks = this.hasAxes ? axisMarks(camera) : [[], []];
-      if (!floors.some(({ grid }) => grid)) drawRules(pen, camera, marks);
-      for (const floor of floors) drawFloor(pen, camera, floor);
+      if (!floors.maps.some(({ grid }) => grid)) drawRules(pen, camera, marks);
+      for (const map of floors.maps) drawFloor(pen, camera, map, floors);
       drawScales(pen, camera, marks);
     }
     if (width && height) target.drawImage(this.canvas, 0, 0, width, height);
@@ -63,7 +63,10 @@ function drawScales(pen, { width, height }, [across, up]) {
   }
 }
 
-function drawFloor(pen, camera, { grid, areas, walls, nodes, lanes }) {
+function drawFloor(pen, camera, map, floors) {
+  const { grid, nodes, doors } = map;
+  const { walls, areas } = floors.wallsOf(map, floors.heights[floors.level]);
+  const lanes = map.lanes?.filter(([from, to]) => floors.meets(nodes[from], nodes[to]));
   const onScreen = (points) => points.map((point) => camera.toScreen(point));
   if (grid) drawCells(pen, camera, grid);
   for (const rings of areas) fillRings(pen, rings.map(onScreen), theme.wall);
@@ -74,9 +77,19 @@ function drawFloor(pen, camera, { grid, areas, walls, nodes, lanes }) {
   strokeLines(pen, ways.flat(), theme.wall, { width: 2.5 });
   const arrows = ways.filter((_, index) => lanes[index][2]).flat().flatMap(arrowAlong);
   strokeLines(pen, arrows, theme.muted, { width: 1.2 });
+  const bars = doors.filter(({ points }) => floors.parts(points).length)
+    .map(({ points }) => doorAcross(onScreen(points)));
+  strokeLines(pen, bars, COLOURS.ride, { width: 3 });
   const used = new Set(lanes.flatMap(([from, to]) => [from, to]));
   if (used.size * LEGIBLE ** 2 > camera.width * camera.height * camera.magnification ** 2) return;
   for (const node of used) fillDisc(pen, ...camera.toScreen(nodes[node]), 3, theme.wall);
+}
+
+/** A short bar across the middle of a line on the screen. */
+export function doorAcross(line) {
+  const [from, to] = line.slice((line.length >> 1) - 1);
+  const [[x, y], angle] = [between(from, to, 0.5), Math.atan2(to[1] - from[1], to[0] - from[0])];
+  return [-6, 6].map((reach) => [x - reach * Math.sin(angle), y + reach * Math.cos(angle)]);
 }
 
 /** The corner that a cell shares with those before it in its row and its column. */

@@ -1,9 +1,10 @@
 // Drawing rehearsals on the map, each as a dashed "ghost" of its actor.
 
 import { drawRing, fillDisc, strokeLines } from "./canvas.js";
+import { headsAtEnd } from "./overlays.js";
 import { COLOURS, theme } from "./palette.js";
 import { countUpTo } from "./track.js";
-import { namedPoints } from "./world.js";
+import { namedPlaces } from "./world.js";
 
 const GHOSTS_DRAWN = 12;
 
@@ -23,7 +24,7 @@ export function drawGhosts(scene, actor) {
     const ahead = scene.route(track, now, ended).map((line) => line.reverse());
     strokeLines(pen, ahead, colour, { ...dashes, alpha });
     const position = track.at(now);
-    if (!position) return [];
+    if (!position || !scene.floors.has(position)) return [];
     const point = camera.toScreen(position);
     pen.globalAlpha = alpha;
     fillDisc(pen, ...point, 4.5, theme.panel);
@@ -38,12 +39,23 @@ export function drawGhosts(scene, actor) {
 export function drawHighlight(scene) {
   const { pen, camera, labels, replay, focus: { highlighted, time } } = scene;
   if (!highlighted) return;
-  const { ghost, actor, point, name, label } = highlighted;
+  const { ghost, actor, point, name, label, record } = highlighted;
   const way = ghost ? scene.route(ghost.track, ghost.t, ghost.ended) : [];
   camera.clipped(pen, () => strokeLines(pen, way, COLOURS.decision, { width: 3.5 }));
-  const place = point || namedPoints(replay).findLast(([other]) => other === name)?.[1];
+  const place = point || namedPlaces(replay).findLast((other) => other.name === name)?.point;
   const position = ghost?.track.at(ghost.ended) ?? actor?.positionAt(time) ?? place;
   if (!position) return;
   drawRing(pen, camera.toScreen(position), 12, COLOURS.decision, 3);
-  if (ghost) labels.add(label, camera.toScreen(position), theme.ink, { isBold: true });
+  const blockers = record?.blocked?.by ?? [];
+  for (const blocker of blockers) {
+    const target = replay.actorOf({ actor: blocker, t: record.t })?.positionAt(time);
+    if (!target || !scene.floors.has(target)) continue;
+    const lines = camera.lines([position, replay.space.towards(position, target)]);
+    strokeLines(pen, [...lines, ...headsAtEnd(lines, 10)], COLOURS.wait, { width: 2 });
+    drawRing(pen, camera.toScreen(target), 9, COLOURS.wait, 2);
+  }
+  const text = blockers.length ? `${label}: ${blockers.join(", ")} in the way` : label;
+  if (ghost || blockers.length) {
+    labels.add(text, camera.toScreen(position), theme.ink, { isBold: true });
+  }
 }

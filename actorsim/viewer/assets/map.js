@@ -1,23 +1,22 @@
 // The map's panel: its set-up, its legend, and panning, zooming and selecting with the pointer.
 
+import { outlinesOf } from "./areas.js";
 import { cellCorner } from "./backdrop.js";
 import { Camera } from "./camera.js";
 import { freshPen } from "./canvas.js";
-import { addDrag, addZoomTools, element, find, legendEntry } from "./dom.js";
+import { mapControls } from "./controls.js";
+import { addDrag, addZoomTools, find, legendEntry } from "./dom.js";
 import { changeDetector } from "./focus.js";
-import { brief, rounded } from "./format.js";
 import { describeActor } from "./inspector.js";
-import { TIES, outlinesOf } from "./overlays.js";
+import { TIES } from "./overlays.js";
 import { COLOURS } from "./palette.js";
 import { Scene } from "./scene.js";
 import { addTip } from "./tip.js";
 
-const LEGEND_ENTRIES = 12;
-
 export function showMap(replay, focus, colours) {
   const panel = find("#map");
   const actors = [...replay.actors, replay.model].filter((actor) => actor.motion.keys.length);
-  if (!actors.length) {
+  if (!actors.length && !replay.layers.size) {
     panel.replaceWith(find("#timeline"));
     return find("#records").before(find("#charts"));
   }
@@ -26,11 +25,12 @@ export function showMap(replay, focus, colours) {
   const { space } = replay;
   const lines = linesToShow(replay, actors);
   space.centreOn(lines);
-  // A grid is shown as it was written, with its first row at the top.
-  const yDirection = replay.floors.some(({ grid }) => grid?.down[1] > 0) ? -1 : 1;
+  // A grid is shown as it was written, with its first row at the top, or else as its image.
+  const yDirection = replay.maps.some(({ grid }) => grid?.down[1] > 0 && !grid.upright) ? -1 : 1;
   const camera = new Camera(space, space.picture(lines), yDirection);
-  const scene = new Scene(replay, focus, camera, actors, colours.actorAt);
-  find(".legend", panel).append(...mapLegend(scene, colours));
+  const scene = new Scene(replay, focus, camera, actors, colours);
+  find(".legend", panel).append(...mapLegend(scene));
+  find(".bar", panel).after(mapControls(scene));
 
   const follow = () => {
     const position = focus.selected?.positionAt(focus.time);
@@ -59,10 +59,11 @@ export function showMap(replay, focus, colours) {
   });
   addTip(canvas, (x, y) => {
     const [actor, ...others] = scene.actorsAt(x, y);
-    if (!actor) return describeJam(scene.jamAt(x, y), focus.time);
+    const ground = scene.describeGround(x, y);
+    if (!actor) return ground.join("\n");
     const lines = describeActor(actor, focus.time).map((pair) => pair.join(" "));
     if (others.length) lines.push(`and ${others.length} more here: click again for the next`);
-    return [actor.name, ...lines].join("\n");
+    return [actor.name, ...lines, ...ground].join("\n");
   });
 
   const hasMoved = changeDetector();
@@ -75,13 +76,7 @@ export function showMap(replay, focus, colours) {
   });
 }
 
-function describeJam(jam, time) {
-  const waited = jam?.waited.at(time);
-  return waited && `${brief(jam.point)}\ntraffic has waited here for ${rounded(waited)} in all`;
-}
-
-function mapLegend({ replay, actors, arrows: { messages } }, colours) {
-  const own = colours.legend(actors);
+function mapLegend({ replay, actors, arrows: { messages } }) {
   const kinds = new Set(replay.ties.map(({ kind }) => kind));
   const bad = "var(--bad)";
   const entries = [
@@ -92,32 +87,31 @@ function mapLegend({ replay, actors, arrows: { messages } }, colours) {
     [replay.watches.some(({ areas }) => areas.length), COLOURS.watch, "range or zone", "ring"],
     [replay.jams.length, COLOURS.wait, "waiting", "ring"],
     [replay.jams.length, COLOURS.wait, "time lost", "blot"],
+    [replay.maps.some(({ doors }) => doors.length), COLOURS.ride, "door", "tick"],
+    [replay.maps.some(({ lifts }) => lifts), COLOURS.ride, "lift", "block"],
     [replay.closures.size, bad, "closed", "dashed"],
     [actors.some(({ gridlocked }) => gridlocked < Infinity), bad, "gridlock", "ring"],
     [actors.some(({ isCrashed }) => isCrashed.keys.length), bad, "crashed", "cross"],
     ...Object.entries(TIES).map(([kind, { colour, label, dash }]) =>
       [kinds.has(kind), colour, label, dash ? "dashed" : "stroke"]),
   ];
-  const unlisted = own.length - LEGEND_ENTRIES;
-  return [
-    ...own.slice(0, LEGEND_ENTRIES).map(([label, colour]) => legendEntry(colour, label)),
-    ...(unlisted > 0 ? [element("span", "", `and ${unlisted} more`)] : []),
-    ...entries.filter(([isUsed]) => isUsed).map(([, ...entry]) => legendEntry(...entry)),
-  ];
+  return entries.filter(([isUsed]) => isUsed).map(([, ...entry]) => legendEntry(...entry));
 }
 
 /** All that the map should take in at first, as lines through points of the space. */
-function linesToShow({ places, floors, watches, space, start, end }, actors) {
-  const ofFloor = ({ grid, nodes = [], lanes = [], walls, areas }) => {
+function linesToShow({ places, maps, layers, walls, watches, space, start, end }, actors) {
+  const ofMap = ({ grid, nodes = [], lanes = [], ...map }) => {
     const corners = (grid ? [0, grid.columns] : []).flatMap((column) =>
       [0, grid.rows.length].map((row) => cellCorner(grid, column, row)));
     const bends = lanes.map((lane) => lane.slice(3));
-    return [corners, ...nodes.map((node) => [node]), ...bends, ...walls, ...areas.flat()];
+    return [corners, ...nodes.map((node) => [node]), ...bends, ...map.walls, ...map.areas.flat()];
   };
   const zones = new Map(watches.flatMap(({ areas }) => areas).map((area) => [area.key, area]));
   return [
     ...places.map(([, point]) => [point]),
-    ...floors.flatMap(ofFloor),
+    ...maps.flatMap(ofMap),
+    ...[...layers.values()].map(({ corners }) => corners),
+    ...[...walls.values()].flat(),
     ...[...zones.values()].filter(({ actor }) => !actor).flatMap((area) => outlinesOf(area, space)),
     ...actors.flatMap(({ motion, gone, rehearsals }) => [
       ...motion.stretches(start, Math.min(end, gone)),

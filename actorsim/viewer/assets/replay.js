@@ -3,12 +3,14 @@
 import { brief, timeFormat } from "./format.js";
 import { HOST_READERS, layOutHosts } from "./hosts.js";
 import { Lane, closeSpan, legibleLength } from "./lane.js";
+import { LAYER_READERS } from "./layers.js";
 import { DECISION_READERS } from "./options.js";
 import { MARK_KINDS, engineEvent, isCategory, isNumbered, isTrouble } from "./records.js";
 import { spaceOf } from "./space.js";
 import { Track, addChange, addMotion, countLeading, countUpTo } from "./track.js";
+import { TRAFFIC_READERS, endHoldUp, findJams } from "./traffic.js";
 import { obtain } from "./util.js";
-import { WORLD_READERS, closeBlockage, findJams, nameGoals, readGridlock } from "./world.js";
+import { WORLD_READERS, nameGoals, readGridlock } from "./world.js";
 
 class Actor {
   type = "";
@@ -22,7 +24,8 @@ class Actor {
   rehearsals = [];
   trips = [];
   jams = [];
-  blockage = null;
+  // Whom it waits for in traffic, or null. A list does not slide from one value to the next.
+  blockers = new Track((from) => from);
   address = null;
   isLaidOut = false;
   // Used while reading: the open span of each name, the number of running behaviours, and the
@@ -38,6 +41,17 @@ class Actor {
   positionAt(time) {
     const point = time <= this.gone ? this.motion.at(time) : undefined;
     return point && this.space.wrapped(point);
+  }
+
+  /** A vector along its motion at `time`, or along its last; undefined if it has not moved. */
+  headingAt(time) {
+    const { keys } = this.motion;
+    for (let at = Math.min(countUpTo(keys, time), keys.length - 1); at > 0; at--) {
+      const [from, to] = [keys[at - 1], keys[at]];
+      if (!to.slides || from.value.every((x, axis) => x === to.value[axis])) continue;
+      const share = Math.min((time - from.t) / (to.t - from.t), 1);
+      return this.space.heading(from.value, to.value, share);
+    }
   }
 
   /** The last trip on a map that the actor has begun by `time`. */
@@ -71,7 +85,10 @@ export class Replay {
   resources = new Map();
   spans = new Map();
   samples = new Map();
-  floors = [];
+  maps = [];
+  walls = new Map();
+  cabins = new Map();
+  layers = new Map();
   closures = new Map();
   watches = [];
   // A tie is a line on the map between two actors during a span, as for a connection or a chase.
@@ -109,9 +126,11 @@ export class Replay {
     return last && last.seq === seq && isNumbered(last) ? last : undefined;
   }
 
-  /** Whether a record is one of `actor`'s, or of a namesake's. */
-  isAbout(record, actor) {
-    return (record.actor ?? this.model.name) === actor.name;
+  /** Whether a record is one of `actor`'s, or of a namesake's, or is a contact of its watch. */
+  isAbout(record, { name }) {
+    if ((record.actor ?? this.model.name) === name) return true;
+    const watch = engineEvent(record) !== null && this.spans.get(record.watch);
+    return !!watch && [watch, ...watch.areas].some(({ actor }) => actor?.name === name);
   }
 
   actorOf({ actor: name, t }) {
@@ -187,6 +206,8 @@ function quoteLine(replay, record) {
 
 const READERS = new Map(Object.entries({
   ...WORLD_READERS,
+  ...TRAFFIC_READERS,
+  ...LAYER_READERS,
   ...HOST_READERS,
   ...DECISION_READERS,
   create(replay, actor, { type }) {
@@ -241,7 +262,7 @@ const READERS = new Map(Object.entries({
   release: (replay, actor, record) => replay.close(record.grant, record, record.reason),
   motion(replay, actor, record) {
     addMotion(actor.motion, record, replay.end, replay.space);
-    if (record.path) closeBlockage(actor, record);
+    if (record.path) endHoldUp(actor, record);
   },
   attribute(replay, actor, record) {
     const { name, value } = record;

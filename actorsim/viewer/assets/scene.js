@@ -1,14 +1,19 @@
 // Drawing one moment of the run on the map, layer by layer.
 
+import { drawAreas } from "./areas.js";
 import { Arrows } from "./arrows.js";
-import { Backdrop } from "./backdrop.js";
+import { Backdrop, doorAcross } from "./backdrop.js";
 import { drawCross, drawRing, fillDisc, strokeLines } from "./canvas.js";
+import { Floors } from "./floors.js";
+import { brief, rounded } from "./format.js";
 import { drawGhosts, drawHighlight } from "./ghosts.js";
 import { Labels } from "./labels.js";
-import { drawAreas, drawClosures, drawJams, drawTies } from "./overlays.js";
+import { HeatMap } from "./layers.js";
+import { drawLifts } from "./lifts.js";
+import { drawClosures, drawJams, drawTies } from "./overlays.js";
 import { COLOURS, theme } from "./palette.js";
-import { drawPlaces } from "./places.js";
-import { countUpTo } from "./track.js";
+import { Finder, drawPlaces } from "./places.js";
+import { between, countUpTo } from "./track.js";
 
 // With more actors than this, only the selected one gets a name, a path and ghosts.
 const CROWD = 40;
@@ -17,41 +22,63 @@ const [TRAIL_KEYS, SELECTED_TRAIL_KEYS] = [24, 200];
 
 export class Scene {
   markers = [];
+  landmarks = [];
+  hasTrails = true;
+  hasGhosts = true;
+  // How many actors are on other floors, and the controls that show such things.
+  elsewhere = 0;
+  afterDraw = [];
 
-  constructor(replay, focus, camera, actors, colourOf) {
-    Object.assign(this, { replay, focus, camera, actors, colourOf });
+  constructor(replay, focus, camera, actors, colours) {
+    Object.assign(this, { replay, focus, camera, actors, colours });
+    this.floors = new Floors(replay, actors);
+    this.heat = new HeatMap(replay);
+    this.finder = new Finder(replay);
     this.arrows = new Arrows(replay.messages);
     this.backdrop = new Backdrop(camera, !replay.isDiagram);
   }
 
   draw(pen) {
-    const { camera, focus: { time, selected, highlighted, themeVersion } } = this;
+    const { camera, floors, focus: { time, selected, highlighted, themeVersion } } = this;
+    floors.follow(this.focus);
     const markers = [];
+    this.elsewhere = 0;
     for (const actor of this.actors) {
       const position = actor.positionAt(time);
-      if (position) markers.push({ actor, point: camera.toScreen(position) });
+      if (position && !floors.has(position)) this.elsewhere++;
+      else if (position) markers.push({ actor, point: camera.toScreen(position) });
     }
     const isCrowd = markers.length > CROWD;
     const radius = isCrowd ? Math.max(2.5, 5.5 - markers.length / 200) : 6;
     const labels = new Labels(pen, camera.width);
-    Object.assign(this, { pen, markers, isCrowd, radius, labels, floors: this.chooseFloors() });
+    Object.assign(this, { pen, markers, isCrowd, radius, labels });
     const isPicked = (actor) => actor === selected || actor === highlighted?.actor;
     const featured = markers.filter(({ actor }) => !isCrowd || isPicked(actor));
     for (const { point } of featured) labels.avoid(point, radius);
 
-    this.backdrop.draw(pen, this.floors, themeVersion);
+    camera.clipped(pen, () => this.heat.draw(this));
+    this.backdrop.draw(pen, floors, themeVersion);
     const ghosts = [];
     camera.clipped(pen, () => {
       drawAreas(this);
       drawJams(this);
       drawClosures(this);
-      for (const { actor } of featured) this.drawPath(actor);
-      for (const { actor } of featured) ghosts.push(...drawGhosts(this, actor));
+      if (this.hasTrails) featured.forEach(({ actor }) => this.drawPath(actor));
+      if (this.hasGhosts) ghosts.push(...featured.flatMap(({ actor }) => drawGhosts(this, actor)));
       this.drawTripAhead();
       drawTies(this);
       this.arrows.draw(this);
     });
-    drawPlaces(this);
+    const { found, marked } = drawPlaces(this);
+    const stops = drawLifts(this);
+    this.landmarks = [...stops, ...marked];
+    if (found) labels.add(found.name, found.point, theme.ink, { isBelow: true, isBold: true });
+    // A node's name gives way to an actor's, but the stage's places are few and come first.
+    const { staged = [], lesser = [] } = Object.groupBy([...marked, ...stops], ({ place }) =>
+      (place && place.map === undefined ? "staged" : "lesser"));
+    for (const { name, point } of staged) {
+      labels.add(name, point, theme.muted, { isBelow: true, isBold: true });
+    }
     drawHighlight(this);
     this.drawMarkers();
     // Where names compete for room, actors of a rare type are labelled first.
@@ -61,14 +88,13 @@ export class Scene {
     for (const { actor, point } of featured) {
       labels.add(actor.name, point, theme.ink, { isBold: isPicked(actor) });
     }
+    for (const { name, point } of lesser) labels.add(name, point, theme.muted, { isBelow: true });
     for (const { text, point } of ghosts) labels.add(text, point, theme.muted);
+    for (const update of this.afterDraw) update();
   }
 
-  /** Maps may be floors of one building, so the selected actor's is shown alone. */
-  chooseFloors() {
-    const { replay: { floors }, focus: { selected, time } } = this;
-    const trip = selected?.tripAt(time) ?? selected?.trips[0];
-    return trip ? floors.filter(({ map }) => map === trip.record.map) : floors;
+  colourOf(actor, time) {
+    return this.colours.chosen.at(actor, time);
   }
 
   /** How strongly to draw something of these actors: faintly if another is selected. */
@@ -77,7 +103,8 @@ export class Scene {
   }
 
   route(track, from, to) {
-    return track.stretches(from, to).flatMap((points) => this.camera.lines(points));
+    const lines = track.stretches(from, to).flatMap((points) => this.floors.parts(points));
+    return lines.flatMap((points) => this.camera.lines(points));
   }
 
   drawPath(actor) {
@@ -100,7 +127,8 @@ export class Scene {
     if (!(trip?.end > time)) return;
     const way = this.route(selected.motion, time, Math.min(trip.end, replay.end));
     strokeLines(pen, way, COLOURS.trip, { width: 2.5 });
-    drawRing(pen, camera.toScreen(trip.record.goal), 7, COLOURS.trip, 2.5);
+    const { goal } = trip.record;
+    if (this.floors.has(goal)) drawRing(pen, camera.toScreen(goal), 7, COLOURS.trip, 2.5);
   }
 
   drawMarkers() {
@@ -137,8 +165,21 @@ export class Scene {
     return this.nearest(this.markers, x, y).map((marker) => marker.actor);
   }
 
-  jamAt(x, y) {
-    const spots = this.replay.jams.map((jam) => ({ jam, point: this.camera.toScreen(jam.point) }));
-    return this.nearest(spots, x, y)[0]?.jam;
+  /** What there is at a point of the screen besides actors, as texts. */
+  describeGround(x, y) {
+    const { camera, floors, replay, focus: { time } } = this;
+    const jams = replay.jams.filter(({ point, waited }) => floors.has(point) && waited.at(time));
+    const doors = floors.maps.flatMap((map) => map.doors)
+      .filter(({ points }) => floors.parts(points).length)
+      .map(({ points, delay }) => ({
+        point: between(...doorAcross(points.map((point) => camera.toScreen(point))), 0.5),
+        text: `a door, which takes ${rounded(delay)}`,
+      }));
+    const blots = jams.map((jam) => ({ jam, point: camera.toScreen(jam.point) }));
+    const [mark] = this.nearest([...this.landmarks, ...doors], x, y);
+    const jam = this.nearest(blots, x, y)[0]?.jam;
+    const lost = jam && `traffic has waited here for ${rounded(jam.waited.at(time))} in all`;
+    const place = mark?.text ?? mark?.name ?? (jam && brief(jam.point));
+    return [place, lost, this.heat.describe(this, [x, y])].filter(Boolean);
   }
 }

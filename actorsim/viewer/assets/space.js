@@ -6,8 +6,8 @@ import { rounded } from "./format.js";
 import { RADIAN, destination, geodesic, nearestTurn } from "./geodesy.js";
 import { between } from "./track.js";
 
-const RING_POINTS = 72;
 const METRES_PER_PIECE = 50_000;
+const HORIZON_METRES = 2_000_000;
 // Of a leg that goes round and round a torus, only the end is drawn.
 const LAPS_DRAWN = 3;
 
@@ -15,14 +15,11 @@ export function spaceOf({ kind, width, height } = {}) {
   return kind === "torus" ? new Torus(width, height) : kind === "earth" ? new Earth() : new Plane();
 }
 
-function aroundCircle(place) {
-  const step = (2 * Math.PI) / RING_POINTS;
-  return Array.from({ length: RING_POINTS + 1 }, (_, index) => place(index * step));
-}
-
 class Plane {
   // Two opposite corners of the flat picture, if it has edges.
   edges = null;
+  // The offsets at which the space repeats, next to itself.
+  tiles = [[0, 0]];
   between = between;
 
   /** Choose the picture that suits these lines. */
@@ -60,8 +57,19 @@ class Plane {
     return [line];
   }
 
-  ring([x, y], radius) {
-    return aroundCircle((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)]);
+  /** The point that is `length` away, at an angle that turns from x towards y. */
+  along([x, y], angle, length) {
+    return [x + length * Math.cos(angle), y + length * Math.sin(angle)];
+  }
+
+  /** A vector along the way between two points, at a `share` of that way. */
+  heading(from, to) {
+    return to.map((x, axis) => x - (from[axis] ?? 0));
+  }
+
+  /** How far to draw a range that has no limit. */
+  horizon(point, { centre, width, height, scale }) {
+    return this.distance(point, centre) + (width + height) / scale;
   }
 
   /** For each axis of the picture: its length for one of the model's units, and how to label it. */
@@ -84,6 +92,11 @@ class Torus extends Plane {
     super();
     this.sizes = [width, height];
     this.edges = [[0, 0], this.sizes];
+    this.tiles = [-width, 0, width].flatMap((x) => [-height, 0, height].map((y) => [x, y]));
+  }
+
+  horizon() {
+    return Math.min(...this.sizes) / 2;
   }
 
   picture() {
@@ -176,8 +189,20 @@ class Earth extends Plane {
     return repeated(line, 0, this.edges);
   }
 
-  ring(centre, radius) {
-    return aroundCircle((angle) => destination(centre, angle, radius));
+  // As in the model, a direction has x to the north and y to the east.
+  along(point, angle, length) {
+    return destination(point, angle, length);
+  }
+
+  heading(from, to, share) {
+    const { length } = this.leg(from, to);
+    const [here, isEarly] = [this.between(from, to, share), share < 0.5];
+    const azimuth = isEarly ? geodesic(here, to).azimuth : geodesic(here, from).azimuth + Math.PI;
+    return [length * Math.cos(azimuth), length * Math.sin(azimuth), (to[2] ?? 0) - (from[2] ?? 0)];
+  }
+
+  horizon() {
+    return HORIZON_METRES;
   }
 
   get axes() {

@@ -50,6 +50,8 @@ async def meet(ann, bob):
     bob.start(sim.until_beyond, 1, ann)
     await sim.sleep(1)
     bob.position = (1, 1)
+    with Robot.where().visible(ann, walls=[[(8, 8), (9, 9)]]).watch():
+        pass
 
 
 async def meet_on_a_map():

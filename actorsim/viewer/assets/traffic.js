@@ -1,0 +1,99 @@
+// Reading trips on maps: where actors waited in traffic, and for whom.
+
+import { brief } from "./format.js";
+import { closeSpan } from "./lane.js";
+import { Track } from "./track.js";
+import { obtain } from "./util.js";
+
+export const TRAFFIC_READERS = {
+  go(replay, actor, record) {
+    const span = replay.open(actor, "trip", `go to ${brief(record.goal)}`, record);
+    actor.trips.push(span);
+  },
+  held_up(replay, actor, { t, by }) {
+    actor.blockers.set(t, blockersNamed(replay, by));
+  },
+  booked(replay, actor, { t, go, waits }) {
+    // A part of a run may begin with the bookings of a trip that is over.
+    if (!replay.spans.has(go)) return;
+    actor.blockers.set(t, null);
+    for (const [start, end, by] of waits) {
+      actor.blockers.set(start, blockersNamed(replay, by));
+      actor.blockers.set(end, null);
+    }
+  },
+  go_end(replay, actor, record) {
+    actor.blockers.set(record.t, null);
+    replay.close(record.go, record, record.outcome);
+  },
+};
+
+/** A part of a run may lack an actor, and then has only its name. */
+function blockersNamed({ named }, names) {
+  return names.map((name) => ({ name, actor: named.get(name) }));
+}
+
+/** An actor that sets out is no longer held up. A booked wait has an end of its own. */
+export function endHoldUp({ blockers }, { t }) {
+  if (blockers.keys.at(-1)?.value) blockers.set(t, null);
+}
+
+/** Where and when actors stood still on a trip in traffic. For use once every record is in. */
+export function findJams(replay) {
+  for (const actor of replay.actors) tieToBlockers(replay, actor);
+  const stops = replay.actors.flatMap((actor) => actor.trips.flatMap((trip) => {
+    const times = [Math.max(trip.t, replay.start), Math.min(trip.end, replay.end)];
+    return trip.record.traffic === undefined ? [] : standstills(actor, ...times);
+  }));
+  const [spots, pauses] = [new Map(), pausesOf(replay.maps)];
+  for (const { actor, point, blockers, t, end } of stops.sort((a, b) => a.t - b.t)) {
+    const pause = !blockers && pauses.get(String(point));
+    const whom = blockers?.length ? ` for ${blockers.map(({ name }) => name).join(", ")}` : "";
+    const span = actor.lane.open("jam", pause || `waits in traffic${whom}`, { t });
+    // A stop that lasts to the end of the page has not ended.
+    if (end < replay.end) closeSpan(span, end);
+    if (pause) continue;
+    actor.jams.push(span);
+    const spot = obtain(spots, String(point), () => ({ point, waited: new Track(), total: 0 }));
+    spot.waited.set(t, spot.total);
+    spot.waited.slideTo(end, (spot.total += end - t));
+  }
+  return [...spots.values()];
+}
+
+function tieToBlockers(replay, actor) {
+  actor.blockers.keys.forEach(({ t, value }, index, keys) => {
+    const span = { t, end: keys[index + 1]?.t ?? Infinity };
+    for (const blocker of value ?? []) replay.tie("blockage", span, actor, blocker.actor);
+  });
+}
+
+/** What an actor does if it stands at a point where the map itself makes it pause. */
+function pausesOf(maps) {
+  return new Map(maps.flatMap(({ nodes, doors, lanes = [], lifts = [] }) => [
+    ...doors.flatMap(({ points }) => [points[0], points.at(-1)])
+      .map((point) => [String(point), "waits for a door"]),
+    ...lifts.flatMap(({ name, stops }) => stops.map((at) => [String(nodes[at]), `is in ${name}`])),
+    // On a lane that has both its ends at one point, motion looks like rest.
+    ...lanes.filter(([from, to, , bend]) => !bend && String(nodes[from]) === String(nodes[to]))
+      .map(([from]) => [String(nodes[from]), "waits, or goes up or down"]),
+  ]));
+}
+
+/** The times at which an actor stands still, divided wherever those that it waits for change. */
+function standstills(actor, from, to) {
+  const keys = from < to ? actor.motion.slice(from, to) : [];
+  const found = [];
+  keys.slice(1).forEach(({ t: until, value, slides }, index) => {
+    const { t: since, value: point } = keys[index];
+    if (!point || (slides && point.some((x, axis) => x !== value[axis]))) return;
+    const changes = actor.blockers.slice(since, until);
+    changes.slice(1).forEach(({ t: end }, change) => {
+      const [{ t, value: blockers = null }, last] = [changes[change], found.at(-1)];
+      if (end - t <= end * 1e-12) return;
+      if (last?.end === t && last.blockers === blockers) last.end = end;
+      else found.push({ actor, point, blockers, t, end });
+    });
+  });
+  return found;
+}
