@@ -45,6 +45,27 @@ def test_a_booked_wait_names_whom_it_lets_pass(spacing, lasts):
     assert (name, end - start, by) == ("b", approx(lasts), ["a"])
 
 
+def test_every_booked_wait_in_a_busy_hall_names_somebody():
+    """Some wait for a way out that their own booking then moves."""
+    floor = sim.Map.from_grid([".......", ".##.##.", "......."])
+
+    async def work(robot, traffic):
+        while True:
+            await traffic.go(robot, robot.rng.choice(list(floor.nodes)), speed=1, stay=3)
+            await sim.sleep(3)
+
+    async def model():
+        traffic, *robots = fleet(floor, **{f"r{x}": (x, 0) for x in range(5)})
+        for robot in robots:
+            robot.start(work, traffic)
+        await sim.sleep(150)
+
+    logged = sim.run(model, log=True)
+    named = [by for record in logged.log.where(event="booked") for _, _, by in record.waits]
+    assert len(named) > 30 and all(named)
+    assert logged.metrics == sim.run(model).metrics
+
+
 def test_a_turn_is_no_wait():
     async def model():
         traffic, a = fleet(CROSSROADS, a=(0, 2))

@@ -91,6 +91,36 @@ def test_firefox_replays_a_run(firefox, tmp_path):
     wait_for("position(10, 0)fuel30", "#readings")
 
 
+@pytest.mark.filterwarnings("ignore:Implicitly cleaning up <HTTPError 405:ResourceWarning")
+def test_firefox_shows_floors_and_layers(firefox, tmp_path):
+    async def main():
+        lift = sim.Lift("car", ["foot", "head"])
+        sim.stage().map = sim.Map({"foot": (0, 0, 0), "head": (0, 0, 4)}, [], lifts=[lift])
+        sim.Layer("heat", [[3.0, 7.0], [3.0, 7.0]], cell=9, origin=(-9, -9), record=True)
+        sim.Actor(position=(0, 0, 0))
+
+    def wait_for(text, selector):
+        script = "return document.querySelector(arguments[0])?.textContent ?? ''"
+        WebDriverWait(firefox, 30, 0.1).until(
+            lambda _: text in firefox.execute_script(script, selector)
+        )
+
+    write_page(sim.run(main, log=True).log, tmp_path / "page.html")
+    firefox.get((tmp_path / "page.html").as_uri())
+    WebDriverWait(firefox, 30, 0.1).until(lambda _: not firefox.find_elements(By.ID, "notice"))
+    firefox.find_element(By.CSS_SELECTOR, ".controls [type=search]").send_keys("head")
+    wait_for("1 on other floors", ".controls")
+    canvas = firefox.find_element(By.CSS_SELECTOR, "#map canvas")
+    ActionChains(firefox).move_to_element_with_offset(canvas, 50, 50).perform()
+    wait_for("heat 7", "#tip")
+    pixel = """
+        const { width, height } = arguments[0];
+        const pen = arguments[0].getContext("2d");
+        return [...pen.getImageData(width / 2 + 47, height / 2 + 47, 1, 1).data];
+    """
+    assert firefox.execute_script(pixel, canvas) == pytest.approx([42, 18, 80, 153], abs=2)
+
+
 @pytest.fixture
 def lab(tmp_path):
     """The address of a JupyterLab that serves `tmp_path`, and looks for no news or updates."""

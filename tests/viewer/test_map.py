@@ -97,7 +97,7 @@ def test_numbered_nodes_leave_room_for_names_and_a_search_turns_to_the_floor(vie
     viewer.open(main)
     assert names(viewer) & {"Gate", "gateway", "17"} == {"Gate"}
     box = viewer.page.get_by_label("Find a place")
-    box.fill("gate")
+    box.press_sequentially("gate")
     assert viewer.picture().shows(50, 0, PINK, reach=14)
     box.press("Enter")
     assert names(viewer) & {"Gate", "gateway"} == {"gateway"}
@@ -114,7 +114,7 @@ def test_a_ros_map_is_shown_as_its_image(viewer, tmp_path):
     )
 
     async def main():
-        sim.stage().map = sim.Map.(tmp_path / "map.yaml")
+        sim.stage().map = sim.read_map(tmp_path / "map.yaml")
         sim.Actor(position=(1.5, 0.5))
 
     viewer.open(main)
@@ -265,7 +265,7 @@ def test_a_booked_wait_points_at_whom_it_lets_pass_and_its_blot_can_be_read(view
     viewer.open(main, **part)
     viewer.select("b")
     viewer.seek(2)
-    assert viewer.readings[-1] == ": waits in traffic for a"
+    assert viewer.readings[-1] == ": waits in traffic, booked behind a"
     assert viewer.picture().shows(2, 1.6, AMBER)
     waited = 2 - part.get("since", 1)
     assert tip(viewer, 2, 1)[0].endswith(f"traffic has waited here for {waited:g} in all")

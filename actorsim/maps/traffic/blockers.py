@@ -7,6 +7,7 @@ from math import ceil, inf
 from typing import TYPE_CHECKING
 
 from actorsim.maps import records
+from actorsim.maps.traffic.bookings import Bookings
 from actorsim.maps.traffic.claims import claims_of
 from actorsim.maps.traffic.planner import slack
 from actorsim.maps.traffic.plans import Plan, Step
@@ -30,6 +31,8 @@ class BlockerLog:
         self.traffic = traffic
         # For each actor, the steps that it waits to take, and whom each waits for.
         self.booked: dict[int, dict[Step, list[str]]] = {}
+        # A trip may wait for a way out that it then displaces, which only the earlier table has.
+        self.earlier = traffic.schedule.bookings.copy()
 
     def update(self, changed: set[int]) -> None:
         """Take in the schedule, in which the plans of `changed` are new or gone."""
@@ -41,6 +44,7 @@ class BlockerLog:
                 self.log_waits(log, traffic.waits[who])
             else:
                 self.booked.pop(who, None)
+        self.earlier = schedule.bookings.copy()
         for who, helpers in schedule.waiting.items():
             trip = traffic.waits.get(who)
             if trip is not None and trip.blockers is not None:
@@ -54,13 +58,16 @@ class BlockerLog:
         for ready, leg in legs_after_waits(traffic.schedule, who, now):
             step = leg.steps[0]
             # A wait that is kept has the cause that it was booked for.
-            after[step] = before.get(step) or [
-                traffic.actors[other].name for other in met(traffic.schedule, who, ready, leg)
-            ]
+            after[step] = before.get(step) or self.names_met(who, ready, leg)
             waits.append((ready, step[1], after[step]))
         self.booked[who] = after
         if after != {step: names for step, names in before.items() if step[1] > now}:
             log.add(records.Booked, trip.actor.name, (trip.record, waits))
+
+    def names_met(self, who: int, ready: float, leg: Plan) -> list[str]:
+        actors, bookings = self.traffic.actors, self.traffic.schedule.bookings
+        others = met(bookings, who, ready, leg) or met(self.earlier, who, ready, leg)
+        return [actors[other].name for other in others if other in actors]
 
 
 def legs_after_waits(schedule: Schedule, who: int, now: float) -> Iterator[tuple[float, Plan]]:
@@ -77,7 +84,7 @@ def legs_after_waits(schedule: Schedule, who: int, now: float) -> Iterator[tuple
         ready, came = arrival, arc
 
 
-def met(schedule: Schedule, who: int, ready: float, leg: Plan) -> list[int]:
+def met(bookings: Bookings, who: int, ready: float, leg: Plan) -> list[int]:
     """The actors whose bookings `leg` would meet if it began earlier, from the time `ready` on."""
     _, departure, arrival = leg.steps[0]
     wait, nudge = departure - ready, (arrival - departure) * NUDGE
@@ -86,7 +93,7 @@ def met(schedule: Schedule, who: int, ready: float, leg: Plan) -> list[int]:
     for early in [wait * (1 - n / tries) for n in range(tries)] + [min(wait, nudge)]:
         steps = tuple([(arc, start - early, end - early) for arc, start, end in leg.steps])
         begins, ends = steps[0][1], steps[-1][2] + nudge
-        claims = claims_of(schedule.roads, leg._replace(steps=steps), begins)
+        claims = claims_of(bookings.roads, leg._replace(steps=steps), begins)
         passing = [(spot, start, min(end, ends), detail) for spot, start, end, detail in claims]
-        found |= schedule.bookings.conflicts(who, passing, begins)
+        found |= bookings.conflicts(who, passing, begins)
     return list(found)

@@ -114,6 +114,6 @@ function placeSearch({ finder, floors, camera, focus }) {
     focus.redraw();
   };
   box.oninput = () => show(finder.search(box.value));
-  box.onkeydown = ({ key }) => key === "Enter" && show(finder.next());
+  box.addEventListener("keydown", ({ key }) => key === "Enter" && show(finder.next()));
   return [box, note];
 }

@@ -17,6 +17,7 @@ export const DECISION_READERS = {
     if (ghost) actor.rehearsals.push(ghost);
     const cells = new Map([
       ["takes", outcome === "done" ? ended - t : outcome],
+      ["in the way", record.blocked?.by.join(", ") || undefined],
       ["value", value ?? undefined],
       ...Object.entries(attributes).map(([name, last]) => [`${name} after`, last]),
     ]);

@@ -24,7 +24,7 @@ class Actor {
   rehearsals = [];
   trips = [];
   jams = [];
-  // Whom it waits for in traffic, or null. A list does not slide from one value to the next.
+  // Whom it waits for in traffic, or null. The value never slides to the next.
   blockers = new Track((from) => from);
   address = null;
   isLaidOut = false;

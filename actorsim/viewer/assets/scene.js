@@ -88,6 +88,11 @@ export class Scene {
     for (const { actor, point } of featured) {
       labels.add(actor.name, point, theme.ink, { isBold: isPicked(actor) });
     }
+    // Even in a crowd, those that the selected actor waits for have their names.
+    for (const actor of (isCrowd && selected?.blockers.at(time)?.actors) || []) {
+      const marker = markers.find((one) => one.actor === actor);
+      if (marker) labels.add(actor.name, marker.point, theme.ink);
+    }
     for (const { name, point } of lesser) labels.add(name, point, theme.muted, { isBelow: true });
     for (const { text, point } of ghosts) labels.add(text, point, theme.muted);
     for (const update of this.afterDraw) update();

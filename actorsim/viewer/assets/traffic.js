@@ -5,20 +5,22 @@ import { closeSpan } from "./lane.js";
 import { Track } from "./track.js";
 import { obtain } from "./util.js";
 
+const WAITS = "waits in traffic";
+
 export const TRAFFIC_READERS = {
   go(replay, actor, record) {
     const span = replay.open(actor, "trip", `go to ${brief(record.goal)}`, record);
     actor.trips.push(span);
   },
   held_up(replay, actor, { t, by }) {
-    actor.blockers.set(t, blockersNamed(replay, by));
+    actor.blockers.set(t, causeOf(replay, by, " for"));
   },
   booked(replay, actor, { t, go, waits }) {
     // A part of a run may begin with the bookings of a trip that is over.
     if (!replay.spans.has(go)) return;
     actor.blockers.set(t, null);
     for (const [start, end, by] of waits) {
-      actor.blockers.set(start, blockersNamed(replay, by));
+      actor.blockers.set(start, causeOf(replay, by, ", booked behind"));
       actor.blockers.set(end, null);
     }
   },
@@ -28,9 +30,10 @@ export const TRAFFIC_READERS = {
   },
 };
 
-/** A part of a run may lack an actor, and then has only its name. */
-function blockersNamed({ named }, names) {
-  return names.map((name) => ({ name, actor: named.get(name) }));
+/** The words for a wait, and those of the actors that it waits for which the page has. */
+function causeOf({ named }, names, joint) {
+  const label = names.length ? `${WAITS}${joint} ${names.join(", ")}` : WAITS;
+  return { label, actors: names.flatMap((name) => named.get(name) ?? []) };
 }
 
 /** An actor that sets out is no longer held up. A booked wait has an end of its own. */
@@ -48,8 +51,7 @@ export function findJams(replay) {
   const [spots, pauses] = [new Map(), pausesOf(replay.maps)];
   for (const { actor, point, blockers, t, end } of stops.sort((a, b) => a.t - b.t)) {
     const pause = !blockers && pauses.get(String(point));
-    const whom = blockers?.length ? ` for ${blockers.map(({ name }) => name).join(", ")}` : "";
-    const span = actor.lane.open("jam", pause || `waits in traffic${whom}`, { t });
+    const span = actor.lane.open("jam", pause || (blockers?.label ?? WAITS), { t });
     // A stop that lasts to the end of the page has not ended.
     if (end < replay.end) closeSpan(span, end);
     if (pause) continue;
@@ -64,7 +66,7 @@ export function findJams(replay) {
 function tieToBlockers(replay, actor) {
   actor.blockers.keys.forEach(({ t, value }, index, keys) => {
     const span = { t, end: keys[index + 1]?.t ?? Infinity };
-    for (const blocker of value ?? []) replay.tie("blockage", span, actor, blocker.actor);
+    for (const blocker of value?.actors ?? []) replay.tie("blockage", span, actor, blocker);
   });
 }
 
