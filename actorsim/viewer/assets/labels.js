@@ -3,7 +3,7 @@
 import { fitted, writeText } from "./canvas.js";
 import { theme } from "./palette.js";
 
-const [LINE, GAP] = [13, 3];
+const LINE = 13;
 
 export class Labels {
   taken = [];
@@ -34,8 +34,7 @@ export class Labels {
   }
 
   isFree({ left, right, y }) {
-    const isClear = (box) =>
-      box.left > right + GAP || box.right < left - GAP || Math.abs(box.y - y) > LINE - 1;
+    const isClear = (box) => box.left > right || box.right < left || Math.abs(box.y - y) > LINE - 1;
     return this.taken.every(isClear);
   }
 }

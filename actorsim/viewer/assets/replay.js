@@ -47,10 +47,8 @@ class Actor {
   headingAt(time) {
     const { keys } = this.motion;
     for (let at = Math.min(countUpTo(keys, time), keys.length - 1); at > 0; at--) {
-      const [from, to] = [keys[at - 1], keys[at]];
-      if (!to.slides || from.value.every((x, axis) => x === to.value[axis])) continue;
-      const share = Math.min((time - from.t) / (to.t - from.t), 1);
-      return this.space.heading(from.value, to.value, share);
+      const step = keys[at].value.map((x, axis) => x - (keys[at - 1].value[axis] ?? 0));
+      if (keys[at].slides && step.some(Boolean)) return step;
     }
   }
 

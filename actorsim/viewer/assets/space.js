@@ -7,7 +7,6 @@ import { RADIAN, destination, geodesic, nearestTurn } from "./geodesy.js";
 import { between } from "./track.js";
 
 const METRES_PER_PIECE = 50_000;
-const HORIZON_METRES = 2_000_000;
 // Of a leg that goes round and round a torus, only the end is drawn.
 const LAPS_DRAWN = 3;
 
@@ -60,11 +59,6 @@ class Plane {
   /** The point that is `length` away, at an angle that turns from x towards y. */
   along([x, y], angle, length) {
     return [x + length * Math.cos(angle), y + length * Math.sin(angle)];
-  }
-
-  /** A vector along the way between two points, at a `share` of that way. */
-  heading(from, to) {
-    return to.map((x, axis) => x - (from[axis] ?? 0));
   }
 
   /** How far to draw a range that has no limit. */
@@ -189,20 +183,8 @@ class Earth extends Plane {
     return repeated(line, 0, this.edges);
   }
 
-  // As in the model, a direction has x to the north and y to the east.
   along(point, angle, length) {
     return destination(point, angle, length);
-  }
-
-  heading(from, to, share) {
-    const { length } = this.leg(from, to);
-    const [here, isEarly] = [this.between(from, to, share), share < 0.5];
-    const azimuth = isEarly ? geodesic(here, to).azimuth : geodesic(here, from).azimuth + Math.PI;
-    return [length * Math.cos(azimuth), length * Math.sin(azimuth), (to[2] ?? 0) - (from[2] ?? 0)];
-  }
-
-  horizon() {
-    return HORIZON_METRES;
   }
 
   get axes() {
