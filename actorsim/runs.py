@@ -1,4 +1,4 @@
-"""`run`, `Simulation` and `Run` as users have them: the core's, with a replay and a network."""
+"""`run`, `Simulation` and `Run` for users: the core's, with a replay, plots and a network."""
 
 from __future__ import annotations
 
@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from actorsim import core
 from actorsim_clock import kernel
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 T = TypeVar("T", covariant=True)
+
+PLOTTED_UNASKED = 6
 
 
 def network_of(clock: kernel.Clock) -> object:
@@ -23,6 +28,40 @@ kernel.provide_network(network_of)
 
 class Run(core.Run[T]):
     __doc__ = core.Run.__doc__
+
+    def plot(self, *series: str) -> Figure:
+        """Draw recorded series against time, in panels one above another.
+
+        A level or an attribute is drawn exactly, in steps or slopes, whatever `every` was. Text
+        has a row for each value. A tally's observations are dots, and a gauge's are joined dots.
+
+        Args:
+            *series: For each panel, one of `series_names`, a glob such as "*.fuel", or the name
+                of an actor or a resource. With none, the first six series are drawn.
+
+        Returns:
+            A matplotlib figure. A notebook shows it, and its `savefig` writes a file.
+
+        Raises:
+            KeyError: A name matches no series, or is a gauge's and the run had no `every`.
+            ValueError: No name is given, and the run recorded nothing.
+            ModuleNotFoundError: The `plot` extra is not installed.
+        """
+        core.import_extra("matplotlib", "plot")
+        from actorsim.viewer.plots import draw
+
+        names = series or self.series_names[:PLOTTED_UNASKED]
+        if not names:
+            raise ValueError(
+                "there is nothing to plot: give record=True to an attribute, a Level, a Tally or "
+                "a resource, or give every= to a run that has a gauge"
+            )
+        panels = [self._matching(name) for name in names]
+        return draw(
+            dict(zip(names, panels, strict=True)),
+            self.now,
+            0 if series else len(self.series_names) - len(names),
+        )
 
     def _repr_html_(self) -> str | None:
         from actorsim.viewer import inline_page

@@ -29,7 +29,7 @@ from actorsim.core.log.values import plain, text
 from actorsim.core.measures.measures import Level, Tally
 from actorsim.core.measures.readings import UNFAIR_TO_OMIT, BadMeasure, Readings, end_warmup, gauge
 from actorsim.core.measures.selection import main_metrics, matching
-from actorsim.core.measures.series import sample_times
+from actorsim.core.measures.series import Series, sample_times
 from actorsim.core.measures.tables import Columns, Table, as_frame
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import link_delays, links, when_actor_ends

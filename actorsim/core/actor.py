@@ -174,11 +174,11 @@ class Actor(Declared):
         if state.stopped:
             raise RuntimeError(f"{state.name} has stopped, and can start nothing: create another")
         method = fn.func if type(fn) is partial else fn
-        if not (type(method) is MethodType and method.__self__ is self):
-            args = (self, *args)
-        task = kernel.launch(
-            state.clock, kernel.call_async(fn, args, "start", keywords), self, None
-        )
+        is_own = type(method) is MethodType and method.__self__ is self
+        coroutine = kernel.call_async(fn, args if is_own else (self, *args), "start", keywords)
+        if state.clock.observer is not None:
+            state.clock.observer.behaviour_called(self, fn, args, keywords)
+        task = kernel.launch(state.clock, coroutine, self, None)
         state.adopt(task)
         return task
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import suppress
+from itertools import islice
 
 from actorsim.core import Log, LogError, Record, engine_event, records
 
@@ -54,6 +56,8 @@ BELONGS_TO = {"enter": "watch", "exit": "watch", "accept": "connection"}
 ABOUT_THE_WORLD = {"space", "map", "lane", "lift", "layer", "cells", "walls"}
 # Events that are kept whatever their time. The stage's map may be logged only as the run ends.
 ABOUT_THE_RUN = {"map", "places", "finish"}
+# How far back a part of a run explains a failure, and how many failures it explains.
+CAUSES_KEPT, FAILURES_EXPLAINED = 200, 20
 
 
 class Situation:
@@ -85,6 +89,8 @@ class Situation:
             own.pop(subject(UNDOERS[event], record), None)
         if event in OPENERS or (event == "grant" and record.get("action") == "hold"):
             own[record["seq"]] = record
+        elif event in ("attribute", "state"):
+            self.assign(own, subject(event, record), record)
         elif event in LATEST:
             (self.shared if event in ABOUT_THE_WORLD else own)[subject(event, record)] = record
         if event in ("layer", "cells"):
@@ -100,11 +106,21 @@ class Situation:
             or not any(other["event"] == "start" for other in own.values())
         ):
             own.pop("first state", None)
+            own.pop("state before", None)
             own.pop(subject("state", record), None)
         if "resource" in record:
             self.shared[record["resource"], "capacity" in record] = record
         if event == "stop" or not own:
             del self.by_owner[owner]
+
+    def assign(self, own: dict[Hashable, Record], key: Hashable, record: Record) -> None:
+        """Keep the record at which the value began, and not one that only repeats the value."""
+        earlier = own.get(key)
+        if earlier is None or "rate" in record or value_in(earlier) != value_in(record):
+            own[key] = record
+            if earlier is not None and record["event"] == "state":
+                # Otherwise a return to the first state would look like one unbroken stay.
+                own["state before"] = earlier
 
     def paint(self, record: Record) -> None:
         if "shape" in record:
@@ -118,6 +134,10 @@ class Situation:
         groups = [group.values() for group in (*self.by_owner.values(), self.shared)]
         kept = {id(record): record for group in (*groups, *self.cells.values()) for record in group}
         return sorted(kept.values(), key=place_in_log)
+
+
+def value_in(record: Record) -> str:
+    return repr([record.get(field) for field in ("value", "rate", "state")])
 
 
 def place_in_log(record: Record) -> tuple[int, bool, float]:
@@ -167,3 +187,28 @@ def excerpt(log: Log, actors: Collection[str], since: float, until: float) -> It
             yield record
     if since > now:
         raise LogError(f"the log ends at t={now:.10g}, so it has nothing since t={since:.10g}")
+
+
+def is_failure(record: Record) -> bool:
+    event = engine_event(record)
+    return event == "violation" or (event in ("end", "finish") and "error" in record)
+
+
+def explanations(log: Log, failures: list[Record]) -> list[Record]:
+    """The records that led to the last `failures`, of whichever actors and times."""
+    seqs = []
+    for failure in failures[-FAILURES_EXPLAINED:]:
+        ends = [error["end"] for error in failure.get("errors", ()) if "end" in error]
+        seqs += [failure["seq"], *ends[:FAILURES_EXPLAINED]]
+        if failure["event"] == "finish":
+            # A broken `always` ends no behaviour, and has a record of its own.
+            seqs += [one["seq"] for one in log.where(event="violation", since=failure["t"])]
+    found: dict[int, Record] = {}
+    for seq in seqs:
+        # If the log lacks a cause, the page says that it does.
+        with suppress(LogError):
+            for record in islice(log.why(seq), CAUSES_KEPT):
+                if record["seq"] in found:
+                    break
+                found[record["seq"]] = record
+    return [found[seq] for seq in sorted(found)]

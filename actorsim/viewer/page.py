@@ -17,7 +17,7 @@ from string import Template
 from msgspec.json import encode
 
 from actorsim.core import FileKind, Log, LogError, replacing, text
-from actorsim.viewer.excerpt import excerpt
+from actorsim.viewer.excerpt import excerpt, explanations, is_failure
 
 MAX_RECORDS = 500_000
 # A notebook keeps the page in its own file, once for each cell that shows one.
@@ -75,15 +75,29 @@ def pack(log: Log, limit: int, title: str, actors: list[str], since: float, unti
     header["title"] = text(title) if header.get("model", "main") == "main" else header["model"]
     # An infinite time is written as null.
     header["part"] = [actors, since, until]
-    lines = bytearray(encode(header))
+    lines, failures, is_empty = bytearray(), [], bool(actors)
     for count, record in enumerate(excerpt(log, set(actors), since, until), 1):
         lines += b"\n" + encode(record)
+        if is_empty and record.get("actor") in actors:
+            # An actor that is long gone may have left a record about a resource.
+            is_empty = record["t"] < since and record["event"] != "create"
+        if is_failure(record):
+            failures.append(record)
         if count > limit or len(lines) > limit * BYTES_PER_RECORD:
             raise TooLarge(
                 f"a page holds at most {limit:,} records or {limit * BYTES_PER_RECORD // 10**6} "
                 f"MB, and this log passes that at t={record['t']:.10g}. Keep the log in a file, "
                 "and show a part: `actorsim view FILE` takes --since T, --until T and --actor A."
             )
+    if is_empty:
+        raise LogError(
+            f"the page would be empty, as the log has nothing of {' or '.join(actors)} at those "
+            "times. `actorsim log FILE --actor A` lists an actor's records."
+        )
+    if actors or since > -math.inf or until < math.inf:
+        # These are kept apart from the records, or the page would replay them.
+        header["explanations"] = explanations(log, failures)
+    lines[:0] = encode(header)
     return base64.b64encode(gzip.compress(lines, compresslevel=4, mtime=0)).decode()
 
 

@@ -58,7 +58,8 @@ class Script(Isolated):
         if isinstance(watch_list, str):
             raise TypeError(f"watch_list= takes a list of tags: write [{watch_list!r}]")
         self._file = lines.file if isinstance(lines, FileText) else None
-        self._program = parse(as_text(lines), instructions._by_name, self._file)
+        self._text = str(as_text(lines))
+        self._program = parse(self._text, instructions._by_name, self._file)
         self._handlers = instructions._handlers | {
             checked_tag(tag, "error_handlers={tag: handler}"): kept_function(
                 handler, f"the handler of {tag}"
@@ -98,11 +99,18 @@ class Script(Isolated):
                 "for each actor, or use copy.copy(script)."
             )
             raise ScriptError(Fault(self._file, None, cause))
+        if clock.observer is not None:
+            clock.observer.behaviour_called(actor, self.run if from_start else self.resume, (), {})
         status.expecting = []
         if from_start:
             status.curr_instruction, status.logs, status.place = 0, [], []
             status.under_way, status.in_handler = None, False
         return await Execution(clock, self, status, actor).run()
+
+    @property
+    def text(self) -> str:
+        """The lines that it was made from, as one text."""
+        return self._text
 
     @property
     def state(self) -> ScriptState:

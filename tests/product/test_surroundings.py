@@ -91,8 +91,9 @@ def hide(package, monkeypatch):
         ("pandas", "frames", lambda: sim.run(brief, log=True).log.to_pandas()),
         ("pandas", "frames", lambda: sim.experiment(brief, workers=1).to_pandas()),
         ("matplotlib", "plot", lambda: sim.experiment(brief, workers=1).plot()),
+        ("matplotlib", "plot", lambda: sim.run(brief).plot()),
     ],
-    ids=["log", "results", "plot"],
+    ids=["log", "results", "plot", "run"],
 )
 def test_a_missing_extra_names_what_to_install(monkeypatch, package, extra, use):
     hide(package, monkeypatch)

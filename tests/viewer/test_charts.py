@@ -163,3 +163,86 @@ def test_long_names_and_numbers_can_be_read_whole(viewer):
     is_cut = "e => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1"
     boxes = viewer.page.locator("#readings, #deselect, figcaption, .bar, #records .actor")
     assert boxes.evaluate_all(f"all => all.filter({is_cut}).map(e => e.textContent)") == []
+
+
+def test_a_tally_shows_every_observation_and_a_level_its_smallest_step(viewer):
+    async def main():
+        weight, cash = sim.Tally("weight", record=True), sim.Level("cash", 100000.4, record=True)
+        await sim.sleep(4)
+        for value in (5, 90, 7):
+            weight.add(value)
+        cash.set(100000.9)
+        await sim.sleep(6)
+
+    viewer.open(main)
+    viewer.seek(5)
+    assert viewer.legend("cash") == {"": "100000.9"}
+    assert viewer.legend("weight") == {"last observed": "5, 90, 7"}
+    picture = viewer.picture(CHART)
+    assert picture.shows(4, 90, BLUE)
+    assert not picture.shows(4, 50, BLUE)
+    assert not picture.shows(7, 7, BLUE)
+
+
+@pytest.mark.parametrize("since", [None, 4.5])
+def test_a_starved_buffer_is_told_from_a_blocked_one(viewer, since):
+    async def main():
+        buffer = sim.Store(capacity=1, name="buffer")
+        sim.spawn(lambda: sim.all_of(buffer.get()))
+        await sim.sleep(2)
+        puts = [sim.spawn(lambda: sim.all_of(buffer.put(0))) for _ in range(5)]
+        await sim.sleep(2)
+        puts[-1].cancel()
+        await sim.sleep(2)
+        await buffer.get()
+        await sim.sleep(2)
+
+    viewer.open(main, since=since)
+    for time, getting, putting in [(1, 1, 0), (3, 0, 3), (5, 0, 2), (7, 0, 1)]:
+        if time > (since or 0):
+            viewer.seek(time)
+            legend = viewer.legend("buffer: queue")
+            assert legend.get("waiting to get", "0") == str(getting)
+            assert legend["waiting to put"] == str(putting)
+
+
+def test_a_machine_that_is_shut_throughout_the_page_has_its_chart(viewer):
+    async def main():
+        machine = sim.Resource(name="machine")
+        await machine.use(1)
+        machine.capacity = 0
+        await sim.sleep(9)
+
+    viewer.open(main, since=5)
+    assert viewer.legend("machine") == {"in use": "0", "capacity": "0"}
+
+
+def test_the_mean_of_some_actors_says_so(viewer):
+    async def main():
+        for number in range(12):
+            Machine(name=f"m{number}", power=number)
+        await sim.sleep(1)
+
+    viewer.open(main, actors=[f"m{number}" for number in range(9)])
+    assert viewer.legend("power") == {"mean of 9 shown": "4"}
+
+
+def test_a_button_zooms_in_on_what_the_wheel_chose(viewer):
+    async def draining():
+        with Truck().changing(fuel=-4):
+            await sim.sleep(100)
+
+    def times():
+        return [float(text.text) for text in viewer.written(CHART) if text.align == "center"]
+
+    viewer.open(draining)
+    picture = viewer.picture(CHART)
+    picture.canvas.hover(position=picture.pixel(80, 200))
+    viewer.page.keyboard.down("Control")
+    viewer.page.mouse.wheel(0, -400)
+    viewer.page.keyboard.up("Control")
+    viewer.settle()
+    before = times()
+    viewer.page.locator("#charts").get_by_label("Zoom in").click()
+    after = times()
+    assert 60 < before[0] < after[0] < after[-1] < before[-1]

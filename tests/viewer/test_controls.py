@@ -130,3 +130,14 @@ def test_a_label_ends_within_its_span(viewer):
     texts = viewer.written("#timeline canvas")
     [label] = [text for text in texts if text.text.startswith("W")]
     assert label.right <= next(text.x for text in texts if text.text == "4")
+
+
+def test_the_time_box_is_typed_over_and_left_with_escape(viewer):
+    viewer.open(errands)
+    for text, key in [("12", "Enter"), ("50", "Escape")]:
+        viewer.page.click("#time")
+        viewer.page.keyboard.type(text)
+        viewer.page.keyboard.press(key)
+        assert viewer.time == 12
+    viewer.page.keyboard.press("Space")
+    expect(viewer.page.get_by_label("Pause")).to_be_visible()

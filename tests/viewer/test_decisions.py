@@ -133,3 +133,54 @@ def test_a_choice_names_who_made_it_and_long_options_all_stay_in_sight(viewer):
     assert viewer.texts("#decisions .legend")[0].startswith("1 of 1, at t = 0, by boss, ")
     expect(viewer.page.locator(ROWS).last).to_be_in_viewport(ratio=0.9)
     expect(viewer.page.get_by_text("chosen", exact=True)).to_be_in_viewport(ratio=1)
+
+
+async def hiring():
+    """Thirty rovers weigh one errand, and r20 is sent though r0 is nearer. `idle` has no part."""
+    fleet = [Rover(name=f"r{x}", position=(x, 0)) for x in range(30)]
+    Rover(name="idle", position=(0, 5))
+    await sim.sleep(1)
+    for rover in fleet:
+        rover.rehearse(fetch, (0, 0))
+    await sim.sleep(0.5)
+    await fleet[20].start(fetch, (0, 0))
+
+
+def test_the_option_taken_is_marked_and_in_sight_whoever_is_selected(viewer):
+    viewer.open(hiring)
+    assert viewer.page.locator("#decisions").bounding_box()["height"] < 40
+    viewer.seek(1)
+    for name in ("r20", "idle"):
+        viewer.select(name)
+        assert viewer.rows("tr.chosen") == [["r20 fetch([0, 0])taken", "20", "0", "10", "1.5"]]
+        expect(viewer.page.locator("tr.chosen")).to_be_in_viewport(ratio=0.95)
+
+
+def test_columns_sort_and_tell_close_numbers_apart(viewer):
+    async def main():
+        costs, chosen = {"b": 1000000.45, "a10": None, "a9": 1000000.35, "c": 2}, None
+        chosen = await sim.choose(list(costs), cost=lambda: costs[chosen], horizon=1, workers=1)
+
+    def column_after_click(heading, place):
+        viewer.page.locator("#decisions th").get_by_text(heading).click()
+        return [row[place] for row in viewer.rows(ROWS)[1:]]
+
+    viewer.open(main)
+    assert column_after_click("mean cost", 1) == ["2", "1000000.35", "1000000.45", "inf"]
+    assert column_after_click("mean cost", 1) == ["1000000.45", "1000000.35", "2", "inf"]
+    assert column_after_click("mean cost", 1) == ["1000000.45", "inf", "1000000.35", "2"]
+    assert column_after_click("option", 0) == ["a9", "a10", "bdefault", "cchosen"]
+
+
+def test_options_are_named_by_their_scripts_keywords_and_knowledge(viewer):
+    async def main():
+        ann = Rover(name="ann", position=(0, 0))
+        ann.rehearse(fetch, place=(1, 0), knowledge={"road": "<b>"})
+        ann.rehearse(sim.Script(["Wait 1", "Wait 2"]).run)
+        await sim.Script(["Wait 1", "Wait 2"]).run(ann)
+
+    viewer.open(main)
+    assert [row[0] for row in viewer.rows(ROWS)[1:]] == [
+        'ann fetch(place=[1, 0], knowledge={road: "<b>"})',
+        "ann run(Wait 1; Wait 2)taken",
+    ]

@@ -29,6 +29,7 @@ async def fetch(rover, place):
 
 async def errand():
     ann = Rover(name="ann", position=(0, 0))
+    ann.rehearse(fetch, (10, 0))
     ann.rehearse(fetch, (0, 5))
     ann.log.info("serial", number=2**63 + 1)
     await ann.start(fetch, (10, 0))
@@ -67,7 +68,7 @@ def test_firefox_replays_a_run(firefox, tmp_path):
         wait_until(lambda: text in firefox.execute_script(script, selector))
 
     def seek(text):
-        find("#time").send_keys(Keys.CONTROL, "a")
+        find("#time").click()
         ActionChains(firefox).send_keys(text, Keys.ENTER).perform()
 
     names = {}
@@ -77,13 +78,26 @@ def test_firefox_replays_a_run(firefox, tmp_path):
     wait_until(lambda: not firefox.find_elements(By.ID, "notice"))
     for canvas in firefox.find_elements(By.TAG_NAME, "canvas"):
         wait_until(lambda canvas=canvas: firefox.execute_script(HAS_INK, canvas))
-    wait_for("fetch([0, 5])", "#decisions table")
+    wait_for("fetch([10, 0])taken", "#decisions tr:nth-child(2)")
+    find("#decisions th:nth-child(2) button").click()
+    wait_for("fetch([0, 5])", "#decisions tr:nth-child(2)")
 
     find("#timeline canvas").send_keys(Keys.DOWN)
     seek("4")
     wait_for("position(4, 0)fuel42", "#readings")
+    find("#time").click()
+    ActionChains(firefox).send_keys("7", Keys.ESCAPE).perform()
+    wait_until(lambda: firefox.switch_to.active_element.tag_name == "body")
+    assert find("#time").get_property("value") == "4.000"
+    find("#records input").send_keys("t>99")
+    wait_for("t is from 0 to 10", "#hint")
+    find("#records input").clear()
     find("#records input").send_keys("event=serial", Keys.ENTER)
     wait_for("number: 9223372036854775809", "#detail")
+
+    find("#timeline .tool:last-child").click()
+    wait_until(lambda: find("#detail").is_displayed() and not find("#count").is_displayed())
+    ActionChains(firefox).send_keys(Keys.ESCAPE).perform()
 
     seek("9.9")
     find("#map .tool:last-child").click()

@@ -70,3 +70,9 @@ def test_the_page_uses_every_script_among_the_assets():
     assets = page.files("actorsim.viewer") / "assets"
     scripts = {file.name for file in assets.iterdir() if file.name.endswith(".js")}
     assert set(page.modules("main.js", {})) == scripts
+
+
+def test_a_page_that_would_show_none_of_its_actors_is_refused(run, tmp_path):
+    for part in ({"actors": ["c77"]}, {"actors": ["c0"], "since": 9}):
+        with pytest.raises(sim.LogError, match="would be empty"):
+            write_page(run.log, tmp_path / "page.html", **part)

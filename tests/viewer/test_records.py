@@ -182,7 +182,7 @@ def test_causes_go_back_to_the_start_or_say_that_there_are_more(viewer):
     viewer.open(rally, since=100.5)
     viewer.search("n=120")
     viewer.page.click("#records .event")
-    assert viewer.texts("#detail > div > :last-child")[-1].endswith("which is not in this page")
+    assert viewer.texts("#detail .links > :last-child")[-1].endswith("which is not in this page")
 
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])
@@ -199,3 +199,116 @@ def test_rows_after_the_cursor_have_the_contrast_that_wcag_asks_for(viewer, sche
     viewer.open(office)
     pair = luminance(".row.future", "color"), luminance("#records", "backgroundColor")
     assert max(pair) / min(pair) >= 4.5
+
+
+def test_a_search_compares_fields_and_says_why_it_finds_nothing(viewer):
+    viewer.open(office)
+    for search, expected in {
+        "t=0.333": ["m1"],
+        "t>0 t<=0.333": ["m1"],
+        "queue > 11": ["m12", "m0"],
+        "queue>=11 event==wait": ["m11", "m12"],
+        "role!=follower": ["m3", "m4"],
+        "event!=drop event!=send type=ball": ["m1"],
+    }.items():
+        viewer.search(search)
+        assert (viewer.texts("#records .actor"), viewer.texts("#hint")) == (expected, [""]), search
+    for search, hint in {
+        "queue>19": "Here queue is from 0 to 12.",
+        "role=boss": "Here role is one of follower, leader, leader-elect.",
+        "qeue=1": 'No record has a field "qeue".',
+        "queue>many": "> needs a number",
+        "<i>": 'No record has "<i>".',
+        "event=drop actor=m7": "no record matches them all",
+    }.items():
+        viewer.search(search)
+        assert hint in viewer.texts("#hint")[0]
+
+
+@pytest.mark.parametrize("is_enlarged", [False, True])
+def test_a_click_on_a_wait_opens_it_with_those_who_held_the_resource(viewer, is_enlarged):
+    viewer.open(office)
+    viewer.select("m3")
+    if is_enlarged:
+        viewer.page.locator("#timeline").get_by_label("Enlarge").click()
+    [label] = [text for text in viewer.written("#timeline canvas") if text.text == "wait for desk"]
+    viewer.page.click("#timeline canvas", position={"x": label.right, "y": label.y})
+    assert viewer.texts("#detail h3")[0].endswith("m3 wait at t = 0")
+    assert 0 < viewer.time < 3
+    holders = viewer.page.locator("#detail .links").first.locator("button")
+    assert holders.all_text_contents() == [f"m{n} from t = {n} to {n + 1}" for n in range(3)]
+    holders.last.click()
+    assert viewer.texts("#detail h3")[0].endswith("m2 grant at t = 2")
+    expect(viewer.page.locator("#timeline")).to_be_visible()
+
+
+def test_a_tick_of_an_enlarged_timeline_opens_its_record_whose_causes_have_tooltips(viewer):
+    viewer.open(rally, until=3.5)
+    viewer.page.locator("#timeline").get_by_label("Enlarge").click()
+    x = {text.text: text.x for text in viewer.written("#timeline canvas")}
+    viewer.page.click("#timeline canvas", position={"x": x["2"], "y": 45})
+    expect(viewer.page.locator("#detail h3").first).to_be_in_viewport()
+    cause = viewer.page.locator("#detail .link").first
+    assert "message={n: 1}" in cause.get_attribute("title")
+
+
+def test_the_timeline_keeps_the_selected_actor_when_a_record_opens(viewer):
+    async def main():
+        desk = sim.Resource(name="desk")
+        members = [Member(name=f"m{number}", position=(number, 0)) for number in range(9)]
+        for member in members:
+            member.rehearse(visit, desk)
+        await sim.all_of(*[member.start(visit, desk) for member in members])
+
+    viewer.open(main)
+    viewer.page.focus("#timeline canvas")
+    for _ in range(4):
+        viewer.page.keyboard.press("ArrowDown")
+    viewer.search("event=wait")
+    viewer.page.click("#records .event")
+    texts = viewer.written("#timeline canvas")
+    [name] = [text for text in texts if text.text == "m3"]
+    height = viewer.page.locator("#timeline canvas").bounding_box()["height"]
+    assert 20 < name.y < height - 3 * 17
+
+
+@pytest.mark.parametrize("part", [{"actors": ["bob"]}, {"actors": ["late"]}, {"since": 4.5}])
+def test_a_part_of_a_run_opens_on_its_actors_and_explains_the_failure(viewer, tmp_path, part):
+    async def catch(bob):
+        await bob.receive(Ball)
+        await burst(bob)
+
+    async def main():
+        await sim.sleep(1)
+        ann, bob = sim.Actor(name="ann"), sim.Actor(name="bob")
+        task = bob.start(catch)
+        ann.send(Ball(1), to=bob, delay=1)
+        await sim.sleep(3)
+        sim.Actor(name="late").start(lambda _: sim.sleep(0.01))
+        await task
+
+    viewer.open(log_of_failure(main, tmp_path, ValueError), **part)
+    [name] = part.get("actors", ["bob"])
+    assert name in [text.text for text in viewer.written("#timeline canvas")]
+    viewer.page.click("#problems button")
+    assert viewer.texts("#detail h3")[0].endswith("bob end at t = 5")
+    causes = [text.split()[1:3] for text in viewer.texts("#detail .link")]
+    assert causes == [["bob", "deliver"], ["ann", "send"], ["start", "behaviour=main"]]
+
+
+def test_a_span_that_began_before_the_page_has_its_true_start(viewer):
+    async def main():
+        ann = Member(name="ann")
+        for role in ("leader", "follower", "leader", "leader", "leader", "leader"):
+            await sim.sleep(1)
+            ann.role = role
+        steps = {name: sim.Step(lambda _: sim.sleep(1)) for name in "AB"}
+        await ann.start(sim.TaskNetwork(steps).route(*"ABAAAA"))
+
+    viewer.open(main, since=10.5)
+    tips = []
+    for text in viewer.written("#timeline canvas"):
+        if text.text in ("A", "role = leader"):
+            viewer.page.hover("#timeline canvas", position={"x": text.x + 20, "y": text.y})
+            tips += viewer.texts("#tip")
+    assert tips == ["A\nt = 8 to 12, lasting 4\n", "role = leader\nfrom t = 3 on"]

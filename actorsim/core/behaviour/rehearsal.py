@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import FunctionType
 from typing import Any, Generic, Literal, TypeVar
 
@@ -17,7 +18,8 @@ from actorsim.core.layers import stepping
 from actorsim.core.log import records
 from actorsim.core.log.reading import Log
 from actorsim.core.log.recorder import Recorder
-from actorsim.core.log.values import plain
+from actorsim.core.log.rehearsed import RecentRehearsals, script_text
+from actorsim.core.log.values import plain, text
 from actorsim.core.messaging.network import Network
 from actorsim.core.messaging.sending import Sent
 from actorsim.core.query.population import Population
@@ -105,7 +107,7 @@ def rehearse(
             kernel.add_note(error, note)
         raise
     if parent.observer is not None:
-        report(parent.observer, real, task.get_name(), args, rehearsal, clock.now, blocked)
+        report(real, task.get_name(), fn, args, knowledge, rehearsal, clock.now, blocked)
     return rehearsal
 
 
@@ -199,10 +201,11 @@ def blockage(clock: kernel.Clock, rehearsal: Rehearsal[Any, Any]) -> dict[str, l
 
 
 def report(
-    log: kernel.Observer,
     real: ActorState,
     behaviour: str,
+    fn: Any,
     args: tuple[Any, ...],
+    knowledge: Any,
     rehearsal: Rehearsal[Any, Any],
     ended: float,
     blocked: Any,
@@ -217,8 +220,27 @@ def report(
         for name, field in real.fields.items()
         if field.record and name != "position" and hasattr(rehearsal.actor, name)
     }
-    found = ([abridged(arg) for arg in args], value, attributes, blocked)
-    log.aside(records.Rehearsed, real.name, (behaviour, rehearsal.outcome, ended, motions, *found))
+    log: Any = real.clock.observer
+    number: Any = UNSET
+    # A rehearsal always has a log, so one within another would pay for this in an unlogged run.
+    if real.clock.parent is None:
+        log.rehearsals = log.rehearsals or RecentRehearsals()
+        number = log.rehearsals.add(real.clock.now, real.actor, fn, args, knowledge)
+    found = (rehearsal.outcome, ended, motions, [abridged(arg) for arg in args], value, attributes)
+    log.aside(
+        records.Rehearsed, real.name, (behaviour, *found, blocked, number, *givens(fn, knowledge))
+    )
+
+
+def givens(fn: Any, knowledge: Any) -> tuple[Any, Any, Any]:
+    """What tells options apart besides their arguments: keywords, knowledge and a script."""
+    keywords = fn.keywords if isinstance(fn, partial) else {}
+    script = script_text(fn)
+    return (
+        {text(name): abridged(value) for name, value in keywords.items()} or UNSET,
+        abridged(dict(knowledge)) if knowledge else UNSET,
+        UNSET if script is None else text(script[:MAX_LOGGED_BYTES]),
+    )
 
 
 def abridged(value: object) -> Any:

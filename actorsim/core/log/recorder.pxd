@@ -11,6 +11,7 @@ cdef class Recorder:
     cdef object file, token
     cdef readonly bytearray buffer
     cdef public long long seq
+    cdef public object rehearsals
 
     @cython.locals(clock=kernel.Clock)
     cpdef add(self, kind, actor, tuple fields)

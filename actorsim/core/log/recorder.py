@@ -9,6 +9,7 @@ from msgspec import UNSET
 from msgspec.json import Encoder
 
 from actorsim.core.log import failures, records, values
+from actorsim.core.log.rehearsed import RecentRehearsals
 from actorsim_clock import kernel
 
 BUFFER_BYTES = 1 << 16
@@ -26,6 +27,7 @@ class Recorder:
         self.file = file
         self.buffer = bytearray()
         self.seq = 0
+        self.rehearsals: RecentRehearsals | None = None
         # The token marks exceptions for this log. An exception may be pickled, or raised again.
         self.token = object()
         self.write({"format": records.FORMAT, "version": records.FORMAT_VERSION, **header})
@@ -59,6 +61,12 @@ class Recorder:
         self.write(record)
         self.seq += 1
         return self.seq - 1
+
+    def behaviour_called(self, actor: Any, fn: Any, args: Any, keywords: Any) -> None:
+        if self.rehearsals is not None:
+            number = self.rehearsals.take(actor, fn, args, keywords)
+            if number is not None:
+                self.aside(records.AsRehearsed, name_of(actor), (number,))
 
     def task_started(self, task: kernel.Task) -> int:
         behaviour = values.text(task.get_name())

@@ -9,7 +9,7 @@ from msgspec import Struct, UnsetType
 FORMAT = "actorsim-log"
 FORMAT_VERSION = 1
 # These events use up no `seq`, so that the others are numbered alike with them and without.
-ASIDES = frozenset({"rehearsal", "foresight", "resource", "sample"})
+ASIDES = frozenset({"rehearsal", "as_rehearsed", "foresight", "resource", "sample"})
 
 
 class Event(Struct, gc=False):
@@ -201,6 +201,7 @@ class Measure(Event):
     NAME = "measure"
     name: str
     value: Any
+    tally: bool | UnsetType
 
 
 class Layer(Event):
@@ -228,6 +229,15 @@ class Rehearsed(Event):
     value: Any
     attributes: dict[str, Any]
     blocked: dict[str, list[str]] | UnsetType
+    number: int | UnsetType
+    keywords: dict[str, Any] | UnsetType
+    knowledge: Any
+    script: str | UnsetType
+
+
+class AsRehearsed(Event):
+    NAME = "as_rehearsed"
+    rehearsal: int
 
 
 class Foresight(Event):

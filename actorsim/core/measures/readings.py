@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from msgspec import UNSET
+
 from actorsim.core.base.checks import not_async
 from actorsim.core.log import records
 from actorsim.core.log.values import plain, text
@@ -56,9 +58,11 @@ class Readings(State):
         return self.series[name]
 
     def record(self, name: str, value: Any) -> None:
-        self.series_of(name).add(self.clock.now, value)
+        series = self.series_of(name)
+        series.add(self.clock.now, value)
         if self.clock.observer is not None:
-            self.clock.observer.add(records.Measure, None, (text(name), plain(value)))
+            tally = series.kind == "tally" or UNSET
+            self.clock.observer.add(records.Measure, None, (text(name), plain(value), tally))
 
     def sample(self) -> None:
         """Take the sample that `every=` asks for: read each gauge, and log the values."""
@@ -113,4 +117,4 @@ def gauge(name: str, read: Callable[[], float]) -> None:
         raise TypeError(f"the gauge {name!r} needs a function, as in lambda: ..., not {read!r}")
     readings.register(name, lambda: {name: reading(name, read, False)})
     readings.gauges[name] = read
-    readings.series_of(name)
+    readings.series_of(name).kind = "samples"

@@ -6,13 +6,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from actorsim.core.base.varying import Varying, value_at
 
 
 class Series:
     def __init__(self) -> None:
+        # A level or an attribute has a value at all times. The others have one only at `times`.
+        self.kind: Literal["changes", "tally", "samples"] = "changes"
         self.times: list[float] = []
         self.values: list[Any] = []
 
@@ -35,6 +37,17 @@ class Series:
                 if value.ends < until:
                     points.append((value.ends, value.at(value.ends)))
                 points.append(corner := (until, value.at(until)))
+        return [time for time, _ in points], [value for _, value in points]
+
+    def outline(self, end: float) -> tuple[list[float], list[Any]]:
+        """The corners of its graph: straight lines between them give the value at every time."""
+        points = []
+        for time, until, value in zip(self.times, [*self.times[1:], end], self.values, strict=True):
+            # A value that was replaced in the same instant would be a spike.
+            if time == until < end:
+                continue
+            bends = [value.ends] if isinstance(value, Varying) and time < value.ends < until else []
+            points += [(corner, value_at(value, corner)) for corner in (time, *bends, until)]
         return [time for time, _ in points], [value for _, value in points]
 
     def sampled(self, grid: Iterable[float]) -> tuple[list[float], list[Any]]:

@@ -101,7 +101,7 @@ class RecordedObservations(Observations):
 
     def start(self) -> None:
         self.rows = part(self.clock, Tables).new(self.name)
-        part(self.clock, Readings).series_of(self.name)
+        part(self.clock, Readings).series_of(self.name).kind = "tally"
 
     def add(self, value: float) -> None:
         Observations.add(self, value)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from actorsim.core.log.reading import Log
+from actorsim.core.measures.selection import matching
 from actorsim.core.measures.series import Series, sample_times
 from actorsim.core.measures.tables import Columns, as_frame
 from actorsim.core.messaging.network import MessageCounts
@@ -47,17 +48,29 @@ class Run(Generic[T]):
 
     def series(self, name: str) -> tuple[list[float], list[Any]]:
         """The times and values of something recorded: each change, or each sample of `every`."""
+        series = self._kept(name)
+        if self._every is not None:
+            return series.sampled(takewhile(self.now.__ge__, sample_times(self._every)))
+        return series.changes(self.now)
+
+    def _kept(self, name: str) -> Series:
         if name not in self._series:
             raise KeyError(
                 f"no series {name!r} was kept; one needs record=True. "
                 + suggestion(name, self._series)
             )
         series = self._series[name]
-        if self._every is not None:
-            return series.sampled(takewhile(self.now.__ge__, sample_times(self._every)))
-        if not series.times:
+        if series.kind == "samples" and self._every is None:
             raise KeyError(f"{name!r} is sampled only if the run is given every=")
-        return series.changes(self.now)
+        return series
+
+    def _matching(self, pattern: str) -> dict[str, Series]:
+        if not isinstance(pattern, str):
+            raise TypeError(
+                f"a series is named by text, as in plot('desk.queue', '*.fuel'), not by {pattern!r}"
+            )
+        names = [] if pattern in self._series else matching(pattern, self.series_names)
+        return {name: self._kept(name) for name in names or [pattern]}
 
     @property
     def table_names(self) -> list[str]:

@@ -124,9 +124,7 @@ class Section(NamedTuple):
         grid = ceil(len(self.names) / columns), min(columns, len(self.names))
         for number, name in enumerate(self.names, 1):
             axes = part.add_subplot(*grid, number)
-            axes.spines[["top", "right"]].set_visible(False)
-            axes.grid(axis="y", alpha=0.3)
-            axes.set_axisbelow(True)
+            style(axes)
             title = visible(name) + self.draw_panel(axes, record, name)
             lines = map(literal, textwrap.wrap(title, PANEL_CHARACTERS))
             axes.set_title("\n".join(lines), fontsize="medium")
@@ -137,6 +135,12 @@ class Section(NamedTuple):
             labels = [literal(line) for line in self.lines[::step]]
             count = self.legend_columns(columns)
             part.legend(keys, labels, loc="outside lower center", ncols=count, frameon=False)
+
+
+def style(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.3)
+    axes.set_axisbelow(True)
 
 
 def literal(text: object) -> str:

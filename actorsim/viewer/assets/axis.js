@@ -15,8 +15,14 @@ export class TimeAxis {
 
   constructor(replay, focus, panel, length = replay.duration) {
     Object.assign(this, { replay, focus });
-    this.show(replay.start, length);
-    addZoomTools(panel, (by) => this.zoom(by, focus.time), () => this.zoom(0, focus.time));
+    this.show(focus.time, length);
+    addZoomTools(panel, (by) => this.zoom(by), () => this.zoom(0));
+  }
+
+  /** What a button zooms about: the cursor, or the middle if the cursor is out of sight. */
+  get centre() {
+    const { time } = this.focus;
+    return time >= this.from && time <= this.to ? time : this.from + this.length / 2;
   }
 
   get to() {
@@ -34,7 +40,7 @@ export class TimeAxis {
     this.focus.redraw();
   }
 
-  zoom(factor, anchor) {
+  zoom(factor, anchor = this.centre) {
     const { duration } = this.replay;
     const length = clamp(this.length / factor, duration * 1e-9, duration);
     this.show(anchor - ((anchor - this.from) * length) / this.length, length);

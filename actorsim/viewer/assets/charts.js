@@ -3,15 +3,17 @@
 import { TimeAxis } from "./axis.js";
 import { addDrag, element, find, legendEntry } from "./dom.js";
 import { changeDetector } from "./focus.js";
-import { brief, rounded } from "./format.js";
+import { brief, digitsToTell, rounded } from "./format.js";
 import { meanTrack } from "./mean.js";
 import { hue, theme } from "./palette.js";
 import { drawPlot } from "./plot.js";
 import { listCharts } from "./series.js";
 import { addTip } from "./tip.js";
+import { countLeading, countUpTo } from "./track.js";
 
 const CHARTS_LISTED = 60;
 const FAINT_LINES = 40;
+const OBSERVATIONS_LISTED = 6;
 
 export function showCharts(replay, focus, colours) {
   const panel = find("#charts");
@@ -90,7 +92,7 @@ class Figure {
   chooseLines() {
     const { lines, isCrowd, hasMean } = this.chart;
     const chosen = lines.find(({ actor }) => actor && actor === this.focus.selected);
-    const mean = hasMean ? [(this.mean ??= meanLine(lines))] : [];
+    const mean = hasMean ? [(this.mean ??= meanLine(lines, this.focus.replay))] : [];
     if (isCrowd) {
       this.faint ??= faintSample(lines);
       this.lines = [
@@ -110,22 +112,39 @@ class Figure {
       const [entry, readout] = [legendEntry(line.colour, line.label), element("b", "")];
       entry.append(readout);
       this.legend.append(entry);
-      return { readout, line };
+      return { readout, line: { ...line, digits: digitsFor(line) } };
     });
   }
 }
 
-function reading({ track, members = [] }, time) {
-  const value = track.at(time);
-  if (value === undefined) return "–";
-  const values = members.map((member) => member.at(time));
-  const odd = values.filter((one) => one !== undefined && !Number.isFinite(one)).length;
-  return brief(value, (x) => rounded(x, 5)) + (odd ? ` (without ${odd} not finite)` : "");
+/** A reading shows every step of its line, however small beside the value. */
+function digitsFor({ track, members }) {
+  const steps = members ? [] : track.keys.filter(({ slides }) => !slides);
+  return digitsToTell(steps.map(({ value }) => value).filter(Number.isFinite), 5);
 }
 
-function meanLine(lines) {
+function reading({ track, digits, isDots, members = [] }, time) {
+  const [value, number] = [track.at(time), (x) => rounded(x, digits)];
+  if (value === undefined) return "–";
+  if (isDots) return lastObserved(track.keys, time, number);
+  const values = members.map((member) => member.at(time));
+  const odd = values.filter((one) => one !== undefined && !Number.isFinite(one)).length;
+  return brief(value, number) + (odd ? ` (without ${odd} not finite)` : "");
+}
+
+/** The observations of the last instant that had any. */
+function lastObserved(keys, time, number) {
+  const last = countUpTo(keys, time);
+  const first = countLeading(last, (index) => keys[index].t < keys[last - 1].t);
+  const listed = keys.slice(first, Math.min(last, first + OBSERVATIONS_LISTED));
+  const more = last - first - listed.length;
+  return listed.map(({ value }) => number(value)).join(", ") + (more ? ` and ${more} more` : "");
+}
+
+function meanLine(lines, { hasAllActors }) {
   const members = lines.map(({ track }) => track);
-  return { label: "mean of all", track: meanTrack(members), members, style: { width: 2 } };
+  const label = hasAllActors ? "mean of all" : `mean of ${lines.length} shown`;
+  return { label, track: meanTrack(members), members, style: { width: 2 } };
 }
 
 /** An even sample of `lines`, drawn faintly, and the highest and the lowest, drawn less so. */

@@ -24,10 +24,12 @@ export function showClock(replay, focus) {
   function restore() {
     box.value = replay.formatTime(focus.time);
     complaint.textContent = "";
+    box.blur();
   }
 
   box.onchange = accept;
   box.onkeydown = ({ key }) => ({ Enter: accept, Escape: restore })[key]?.();
+  box.addEventListener("focus", () => box.select());
   box.onblur = () => focus.redraw();
   const hasMoved = changeDetector();
   focus.onDraw(box, () => {

@@ -1,5 +1,7 @@
 // Building the page's elements. Text always goes in as text, never as markup.
 
+import { clipped } from "./format.js";
+
 const ICONS = {
   "Zoom in": "M3 8h10M8 3v10",
   "Zoom out": "M3 8h10",
@@ -18,6 +20,11 @@ export function element(tag, className, ...children) {
   made.className = className;
   made.append(...children);
   return made;
+}
+
+/** Give a tooltip to something whose text may be cut off. */
+export function titled(made, text) {
+  return Object.assign(made, { title: clipped(text, 900) });
 }
 
 export function fact(label, value) {

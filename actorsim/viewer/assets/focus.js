@@ -21,7 +21,9 @@ export class Focus {
 
   constructor(replay) {
     this.replay = replay;
-    this.time = replay.start;
+    // A page of some actors begins when the first of them is there.
+    const first = replay.hasAllActors ? 0 : replay.actors[0]?.born ?? 0;
+    this.time = clamp(first, replay.start, replay.end);
   }
 
   get fadeTime() {
@@ -38,9 +40,9 @@ export class Focus {
     this.redraw();
   }
 
-  open(record) {
+  open(record, time = record ? momentOf(record) : this.time) {
     this.opened = record ?? null;
-    this.seek(record ? momentOf(record) : this.time);
+    this.seek(time);
     this.#openedAt = record && this.time;
   }
 

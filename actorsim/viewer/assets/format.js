@@ -12,6 +12,14 @@ export function rounded(value, digits = 6) {
   return Math.abs(value) >= 10 ** digits ? value.toFixed(0) : String(+value.toPrecision(digits));
 }
 
+/** How many digits tell each of `values` from the next, unless they differ only by rounding. */
+export function digitsToTell(values, least = 6) {
+  return values.reduce((digits, value, index) => {
+    const share = Math.abs(value - values[index - 1]) / Math.abs(value);
+    return share > 1e-12 ? Math.max(digits, Math.ceil(-Math.log10(share)) + 1) : digits;
+  }, least);
+}
+
 export function clipped(text, most) {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }

@@ -29,7 +29,9 @@ export function showHeading(replay, focus) {
   }
   const problem = (text, action) => button("reference bad", action, text);
   // A broken `always` ends no behaviour, and has a record of its own.
-  const violation = replay.records.findLast((record) => engineEvent(record) === "violation");
+  const isViolation = (record) => engineEvent(record) === "violation";
+  const violation = [...replay.explanations.values()].findLast(isViolation)
+    ?? replay.records.findLast(isViolation);
   const errors = (finish?.errors ?? []).map(({ error, actor, file, line, end: seq }) => {
     const place = [actor, file && `${file}, line ${line}`].filter(Boolean).join(", in ");
     return problem(`${place && `${place}: `}${error}`, () => {

@@ -3,6 +3,7 @@
 import { showCharts } from "./charts.js";
 import { chooseColours } from "./colours.js";
 import { showDecisions } from "./decisions.js";
+import { showDetail } from "./detail.js";
 import { addTool, find } from "./dom.js";
 import { Focus } from "./focus.js";
 import { showHeading } from "./heading.js";
@@ -26,6 +27,8 @@ async function openPage() {
   showHeading(replay, focus);
   showTransport(replay, focus);
   showInspector(focus);
+  // This comes first, as opening a record changes the size of the other panels.
+  showDetail(replay, focus);
   for (const show of [showDecisions, showMap, showTimeline, showCharts, showTable]) {
     show(replay, focus, colours);
   }

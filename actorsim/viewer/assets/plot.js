@@ -1,20 +1,22 @@
 // Drawing one chart.
 
-import { fillBox, freshPen, strokeLines, writeText } from "./canvas.js";
+import { fillBox, fillDisc, freshPen, strokeLines, writeText } from "./canvas.js";
 import { rounded, ticks } from "./format.js";
 import { theme } from "./palette.js";
+import { countLeading, countUpTo } from "./track.js";
 
 const [PLOT_TOP, PLOT_FOOT] = [8, 17];
 
 /**
- * Each of `lines` has a track, a colour, and perhaps `isFilled` or a stroke's `style`.
+ * Each of `lines` has a track, a colour, and perhaps `isFilled`, `isDots` or a stroke's `style`.
  * Returns the margin that the labels need.
  */
 export function drawPlot(canvas, lines, axis) {
   const { pen, height } = freshPen(canvas);
   const bottom = height - PLOT_FOOT;
   const end = Math.min(axis.to, axis.replay.end);
-  const slices = lines.map(({ track }) => track.slice(axis.from, end));
+  const slices = lines.map(({ track, isDots }) =>
+    isDots ? keysWithin(track.keys, axis.from, end) : track.slice(axis.from, end));
   const { low, high, isWhole } = rangeOf(slices);
   const y = (value) => bottom - ((value - low) / (high - low)) * (bottom - PLOT_TOP);
 
@@ -25,7 +27,8 @@ export function drawPlot(canvas, lines, axis) {
     fillBox(pen, axis.left, Math.round(y(value)), axis.right - axis.left, 1, theme.grid);
     writeText(pen, tickLabel(value), axis.left - 6, y(value), theme.muted, "right");
   }
-  lines.forEach(({ colour, style, isFilled }, index) => {
+  lines.forEach(({ colour, style, isFilled, isDots }, index) => {
+    if (isDots) return drawDots(pen, slices[index], axis, y, colour);
     // At full width, a line that turns every pixel or two would be a solid block.
     const isDense = slices[index].length > (axis.right - axis.left) / 2;
     const stroke = { ...style, width: (style?.width ?? 1.6) / (isDense ? 2 : 1) };
@@ -39,6 +42,22 @@ export function drawPlot(canvas, lines, axis) {
     }
   });
   return Math.ceil(Math.max(...values.map((value) => pen.measureText(tickLabel(value)).width))) + 8;
+}
+
+function keysWithin(keys, from, to) {
+  const first = countLeading(keys.length, (index) => keys[index].t < from);
+  return keys.slice(first, countUpTo(keys, to));
+}
+
+/** Each pixel has at most one dot, as a tally may have a great many. */
+function drawDots(pen, keys, axis, y, colour) {
+  const radius = keys.length > axis.right - axis.left ? 1.2 : 2.4;
+  const drawn = new Set();
+  for (const { t, value } of keys) {
+    const pixel = Math.round(axis.x(t)) * 1e4 + Math.round(y(value));
+    if (!drawn.has(pixel)) fillDisc(pen, axis.x(t), y(value), radius, colour);
+    drawn.add(pixel);
+  }
 }
 
 function tickLabel(value) {
@@ -58,6 +77,7 @@ function rangeOf(slices) {
       isWhole &&= Number.isInteger(value) && !slides;
     }
   }
+  if (low > high) [low, high] = [0, 1];
   // Zero belongs on the axis, unless it would flatten the line.
   if (low < high * 0.7 || low >= high) low = Math.min(low, 0);
   // What differs only by rounding is level.

@@ -1,7 +1,7 @@
 // Classifying the log's records, in the same way for every panel.
 
 // These events have no sequence number of their own: each has that of the record after it.
-const ASIDES = new Set(["rehearsal", "foresight", "resource", "sample"]);
+const ASIDES = new Set(["rehearsal", "as_rehearsed", "foresight", "resource", "sample"]);
 const BAD_EVENTS = new Set(["drop", "line_error", "timeout", "crash", "stall", "violation"]);
 const BAD_OUTCOMES = new Set(["failed", "no_route"]);
 const GOOD_ENDINGS = new Set([undefined, "closed"]);

@@ -6,6 +6,7 @@ import { Lane, closeSpan, legibleLength } from "./lane.js";
 import { LAYER_READERS } from "./layers.js";
 import { DECISION_READERS } from "./options.js";
 import { MARK_KINDS, engineEvent, isCategory, isNumbered, isTrouble } from "./records.js";
+import { Resource } from "./resources.js";
 import { spaceOf } from "./space.js";
 import { Track, addChange, addMotion, countLeading, countUpTo } from "./track.js";
 import { TRAFFIC_READERS, endHoldUp, findJams } from "./traffic.js";
@@ -80,6 +81,7 @@ export class Replay {
   messages = [];
   places = [];
   measures = new Map();
+  tallies = new Map();
   resources = new Map();
   spans = new Map();
   samples = new Map();
@@ -98,10 +100,14 @@ export class Replay {
   deciding = null;
   bids = new Map();
   answered = new Set();
+  // The options that were rehearsed, by the numbers of their rehearsals.
+  rehearsed = new Map();
 
   constructor(header, records) {
     const [actors, since, until] = header.part;
     Object.assign(this, { header, records, hasAllActors: actors.length === 0 });
+    // A part of a run also has the records that led to its failures, which are not replayed.
+    this.explanations = new Map(header.explanations?.map((record) => [record.seq, record]));
     this.start = Math.max(since ?? 0, 0);
     this.end = Math.max(Math.min(until ?? Infinity, records.at(-1)?.t ?? 0), this.start);
     // A run of one instant still needs an axis.
@@ -121,7 +127,8 @@ export class Replay {
   numbered(seq) {
     const { records } = this;
     const last = records[countLeading(records.length, (index) => records[index].seq <= seq) - 1];
-    return last && last.seq === seq && isNumbered(last) ? last : undefined;
+    if (last && last.seq === seq && isNumbered(last)) return last;
+    return this.explanations.get(seq);
   }
 
   /** Whether a record is one of `actor`'s, or of a namesake's, or is a contact of its watch. */
@@ -142,7 +149,9 @@ export class Replay {
     if (isMarked || isTrouble(record)) actor.lane.marks.push(record);
     if (event !== null && event !== "rehearsal") this.deciding = null;
     READERS.get(event)?.(this, actor, record);
-    if (event !== null && "resource" in record) this.readResource(record);
+    if (event !== null && "resource" in record) {
+      obtain(this.resources, record.resource, () => new Resource()).read(record, this.start);
+    }
   }
 
   ownerOf({ actor: name, t }, isNew) {
@@ -156,21 +165,6 @@ export class Replay {
       this.named.set(name, actor);
     }
     return actor;
-  }
-
-  readResource({ t, resource: name, queue, amount, action, capacity }) {
-    const make = () => ({ queue: new Track(), amount: new Track(), capacity: new Track() });
-    const resource = obtain(this.resources, name, make);
-    // Nobody waited or held before the first record. In a log of the first release, what a
-    // store held then is not known.
-    if (!resource.queue.keys.length && t >= this.start) {
-      resource.queue.set(0, 0);
-      if (action === "hold") resource.amount.set(0, 0);
-    }
-    resource.queue.set(t, queue);
-    resource.amount.set(t, amount);
-    resource.action ??= action;
-    if (capacity !== undefined) resource.capacity.set(t, capacity);
   }
 
   open(actor, kind, label, record) {
@@ -268,8 +262,9 @@ const READERS = new Map(Object.entries({
     const label = isCategory(value) ? `${name} = ${brief(value)}` : undefined;
     actor.replaceSpan(`.${name}`, "value", label, record);
   },
-  measure(replay, actor, { t, name, value }) {
-    obtain(replay.measures, name, () => new Track()).set(t, value);
+  measure(replay, actor, { t, name, value, tally }) {
+    if (tally) obtain(replay.tallies, name, () => new Track()).keys.push({ t, value });
+    else obtain(replay.measures, name, () => new Track()).set(t, value);
   },
   sample(replay, actor, { t, values }) {
     for (const [name, value] of Object.entries(values)) {

@@ -11,7 +11,7 @@ import { obtain } from "./util.js";
 const CATEGORIES = 12;
 // With more actors than this, a chart shows their mean over a faint sample of them.
 const NAMED_LINES = 8;
-const AMOUNT_NAMES = { hold: "in use", get: "level", put: "level" };
+const AMOUNT_NAMES = { hold: "in use", get: "level", put: "level", none: "amount" };
 
 export function listCharts(replay, colours) {
   const measures = new Map(replay.measures);
@@ -25,10 +25,15 @@ export function listCharts(replay, colours) {
     title,
     lines: [{ label: "last sample", colour: hue(0), track }],
   }));
+  const tallies = [...replay.tallies].map(([title, track]) => ({
+    title,
+    lines: [{ label: "last observed", colour: hue(0), track, isDots: true }],
+  }));
   const charts = [
     ...samples,
     ...stateCharts(replay, colours),
     ...levels,
+    ...tallies,
     ...attributeCharts(replay, colours),
     ...resources,
   ];
@@ -46,21 +51,27 @@ function resourceCharts(resources, measures) {
     measures.delete(name);
     return track;
   };
-  return [...resources].flatMap(([title, { queue, amount, capacity, action = "get" }]) => {
+  return [...resources].flatMap(([title, resource]) => {
+    const { amount, capacity, action = amount.keys[0]?.value ? "get" : "none" } = resource;
     const level = take(`${title}.holders`) ?? take(`${title}.level`) ?? amount;
-    const [takers, givers] = [take(`${title}.queue`), take(`${title}.put_queue`)];
+    const takers = take(`${title}.queue`) ?? resource.takers;
+    const givers = take(`${title}.put_queue`) ?? resource.givers;
+    const waiting = AMOUNT_NAMES[action] === "level" ? "waiting to get" : "waiting";
     const queues = [
-      { label: "waiting", colour: SPAN_COLOURS.wait, track: takers ?? queue, isFilled: true },
-      { label: "waiting to put", colour: hue(4), track: givers },
+      { label: waiting, colour: SPAN_COLOURS.wait, track: takers, isFilled: true },
+      { label: "waiting to put", colour: hue(4), track: givers, isFilled: true },
     ];
     const amounts = [
       { label: AMOUNT_NAMES[action], colour: SPAN_COLOURS.hold, track: level, isFilled: true },
       { label: "capacity", colour: SPAN_COLOURS.behaviour, track: capacity },
     ];
-    const isUsed = ({ label, track }) => label && track?.keys.some(({ value }) => value > 0);
+    const isUsed = ({ track }) => track.keys.some(({ value }) => value > 0);
+    // An event has no amount, and a resource that nobody wanted is of note only if it was shut.
+    const wasShut = capacity.keys.some(({ value }) => value === 0);
+    const hasAmount = action !== "wait" && (action !== "none" || wasShut);
     return [
       { title: `${title}: queue`, lines: queues.filter(isUsed) },
-      { title, lines: isUsed(amounts[0]) ? amounts.filter(isUsed) : [] },
+      { title, lines: hasAmount ? amounts.filter(({ track }) => hasNumbers(track)) : [] },
     ];
   });
 }

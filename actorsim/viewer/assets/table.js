@@ -1,12 +1,11 @@
 // The table of records, as a virtual list: only the rows in sight have elements.
 
-import { showDetail } from "./detail.js";
-import { button, element, find } from "./dom.js";
+import { button, element, find, titled } from "./dom.js";
 import { changeDetector } from "./focus.js";
 import { clipped, counted, details } from "./format.js";
 import { addListKeys } from "./keyboard.js";
 import { isNumbered, isTrouble } from "./records.js";
-import { searchTerms } from "./search.js";
+import { searchHint, searchTerms } from "./search.js";
 import { countUpTo } from "./track.js";
 import { largestOf } from "./util.js";
 
@@ -16,15 +15,15 @@ const RECORD_HEIGHT = 22;
 export function showTable(replay, focus) {
   const panel = find("#records");
   const [scroller, spacer, search] = [".scroller", ".spacer", "input"].map((s) => find(s, panel));
-  const [needsFiltering, wasOpened, hasMoved, isStale] = [1, 2, 3, 4].map(changeDetector);
+  const [needsFiltering, hasMoved, isStale] = [1, 2, 3].map(changeDetector);
   let rows = [];
   sizeColumns(replay, panel);
 
   function filter() {
     if (!needsFiltering(search.value, focus.selected)) return;
-    const terms = searchTerms(search.value);
+    const terms = searchTerms(search.value, replay);
     const { selected } = focus;
-    const found = replay.records.filter((record) => terms.every((matches) => matches(record)));
+    const found = replay.records.filter((record) => terms.every(({ matches }) => matches(record)));
     rows = selected ? found.filter((record) => replay.isAbout(record, selected)) : found;
     const total = replay.records.length;
     const share = [rows.length, total].map((count) => count.toLocaleString("en")).join(" of ");
@@ -35,6 +34,8 @@ export function showTable(replay, focus) {
       const text = `${others} more, not of ${selected.name}`;
       find("#count").append(button("reference", () => focus.select(null), text));
     }
+    const isBarren = terms.length > 0 && found.length === 0;
+    find("#hint").textContent = isBarren ? searchHint(terms, replay.records) : "";
     spacer.style.height = `${rows.length * RECORD_HEIGHT}px`;
   }
 
@@ -53,6 +54,7 @@ export function showTable(replay, focus) {
 
   function makeRow(index, past) {
     const record = rows[index];
+    const text = details(record);
     const row = element(
       "div",
       "row",
@@ -60,7 +62,7 @@ export function showTable(replay, focus) {
       element("span", "", replay.formatTime(record.t)),
       element("span", "actor", record.actor ?? ""),
       element("span", isTrouble(record) ? "event bad" : "event", record.event),
-      element("span", "", clipped(details(record), 400)),
+      titled(element("span", "", clipped(text, 400)), text),
     );
     row.classList.toggle("future", index >= past);
     row.classList.toggle("latest", index === past - 1);
@@ -85,7 +87,6 @@ export function showTable(replay, focus) {
   focus.onDraw(scroller, () => {
     const { opened } = focus;
     filter();
-    if (wasOpened(opened)) showDetail(replay, focus);
     const past = countUpTo(rows, focus.time);
     if (hasMoved(rows, past, opened, scroller.clientHeight)) follow(past);
     const first = Math.max(Math.floor(scroller.scrollTop / RECORD_HEIGHT) - 2, 0);

@@ -39,7 +39,8 @@ export function showTimeline(replay, focus, colours) {
     const wanted = filter.value.trim().toLowerCase();
     lanes = all.filter(({ actor, rows, text, busy }) => {
       if (actor === replay.model && !rows.length) return false;
-      return wanted ? text.includes(wanted) : isInSight(busy) || actor === focus.selected;
+      if (wanted) return text.includes(wanted);
+      return isInSight(busy) || actor === focus.selected || !replay.hasAllActors;
     });
     let top = 0;
     for (const lane of lanes) top = (lane.top = top) + lane.height;
@@ -50,12 +51,12 @@ export function showTimeline(replay, focus, colours) {
     return from <= axis.to && to >= axis.from;
   }
 
-  function revealSelected() {
-    const lane = lanes.find(({ actor }) => actor === focus.selected);
+  function revealLane(wanted) {
+    const lane = lanes.find(({ actor }) => actor === wanted);
     const room = canvas.clientHeight - RULER;
     const offset = lane?.top - scroller.scrollTop;
-    if (offset < 0 || offset + Math.min(lane?.height, room / 2) > room) {
-      scroller.scrollTop = lane.top - room / 4;
+    if (offset < 0 || offset + Math.min(lane?.height, room) > room) {
+      scroller.scrollTop = lane.top - clamp(room - lane.height, 0, room / 4);
     }
   }
 
@@ -128,9 +129,10 @@ export function showTimeline(replay, focus, colours) {
   addDrag(canvas, scrub, ({ offsetX: x, offsetY: y }) => {
     const actor = laneAt(y)?.actor;
     const isAnother = actor !== replay.model && actor !== focus.selected;
-    const [mark] = itemsAt(x, y).marks;
+    const { span, marks: [mark] } = itemsAt(x, y);
     if (x < axis.left - 4) focus.select(isAnother ? actor : null);
     else if (mark) focus.open(mark);
+    else if (span?.record.event) focus.open(span.record, axis.timeAt(x));
     else focus.seek(axis.timeAt(x));
   });
   addTip(canvas, (x, y) => {
@@ -156,8 +158,10 @@ export function showTimeline(replay, focus, colours) {
     axis.follow();
     const view = [axis.from, axis.length, focus.selected, filter.value, clientHeight];
     if (needsStacking(...view)) stack();
-    if (needsRevealing(focus.selected, axis.from, filter.value)) revealSelected();
-    if (hasMoved(focus.time) && !focus.selected) revealPresent();
+    // Opening a record takes room from the timeline, which must not lose the lane concerned.
+    const wanted = focus.selected ?? (focus.isAtOpened && replay.actorOf(focus.opened));
+    if (needsRevealing(wanted, axis.from, filter.value, clientHeight)) revealLane(wanted);
+    if (hasMoved(focus.time) && !wanted) revealPresent();
     if (isStale(...view, clientWidth, scroller.scrollTop, focus.themeVersion)) draw();
     axis.placeCursor(find(".cursor", panel));
   });

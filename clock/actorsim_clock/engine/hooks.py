@@ -39,6 +39,9 @@ class Threads(Protocol):
 class Observer(Protocol):
     """The writer of the log. Each method gives the number of its record, to be a later cause."""
 
+    def behaviour_called(self, actor: Any, fn: Any, args: Any, keywords: Any) -> None:
+        """Log it if `actor` has rehearsed this call. That record uses up no number."""
+
     def task_started(self, task: Any) -> int: ...
 
     def task_ended(self, task: Any) -> int: ...

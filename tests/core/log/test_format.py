@@ -92,6 +92,10 @@ async def every_event(script, space):
     sim.stage().places = {"home": (0, 0)}
     ann, bob = Robot(name="ann", position=(0, 0)), Robot(name="bob", position=(1, 1))
     ann.rehearse(travel)
+    ann.rehearse(charge, sim.Resource(), timeout=None, knowledge={"hurry": True})
+    bob.rehearse(sim.Script(["Wait 0"]).run)
+    await sim.Script(["Wait 0"]).run(bob)
+    sim.Tally("weight", record=True).add(1)
     sim.Layer("fire", [[0, 1]], record=True)
     sim.gauge("fuel", lambda: ann.fuel)
     await ann.start(sim.TaskNetwork({"Travel": sim.Step(travel)}).route("Travel"))
