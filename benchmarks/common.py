@@ -34,6 +34,10 @@ CALLS, CLERKS = 80_000, 10
 DEPOT_TIME = 100_000
 JOBS = 30_000
 
+# For missions.py.
+DRONES, FLIGHTS, FIELD, SPEED, DRAIN, CHARGE = 100, 500, 100, 10, 2, 5
+MACHINES, ROUNDS = 100, 250
+
 # For Mesa's examples. A town, a meadow and a sky are areas.
 SEED = 1
 TOWN, TOWNS, HOMOPHILY, MOST_MOVES = 50**2, 5, 0.4, 50
