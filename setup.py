@@ -13,7 +13,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-ROOTS = {"actorsim": Path(), "actorsim_clock": Path("clock")}
+ROOTS = {"actorsim": Path(), "actorsim_clock": Path("clock"), "actorsim_scripts": Path("scripts")}
 SOURCES = {
     ".".join(pxd.relative_to(root).with_suffix("").parts): pxd.with_suffix(".py")
     for package, root in ROOTS.items()

@@ -201,8 +201,8 @@ class Timer:
 class Task(asyncio.Task[Any]):
     actor: Any
     """For whom it works, if anyone."""
-    doing: str | None
-    """Shown in reports, after what it waits for: a script's line, say."""
+    doing: object
+    """Unless it is None, shown in reports, after what it waits for: a script's line, say."""
     daemon: bool
     from_behaviour: bool
     """Whether it is an actor's behaviour, or descends from one by any way but `spawn`."""

@@ -1,128 +1,132 @@
-"""One attempt at one line: its instruction, and the handling of its errors."""
+"""One attempt at one line: the call of its instruction, and how that ends."""
 
 from __future__ import annotations
 
 import asyncio
-from collections import deque
 from collections.abc import Iterable
 from inspect import isawaitable
-from typing import TYPE_CHECKING
+from typing import Any
 
-from actorsim_clock import Interrupted
+from actorsim_clock import Interrupted, kernel
 from actorsim_clock.kernel import suggestion
 from actorsim_scripts.errors import Fault, InstructionError, ScriptError
+from actorsim_scripts.execution import Execution
+from actorsim_scripts.handling import Handling
+from actorsim_scripts.inboxes import CURRENT_INBOX, Inbox
 from actorsim_scripts.parsing import Line
 from actorsim_scripts.states import Recovery, ScriptState
-from actorsim_scripts.tags import CURRENT_INBOX, Inbox, expect
 
-if TYPE_CHECKING:
-    from actorsim_scripts.execution import Execution
+BLOCKED = ScriptState.BLOCKED
 
 
 class Attempt:
-    """The instruction runs in the script's own task, so interrupts reach it as in any behaviour.
-
-    Error handlers run there too, once the instruction has ended. If it is waiting for tags, they
-    run in `handler_task` instead, so that it can go on waiting.
-    """
+    """The instruction runs in the script's own task, so interrupts reach it as in any behaviour."""
 
     def __init__(self, execution: Execution, line: Line, number: int) -> None:
+        self.begin(execution, line, number)
+
+    def begin(self, execution: Execution, line: Line, number: int) -> None:
+        """The initialiser, under a name whose arguments the .pxd can type."""
+        status, now = execution.status, execution.clock.now
+        # A rehearsal may join an attempt that is under way.
+        if status.began is None:
+            status.began, status.attempt = now, number
+        self.began: float = status.began
+        self.number = status.attempt
         self.execution = execution
         self.line = line
-        self.number = number
         self.task = execution.task
-        self.expecting = execution.status.expecting
+        self.others_cancelling = self.task.cancelling()
+        self.expecting = status.expecting
         self.inbox = self.open_inbox()
-        self.handlers_inbox: Inbox | None = None
-        self.handler_task: asyncio.Task[None] | None = None
-        self.errors: deque[InstructionError] = deque()
-        self.handled: set[str] = set()
-        self.recovery: Recovery | None = None
+        # None until there is an error.
+        self.handling: Handling | None = None
         self.is_under_way = True
         self.is_cancelled = False
         self.start_record = -1
+        execution.attempt = self
+        CURRENT_INBOX.set(self.inbox)
+        status.log(now, line)
+        if execution.clock.observer is not None:
+            script = {} if execution.file_name is None else {"script": execution.file_name}
+            self.start_record = execution.record(
+                "line", line=line.number, text=line.text, **script, attempt=self.number
+            )
 
     def open_inbox(self) -> Inbox:
-        execution = self.execution
-        return Inbox(execution.clock, execution.actor, self, execution.acting)
+        inbox = Inbox(self.execution.clock, self.execution.key, self.execution.acting)
+        inbox.open(self, self.expecting)
+        return inbox
 
-    async def run(self) -> Recovery | None:
-        """Carry out the line, and return what its error handlers decided, if anything."""
-        self.start_record = self.execution.log_line(self.line, self.number)
-        outer = CURRENT_INBOX.get()
-        CURRENT_INBOX.set(self.inbox)
-        try:
-            await self.carry_out()
-            if self.handler_task is not None:
-                await self.handler_task
-            if self.errors:
-                await self.recover()
-            return self.recovery
-        finally:
-            CURRENT_INBOX.set(outer)
-            if self.handler_task is not None:
-                self.handler_task.cancel()
-            self.close()
+    def time_left(self, duration: float) -> float:
+        """What is left of a `duration` since the instruction began."""
+        now = self.execution.clock.now
+        return duration if self.began == now else max(self.began + duration - now, 0)
 
-    def close(self) -> None:
-        self.inbox.close()
-        self.close_handlers_inbox()
+    def call(self) -> Any:
+        """Call the instruction. What it gives may have to be awaited."""
+        execution, instruction = self.execution, self.line.instruction
+        values, options = [execution.actor, *self.line.values], self.line.options
+        if options and isinstance(timeout := options.get("timeout"), int | float):
+            options = {**options, "timeout": self.time_left(timeout)}
+        if instruction.script_at is not None:
+            values.insert(1 + instruction.script_at, execution.script)
+        elif instruction.takes_script:
+            options = {**options, "script": execution.script}
+        function: kernel.Kept = instruction.function
+        result = function.value_in(execution.clock)(*values, **options)
+        execution.status.state = BLOCKED
+        return result
+
+    def expected_after(self, result: object) -> list[str]:
+        """The tags that the script must still wait for, as the instruction gave `result`."""
+        if result is ScriptState.FAILED or isinstance(result, Recovery):
+            raise self.fatal(f"it returned {result}. To fail, raise InstructionError(tag).")
+        if result is not BLOCKED:
+            return []
+        tags = self.expecting.copy()
+        if not tags:
+            raise self.fatal(
+                "it returned BLOCKED and expects no tag, so it would wait for ever. Take a "
+                "`script` keyword, and append the tag to script.expecting."
+            )
         self.expecting.clear()
-        self.execution.status.in_handler = False
-        self.execution.attempt = None
+        return tags
 
-    async def carry_out(self) -> None:
-        """Run the instruction, queue its errors, and log how it ended."""
-        outcome = "failed"
-        others_cancelling = self.task.cancelling()
-        try:
-            await self.call_instruction()
-            if not (self.errors or self.is_cancelled):
+    def end(self, error: BaseException | None) -> bool:
+        """The instruction has returned, or has raised `error`. False if that ends the script."""
+        outcome, goes_on = "failed", True
+        if error is None:
+            if not self.is_cancelled and (self.handling is None or not self.handling.errors):
                 outcome = "done"
-        except InstructionError as error:
-            self.enqueue(error)
-        except ExceptionGroup as group:
-            if not all(isinstance(error, InstructionError) for error in group.exceptions):
-                raise
-            for member in group.exceptions:
-                assert isinstance(member, InstructionError)
-                self.enqueue(member)
-        except (asyncio.CancelledError, Interrupted) as error:
-            is_ours = self.is_cancelled and self.task.cancelling() <= others_cancelling + 1
+        elif isinstance(error, asyncio.CancelledError | Interrupted):
+            is_ours = self.is_cancelled and self.task.cancelling() <= self.others_cancelling + 1
             if isinstance(error, Interrupted) or not is_ours:
-                outcome = "cancelled"
-                raise
-        finally:
-            if self.is_cancelled:
-                self.task.uncancel()
-            self.end_line(outcome)
+                outcome, goes_on = "cancelled", False
+        else:
+            members: Any = error.exceptions if isinstance(error, ExceptionGroup) else [error]
+            goes_on = all([isinstance(member, InstructionError) for member in members])  # noqa: C419
+            for member in members if goes_on else ():
+                self.enqueue(member)
+        if self.is_cancelled:
+            self.task.uncancel()
+        self.end_line(outcome)
+        return goes_on
 
     def end_line(self, outcome: str) -> None:
         if self.is_under_way:
             self.is_under_way = False
-            self.execution.status.under_way = None
-            self.execution.record("line_end", start=self.start_record, outcome=outcome)
+            self.execution.status.began = None
+            if self.execution.clock.observer is not None:
+                self.execution.record("line_end", start=self.start_record, outcome=outcome)
 
-    async def call_instruction(self) -> None:
-        execution, line = self.execution, self.line
-        options = line.options
-        if isinstance(timeout := options.get("timeout"), int | float):
-            options = {**options, "timeout": execution.status.time_left(timeout)}
-        result = line.instruction.call(execution.actor, execution.script, line.values, options)
-        execution.status.state = ScriptState.BLOCKED
-        if isawaitable(result):
-            result = await result
-        if result is ScriptState.FAILED or isinstance(result, Recovery):
-            raise self.fatal(f"it returned {result}. To fail, raise InstructionError(tag).")
-        if result is ScriptState.BLOCKED:
-            tags = self.expecting.copy()
-            if not tags:
-                raise self.fatal(
-                    "it returned BLOCKED and expects no tag, so it would wait for ever. Take a "
-                    "`script` keyword, and append the tag to script.expecting."
-                )
+    def close(self) -> None:
+        self.inbox.close()
+        if self.handling is not None:
+            self.handling.close()
+        if self.expecting:
             self.expecting.clear()
-            await expect(*tags)
+        self.execution.attempt = None
 
     def check_watched(self, tags: Iterable[str]) -> None:
         watched = self.execution.watch_list
@@ -137,89 +141,28 @@ class Attempt:
         line = self.line
         return ScriptError(Fault(self.execution.file, line.number, f"{line.text}: {cause}"))
 
-    def enqueue(self, error: InstructionError) -> None:
+    def enqueue(self, error: InstructionError) -> Handling:
         error.line, error.text, error.attempt = self.line.number, self.line.text, self.number
-        self.errors.append(error)
-        # The inbox opens now, so that a handler misses no tag that follows its error.
-        if self.handlers_inbox is None:
-            self.handlers_inbox = self.open_inbox()
+        if self.handling is None:
+            self.handling = Handling(self)
+        self.handling.add(error)
+        return self.handling
 
     def fail(self, error: InstructionError) -> None:
         """Take an error that was emitted."""
-        self.enqueue(error)
+        handling = self.enqueue(error)
         if asyncio.current_task() is self.task:
             # Whether the instruction waits on tags is known only once it waits.
-            self.execution.clock.loop.call_soon(self.react)
+            self.execution.clock.loop.call_soon(handling.react)
         else:
-            self.react()
-
-    def react(self) -> None:
-        """On an emitted error, hold an instruction that waits for tags, or else cancel it."""
-        is_dealt_with = self.is_cancelled or self.handler_task is not None
-        if is_dealt_with or not (self.errors and self.is_under_way):
-            return
-        if self.inbox.waits:
-            self.inbox.hold(True)
-            self.handler_task = self.execution.start_handler_task(self.recover_meanwhile())
-        else:
-            self.cancel_instruction()
+            handling.react()
 
     def cancel_instruction(self) -> None:
         if self.is_under_way:
             self.is_cancelled = True
             self.task.cancel()
 
-    async def recover_meanwhile(self) -> None:
-        """Handle errors while the instruction waits. A decision or a failure cancels it."""
-        try:
-            await self.recover()
-            if self.recovery is None:
-                self.handler_task = None
-        finally:
-            if self.handler_task is not None:
-                self.cancel_instruction()
-            self.inbox.hold(False)
 
-    async def recover(self) -> None:
-        """Handle the errors in turn. The last decision stands."""
-        CURRENT_INBOX.set(self.handlers_inbox)
-        while self.errors and self.recovery is not Recovery.ABORT:
-            error = self.errors.popleft()
-            # An error that is repeated faster than it is handled must not hold the script up.
-            if error.tag not in self.handled or (self.is_under_way and self.recovery is None):
-                self.handled.add(error.tag)
-                self.recovery = await self.handle(error) or self.recovery
-        self.close_handlers_inbox()
-
-    async def handle(self, error: InstructionError) -> Recovery | None:
-        execution = self.execution
-        execution.status.state = ScriptState.BLOCKED
-        execution.status.in_handler = True
-        decided: str | None = "unhandled"
-        try:
-            handler = execution.handler_for(error.tag)
-            if handler is None:
-                raise error
-            recovery = handler.get()(error, execution.actor)
-            if isawaitable(recovery):
-                recovery = await recovery
-            if not isinstance(recovery, Recovery | None):
-                raise self.fatal(
-                    f"{handler.label} returned {recovery!r}. Return Recovery.RETRY, Recovery.SKIP, "
-                    "Recovery.ABORT or None."
-                )
-            decided = None if recovery is None else recovery.value
-            return recovery
-        except InstructionError as unhandled:
-            raise self.fatal(
-                f"it failed with {str(unhandled).rstrip('.')}\nNo handler dealt with that. To "
-                f"recover, give the script error_handlers={{{unhandled.tag!r}: handler}}."
-            ) from unhandled
-        finally:
-            execution.status.in_handler = False
-            execution.log_error(self.start_record, error, decided)
-
-    def close_handlers_inbox(self) -> None:
-        if self.handlers_inbox is not None:
-            self.handlers_inbox.close()
-            self.handlers_inbox = None
+def must_be_awaited(result: object) -> bool:
+    """Speed trick: `isawaitable` is slow, and nearly every awaitable has this method."""
+    return hasattr(type(result), "__await__") or isawaitable(result)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from io import StringIO
 from shlex import shlex
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +14,6 @@ from actorsim_scripts.conversion import WHOLE_NUMBER
 from actorsim_scripts.errors import Fault, ScriptError
 from actorsim_scripts.instructions import ONE_WORD, folded
 from actorsim_scripts.signatures import Instruction, Quoted
-from actorsim_scripts.states import Cursor
 
 MAX_CHARACTERS = 5_000_000
 MAX_LINES = 100_000
@@ -22,6 +21,8 @@ MAX_LINE_LENGTH = 10_000
 MAX_DEPTH = 50
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+# What a shell treats specially, and the quotes that are mistaken for its own.
+NOT_PLAIN = re.compile(r"""['"#\\\u2018\u201c\u201e]""")
 FILE_NAME = re.compile(r".+\.\w+")
 
 
@@ -54,27 +55,6 @@ class Program(NamedTuple):
         return self
 
 
-def walk(block: Block, place: list[Cursor], depth: int = 0) -> Iterator[Line | Repeat]:
-    """The lines in the order in which they run, with a `Repeat` before each of its rounds.
-
-    It begins at `place`, which has a cursor for each block that is open, and keeps that up to date.
-    """
-    if len(place) == depth:
-        place.append(Cursor())
-    cursor = place[depth]
-    while cursor.index < len(block):
-        item = block[cursor.index]
-        if isinstance(item, Line):
-            yield item
-        else:
-            while item.times is None or cursor.rounds_done < item.times:
-                yield item
-                yield from walk(item.body, place, depth + 1)
-                del place[depth + 1 :]
-                cursor.rounds_done += 1
-        cursor.index, cursor.rounds_done = cursor.index + 1, 0
-
-
 def parse(text: str, known: Mapping[str, Instruction], file: str | None) -> Program:
     lines = LINE_END.split(text.rstrip(), MAX_LINES)
     if len(text) > MAX_CHARACTERS or len(lines) > MAX_LINES:
@@ -98,6 +78,9 @@ def split(line: str) -> list[str]:
     if len(line) > MAX_LINE_LENGTH:
         raise ValueError(f"a line may have {MAX_LINE_LENGTH:,} characters. Shorten it.")
     line = normalize("NFC", line)
+    if not NOT_PLAIN.search(line):
+        # Speed trick: shlex takes longer over a line than the line takes to run.
+        return line.split()
     stream = StringIO(line)
     lexer = shlex(stream, posix=True)
     lexer.whitespace_split = True

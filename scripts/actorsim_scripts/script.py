@@ -11,10 +11,12 @@ from typing import Any, ClassVar, Self, TypedDict, Unpack
 from actorsim_clock.kernel import Isolated, running
 from actorsim_scripts.errors import Fault, ScriptError, checked_tag
 from actorsim_scripts.execution import Execution
+from actorsim_scripts.following import follow
 from actorsim_scripts.instructions import Handler, Instructions
 from actorsim_scripts.parsing import MAX_CHARACTERS, parse
 from actorsim_scripts.signatures import kept_function
-from actorsim_scripts.states import ScriptState, Status
+from actorsim_scripts.states import ScriptState
+from actorsim_scripts.status import Status
 
 
 class Options(TypedDict, total=False):
@@ -84,13 +86,13 @@ class Script(Isolated):
 
     async def run(self, actor: Any) -> ScriptState:
         """Follow the script from its first line. Gives DONE, or FAILED if a handler aborted."""
-        return await self._follow(actor, from_start=True)
+        return await follow(self._execution(actor, from_start=True), self._program)
 
     async def resume(self, actor: Any) -> ScriptState:
         """As `run`, but from the line that it has reached, in the same round of each loop."""
-        return await self._follow(actor, from_start=False)
+        return await follow(self._execution(actor, from_start=False), self._program)
 
-    async def _follow(self, actor: Any, from_start: bool) -> ScriptState:
+    def _execution(self, actor: Any, from_start: bool) -> Execution:
         clock = running("a script")
         status = self._status
         if status.running:
@@ -103,9 +105,8 @@ class Script(Isolated):
             clock.observer.behaviour_called(actor, self.run if from_start else self.resume, (), {})
         status.expecting = []
         if from_start:
-            status.curr_instruction, status.logs, status.place = 0, [], []
-            status.under_way, status.in_handler = None, False
-        return await Execution(clock, self, status, actor).run()
+            status.rewind()
+        return Execution(clock, self, status, actor)
 
     @property
     def text(self) -> str:
@@ -133,7 +134,7 @@ class Script(Isolated):
     @property
     def logs(self) -> list[str]:
         """The latest messages of its latest run: lines begun, errors, and the texts of `Log`."""
-        return self._status.logs
+        return self._status.read_logs()
 
     def __copy__(self) -> Self:
         twin = Isolated.__new__(type(self))

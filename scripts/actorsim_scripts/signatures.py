@@ -142,10 +142,3 @@ class Instruction:
             else:
                 options[name] = self.options[name].convert(value)
         return plain, options
-
-    def call(self, actor: Any, script: Any, values: list[Any], options: dict[str, Any]) -> Any:
-        if self.script_at is not None:
-            values = [*values[: self.script_at], script, *values[self.script_at :]]
-        elif self.takes_script:
-            options = {**options, "script": script}
-        return self.function.get()(actor, *values, **options)

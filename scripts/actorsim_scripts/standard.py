@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from actorsim_clock import sleep
-from actorsim_clock.kernel import running
+from actorsim_clock.kernel import Waiting, running
 from actorsim_scripts.errors import InstructionError
+from actorsim_scripts.inboxes import CURRENT_INBOX
 from actorsim_scripts.tags import emit, expect
 
 if TYPE_CHECKING:
@@ -32,9 +33,10 @@ def check_wait(time: float) -> None:
     check_durations(time=time)
 
 
-async def wait(actor: Any, time: float, script: Script) -> None:
+def wait(actor: Any, time: float) -> Waiting[None]:
     """Let time pass."""
-    await sleep(script._status.time_left(time))
+    inbox: Any = CURRENT_INBOX.get()
+    return sleep(inbox.owner.time_left(time))
 
 
 def emit_tag(actor: Any, tag: str) -> None:
@@ -58,8 +60,7 @@ async def expect_tags(
 
 def log(actor: Any, text: str, *words: str, script: Script) -> None:
     """Write text to the script's logs, and to the run's."""
-    message = " ".join([text, *words])
-    script.logs.append(message)
-    observer = running("Log").observer
-    if observer is not None:
-        observer.record(message, actor, {"level": "info"})
+    message, clock = " ".join([text, *words]), running("Log")
+    script._status.log(clock.now, message)
+    if clock.observer is not None:
+        clock.observer.record(message, actor, {"level": "info"})

@@ -2,169 +2,14 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable
-from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from actorsim_clock import PLANNING, Planning
-from actorsim_clock.kernel import (
-    Clock,
-    Handle,
-    State,
-    Wait,
-    Waiting,
-    acting,
-    duration,
-    is_atom,
-    part,
-    planned,
-    running,
-)
+from actorsim_clock.kernel import Clock, Waiting, acting, duration, planned, running
 from actorsim_scripts.errors import InstructionError, checked_tag
+from actorsim_scripts.inboxes import CURRENT_INBOX, Expect, Inbox, inboxes_of, key_of
 
 T = TypeVar("T")
-
-# The inbox of the instruction or the handler that is running.
-CURRENT_INBOX: ContextVar[Inbox | None] = ContextVar("inbox", default=None)
-
-
-class Owner(Protocol):
-    """What an inbox needs of the attempt at a line that it serves."""
-
-    task: Any
-    expecting: list[str]
-
-    def fail(self, error: InstructionError) -> None: ...
-
-    def check_watched(self, tags: Iterable[str]) -> None: ...
-
-
-class Inbox:
-    """The tags emitted for an actor since a line began. Each one ends at most one `expect`.
-
-    It hears tags while it has an `owner`, and while anyone waits on it.
-    """
-
-    def __init__(self, clock: Clock, actor: Any, owner: Owner | None, acting: Any) -> None:
-        self.clock = clock
-        self.key = key_of(actor)
-        self.owner = owner
-        self.acting = acting
-        self.expecting = [] if owner is None else owner.expecting
-        self.payloads: dict[str, deque[Any]] = {}
-        self.waits: list[Expect] = []
-        self.held = False
-        self.update_listening()
-
-    def update_listening(self) -> None:
-        """Join or leave the inboxes to which `emit` delivers."""
-        inboxes = part(self.clock, Inboxes).by_actor
-        listed = inboxes.setdefault(self.key, {})
-        if self.owner is not None or self.waits:
-            listed[self] = None
-        else:
-            listed.pop(self, None)
-            if not listed:
-                del inboxes[self.key]
-
-    def put(self, tag: str, payload: Any) -> None:
-        self.payloads.setdefault(tag, deque()).append(payload)
-        self.settle()
-
-    def settle(self) -> None:
-        for wait in self.waits:
-            wait.collect()
-
-    def hold(self, held: bool) -> None:
-        """While the inbox is held, no wait ends, even if all of its tags have come."""
-        self.held = held
-        self.settle()
-
-    def close(self) -> None:
-        self.owner = None
-        self.expecting = []
-        self.hold(False)
-        self.update_listening()
-
-
-class Inboxes(State):
-    """The inboxes that are listening. A rehearsal begins with none, as it runs no real script."""
-
-    def __init__(self, clock: Clock) -> None:
-        super().__init__(clock)
-        self.by_actor: dict[object, dict[Inbox, None]] = {}
-
-    def fork(self, clock: Clock) -> Inboxes:
-        return Inboxes(clock)
-
-
-class Expect(Wait):
-    """A wait for tags, which reserves each as it comes and gives them back if it is withdrawn."""
-
-    def __init__(self, inbox: Inbox, tags: list[str]) -> None:
-        super().__init__(inbox.clock)
-        self.inbox = inbox
-        self.tags = tags
-        self.reserved: dict[str, Any] = {}
-        self.is_complete = False
-
-    def missing(self) -> list[str]:
-        return [tag for tag in self.tags if tag not in self.reserved]
-
-    def begin(self) -> None:
-        self.inbox.waits.append(self)
-        self.inbox.update_listening()
-        self.inbox.expecting.extend(self.tags)
-        self.collect()
-
-    def collect(self) -> None:
-        for tag in self.missing():
-            if payloads := self.inbox.payloads.get(tag):
-                self.reserved[tag] = payloads.popleft()
-                self.stop_showing(tag)
-        was_complete = self.is_complete
-        self.is_complete = len(self.reserved) == len(self.tags) and not self.inbox.held
-        if self.is_complete:
-            self.wake()
-        elif was_complete:
-            self.unwake()
-
-    def stop_showing(self, tag: str) -> None:
-        if tag in self.inbox.expecting:
-            self.inbox.expecting.remove(tag)
-
-    def commit(self) -> dict[str, Any]:
-        self.leave()
-        return {tag: self.reserved[tag] for tag in self.tags}
-
-    def withdraw(self) -> None:
-        self.leave()
-        for tag, payload in self.reserved.items():
-            self.inbox.payloads[tag].appendleft(payload)
-        self.inbox.settle()
-
-    def leave(self) -> None:
-        for tag in self.missing():
-            self.stop_showing(tag)
-        self.inbox.waits.remove(self)
-        self.inbox.update_listening()
-
-    def describe(self) -> str:
-        missing = self.missing()
-        if not missing:
-            return "its error handler to finish"
-        return f"the tag{'s' * (len(missing) > 1)} {' and '.join(map(repr, missing))}"
-
-
-def key_of(actor: Any) -> Any:
-    """A snapshot equals its actor, and a name is a name. Any other object is only itself."""
-    return actor if isinstance(actor, Handle) or is_atom(actor) else (id, id(actor))
-
-
-def inboxes_of(clock: Clock, actor: Any) -> list[Inbox]:
-    """The inboxes that are listening for the actor's tags, oldest first."""
-    return list(part(clock, Inboxes).by_actor.get(key_of(actor), ()))
 
 
 def emit(actor: Any, tag: str, payload: Any = None) -> None:
@@ -246,4 +91,4 @@ def current_inbox(clock: Clock) -> Inbox:
             "expect() waits for the tags of an actor: call it in an instruction of a script, or "
             "in a behaviour begun with actor.start()"
         )
-    return Inbox(clock, actor, None, actor)
+    return Inbox(clock, key_of(actor), actor)

@@ -15,9 +15,12 @@ from packaging.utils import canonicalize_name
 
 import actorsim as sim
 import actorsim_clock
+import actorsim_scripts
 
 
-@pytest.mark.parametrize("package", [sim, actorsim_clock], ids=lambda package: package.__name__)
+@pytest.mark.parametrize(
+    "package", [sim, actorsim_clock, actorsim_scripts], ids=lambda package: package.__name__
+)
 def test_every_hot_module_is_compiled_or_none_is(package):
     folder = Path(package.__file__).parent
     names = [

@@ -285,6 +285,17 @@ def test_an_endless_script_keeps_only_its_latest_logs():
 
 
 @pytest.mark.actorsim
+async def test_logs_that_are_read_in_mid_run_are_kept_up_to_date():
+    script = sim.Script("Repeat 600\nWait 1\nLog x\nEnd")
+    task = Robot().start(script.run)
+    await sim.sleep(1.5)
+    logs = script.logs
+    assert logs == ["t=0 line 2: Wait 1", "t=1 line 3: Log x", "x", "t=1 line 2: Wait 1"]
+    await task
+    assert (len(logs), logs[-2:]) == (1000, ["t=600 line 3: Log x", "x"])
+
+
+@pytest.mark.actorsim
 async def test_an_interrupted_script_runs_again_from_the_top_on_another_actor():
     one, other, script = Robot(), Robot(), sim.Script("Wait 2\nExpect A")
     task = one.start(script.run)

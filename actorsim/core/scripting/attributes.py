@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 from actorsim.core.actor import Actor
@@ -10,9 +11,10 @@ from actorsim.core.actors.declaring import CLASS_VARIABLE, annotations_of
 from actorsim.core.actors.fields import Field
 from actorsim_clock.kernel import suggestion
 from actorsim_scripts import InstructionError
-from actorsim_scripts.conversion import resolved, type_like, word_converter
+from actorsim_scripts.conversion import Converter, resolved, type_like, word_converter
 
 
+@lru_cache(maxsize=256)
 def settable_attributes(kind: type) -> dict[str, type]:
     """The attributes that a script may set, each with the class that last annotated it."""
     owners: dict[str, type] = {}
@@ -27,13 +29,14 @@ def settable_attributes(kind: type) -> dict[str, type]:
     return {name: owner for name, owner in owners.items() if not name.startswith("_")}
 
 
-def type_of(actor: Any, name: str, owner: type) -> Any:
-    """The attribute's annotation in the class `owner`, or else the type of its value."""
+@lru_cache(maxsize=1024)
+def annotated_converter(owner: type, name: str) -> Converter | None:
+    """The converter for the attribute's annotation in the class `owner`, if it has one."""
     annotations = annotations_of(owner)
     if name not in annotations:
-        return type_like(getattr(actor, name))
+        return None
     namespace = getattr(sys.modules.get(owner.__module__), "__dict__", {})
-    return resolved(annotations[name], namespace)
+    return word_converter(resolved(annotations[name], namespace))
 
 
 def set_attribute(actor: Any, attribute: str, value: str) -> None:
@@ -41,7 +44,8 @@ def set_attribute(actor: Any, attribute: str, value: str) -> None:
 
     Fails with NoAttribute or BadValue.
     """
-    owners = settable_attributes(type(actor))
+    kind: type = type(actor)
+    owners = settable_attributes(kind)
     if attribute not in owners:
         raise InstructionError(
             "NoAttribute",
@@ -49,8 +53,10 @@ def set_attribute(actor: Any, attribute: str, value: str) -> None:
             + suggestion(attribute, owners),
         )
     try:
-        kind = type_of(actor, attribute, owners[attribute])
-        converted = word_converter(kind).convert(value, attribute)
+        converter = annotated_converter(owners[attribute], attribute)
+        if converter is None:
+            converter = word_converter(type_like(getattr(actor, attribute)))
+        converted = converter.convert(value, attribute)
     except (TypeError, ValueError) as error:
         raise InstructionError("BadValue", str(error)) from None
     setattr(actor, attribute, converted)

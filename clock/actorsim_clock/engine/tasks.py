@@ -111,7 +111,7 @@ class Task(Outcome):
         self.prepare()
         self.name = None
         # Shown after what it waits for, in a report: a script's line, say.
-        self.doing: str | None = None
+        self.doing: object = None
         self.begun = self.supervised = self.is_branch = self.sets_timers = False
         # Whether it is an actor's behaviour, or descends from one by any way but `spawn`.
         self.from_behaviour = False
