@@ -50,6 +50,27 @@ class Predicate(core.Milestone):
             super().fail(error)
 
 
+class EventPredicate(core.Milestone):
+    """A predicate that can come to hold only at an event."""
+
+    def __init__(
+        self, name: str, holds: Any, reporting_failures: Any, shared: runtime.SharedState
+    ) -> None:
+        super().__init__(name, holds)
+        self.roots = []
+        self.holds, self.reporting_failures, self.shared = holds, reporting_failures, shared
+
+    def test(self) -> bool:
+        now = self.clock.now
+        try:
+            # The core also asks after mail that matched no handler, which is no event in SLAM.
+            self.is_reached = self.shared.last_event == now and self.holds(now)
+        except Exception:
+            with self.reporting_failures():
+                raise
+        return self.is_reached
+
+
 class Compiled:
     """A compiled model, which all its runs share. `text` is the generated Python source."""
 
@@ -129,7 +150,6 @@ class Compiled:
 
     def measure(self, measure: Variable, function: Any, shared: runtime.SharedState) -> None:
         reporting_failures = partial(self.reporting_failures, f"the {measure.role} {measure.name}")
-
         running = kernel.running("a SLAM model")
 
         def read() -> Any:
@@ -146,8 +166,7 @@ class Compiled:
             refuse = partial(self.unsolvable, measure)
             Predicate(measure.name, lambda: function(clock.now()), reporting_failures, refuse)
         else:
-            # The core also asks after mail that matched no handler, which is no event in SLAM.
-            core.milestone(measure.name, lambda: shared.last_event == running.now and read())
+            EventPredicate(measure.name, function, reporting_failures, shared)
 
     def unsolvable(self, predicate: Variable, error: Exception) -> SlamError:
         message = (

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 
 from actorsim.slam import program
 from actorsim.slam.errors import Location
@@ -259,7 +260,9 @@ class AgentWriter:
         for case in cases:
             weight = "1.0"
             if case.weight:
-                weight = f"{mark(case.weight.at)}weight({translate(case.weight)})"
+                weight = translate(case.weight)
+                if case.weight.form != "literal" or not 0 <= case.weight.subject < inf:
+                    weight = f"{mark(case.weight.at)}weight({weight})"
             weights.append(f"{weight} if {translate(case.guard)} else 0" if case.guard else weight)
         self.add(f"chosen = choose(me, [{', '.join(weights)}])")
         for index, case in enumerate(cases):

@@ -7,7 +7,6 @@ import math
 import operator
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from functools import reduce
 from random import Random
 from typing import Any, TypeAlias
@@ -21,19 +20,23 @@ NEVER = math.inf
 Entered: TypeAlias = "tuple[State, float] | None"
 
 
-@dataclass(slots=True)
 class State:
-    name: str
-    handlers: dict[type, Callable[[Record, float, Any], Entered]]
-    time_out: Callable[[Record, float], Entered]
+    def __init__(
+        self,
+        name: str,
+        handlers: dict[type, Callable[[Record, float, Any], Entered]],
+        time_out: Callable[[Record, float], Entered],
+    ) -> None:
+        self.name, self.handlers, self.time_out = name, handlers, time_out
 
 
-@dataclass(slots=True)
 class SharedState:
     """What the agents of one run share. `last_event` is the time of any agent's latest event."""
 
-    reporting_failures: Callable[[str], AbstractContextManager[None]]
-    last_event: float
+    def __init__(
+        self, reporting_failures: Callable[[str], AbstractContextManager[None]], last_event: float
+    ) -> None:
+        self.reporting_failures, self.last_event = reporting_failures, last_event
 
 
 class Record:
