@@ -5,10 +5,11 @@ from __future__ import annotations
 import warnings
 from typing import Any
 
+from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import LinearField
 from actorsim.core.actors.rates import NO_RATES, Rates
-from actorsim.core.actors.state import ActorState, live_state
-from actorsim.core.base.checks import finite
+from actorsim.core.actors.state import ActorState
+from actorsim.core.base import checks
 from actorsim_clock import kernel
 
 
@@ -26,7 +27,7 @@ class RateChange:
     def __enter__(self) -> None:
         if self.states is None:
             self.states = []
-        state = live_state(self.actor)
+        state = states.live_state(self.actor)
         if state.imposed:
             for name in self.rates:
                 state.take_over(name)
@@ -100,5 +101,6 @@ def changing(state: ActorState, rates: dict[str, Any]) -> RateChange:
             if name == "position":
                 fix = "Use moving(velocity)."
             raise TypeError(f"{type(state.actor).__name__} has no linear attribute {name!r}. {fix}")
-        checked[name] = finite(rate, f"the rate of {name}")
+        is_plain = checks.is_plainly_finite(rate)
+        checked[name] = float(rate) if is_plain else checks.finite(rate, f"the rate of {name}")
     return RateChange(state.actor, checked)

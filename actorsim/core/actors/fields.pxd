@@ -2,6 +2,7 @@ cimport cython
 from actorsim.core.actors cimport state as states
 from actorsim.core.actors.rates cimport Rates
 from actorsim.core.actors.state cimport ActorState
+from actorsim.core.base cimport checks
 from actorsim.core.base.varying cimport Ramp, Varying
 from actorsim_clock cimport kernel
 

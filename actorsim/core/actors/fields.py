@@ -14,6 +14,7 @@ from actorsim.core.actors.in_place import InPlaceChanges
 from actorsim.core.actors.measured import measure
 from actorsim.core.actors.rates import NO_RATES, Rates
 from actorsim.core.actors.state import ActorState
+from actorsim.core.base import checks
 from actorsim.core.base.checks import finite
 from actorsim.core.base.varying import Ramp, Varying
 from actorsim.core.log import records
@@ -158,9 +159,14 @@ class LinearField(Field):
             self.assign(state, state.read(self.name))
 
     def assign(self, state: ActorState, value: Any) -> None:
-        number = min(max(finite(value, f"{state.name}.{self.name}"), self.minimum), self.maximum)
+        if not checks.is_plainly_finite(value):
+            value = finite(value, f"{state.name}.{self.name}")
+        number = float(value)
+        number = min(max(number, self.minimum), self.maximum)
         rates = rates_of(state, self.name)
-        rate = fsum([*rates, self.rate] if self.rate and not state.stopped else rates)
+        if self.rate and not state.stopped:
+            rates = [*rates, self.rate]
+        rate = fsum(rates) if len(rates) > 1 else rates[0] if rates else 0.0
         bound = self.maximum if rate > 0 else self.minimum
         if rate and number != bound:
             self.store(state, Ramp(state.clock.now, number, rate, bound))

@@ -19,6 +19,14 @@ def finite(value: Any, what: str) -> float:
     raise ValueError(f"{what} must be finite, not {value!r}. Check how it was worked out.")
 
 
+def is_plainly_finite(value: Any) -> bool:
+    """Speed trick: ask this first, where wording `what` for `finite` costs more than the check."""
+    if type(value) is not float and type(value) is not int:
+        return False
+    number: float = value
+    return number - number == 0
+
+
 def not_negative(value: Any, what: str) -> Any:
     try:
         if value >= 0:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise, zip_longest
 from math import copysign, floor, inf, isfinite, sqrt, ulp
 from numbers import Real
@@ -21,6 +22,7 @@ ROUNDING = 4 * ulp(1.0)
 # How far past a computed root, in doublings of the last place, rounding may move a crossing.
 DOUBLINGS = 80
 MAX_DEGREE = 16
+NEVER = inf
 # The functions to which numpy's scalars hand their operators.
 UFUNCS: dict[str, Callable[..., Any]] = {
     "add": operator.add, "subtract": operator.sub, "multiply": operator.mul,
@@ -65,11 +67,13 @@ class Moment:
         self.is_after = is_after
         self.is_tie = False
         self.refusal: Unsolvable | None = None
-        self.next = self.corner = inf
+        self.next = self.corner = NEVER
 
     def note(self, time: float) -> None:
         """Note that the condition's answer may change at `time`."""
-        self.next = min(self.next, max(time, self.time + ulp(self.time)))
+        if time <= self.time:
+            time = self.time + ulp(self.time)
+        self.next = min(self.next, time)
 
     def note_corner(self, time: float) -> None:
         """Note that a value follows another polynomial from `time` on."""
@@ -85,7 +89,7 @@ class Moment:
         """The curve that has `value` at the origin, and changes at `rate`."""
         if not rate:
             return value
-        return Curve(self, (value, rate), ROUNDING * (abs(value) + abs(rate * self.time)))
+        return new_curve(self, [value, rate], ROUNDING * (abs(value) + abs(rate * self.time)))
 
 
 class Changing:
@@ -232,34 +236,72 @@ class Changing:
         return self.compare(other, True) == 0 if is_number(other) else NotImplemented
 
 
-class Curve(Changing):
-    """A polynomial in the time since the origin. At the moment, rounding is within `error`."""
+class Polynomial:
+    """A polynomial in the time since the origin. At the moment, rounding is within `error`.
+
+    Speed trick: this is the part of `Curve` that has C types. Cython's operators are not Python's.
+    """
 
     __slots__ = ("error", "moment", "terms")
 
-    def __init__(self, moment: Moment, terms: tuple[float, ...], error: float) -> None:
-        self.moment = moment
-        self.terms = terms
-        self.error = error
+    moment: Moment
+    terms: list[float]
+    error: float
 
     def elapsed(self) -> float:
         assert self.moment.origin is not None
-        return self.moment.time - self.moment.origin
+        origin = self.moment.origin
+        return self.moment.time - origin
 
     def size(self) -> float:
-        return value_of([abs(term) for term in self.terms], self.elapsed())
+        size, elapsed = 0.0, self.elapsed()
+        for term in reversed(self.terms):
+            size = size * elapsed + abs(term)
+        return size
 
     def like(self, terms: list[float], error: float) -> Any:
         """A curve with these coefficients at the same moment; a plain number if it is constant."""
         while len(terms) > 1 and not terms[-1]:
             terms.pop()
-        if len(terms) == 1 or not isfinite(terms[0]):
-            return terms[0]
+        constant = terms[0]
+        if len(terms) == 1 or not -NEVER < constant < NEVER:
+            return constant
         if len(terms) > MAX_DEGREE + 1:
             raise Unsolvable(f"its degree in time is above {MAX_DEGREE}")
-        curve = Curve(self.moment, tuple(terms), error)
+        curve = new_curve(self.moment, terms, error)
         curve.error += ROUNDING / 4 * curve.size()
         return curve
+
+    def plus(self, number: float) -> Any:
+        terms = list(self.terms)
+        terms[0] += number
+        return self.like(terms, self.error)
+
+    def value(self) -> float:
+        return value_of(self.terms, self.elapsed())
+
+    def sign(self, once_passed: bool = False) -> float:
+        moment, terms, elapsed = self.moment, self.terms, self.elapsed()
+        assert moment.origin is not None
+        origin = moment.origin
+        sign = value_of(terms, elapsed)
+        marks = [mark for mark in roots_and_turns(terms) if origin + mark > moment.time]
+        if abs(sign) <= self.error:
+            while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * self.error:
+                del marks[0]
+            sign = moment.tie(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
+        if marks:
+            time = origin + marks[0]
+            if once_passed and len(terms) == 2:
+                time = earliest(partial(has_passed, terms, origin), time, inf)
+            moment.note(time)
+        return sign
+
+
+class Curve(Polynomial, Changing):
+    """A polynomial as a number. Made by `new_curve`."""
+
+    __slots__ = ()
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, Curve):
@@ -267,7 +309,7 @@ class Curve(Changing):
             return self.like(terms, self.error + other.error)
         if not is_fixed(other):
             return NotImplemented
-        return self.like([self.terms[0] + float(other), *self.terms[1:]], self.error)
+        return self.plus(float(other))
 
     def __mul__(self, other: Any) -> Any:
         if isinstance(other, Curve):
@@ -283,8 +325,11 @@ class Curve(Changing):
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> Curve:
-        return Curve(self.moment, tuple([-term for term in self.terms]), self.error)
+    def __neg__(self) -> Any:
+        return new_curve(self.moment, [-term for term in self.terms], self.error)
+
+    def __sub__(self, other: Any) -> Any:
+        return self.plus(float(-other)) if is_fixed(other) else self + -other
 
     def __truediv__(self, other: Any) -> Any:
         if isinstance(other, Changing):
@@ -299,25 +344,15 @@ class Curve(Changing):
             raise ValueError("the square root of a negative number is not defined")
         return Surd(0.0, 1.0, self)
 
-    def value(self) -> float:
-        return value_of(self.terms, self.elapsed())
 
-    def sign(self, once_passed: bool = False) -> float:
-        moment, terms, elapsed = self.moment, self.terms, self.elapsed()
-        origin = moment.origin
-        assert origin is not None
-        sign = value_of(terms, elapsed)
-        marks = [mark for mark in roots_and_turns(terms) if origin + mark > moment.time]
-        if abs(sign) <= self.error:
-            while marks and abs(value_of(terms, (elapsed + marks[0]) / 2)) <= 2 * self.error:
-                del marks[0]
-            sign = moment.tie(value_of(terms, (elapsed + marks[0]) / 2) if marks else terms[-1])
-        if marks:
-            time = origin + marks[0]
-            if once_passed and len(terms) == 2:
-                time = earliest(lambda t: value_of(terms, t - origin) * terms[1] >= 0, time, inf)
-            moment.note(time)
-        return sign
+def new_curve(moment: Moment, terms: list[float], error: float) -> Polynomial:
+    curve: Polynomial = Polynomial.__new__(Curve)
+    curve.moment, curve.terms, curve.error = moment, terms, error
+    return curve
+
+
+def has_passed(line: list[float], origin: float, time: float) -> bool:
+    return value_of(line, time - origin) * line[1] >= 0
 
 
 class Surd(Changing):
@@ -403,11 +438,13 @@ class Ratio(Changing):
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, float | int | Changing | Real)
+    return isinstance(value, (float, int, Changing, Real))
 
 
 def is_fixed(value: object) -> bool:
-    return not isinstance(value, Changing) and isinstance(value, Real)
+    # Speed trick: an abstract class is slow to ask.
+    is_plain = type(value) is float or type(value) is int
+    return is_plain or (not isinstance(value, Changing) and isinstance(value, Real))
 
 
 def estimate(number: Any) -> float:
@@ -419,7 +456,7 @@ def sign_of(number: Any) -> float:
     return copysign(1.0, sign) if sign else 0.0
 
 
-def value_of(terms: Any, x: float) -> float:
+def value_of(terms: list[float], x: float) -> float:
     """A polynomial at `x`, by Horner's rule. The constant term comes first."""
     value = 0.0
     for term in reversed(terms):
@@ -427,7 +464,7 @@ def value_of(terms: Any, x: float) -> float:
     return value
 
 
-def roots_and_turns(terms: Any) -> list[float]:
+def roots_and_turns(terms: list[float]) -> list[float]:
     """In order, a polynomial's roots, and the turning points at which it might touch zero."""
     if len(terms) == 2:
         return [-terms[0] / terms[1]]
@@ -443,8 +480,12 @@ def roots_and_turns(terms: Any) -> list[float]:
     for low, high in pairwise([-beyond, *turns, beyond]):
         sign = copysign(1, value_of(terms, high))
         if sign * value_of(terms, low) < 0:
-            marks.append(boundary(lambda x, sign=sign: sign * value_of(terms, x) >= 0, low, high))  # type: ignore[misc]
+            marks.append(boundary(partial(has_sign, terms, sign), low, high))
     return sorted(marks)
+
+
+def has_sign(terms: list[float], sign: float, x: float) -> bool:
+    return sign * value_of(terms, x) >= 0
 
 
 def boundary(test: Callable[[float], bool], low: float, high: float) -> float:
@@ -469,6 +510,10 @@ def earliest(test: Callable[[float], bool], root: float, limit: float) -> float:
     return inf
 
 
+def agreeing(holds: Callable[[Moment], object], wanted: bool, root: float, limit: float) -> float:
+    return earliest(lambda time: bool(holds(Moment(time))) is wanted, root, limit)
+
+
 def changes(
     holds: Callable[[Moment], object], start: float, truth: bool
 ) -> Iterator[tuple[float, bool]]:
@@ -478,10 +523,6 @@ def changes(
     that is undone at once, as when a falling level equals a number. The others only say how far
     the search has come, which may have no end.
     """
-
-    def agreeing(wanted: bool, limit: float) -> float:
-        return earliest(lambda time: bool(holds(Moment(time))) is wanted, last, limit)
-
     time = origin = last = start
     while True:
         after = Moment(time, origin, True)
@@ -489,10 +530,10 @@ def changes(
         passing = after.is_tie and lasting is truth and time > start
         if passing and bool(holds(Moment(time, origin))) is not truth:
             truth = not truth
-            found = agreeing(truth, last + (after.next - last) / 2)
+            found = agreeing(holds, truth, last, last + (after.next - last) / 2)
             last = last if found == inf else found
             yield last, truth
-        if lasting is not truth and (found := agreeing(lasting, after.next)) < inf:
+        if lasting is not truth and (found := agreeing(holds, lasting, last, after.next)) < inf:
             last, truth = found, lasting
             yield last, truth
         time = after.next

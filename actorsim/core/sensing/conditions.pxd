@@ -14,3 +14,5 @@ cdef class Condition(Reader):
     @cython.locals(now=double)
     cpdef holds_now(self)
     cpdef look(self)
+    @cython.locals(last=double, horizon=double, step=double, time=double)
+    cpdef double search(self, truth) except? -1

@@ -23,6 +23,7 @@ from actorsim.core.base.curves import Moment, Unsolvable
 from actorsim.core.query import selection
 from actorsim.core.query.patterns import Query
 from actorsim.core.sensing.probes import Probe
+from actorsim.core.sensing.reach import Reach
 from actorsim.core.sensing.readers import FEW, Reader
 from actorsim.core.sensing.tracking import MAX_LAPS
 from actorsim_clock import kernel
@@ -55,7 +56,7 @@ class Condition(Reader):
         every: float | None,
         held: Collection[int] = (),
     ) -> None:
-        super().__init__(clock)
+        Reader.__init__(self, clock)
         self.label, self.roots, self.every, self.held = label, roots, every, held
         self.probe = Probe(self)
         # With more sources than this, most are likely to be of no concern any more.
@@ -127,7 +128,7 @@ class Condition(Reader):
         """Forget what was read, and work out afresh what the functions can reach."""
         self.forget()
         self.is_outdated, self.most_sources = False, 0
-        self.probe = Probe(self, self.held)
+        self.probe.reach = Reach(self, self.held)
         if not self.roots or not (self.is_costly or len(self.run.open) > FEW):
             self.poll()
         self.probe.reach.note_all(self.roots)
@@ -202,8 +203,11 @@ class Condition(Reader):
 
     def next_step(self) -> float:
         """When a layer that it has read next steps, which has it solved again."""
-        keys = [source.key for source in self.sources]
-        return min([key.due for key in keys if getattr(key, "has_timer", False)], default=inf)
+        step = inf
+        for source in self.sources:
+            if getattr(source.key, "has_timer", False):
+                step = min(step, source.key.due)
+        return step
 
     def when_failing(self, error: Exception) -> float:
         """When to look again, as the search met `error`. An error to come waits for its time."""

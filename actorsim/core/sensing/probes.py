@@ -14,7 +14,6 @@ notes what was read. A new kind of changing value takes part in three steps:
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -52,9 +51,9 @@ class AttributeSource(Source):
 
 
 class Probe:
-    def __init__(self, reader: Reader, held: Collection[int] = ()) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.reader, self.clock = reader, reader.clock
-        self.reach = Reach(reader, held)
+        self.reach = Reach(reader)
         self.moment = Moment(self.clock.now)
         # Whether anything was read that changes with time alone.
         self.is_changing = False
@@ -120,7 +119,7 @@ class Probe:
             return value
         if state.frozen_at is not None or self.moment.time >= value.ends:
             return value.at(self.moment.time if state.frozen_at is None else state.frozen_at)
-        seen = solving.FutureState(state, self.ahead()).read(name)
+        seen = solving.future_value(state, value, self.ahead())
         if isinstance(value, Ramp) or self.moment.origin is None:
             return seen
         return (OnEarth(), OnEarth(), *seen[2:]) if spaces.space_of(self.clock).curvature else seen

@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable
 from datetime import date, timedelta
 from enum import Enum, EnumType
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Number
 from operator import eq, is_
 from types import (
@@ -24,8 +24,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import Field
-from actorsim.core.actors.state import ActorState, is_actor
+from actorsim.core.actors.state import ActorState
 from actorsim.core.base.varying import Varying
 from actorsim.core.query import bounds
 from actorsim.core.query import expressions as ex
@@ -51,13 +52,15 @@ PURE_MODULES = ("builtins", "math", "_operator")
 OPERATORS = """bool len iter next reversed contains getitem missing getattr getattribute call hash
     eq ne lt le gt ge add radd sub rsub mul rmul truediv rtruediv floordiv mod pow neg abs
     and or xor invert matmul float int index round enter exit format str"""
-IMPLICIT = [f"__{name}__" for name in OPERATORS.split()]
+IMPLICIT = frozenset(f"__{name}__" for name in OPERATORS.split())
 # To follow more functions than this, or objects in one collection, would cost more than polling.
 MOST = 32
 
 
 def is_plain(value: Any) -> bool:
     """Whether `value` never changes, and leads to nothing that does."""
+    if type(value) is FunctionType:
+        return False
     if value is MISSING or kernel.is_atom(value) or isinstance(value, IMMUTABLE):
         return True
     # numpy's scalars and functions have a hash, and its arrays have none.
@@ -74,7 +77,7 @@ def is_plain_class(kind: type) -> bool:
 def is_mutable(value: Any) -> bool:
     """Whether an expression's answer for `value` could change with no assignment."""
     return not (
-        bounds.is_key(value) or isinstance(value, Varying | kernel.HandleBase) or is_plain(value)
+        bounds.is_key(value) or isinstance(value, (Varying, kernel.HandleBase)) or is_plain(value)
     )
 
 
@@ -91,7 +94,9 @@ class Variable(Input):
 class Contents(Input):
     def leads_in(self, seen: Any) -> list[Any]:
         # Actors tell of their own changes, so only their classes matter.
-        leads = [type(item) if is_actor(item) else item for item in seen if not is_plain(item)]
+        leads = [
+            type(item) if states.is_actor(item) else item for item in seen if not is_plain(item)
+        ]
         return list({id(lead): lead for lead in leads}.values())
 
 
@@ -113,7 +118,7 @@ class Reach:
     def note(self, value: Any) -> None:
         if type(value) in kernel.ATOMS:
             return
-        if is_actor(value):
+        if states.is_actor(value):
             value = type(value)
         if id(value) in self.noted or is_plain(value) or self.reader.is_polled:
             return
@@ -223,9 +228,9 @@ class Reach:
             # A user's subclass of a facility has attributes of its own.
             self.reader.poll()
         for base in users_classes(kind):
-            for name in IMPLICIT:
-                if isinstance(vars(base).get(name), FunctionType):
-                    self.note(vars(base)[name])
+            for name, member in vars(base).items():
+                if name in IMPLICIT and isinstance(member, FunctionType):
+                    self.note(member)
         self.add_holder(kind)
 
     def note_names(self, names: Iterable[str]) -> None:
@@ -245,7 +250,8 @@ class Reach:
     def look_up(self, holder: Any, name: str) -> None:
         is_class = isinstance(holder, type)
         is_variable = not is_class and name in getattr(holder, "__dict__", ())
-        for base in users_classes(holder if is_class else type(holder)):
+        kind: type = holder if is_class else type(holder)
+        for base in users_classes(kind):
             member = vars(base).get(name, MISSING)
             if member is MISSING or isinstance(member, Field):
                 continue
@@ -265,6 +271,7 @@ def values_of(collection: Any) -> list[Any]:
     return [collection.values()] if isinstance(collection, dict) else []
 
 
+@lru_cache(maxsize=1024)
 def users_classes(kind: type) -> list[type]:
     return [base for base in kind.__mro__ if base.__module__ != "builtins" and not is_ours(base)]
 

@@ -27,19 +27,25 @@ class FutureState:
     def __init__(self, state: ActorState, moment: Moment) -> None:
         self.state = state
         self.moment = moment
-        self.actor = self.handle = state.actor
-        self.values = state.values
+        self.actor = self.handle = self.state.actor
+        self.values = self.state.values
 
     def read(self, name: str) -> Any:
-        value, moment = self.state.raw(name), self.moment
-        if not isinstance(value, Varying):
-            return value
-        if moment.origin is None or moment.time >= value.ends:
-            return value.at(moment.time)
-        if not isinstance(value, Ramp):
-            return position_at(self.state, moment)
-        moment.note_corner(value.ends)
-        return moment.line(value.at(moment.origin), value.rate)
+        return future_value(self.state, self.state.raw(name), self.moment)
+
+
+def future_value(state: ActorState, value: Any, moment: Moment) -> Any:
+    """One of the values that `state` stores, as it will be at `moment`."""
+    if not isinstance(value, Varying):
+        return value
+    varying: Varying = value
+    if moment.origin is None or moment.time >= varying.ends:
+        return varying.at(moment.time)
+    if not isinstance(value, Ramp):
+        return position_at(state, moment)
+    ramp: Ramp = value
+    moment.note_corner(ramp.ends)
+    return moment.line(ramp.at(moment.origin), ramp.rate)
 
 
 def position_at(state: ActorState, moment: Moment) -> tuple[Any, ...]:
@@ -66,6 +72,8 @@ def changes(condition: Expression, state: ActorState, truth: bool) -> Iterator[t
 
 def check_solvable(condition: Expression, fields: Any, caller: str) -> None:
     """Refuse a condition that is no polynomial in the attributes that can have a rate."""
+    if condition.as_bound is not None:
+        return
     varying: set[int] = set()
     for node in reversed(condition.walk()):
         varies = [id(side) in varying for side in node.operands]

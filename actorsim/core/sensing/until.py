@@ -18,7 +18,8 @@ class Awaited(Condition):
 
     def __init__(self, wait: UntilHolds) -> None:
         held = bytecode.held_cells(wait.holds)
-        super().__init__(wait.clock, f"the condition {wait.name}", [wait.given], wait.every, held)
+        label = f"the condition {wait.name}"
+        Condition.__init__(self, wait.clock, label, [wait.given], wait.every, held)
         self.wait = wait
 
     def test(self) -> bool:
@@ -30,6 +31,11 @@ class Awaited(Condition):
     def fail(self, error: Exception) -> None:
         self.wait.failure = error
         self.wait.wake()
+
+    def close(self) -> None:
+        Condition.close(self)
+        # The probe refers back to this, and would leave both to the garbage collector.
+        del self.probe
 
     def on_time(self) -> None:
         # Now, and not as the instant ends, so that a timeout at the same time does not win.

@@ -66,7 +66,10 @@ class Path(Course):
         self.speed, self.sway = speed, 0.0
         self.points = points
         self.times = [since]
-        for index in range(1, len(points)):
+        self.time_legs(speed)
+
+    def time_legs(self, speed: float) -> None:
+        for index in range(1, len(self.points)):
             length = self.length_of(index)
             arrival = self.ends + length / speed
             if length:
@@ -146,12 +149,13 @@ class Carried(Course):
 
     def offsets(self) -> list[Point]:
         """The offsets of the whole chain of riders, from the root's rider to this one."""
-        offsets = []
+        offsets = [self.offset]
         link: Any = self
-        while link is not self.root:
-            offsets.append(link.offset)
+        while link.carrier is not self.root:
             link = link.carrier
-        return offsets[::-1]
+            offsets.append(link.offset)
+        offsets.reverse()
+        return offsets
 
     def at(self, time: float) -> Any:
         point = self.root.at(time)

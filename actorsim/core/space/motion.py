@@ -12,8 +12,7 @@ from actorsim.core.actors import state as states
 from actorsim.core.actors.changing import RateChange
 from actorsim.core.actors.fields import Field
 from actorsim.core.actors.state import ActorState
-from actorsim.core.base import varying
-from actorsim.core.base.checks import finite
+from actorsim.core.base import checks, varying
 from actorsim.core.log import records
 from actorsim.core.space import geometry, spaces
 from actorsim.core.space.courses import Carried, Course, Path, Point, motion_at
@@ -149,6 +148,10 @@ class Move(kernel.Wait):
     """The wait of `actor.move()`: it sets a path, and wakes at the arrival."""
 
     def __init__(self, state: ActorState, waypoints: tuple[Any, ...], speed: float) -> None:
+        self.set_up(state, waypoints, speed)
+
+    def set_up(self, state: ActorState, waypoints: tuple[Any, ...], speed: float) -> None:
+        """The initialiser, under a name whose arguments the .pxd can type."""
         self.prepare(state.clock)
         if not waypoints:
             raise TypeError("move() needs a waypoint, as in move((3, 4), speed=1)")
@@ -236,7 +239,8 @@ def living(actor: Any) -> ActorState:
 
 
 def checked_speed(state: ActorState, speed: float, caller: str) -> float:
-    if finite(speed, f"the speed of {caller}") <= 0:
+    is_plain = checks.is_plainly_finite(speed)
+    if (speed if is_plain else checks.finite(speed, f"the speed of {caller}")) <= 0:
         raise ValueError(
             f"the speed of {caller} must be above zero, not {speed!r}, or {state.name} would "
             "never arrive. To stay in place, use sim.sleep()."
