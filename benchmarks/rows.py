@@ -72,7 +72,7 @@ SPEEDS = [
         "actorsim in Python",
         "slam.chain_in_python()",
         None,
-        0.8,
+        1,
     ),
     Speed("drones", "missions.drones()", "SimPy", "missions_in_simpy.drones()", None, 0.5),
     Speed("drones, by a function", "missions.drones(True)", "SimPy", "missions_in_simpy.drones()"),
