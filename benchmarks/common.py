@@ -38,11 +38,15 @@ JOBS = 30_000
 DRONES, FLIGHTS, FIELD, SPEED, DRAIN, CHARGE = 100, 500, 100, 10, 2, 5
 MACHINES, ROUNDS = 100, 250
 
+# A call comes in each unit of time, and keeps a taxi for `RIDE` times the size of the fleet.
+TAXIS, CALLS, CITY, RIDE = 3_000, 30_000, 100.0, 0.5
+
 # For Mesa's examples. A town, a meadow and a sky are areas.
 SEED = 1
 TOWN, TOWNS, HOMOPHILY, MOST_MOVES = 50**2, 5, 0.4, 50
 MEADOW, SHEEP, WOLVES, SEASON = 50**2, 600, 100, 100
 BOARD, GENERATIONS = 50**2, 200
+MARKET, TRADERS, TRADES = 30**2, 2_000, 100
 SKY, BOIDS, FLIGHT = 450**2, 2_000, 10
 
 laps: list[float] = []

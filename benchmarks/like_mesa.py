@@ -202,3 +202,76 @@ def flock(scale: float) -> float:
         return math.atan2(drift.imag, drift.real)
 
     return sim.run(model).value
+
+
+class Cell(sim.Actor):
+    is_alive: bool
+    will_live: bool = False
+
+    def look_around(self) -> None:
+        alive = Cell.where(it.is_alive).within(1.5, of=self).count()
+        self.will_live = alive == 3 or (alive == 2 and self.is_alive)
+
+
+def life(scale: float) -> list[int]:
+    side = side_of(common.BOARD, scale)
+
+    async def model():
+        sim.space(sim.Torus(side, side))
+        chance, places = chance_as_in_mesa(), product(range(side), repeat=2)
+        cells = [Cell(position=place, is_alive=chance.random() < 0.2) for place in places]
+        for _ in range(common.GENERATIONS):
+            await sim.sleep(1)
+            for cell in cells:
+                cell.look_around()
+            for cell in cells:
+                cell.is_alive = cell.will_live
+        return [number for number, cell in enumerate(cells) if cell.is_alive]
+
+    return sim.run(model).value
+
+
+class Trader(sim.Actor):
+    cell: tuple[int, int]
+    wealth: int = 1
+    arrival: int = sim.attribute(factory=ARRIVALS.__next__)
+
+    def trade(self, around: list, chance: Random) -> None:
+        self.cell, self.arrival = chance.choice(around), next(ARRIVALS)
+        if self.wealth > 0:
+            others = [other for other in Trader.where(it.cell == self.cell) if other is not self]
+            if others:
+                others.sort(key=lambda other: other.arrival)
+                chance.choice(others).wealth += 1
+                self.wealth -= 1
+
+
+def wealth(scale: float) -> list[float]:
+    side, traders, ginis = side_of(common.MARKET, scale), sized(common.TRADERS, scale), []
+    cells = list(product(range(side), repeat=2))
+    steps = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
+    around = {
+        (x, y): [(x + u, y + v) for u, v in steps if 0 <= x + u < side and 0 <= y + v < side]
+        for x, y in cells
+    }
+
+    def survey(table):
+        fortunes = sorted(trader.wealth for trader in Trader.where())
+        weighted = sum(fortune * (traders - rank) for rank, fortune in enumerate(fortunes))
+        ginis.append(1 + 1 / traders - 2 * (weighted / (traders * sum(fortunes))))
+        for trader in Trader.where():
+            table.add(trader=trader.name, wealth=trader.wealth)
+
+    async def model():
+        chance, table = chance_as_in_mesa(), sim.Table("wealth")
+        for cell in chance.choices(cells, k=traders):
+            Trader(cell=cell)
+        survey(table)
+        for _ in range(common.TRADES):
+            await sim.sleep(1)
+            for trader in shuffled(Trader, chance):
+                trader.trade(around[trader.cell], chance)
+            survey(table)
+
+    sim.run(model)
+    return ginis

@@ -44,9 +44,12 @@ SPEEDS = [
     Speed("call centre", "shops.call_centre()", "SimPy", "shops_in_simpy.call_centre()", None, 2.5),
     Speed("depot", "shops.depot()", "SimPy", "shops_in_simpy.depot()", None, 2.5),
     Speed("assembly", "shops.assembly()", "SimPy", "shops_in_simpy.assembly()", None, 2.5),
-    Speed("segregation", f"{LIKE_MESA}.segregation()", "Mesa", f"{MESA}.segregation()", None, 1.5),
-    Speed("predation", f"{LIKE_MESA}.predation()", "Mesa", f"{MESA}.predation()", None, 1.2),
+    Speed("segregation", f"{LIKE_MESA}.segregation()", "Mesa", f"{MESA}.segregation()", None, 2),
+    Speed("predation", f"{LIKE_MESA}.predation()", "Mesa", f"{MESA}.predation()", None, 2),
     Speed("flock", f"{LIKE_MESA}.flock()", "Mesa", f"{MESA}.flock()", None, 8),
+    Speed("wealth", f"{LIKE_MESA}.wealth()", "Mesa", f"{MESA}.wealth()", None, 2),
+    Speed("life", f"{LIKE_MESA}.life()", "Mesa", f"{MESA}.life()", None, 2),
+    Speed("taxis", f"{OURS}.taxis()", "SimPy, a numpy scan", "with_numpy.taxis()", None, 1.5),
     Speed("life, on a layer", "layers.life()", "Mesa", f"{MESA}.life()", None, 50),
     Speed(
         "broadcast, with set-up",
@@ -54,7 +57,7 @@ SPEEDS = [
         "SimPy, a kept dict",
         f"{SIMPY}.broadcast(True)",
         None,
-        1.5,
+        2,
         with_set_up=True,
     ),
     Speed(

@@ -203,3 +203,35 @@ def rehearse(scale: float, others: int = 0, history: int = 0, length: int = 1) -
         return fuel
 
     return sim.run(model).value
+
+
+class Taxi(sim.Actor):
+    is_free: bool = True
+
+    async def drive(self, goal, time):
+        await sim.sleep(time)
+        self.position, self.is_free = goal, True
+
+
+def taxis(scale: float) -> float:
+    fleet = sized(common.TAXIS, scale)
+
+    async def model():
+        chance, empty = sim.rng(), 0.0
+
+        def somewhere():
+            return chance.uniform(0, common.CITY), chance.uniform(0, common.CITY)
+
+        for _ in range(fleet):
+            Taxi(position=somewhere())
+        for _ in range(sized(common.CALLS, scale)):
+            await sim.sleep(chance.expovariate(1))
+            caller = somewhere()
+            if taxi := Taxi.where(it.is_free).nearest(caller):
+                empty += sim.distance(taxi, caller)
+                taxi.is_free = False
+                taxi.start(taxi.drive, somewhere(), chance.expovariate(1 / (common.RIDE * fleet)))
+        await sim.idle()
+        return empty
+
+    return sim.run(model).value

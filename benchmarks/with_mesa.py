@@ -1,6 +1,6 @@
 """Mesa's own examples, as it installs them."""
 
-from mesa.examples import BoidFlockers, ConwaysGameOfLife, Schelling, WolfSheep
+from mesa.examples import BoidFlockers, BoltzmannWealth, ConwaysGameOfLife, Schelling, WolfSheep
 from mesa.experimental.devs import ABMSimulator
 
 from benchmarks import common
@@ -40,3 +40,11 @@ def life(scale: float) -> list[int]:
     for _ in range(common.GENERATIONS):
         model.step()
     return [number for number, cell in enumerate(model.agents) if cell.is_alive]
+
+
+def wealth(scale: float) -> list[float]:
+    side = side_of(common.MARKET, scale)
+    model = BoltzmannWealth(sized(common.TRADERS, scale), side, side, seed=SEED)
+    for _ in range(common.TRADES):
+        model.step()
+    return model.datacollector.model_vars["Gini"]
