@@ -26,6 +26,7 @@ from actorsim.core.actors import state as states
 from actorsim.core.actors.fields import REQUIRED, Field, NameField, attribute, linear
 from actorsim.core.base import waiting
 from actorsim.core.behaviour import lifecycle, rehearsal
+from actorsim.core.behaviour.lifecycle import assign
 from actorsim.core.behaviour.rehearsal import Rehearsal
 from actorsim.core.messaging import mailbox, sending
 from actorsim.core.messaging.messages import Mail, Message
@@ -101,11 +102,7 @@ class Actor(Declared):
         def __init__(self, *positional: Any, **attributes: Any) -> None:
             lifecycle.create(self, positional, attributes)
 
-        def __getattr__(self, name: str) -> Any:
-            return lifecycle.missing(self, name)
-
-        def __setattr__(self, name: str, value: Any) -> None:
-            lifecycle.assign(self, name, value)
+        __setattr__ = assign
 
     accepts: ClassVar[Any] = (Message,)
     """The message types that its mailbox takes. Others are dropped."""
@@ -119,15 +116,15 @@ class Actor(Declared):
         mailbox.check_settings(cls)
 
     def __hash__(self) -> int:
-        return self._state.number  # type: ignore[no-any-return]
+        return lifecycle.own_state(self).number
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Actor):
+        if not (type(other) is type(self) or isinstance(other, Actor)):
             return NotImplemented
-        return self._state.actor is other._state.actor
+        return lifecycle.own_state(self).actor is lifecycle.own_state(other).actor
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self._state.name}>"
+        return f"<{type(self).__name__} {lifecycle.own_state(self).name}>"
 
     def __reduce__(self) -> Any:
         raise TypeError(
@@ -152,9 +149,7 @@ class Actor(Declared):
     @property
     def log(self) -> FilteringBoundLogger:
         """A structlog logger whose entries land in the run's log."""
-        from actorsim.core.log.logger import logger_for
-
-        return logger_for(self)  # type: ignore[no-any-return]
+        return lifecycle.logging().logger_for(self)  # type: ignore[no-any-return]
 
     @overload
     def start(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from actorsim.core.actors import state as states
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import patterns, selection
+from actorsim.core.query import nearest, patterns, selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula, LivingActors, Query
 from actorsim.core.query.terms import Inside, IsA, Within
@@ -148,7 +148,7 @@ class Pattern(Query, Generic[A]):
 
     def nearest(self, to: Place) -> A | None:
         """The closest match, other than `to` itself; the oldest of equals; None if none."""
-        return patterns.nearest(self, to)  # type: ignore[no-any-return]
+        return nearest.nearest(self._kind, self._terms, to)  # type: ignore[no-any-return]
 
     def watch(self) -> Watch[A]:
         """An entry for each present match, and then every entry and exit, at its exact time."""

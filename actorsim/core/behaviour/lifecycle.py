@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cache
 from random import Random
+from types import ModuleType
 from typing import Any
 
 from actorsim.core.actors import declaring
@@ -15,6 +17,8 @@ from actorsim.core.messaging import sending
 from actorsim.core.query.population import Population
 from actorsim.core.space.motion import KEEPER
 from actorsim_clock import kernel
+
+set_up = kernel.Handle.__init__
 
 
 def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> None:
@@ -39,7 +43,7 @@ def create(actor: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) ->
     if knowledge is not None:
         state.values["knowledge"] = dict(knowledge)
     population.add(state)
-    kernel.Handle.__init__(actor, state)
+    set_up(actor, state)
     if clock.observer is not None:
         clock.observer.add(records.Create, name, (kind.__name__,))
     field: Field
@@ -81,15 +85,16 @@ def abandon(actor: Any) -> None:
         stop(states.live_state(actor))
 
 
-def missing(actor: Any, name: str) -> Any:
-    """Raise the error for an attribute that ordinary lookup did not find."""
-    kind = type(actor)
-    if name == "_state":
-        raise not_set_up(kind)
-    if hasattr(kind, name):
-        # A property raised AttributeError, and Python has thrown that error away.
-        return object.__getattribute__(actor, name)
-    raise AttributeError(declaring.no_such_attribute(kind, public_names(kind), name))
+def own_state(actor: Any) -> ActorState:
+    """The state behind the handle, for what is the same in every rehearsal."""
+    try:
+        handle: kernel.HandleBase = actor
+        state: ActorState | None = handle._state
+    except AttributeError:
+        state = None
+    if state is None:
+        raise not_set_up(type(actor))
+    return state
 
 
 def assign(actor: Any, name: str, value: Any) -> None:
@@ -107,8 +112,12 @@ def assign(actor: Any, name: str, value: Any) -> None:
         )
 
 
-def public_names(kind: type) -> list[str]:
-    return [name for name in dir(kind) if not name.startswith("_")]
+@cache
+def logging() -> ModuleType:
+    """The module behind `actor.log`, which is slow to load."""
+    from actorsim.core.log import logger
+
+    return logger
 
 
 def stream_of(actor: Any) -> Random:
@@ -134,7 +143,8 @@ def stop(state: ActorState) -> None:
         return
     if state.values.get(KEEPER) is not None:
         state.raw(KEEPER).stopping(state.actor)
-    kernel.part(state.clock, Population).remove(state)
+    population: Population = kernel.part(state.clock, Population)
+    population.remove(state)
     if state.clock.observer is not None:
         state.clock.observer.add(records.Stop, state.name, ())
     field: Field

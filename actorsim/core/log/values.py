@@ -39,7 +39,7 @@ class Walk:
 
 def plain(value: Any) -> Any:
     """`value` as JSON data."""
-    return nested(value, Walk())
+    return nested(value, None)
 
 
 def text(value: str) -> str:
@@ -47,7 +47,7 @@ def text(value: str) -> str:
     return value if value.isascii() else value.encode(errors="backslashreplace").decode()
 
 
-def nested(value: Any, walk: Walk) -> Any:
+def nested(value: Any, walk: Walk | None) -> Any:
     kind = type(value)
     if kind is float:
         number = value
@@ -58,7 +58,7 @@ def nested(value: Any, walk: Walk) -> Any:
         return text(value)
     if value is None or kind is bool:
         return value
-    key = id(value)
+    key, walk = id(value), walk or Walk()
     if key in walk.seen and not (kernel.is_atom(value) or isinstance(value, (kernel.Handle, Enum))):
         walk.repeats += 1
         if walk.repeats > MAX_REPEATS or key in walk.path:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -10,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from actorsim.core.base.checks import is_missing
 from actorsim.core.base.extras import import_extra
 from actorsim.core.base.handles import CheckedHandle
-from actorsim.core.log.values import plain
+from actorsim.core.log import values
 from actorsim.core.measures.readings import Readings
 from actorsim.core.measures.statistics import Observations
+from actorsim_clock import kernel
 from actorsim_clock.kernel import Clock, Freezing, Handle, State, part, running
 
 if TYPE_CHECKING:
@@ -33,12 +33,13 @@ class Table(CheckedHandle):
         """Add a row. A value that is not a number or text is kept as the log would write it."""
         if "t" in row:
             raise ValueError("a table has the column 't' already, for the time: rename yours")
-        self._state.for_write().add(row)
+        rows: Rows = self._state.for_write()
+        rows.add(row)
 
 
-class Rows(State):
+class Rows(kernel.State):
     def __init__(self, clock: Clock, name: str, warmup: float) -> None:
-        super().__init__(clock)
+        kernel.State.__init__(self, clock)
         self.name = name
         self.warmup = warmup
         self.columns: Columns = {"t": []}
@@ -55,14 +56,15 @@ class Rows(State):
     def frozen(self, freezing: Freezing) -> Rows:
         return self.fork(self.clock)
 
-    def add(self, row: Mapping[str, Any]) -> None:
-        if self.clock.now >= self.warmup:
+    def add(self, row: dict[str, Any]) -> None:
+        now = self.clock.now
+        if now >= self.warmup:
             times = self.columns["t"]
             for name in row:
                 if name not in self.columns:
                     self.columns[name] = [None] * len(times)
-            for name, values in self.columns.items():
-                values.append(self.clock.now if values is times else cell(row.get(name)))
+            for name, column in self.columns.items():
+                column.append(now if column is times else cell(row.get(name)))
 
 
 class Tables(State):
@@ -115,12 +117,12 @@ def cell(value: Any) -> Any:
     if type(value) is float:
         return value
     if value is None or type(value) in (int, str, bool):
-        return plain(value)
+        return values.plain(value)
     if type(value).__name__ == "ndarray" and not value.shape:
         value = value[()]
     if isinstance(value, Real | Decimal) and not isinstance(value, Integral):
         return float(value)
-    return None if is_missing(value) else plain(value)
+    return None if is_missing(value) else values.plain(value)
 
 
 def as_frame(columns: Columns) -> pandas.DataFrame:

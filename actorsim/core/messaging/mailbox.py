@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import insort
 from collections import deque
 from collections.abc import Iterator
+from math import inf
 from operator import attrgetter
 from typing import Any
 
@@ -45,7 +46,7 @@ class Mailbox:
         self.network: Network = kernel.part(owner.clock, Network)
         self.accepts = None if kind.accepts == ANY_MESSAGE else kind.accepts
         capacity = kind.mailbox_capacity
-        self.capacity = float("inf") if capacity is None else capacity
+        self.capacity = inf if capacity is None else capacity
         self.by_type: dict[type, list[Letter] | deque[Letter]] = {}
         self.size = self.arrivals = 0
         # The oldest few receives. Any more are in the crowd.

@@ -7,6 +7,7 @@ cdef frozenset ATOMS
 @cython.final
 cdef class Bound:
     cdef readonly object name, symbol, value, kind
+    cdef object compare
     cpdef verdict(self, ActorState state)
 
 @cython.locals(bound=Bound)

@@ -25,12 +25,13 @@ class Bound:
     Made by `new_bound`.
     """
 
-    __slots__ = ("kind", "name", "symbol", "value")
+    __slots__ = ("compare", "kind", "name", "symbol", "value")
 
     name: str
     symbol: str
     value: Any
     kind: type | None
+    compare: Any
 
     def __reduce__(self) -> tuple[Any, ...]:
         # An experiment sends a module's expressions to its workers.
@@ -42,7 +43,7 @@ class Bound:
         if self.kind is None:
             return value in self.value if is_key(value) else None
         if ordered_kind(value) is self.kind:
-            return bool(ORDERINGS[self.symbol](value, self.value))
+            return bool(self.compare(value, self.value))
         return False if value is None else None
 
 
@@ -50,6 +51,7 @@ def new_bound(name: str, symbol: str, value: Any, kind: type | None) -> Bound:
     """Speed trick: once compiled, this costs less than a call of the class."""
     bound = Bound.__new__(Bound)
     bound.name, bound.symbol, bound.value, bound.kind = name, symbol, value, kind
+    bound.compare = None if kind is None else ORDERINGS[symbol]
     return bound
 
 

@@ -25,6 +25,18 @@ cdef class Comparison(Binary):
     cdef readonly tuple operands
     cdef readonly Bound as_bound
 
+cdef class Junction(Binary):
+    cdef readonly tuple sides
+    cdef readonly Py_ssize_t nesting
+    cdef tuple links
+    cdef bint is_like(self, side) except -1
+
+cdef class Both(Junction):
+    pass
+
+cdef class Either(Junction):
+    pass
+
 @cython.locals(constant=Constant)
 cpdef operand(value)
 @cython.locals(made=Comparison, attribute=Attribute, constant=Constant)
@@ -32,8 +44,10 @@ cpdef Comparison comparison(symbol, left, other)
 cpdef tuple conjuncts(condition)
 @cython.locals(compared=Comparison)
 cpdef Bound bound_of(term)
-@cython.locals(attribute=Attribute)
-cpdef value_for(term, ActorState state)
+@cython.locals(attribute=Attribute, constant=Constant, own=ActorState)
+cpdef value_for(term, state)
 @cython.locals(bound=Bound, attribute=Attribute)
+cpdef only_name_in(expression)
 cpdef list names_in(expression)
 cpdef check_names(expression, tuple kinds)
+cdef check_name(name, tuple kinds)

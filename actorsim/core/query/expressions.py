@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from types import FunctionType
 from typing import Any, NoReturn
 
@@ -273,7 +272,7 @@ class Compound(Expression):
     def evaluate(self, state: ActorState) -> Any:
         if self.nesting > SHALLOW:
             return evaluate_deep(self, state)
-        return self.apply([each.evaluate(state) for each in self.operands])
+        return self.apply([value_for(each, state) for each in self.operands])
 
     def spelling(self) -> str:
         raise NotImplementedError
@@ -383,23 +382,33 @@ class Junction(Binary):
 
     def __init__(self, *sides: Expression) -> None:
         self.sides = sides
-        self.nesting = max([side.nesting + (not self.is_like(side)) for side in sides])
+        self.links: tuple[Expression, ...] | None = sides
+        self.nesting = 0
+        for side in sides:
+            if is_like := self.is_like(side):
+                self.links = None
+            self.nesting = max(self.nesting, side.nesting + (not is_like))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.operands
 
     def is_like(self, side: Expression) -> bool:
         return isinstance(side, Junction) and side.symbol == self.symbol
 
-    @cached_property
+    @property
     def operands(self) -> tuple[Expression, ...]:  # type: ignore[override]
         """The sides, flattened, so that a chain built in a loop is no deeper than one link."""
-        links = []
-        pending: list[Any] = [self]
-        while pending:
-            side = pending.pop()
-            if self.is_like(side):
-                pending += reversed(side.sides)
-            else:
-                links.append(side)
-        return tuple(links)
+        if self.links is None:
+            links = []
+            pending: list[Any] = [self]
+            while pending:
+                side = pending.pop()
+                if self.is_like(side):
+                    pending += side.sides[::-1]
+                else:
+                    links.append(side)
+            self.links = tuple(links)
+        return self.links
 
     def apply(self, values: list[Any]) -> Any:
         return bool(values[-1])
@@ -409,7 +418,7 @@ class Junction(Binary):
             return evaluate_deep(self, state)
         decisive = self.symbol == "|"
         for side in self.operands:
-            if bool(side.evaluate(state)) is decisive:
+            if bool(value_for(side, state)) is decisive:
                 return decisive
         return not decisive
 
@@ -465,34 +474,55 @@ def bound_of(term: Any) -> Bound | None:
     if type(term) is Comparison:
         compared: Comparison = term
         return compared.as_bound
+    if type(term) is Attribute:
+        return None
     return term.as_bound  # type: ignore[no-any-return]
 
 
-def value_for(term: Any, state: ActorState) -> Any:
-    """Speed trick: `term.evaluate(state)`, with no call for a declared attribute."""
-    if type(term) is Attribute:
+def value_for(term: Any, state: Any) -> Any:
+    """Speed trick: `term.evaluate(state)`, with no call for a constant or a declared attribute."""
+    # The solver passes a view of an actor.
+    if type(term) is Attribute and type(state) is ActorState:
         attribute: Attribute = term
-        if attribute.attribute in state.values:
-            return state.read(attribute.attribute)
+        own: ActorState = state
+        if attribute.attribute in own.values:
+            return own.read(attribute.attribute)
+    elif type(term) is Constant:
+        constant: Constant = term
+        return constant.value
     return term.evaluate(state)
+
+
+def only_name_in(expression: Expression) -> str | None:
+    """The attribute of `it.x` or of a bound, which are the commonest terms; otherwise None."""
+    if type(expression) is Attribute:
+        attribute: Attribute = expression
+        return attribute.attribute
+    bound = bound_of(expression)
+    return None if bound is None else bound.name
 
 
 def names_in(expression: Expression) -> list[str]:
     """The attributes that `expression` reads."""
-    bound = bound_of(expression)
-    if bound is not None:
-        return [bound.name]
-    if type(expression) is Attribute:
-        attribute: Attribute = expression
-        return [attribute.attribute]
+    name = only_name_in(expression)
+    if name is not None:
+        return [name]
     return [node.attribute for node in expression.walk() if type(node) is Attribute]
 
 
 def check_names(expression: Expression, kinds: tuple[type, ...]) -> None:
     """Refuse an attribute that one of `kinds` lacks."""
-    for name in names_in(expression):
-        for kind in kinds:
-            if not hasattr(kind, name):
-                known = [each for each in dir(kind) if hasattr(getattr(kind, each), "__set__")]
-                hint = kernel.suggestion(name, [each for each in known if each[0] != "_"])
-                raise AttributeError(f"{kind.__name__} has no attribute {name!r}. {hint}")
+    name = only_name_in(expression)
+    if name is None:
+        for each in names_in(expression):
+            check_name(each, kinds)
+    else:
+        check_name(name, kinds)
+
+
+def check_name(name: str, kinds: tuple[type, ...]) -> None:
+    for kind in kinds:
+        if not hasattr(kind, name):
+            known = [each for each in dir(kind) if hasattr(getattr(kind, each), "__set__")]
+            hint = kernel.suggestion(name, [each for each in known if each[0] != "_"])
+            raise AttributeError(f"{kind.__name__} has no attribute {name!r}. {hint}")

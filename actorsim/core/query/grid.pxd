@@ -16,7 +16,7 @@ cdef power_below(number)
 cdef class Grid(Index):
     cdef kernel.Clock clock
     cdef readonly object space
-    cdef double size, slack
+    cdef double size, slack, width, depth
     cdef bint is_curved
     cdef Cells cells
     cdef Buckets speeds
@@ -34,8 +34,10 @@ cdef class Grid(Index):
     @cython.locals(now=double, reach=double, x=double, y=double, centre_x=double, centre_y=double,
                    error=double, inner=double, outer=double, well_inside=double,
                    well_outside=double, square=double, dx=double, dy=double, tried=Py_ssize_t,
-                   near=list, cell=Cell, entry=CellEntry)
+                   near=list, found=list, doubtful=list, image=tuple, cell=Cell, entry=CellEntry)
     cdef list within(self, tuple centre, double radius, itself)
+    @cython.locals(x=double, y=double)
+    cdef list images(self, tuple centre, double reach)
     @cython.locals(x=double, y=double, z=double, count=double, west=cython.longlong,
                    east=cython.longlong, south=cython.longlong, north=cython.longlong,
                    low=cython.longlong, high=cython.longlong, column=cython.longlong,

@@ -45,6 +45,7 @@ class Grid(Index):
         self.clock = clock
         self.space = spaces.space_of(clock)
         self.is_curved = bool(self.space.curvature)
+        self.width, self.depth = self.space.periods
         self.size = size
         self.slack = size / 2
         self.cells = Cells()
@@ -128,7 +129,7 @@ class Grid(Index):
             speed = self.speed_to_cover(reach, time - self.clock.now)
             reach += speed * (time - self.clock.now)
             groups += self.speeds.holding([each for each in self.speeds.by_key if each > speed])
-        for image in (centre,) if self.space is PLANE else self.space.images(centre, 1.001 * reach):
+        for image in self.images(centre, 1.001 * reach):
             if (found := self.cells_around(image, reach, has_height)) is None:
                 return None
             groups += found
@@ -142,7 +143,7 @@ class Grid(Index):
         now, reach = self.clock.now, radius + self.slack if self.due else radius
         found, doubtful, tried = [], [], 0
         centre_x, centre_y = centre
-        for image in (centre,) if self.space is PLANE else self.space.images(centre, 1.001 * reach):
+        for image in self.images(centre, 1.001 * reach):
             if (near := self.cells_around(image, reach, True)) is None:
                 return None
             x, y = image
@@ -168,6 +169,13 @@ class Grid(Index):
         if doubtful:
             found += terms.in_range(doubtful, centre, radius, itself, self.space)
         return found
+
+    def images(self, centre: Point, reach: float) -> list[Point]:
+        x, y = centre[0], centre[1]
+        is_inland = reach < x < self.width - reach and reach < y < self.depth - reach
+        if self.space is PLANE or (is_inland and not self.is_curved):
+            return [centre]
+        return self.space.images(centre, reach)
 
     def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Cell] | None:
         x, y = centre[0], centre[1]

@@ -9,6 +9,7 @@ cdef class Index:
     cpdef unfile(self, number)
     @cython.locals(state=ActorState)
     cpdef refresh(self)
+    cpdef remove(self, number)
 
 @cython.final
 cdef class Buckets:
@@ -25,6 +26,9 @@ cdef class HashIndex(Index):
     cpdef file(self, ActorState state, value)
     cpdef unfile(self, number)
 
+@cython.locals(state=ActorState, other=ActorState, place=Py_ssize_t, number=cython.longlong,
+               before=cython.longlong, ordered=list)
+cdef list by_insertion(list states)
 cpdef members_of(group)
-@cython.locals(state=ActorState, last=cython.longlong, number=cython.longlong)
+@cython.locals(state=ActorState, last=cython.longlong, number=cython.longlong, ordered=list)
 cpdef list in_order(list states)

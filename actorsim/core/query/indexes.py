@@ -160,6 +160,8 @@ def in_order(states: list[ActorState]) -> list[ActorState]:
         last = number
     else:
         return states
+    if len(states) <= 16:
+        return by_insertion(states)
     ordered: list[ActorState] = []
     last = 0
     for state in sorted(states, key=NUMBER):
@@ -167,4 +169,20 @@ def in_order(states: list[ActorState]) -> list[ActorState]:
         if number != last:
             ordered.append(state)
             last = number
+    return ordered
+
+
+def by_insertion(states: list[ActorState]) -> list[ActorState]:
+    """Speed trick: `in_order` for a few. Once compiled, it costs less than a call of `sorted`."""
+    ordered: list[ActorState] = []
+    for state in states:
+        place, number, before = len(ordered), state.number, 0
+        while place:
+            other = ordered[place - 1]
+            before = other.number
+            if before <= number:
+                break
+            place -= 1
+        if before != number:
+            ordered.insert(place, state)
     return ordered

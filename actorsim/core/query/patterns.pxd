@@ -4,7 +4,6 @@ from actorsim.core.actors.state cimport ActorState
 from actorsim.core.query cimport expressions as ex
 from actorsim.core.query cimport selection
 from actorsim.core.query.expressions cimport Expression
-from actorsim.core.query.terms cimport Within
 
 cdef class Query:
     cdef readonly object _kind
@@ -22,4 +21,5 @@ cpdef bint is_alive(actor) except -1
 cpdef bint matches(Query pattern, ActorState state) except -1
 cpdef list select(Query pattern)
 cpdef condition_of(Query pattern)
+@cython.locals(state=ActorState)
 cpdef list values_of(Query pattern, given)

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import fsum, inf
+from math import fsum
 from typing import Any, TypeAlias, TypeVar
 
 from actorsim.core.actors import state as states
@@ -17,9 +17,7 @@ from actorsim.core.query import expressions as ex
 from actorsim.core.query import planner, selection
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.population import Population
-from actorsim.core.query.terms import IsA, Within
-from actorsim.core.space import motion, spaces
-from actorsim.core.space.geometry import Place
+from actorsim.core.query.terms import IsA
 from actorsim_clock import kernel
 
 B = TypeVar("B")
@@ -56,7 +54,7 @@ def as_formula(given: Any, kinds: tuple[type, ...]) -> Expression:
 
 def total(values: list[Any]) -> Any:
     """The built-in `sum` rounds floats differently from one Python to the next."""
-    if any(isinstance(value, float) for value in values):
+    if any(issubclass(kind, float) for kind in set(map(type, values))):
         try:
             return fsum(values)
         except (OverflowError, ValueError, Unsolvable) as error:
@@ -101,7 +99,7 @@ def matches(pattern: Query, state: ActorState) -> bool:
     if not isinstance(state.actor, pattern._kind):
         return False
     for term in pattern._terms:  # noqa: SIM110 (a generator would be slower)
-        if not term.evaluate(state):
+        if not ex.value_for(term, state):
             return False
     return True
 
@@ -120,20 +118,6 @@ def condition_of(pattern: Query) -> Expression:
 def values_of(pattern: Query, given: Any) -> list[Any]:
     formula = as_formula(given, pattern._kinds)
     return [ex.value_for(formula, state) for state in select(pattern) if not state.stopped]
-
-
-def nearest(pattern: Query, to: Place) -> Any:
-    around = Within(inf, to)
-    clock = kernel.running("a pattern")
-    if clock.probe is not None:
-        return clock.probe.nearest([state.actor for state in select(pattern)], to)
-    centre, separation = around.circle(clock)[0], spaces.space_of(clock).separation
-    closest = min(
-        around.select(select(pattern)),
-        key=lambda state: separation(motion.whereabouts(state), centre),
-        default=None,
-    )
-    return None if closest is None else closest.actor
 
 
 def explain(pattern: Query) -> str:

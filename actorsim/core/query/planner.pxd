@@ -2,13 +2,15 @@ cimport cython
 from actorsim.core.query cimport expressions as ex
 from actorsim.core.query cimport indexes
 from actorsim.core.query.bounds cimport Bound
+from actorsim.core.query.expressions cimport Either
 from actorsim.core.query.grid cimport Grid
 from actorsim.core.query.indexes cimport HashIndex
 from actorsim.core.query.population cimport Family, Population
-from actorsim.core.query.terms cimport Area, Within
+from actorsim.core.query.terms cimport Area, IsA, Within
 from actorsim.core.space cimport spaces
 
 cdef Py_ssize_t FEW
+cdef double INFINITY
 
 @cython.final
 @cython.freelist(4)
@@ -25,10 +27,11 @@ cdef Plan new_plan(how, tuple terms, list groups, bint is_exact)
 @cython.locals(family=Family, best=Plan, plan=Plan, bound=Bound, has_range=bint)
 cpdef Plan best_plan(Population population, kind, tuple terms)
 cdef Plan smaller(Plan best, Plan plan)
-cdef bint is_stored(Family family, name) except -1
 @cython.locals(index=HashIndex)
 cdef Plan by_equality(Family family, term, Bound bound)
-@cython.locals(grid=Grid, within=Within, found=list)
+@cython.locals(grid=Grid, radius=double)
 cdef Plan by_nearness(Population population, Family family, term)
+@cython.locals(within=Within, found=list)
+cdef Plan by_grid(Population population, Grid grid, term, tuple centre, double radius)
 @cython.locals(plan=Plan, part=Plan)
 cdef Plan by_union(Population population, Family family, term)

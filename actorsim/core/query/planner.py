@@ -10,15 +10,17 @@ from typing import Any
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import indexes, ordered
 from actorsim.core.query.bounds import Bound
-from actorsim.core.query.expressions import Expression
+from actorsim.core.query.expressions import Either, Expression
 from actorsim.core.query.grid import Grid, cell_size
 from actorsim.core.query.indexes import Group, HashIndex, SortedIndex
 from actorsim.core.query.population import Family, Population
 from actorsim.core.query.terms import Area, IsA, Within
 from actorsim.core.space import spaces
+from actorsim.core.space.courses import Point
 
 # With so few candidates, keeping another index fresh would cost more than it could save.
 FEW = 24
+INFINITY = inf
 
 
 class Plan:
@@ -57,8 +59,8 @@ def best_plan(population: Population, kind: type, terms: tuple[Expression, ...])
     family = population.family(kind)
     best, has_range = None, False
     for term in terms:
-        bound = ex.bound_of(term)
-        if bound is None or not is_stored(family, bound.name):
+        bound = None if isinstance(term, Area) else ex.bound_of(term)
+        if bound is None or bound.name not in family.fields:
             continue
         if bound.kind is not None:
             has_range = True
@@ -69,7 +71,7 @@ def best_plan(population: Population, kind: type, terms: tuple[Expression, ...])
     for term in terms:
         if isinstance(term, Area):
             plan = by_nearness(population, family, term)
-        elif isinstance(term, ex.Either) and term.nesting <= ex.SHALLOW:
+        elif isinstance(term, Either) and term.nesting <= ex.SHALLOW:
             plan = by_union(population, family, term)
         else:
             continue
@@ -88,10 +90,6 @@ def best_plan(population: Population, kind: type, terms: tuple[Expression, ...])
 
 def smaller(best: Plan | None, plan: Plan) -> Plan:
     return plan if best is None or plan.size < best.size else best
-
-
-def is_stored(family: Family, name: str) -> bool:
-    return name in family.kind._fields  # type: ignore[attr-defined]
 
 
 def by_equality(family: Family, term: Expression, bound: Bound) -> Plan:
@@ -113,7 +111,7 @@ def in_creation_order(family: Family, terms: tuple[Expression, ...]) -> Iterator
             name, keys = bound.name, bound.value
         else:
             continue
-        if is_stored(family, name):
+        if name in family.fields:
             key = (name, "in order")
             index = family.indexes.get(key) or family.keep(
                 key, ordered.OrderedIndex(name, family.members)
@@ -126,12 +124,19 @@ def in_creation_order(family: Family, terms: tuple[Expression, ...]) -> Iterator
 
 def by_nearness(population: Population, family: Family, term: Area) -> Plan | None:
     centre, radius = term.circle(population.clock)
-    if radius == inf:
+    if radius == INFINITY:
         return None
-    size = cell_size(radius)
-    grid = family.indexes.get(size)
+    grid = family.grid if radius == family.radius else family.indexes.get(cell_size(radius))
     if grid is None or grid.space is not spaces.space_of(population.clock):
+        size = cell_size(radius)
         grid = family.keep(size, Grid(family.members, population.indexed.clock, size))
+    family.radius, family.grid = radius, grid
+    return by_grid(population, grid, term, centre, radius)
+
+
+def by_grid(
+    population: Population, grid: Grid, term: Area, centre: Point, radius: float
+) -> Plan | None:
     if type(term) is Within and population.parent is None:
         within: Within = term
         if (found := grid.within(centre, radius, within.left_out())) is not None:
@@ -140,7 +145,7 @@ def by_nearness(population: Population, family: Family, term: Area) -> Plan | No
     return None if groups is None else new_plan("the grid", (term,), groups, False)
 
 
-def by_union(population: Population, family: Family, term: ex.Either) -> Plan:
+def by_union(population: Population, family: Family, term: Either) -> Plan:
     parts = [best_plan(population, family.kind, ex.conjuncts(side)) for side in term.operands]
     plan = new_plan("a union", (), [group for part in parts for group in part.groups], False)
     plan.parts = parts
@@ -151,7 +156,7 @@ def by_ranges(family: Family, terms: tuple[Expression, ...]) -> Iterator[Plan]:
     ranges: dict[tuple[str, type], list[tuple[Expression, str, Any]]] = {}
     for term in terms:
         bound = term.as_bound
-        if bound is not None and bound.kind is not None and is_stored(family, bound.name):
+        if bound is not None and bound.kind is not None and bound.name in family.fields:
             key = (bound.name, bound.kind)
             ranges.setdefault(key, []).append((term, bound.symbol, bound.value))
     for key, bounds in ranges.items():

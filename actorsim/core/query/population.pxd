@@ -9,12 +9,15 @@ cdef class Population
 cdef class Family:
     cdef readonly object kind
     cdef list classes
-    cdef readonly dict members, indexes
+    cdef readonly dict fields, members, indexes
+    cdef readonly set stored
+    cdef double radius
+    cdef object grid, searches
 
 cdef class Memberships(ChangeListener):
     cdef readonly list families
     cdef public object tracker
-    cdef readonly dict members, indexes
+    cdef readonly dict fields, members, indexes
     @cython.locals(family=Family, index=Index)
     cpdef add(self, ActorState state)
     @cython.locals(family=Family, index=Index)

@@ -13,35 +13,49 @@ from actorsim_clock import kernel
 class Family:
     """The actors of a class and its subclasses, in creation order."""
 
-    def __init__(self, kind: type, classes: list[Memberships]) -> None:
+    def __init__(self, kind: Any, classes: list[Memberships]) -> None:
         self.kind = kind
         self.classes = classes
+        self.indexes: dict[Any, Any] = {}
+        self.fields: dict[str, Any] = kind._fields
+        # The attributes that no subclass has made into a property.
+        self.stored = set(self.fields)
         members: dict[int, ActorState] = {}
         for memberships in classes:
             members.update(memberships.members)
-            memberships.families.append(self)
+            memberships.join(self)
         self.members = {number: members[number] for number in sorted(members)}
-        self.indexes: dict[Any, Any] = {}
+        # The radius and the grid of the last query by area; and what `nearest` keeps.
+        self.radius = -1.0
+        self.grid: Any = None
+        self.searches: Any = None
 
     def keep(self, key: Any, index: Any) -> Any:
-        """Add `index`, and keep it informed of changes from now on."""
-        self.indexes[key] = index
+        """Put `index` in place of any with that key, and keep it informed from now on."""
+        old, self.indexes[key] = self.indexes.get(key), index
         for memberships in self.classes:
-            memberships.indexes.setdefault(index.name, []).append(index)
+            others = [each for each in memberships.indexes.get(index.name, ()) if each is not old]
+            memberships.indexes[index.name] = [*others, index]
         return index
 
 
 class Memberships(ChangeListener):
     """The actors of one exact class, and the families and indexes that they are in."""
 
-    def __init__(self, families: list[Family]) -> None:
+    def __init__(self, kind: Any, families: list[Family]) -> None:
+        self.fields: dict[str, Any] = kind._fields
         self.members: dict[int, ActorState] = {}
-        self.families = families
+        self.families: list[Family] = []
         self.tracker: Any = None
         self.indexes: dict[str, list[Index]] = {}
         for family in families:
-            for index in family.indexes.values():
-                self.indexes.setdefault(index.name, []).append(index)
+            self.join(family)
+
+    def join(self, family: Family) -> None:
+        self.families.append(family)
+        family.stored.intersection_update(self.fields)
+        for index in family.indexes.values():
+            self.indexes.setdefault(index.name, []).append(index)
 
     def add(self, state: ActorState) -> None:
         self.members[state.number] = state
@@ -182,7 +196,7 @@ class Population(kernel.State):
         memberships = self.memberships_by_class.get(kind)
         if memberships is None:
             families = [self.families[base] for base in kind.__mro__ if base in self.families]
-            memberships = self.memberships_by_class[kind] = Memberships(families)
+            memberships = self.memberships_by_class[kind] = Memberships(kind, families)
             memberships.tracker = self.tracker
             for base in kind.__mro__:
                 self.classes_under.setdefault(base, []).append(memberships)

@@ -15,9 +15,9 @@ from actorsim.core.actors.state import ActorState
 from actorsim.core.query import expressions as ex
 from actorsim.core.query import indexes, planner
 from actorsim.core.query.bounds import Bound
-from actorsim.core.query.expressions import Expression
+from actorsim.core.query.expressions import Attribute, Either, Expression
 from actorsim.core.query.planner import Plan
-from actorsim.core.query.population import Population
+from actorsim.core.query.population import Family, Population
 from actorsim.core.query.terms import Area, IsA
 from actorsim_clock import kernel
 
@@ -38,7 +38,10 @@ def select(kind: type, terms: Terms) -> list[ActorState]:
     population = current_population()
     if population.clock.probe and (found := probed(population, kind, terms)) is not None:
         return found
-    plan = planner.best_plan(population, kind, terms)
+    return matches(population, kind, planner.best_plan(population, kind, terms), terms)
+
+
+def matches(population: Population, kind: type, plan: Plan, terms: Terms) -> list[ActorState]:
     states, terms = candidates(population, kind, plan), unmet(population, plan, terms)
     if not terms and population.parent is None:
         return indexes.in_order(states)
@@ -57,7 +60,9 @@ def count(kind: type, terms: Terms) -> int:
     if not terms:
         return plan.size
     states, left = prefilter(population, candidates(population, kind, plan), terms)
-    return len(matching(states, left) if left else {state.number for state in states})
+    if left:
+        return len(matching(states, left))
+    return len(states if plan.is_exact and not population.parent else {s.number for s in states})
 
 
 def exists(kind: type, terms: Terms) -> bool:
@@ -76,7 +81,7 @@ def exists(kind: type, terms: Terms) -> bool:
     if not rest or not (plan.size or population.parent):
         return plan.size > 0
     batches = [candidates(population, kind, plan)] if plan.size <= BATCH else None
-    if are_plain(rest, kind):
+    if are_plain(rest, population.family(kind)):
         # No code of the user's runs, so the order of trying cannot be observed.
         return any_in_any_order(population, batches or in_batches(population, kind, plan), rest)
     for batch in batches or in_creation_order(population, kind, terms, plan.size):
@@ -119,14 +124,12 @@ def unmet(population: Population, plan: Plan, terms: Terms) -> Terms:
         return terms
     if len(plan.terms) == len(terms):
         return ()
-    rest = []
-    for term in terms:
-        for served in plan.terms:
-            if term is served:
-                break
-        else:
-            rest.append(term)
-    return tuple(rest)
+    for served in plan.terms:
+        place = 0
+        while terms[place] is not served:
+            place += 1
+        terms = terms[:place] + terms[place + 1 :]
+    return terms
 
 
 def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool:
@@ -143,17 +146,16 @@ def any_in_any_order(population: Population, batches: Any, terms: Terms) -> bool
     return bool(failed) and meets(failed[min(failed)], terms)
 
 
-def are_plain(terms: Terms, kind: Any) -> bool:
+def are_plain(terms: Terms, family: Family) -> bool:
     """Whether the terms read only declared attributes, and call nothing of the user's."""
-    fields = kind._fields
     for term in terms:
-        for name in ex.names_in(term):
-            if name not in fields:
+        if isinstance(term, Area) or ex.only_name_in(term) in family.stored:
+            continue
+        for node in term.walk():
+            if type(node) is ex.Function:
                 return False
-        if not isinstance(term, (ex.Attribute, Area)) and ex.bound_of(term) is None:
-            for node in term.walk():
-                if type(node) is ex.Function:
-                    return False
+            if type(node) is Attribute and node.attribute not in family.stored:
+                return False
     return True
 
 
@@ -185,7 +187,10 @@ def in_creation_order(
 def candidates(population: Population, kind: type, plan: Plan) -> list[ActorState]:
     states: list[ActorState] = []
     for group in plan.groups:
-        if type(group) is dict:
+        if type(group) is list and not states:
+            # A list was made for this plan alone.
+            states = group
+        elif type(group) is dict:
             # Speed trick: once compiled, this needs no view and no iterator.
             by_number: dict[int, ActorState] = group
             for state in by_number.values():
@@ -202,7 +207,10 @@ def matching(states: list[ActorState], left: list[Expression]) -> list[ActorStat
     for term in left:
         # A function may stop an actor, whether before its turn or after.
         states = [state for state in states if not state.stopped and ex.value_for(term, state)]
-    return [state for state in states if not state.stopped] if left else states
+    for state in states:
+        if state.stopped and left:
+            return [state for state in states if not state.stopped]
+    return states
 
 
 def meets(state: ActorState, terms: Any) -> bool:
@@ -225,7 +233,7 @@ def prefilter(
         if isinstance(term, Area):
             continue
         bound: Bound | None = ex.bound_of(term)
-        if bound is None and (type(term) is ex.Attribute or not isinstance(term, (IsA, ex.Either))):
+        if bound is None and (type(term) is Attribute or not isinstance(term, (IsA, Either))):
             left.append(term)
             continue
         kept, is_settled = [], True
@@ -252,7 +260,7 @@ def verdict(term: Expression, state: ActorState) -> bool | None:
         return bool(term.evaluate(state))
     if not isinstance(term, ex.Junction) or term.nesting > ex.SHALLOW:
         return None
-    is_either = isinstance(term, ex.Either)
+    is_either = isinstance(term, Either)
     is_settled = True
     for side in term.operands:
         holds = verdict(side, state)

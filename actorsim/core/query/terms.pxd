@@ -14,8 +14,13 @@ cdef class Area(Expression):
 @cython.final
 cdef class Within(Area):
     cdef readonly object actor, point, radius
+    @cython.locals(state=ActorState)
     cpdef tuple circle(self, kernel.Clock clock)
     cdef left_out(self)
+
+@cython.final
+cdef class IsA(Expression):
+    cdef readonly object kind
 
 @cython.locals(state=ActorState, drift=Drift, elapsed=double, well_inside=double,
                well_outside=double, square=double, x=double, y=double, dx=double, dy=double,

@@ -71,8 +71,13 @@ class Within(Area):
         return Within, (self.radius, self.point if self.actor is None else self.actor)
 
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
-        actor = self.actor
-        point = self.point if actor is None else motion.whereabouts(actors.state_of(actor))
+        point = self.point
+        if self.actor is not None:
+            state = actors.state_of(self.actor)
+            point = motion.whereabouts(state)
+            if state.clock is clock and point is state.values.get("position"):
+                # It was checked as it was stored.
+                return point, self.radius
         if (space := spaces.space_of(clock)) is not PLANE:
             point = space.checked(point, "the centre of within()")
         return point, self.radius
@@ -184,6 +189,9 @@ class Inside(Area):
 class IsA(Expression):
     def __init__(self, kind: type) -> None:
         self.kind = kind
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return IsA, (self.kind,)
 
     def evaluate(self, state: ActorState) -> Any:
         return isinstance(state.actor, self.kind)

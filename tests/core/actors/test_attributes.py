@@ -5,6 +5,7 @@ import enum
 import functools
 import itertools
 import random
+import sys
 from asyncio import CancelledError
 from pathlib import Path
 from typing import ClassVar
@@ -70,7 +71,6 @@ async def test_generated_names_count_per_class_and_skip_those_taken():
         (lambda: Robot(), TypeError, r"needs a value for 'speed': write Robot\(speed="),
         (lambda: Robot(1), TypeError, r"by keyword, as in Robot\(speed="),
         (lambda: Racer(name=7), TypeError, "must be some text"),
-        (lambda: Racer().teem, AttributeError, "Did you mean 'team'"),
         (lambda: setattr(Racer(), "teem", 1), AttributeError, "Did you mean 'team'.*declare it"),
         (lambda: setattr(Racer(), "name", "x"), AttributeError, "cannot be renamed"),
         (lambda: setattr(Racer, "team", "x"), AttributeError, "cannot be set on the class"),
@@ -88,6 +88,14 @@ async def test_a_mistake_is_named_with_its_fix(mistake, error, message):
     with pytest.raises(error, match=message):
         mistake()
     assert not Robot.where(sim.it.name == "Robot-1").exists()
+
+
+@run
+async def test_the_traceback_of_a_misspelt_read_offers_the_attribute(capsys):
+    with pytest.raises(AttributeError, match="has no attribute 'teem'") as caught:
+        _ = Racer().teem
+    sys.__excepthook__(caught.type, caught.value, caught.tb)
+    assert "Did you mean" in (shown := capsys.readouterr().err) and "team'?" in shown
 
 
 @pytest.mark.parametrize("name", ["start", "position", "name", "log", "knowledge", "until"])
