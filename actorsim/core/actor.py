@@ -58,10 +58,12 @@ class ActorType(declaring.ActorType):
     if not TYPE_CHECKING:
 
         def __call__(cls, /, *positional: Any, **attributes: Any) -> Any:
-            actor = cls.__new__(cls, *positional, **attributes)
+            # Speed trick: for a class with neither of its own, it saves what this method costs.
+            new = cls.__new__
+            is_usual = new is NEW and cls.__init__ is INIT
+            actor = new(cls) if is_usual else new(cls, *positional, **attributes)
             try:
-                if cls.__init__ is Actor.__init__ and type(actor) is cls:
-                    # Speed trick: it saves what this method costs.
+                if is_usual:
                     lifecycle.create(actor, positional, attributes)
                 elif isinstance(actor, cls):
                     type(actor).__init__(actor, *positional, **attributes)
@@ -317,3 +319,6 @@ class Actor(Declared):
         if keywords and callable(fn):
             fn = partial(fn, **keywords)
         return rehearsal.rehearse(state, fn, args, knowledge, horizon, seed, max_steps)
+
+
+NEW, INIT = Actor.__new__, Actor.__init__

@@ -204,6 +204,7 @@ class Task(asyncio.Task[Any]):
     doing: object
     """Unless it is None, shown in reports, after what it waits for: a script's line, say."""
     daemon: bool
+    number: Final[int]
     from_behaviour: bool
     """Whether it is an actor's behaviour, or descends from one by any way but `spawn`."""
     wait: Final[Wait | None]

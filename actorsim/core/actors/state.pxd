@@ -14,9 +14,10 @@ cdef class ActorState(Namespace):
     cdef public ChangeListener listener
     cdef public bint stopped, crashed, name_is_given
     cdef readonly ActorState source
-    cdef bint values_are_shared
     cdef list behaviours
-    cdef Py_ssize_t prune_at
+    cdef long long last_behaviour
+    cdef bint values_are_shared
+    cdef int prune_at
 
     @cython.locals(twin=ActorState)
     cpdef ActorState as_it_was(self, kernel.Clock clock, dict values, time)
@@ -31,7 +32,9 @@ cdef class ActorState(Namespace):
     cpdef impose(self, effect)
     cpdef lift(self, effect)
     cpdef take_over(self, name)
+    @cython.locals(last=cython.longlong)
     cpdef adopt(self, kernel.Task task)
+    cpdef cancel_behaviours(self)
 
 @cython.locals(handle=kernel.HandleBase, state=ActorState, runs_alone=bint)
 cpdef ActorState state_of(actor)

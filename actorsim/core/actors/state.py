@@ -35,6 +35,7 @@ class ActorState(Namespace):
         "fields",
         "frozen_at",
         "imposed",
+        "last_behaviour",
         "listener",
         "mailbox",
         "name",
@@ -63,7 +64,9 @@ class ActorState(Namespace):
         self.listener: ChangeListener | None = None
         self.frozen_at: float | None = None
         self.values_are_shared = self.stopped = self.name_is_given = self.crashed = False
-        self.behaviours: list[kernel.Task] | None = None
+        # The numbers of its latest task and of earlier ones. A task that has ended is not kept.
+        self.last_behaviour = -1
+        self.behaviours: list[int] | None = None
         self.prune_at = 8
         self.rates: dict[str, Rates] | None = None
         # The blocks and moves by which other actors change this one: whose, and on which clock.
@@ -181,22 +184,28 @@ class ActorState(Namespace):
             self.crashed = False
             if self.clock.observer is not None:
                 self.clock.observer.record("restart", self.actor, {})
+        last, self.last_behaviour = self.last_behaviour, task.number
+        if last < 0 or last not in self.clock.tasks:
+            return
         if self.behaviours is None:
-            self.behaviours = [task]
+            self.behaviours = [last]
             return
         if len(self.behaviours) >= self.prune_at:
-            self.behaviours = [other for other in self.behaviours if not other.done()]
+            self.behaviours = [other for other in self.behaviours if other in self.clock.tasks]
             self.prune_at = 2 * len(self.behaviours) + 8
-        self.behaviours.append(task)
+        self.behaviours.append(last)
 
     def cancel_behaviours(self) -> None:
-        for task in self.behaviours or ():
+        for number in (*(self.behaviours or ()), self.last_behaviour):
+            task = self.clock.tasks.get(number)
+            if task is None:
+                continue
             if task is self.clock.current:
                 # Unlike `cancel`, this lets a behaviour stop its actor and then return.
                 task.inject(CancelledError())
             else:
                 task.cancel()
-        self.behaviours = None
+        self.behaviours, self.last_behaviour = None, -1
 
 
 class Rehearser:

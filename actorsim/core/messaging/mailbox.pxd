@@ -21,11 +21,11 @@ cdef class Mailbox:
     cdef double capacity
     cdef dict by_type
     cdef Py_ssize_t size, arrivals
-    cdef list receives
+    cdef tuple receives
 
     cdef join(self, Receive receive)
     cdef leave(self, Receive receive)
-    cdef list all_receives(self)
+    cdef tuple all_receives(self)
     @cython.locals(letter=Letter)
     cdef Letter new_letter(self, mail, kernel.Clock clock)
     @cython.locals(receive=Receive)

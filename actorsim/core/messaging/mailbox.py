@@ -50,28 +50,29 @@ class Mailbox:
         self.by_type: dict[type, list[Letter] | deque[Letter]] = {}
         self.size = self.arrivals = 0
         # The oldest few receives. Any more are in the crowd.
-        self.receives: list[Receive] = []
+        self.receives: tuple[Receive, ...] = ()
         self.crowd: Crowd | None = None
 
     def join(self, receive: Receive) -> None:
         if self.crowd is None and len(self.receives) < 8:
-            self.receives.append(receive)
+            self.receives += (receive,)
         else:
             self.crowd = self.crowd or Crowd()
             self.crowd.add(receive)
 
     def leave(self, receive: Receive) -> None:
         if self.receives and self.receives[-1] is receive:
-            self.receives.pop()
+            self.receives = self.receives[:-1]
         elif self.crowd is None or receive not in self.crowd.places:
-            self.receives.remove(receive)
+            place = self.receives.index(receive)
+            self.receives = self.receives[:place] + self.receives[place + 1 :]
         else:
             self.crowd.remove(receive)
             if not self.crowd.places:
                 self.crowd = None
 
-    def all_receives(self) -> list[Receive]:
-        return self.receives if self.crowd is None else [*self.receives, *self.crowd.places]
+    def all_receives(self) -> tuple[Receive, ...]:
+        return self.receives if self.crowd is None else (*self.receives, *self.crowd.places)
 
     def new_letter(self, mail: Mail[Any], clock: kernel.Clock) -> Letter:
         letter = Letter.__new__(Letter)

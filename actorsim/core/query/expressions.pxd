@@ -4,6 +4,8 @@ from actorsim.core.query cimport bounds
 from actorsim.core.query.bounds cimport Bound
 from actorsim_clock cimport kernel
 
+cdef frozenset ATOMS
+
 # These three have no fields or C methods, so that their subclasses in Python can be pickled.
 cdef class Expression:
     pass

@@ -15,6 +15,7 @@ from actorsim_clock import kernel
 
 # Deeper trees are evaluated without recursion, because compiled code could overflow the C stack.
 SHALLOW = 40
+ATOMS = kernel.ATOMS
 
 COMPARISONS = {"==": operator.eq, "!=": operator.ne, **ORDERINGS}
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
@@ -485,7 +486,10 @@ def value_for(term: Any, state: Any) -> Any:
     if type(term) is Attribute and type(state) is ActorState:
         attribute: Attribute = term
         own: ActorState = state
-        if attribute.attribute in own.values:
+        value = own.values.get(attribute.attribute, own)
+        if own.clock.probe is None and type(value) in ATOMS:
+            return value
+        if value is not own:
             return own.read(attribute.attribute)
     elif type(term) is Constant:
         constant: Constant = term

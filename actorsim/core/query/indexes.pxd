@@ -16,8 +16,9 @@ cdef class Buckets:
     cdef readonly dict by_key, keys
     @cython.locals(bucket=dict)
     cpdef add(self, key, ActorState state)
-    @cython.locals(bucket=dict)
     cpdef discard(self, number)
+    @cython.locals(bucket=dict)
+    cdef leave(self, key, number)
     cpdef list holding(self, keys)
 
 cdef class HashIndex(Index):

@@ -54,7 +54,11 @@ class Buckets:
         self.keys: dict[int, Any] = {}
 
     def add(self, key: Any, state: ActorState) -> None:
+        """File the actor under `key`, and under no other."""
+        old = self.keys.get(state.number, self)
         self.keys[state.number] = key
+        if old is not key and old is not self:
+            self.leave(old, state.number)
         bucket = self.by_key.get(key)
         if bucket is None:
             bucket = self.by_key[key] = {}
@@ -63,10 +67,13 @@ class Buckets:
     def discard(self, number: int) -> None:
         key = self.keys.pop(number, self)
         if key is not self:
-            bucket = self.by_key[key]
-            del bucket[number]
-            if not bucket:
-                del self.by_key[key]
+            self.leave(key, number)
+
+    def leave(self, key: Any, number: int) -> None:
+        bucket = self.by_key[key]
+        del bucket[number]
+        if not bucket:
+            del self.by_key[key]
 
     def holding(self, keys: Iterable[Any]) -> list[Group]:
         groups = []
@@ -83,10 +90,10 @@ class HashIndex(Index):
         self.buckets = Buckets()
 
     def file(self, state: ActorState, value: Any) -> None:
-        self.unfile(state.number)
         if bounds.is_key(value):
             self.buckets.add(value, state)
         else:
+            self.unfile(state.number)
             self.others[state.number] = state
 
     def unfile(self, number: int) -> None:

@@ -15,11 +15,11 @@ cdef class Searches:
     cdef double since
     cdef Grid next_grid(self, Family family, kernel.Clock clock)
 
-@cython.locals(everywhere=Within, population=Population, clock=kernel.Clock, family=Family,
+@cython.locals(area=Within, population=Population, clock=kernel.Clock, family=Family,
                plan=Plan)
 cpdef nearest(kind, tuple terms, to)
 @cython.locals(state=ActorState, least=double, distance=double)
 cdef closest(list states, centre, itself, space)
-@cython.locals(searches=Searches, grid=Grid, circle=Within, plan=Plan, radius=double, widest=double)
-cdef list search(Population population, Family family, tuple terms, to)
+@cython.locals(searches=Searches, grid=Grid, plan=Plan, radius=double, widest=double)
+cdef list search(Population population, Family family, tuple terms, Within area, centre)
 cdef bint may_skip_actors(Family family, tuple terms) except -1

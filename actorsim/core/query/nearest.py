@@ -29,20 +29,20 @@ READING = (
 
 
 def nearest(kind: type, terms: selection.Terms, to: Any) -> Any:
-    everywhere = Within(inf, to)
+    area = Within(inf, to)
     population = selection.current_population()
     clock = population.clock
     if clock.probe is not None:
         return clock.probe.nearest([state.actor for state in selection.select(kind, terms)], to)
-    centre = everywhere.circle(clock)[0]
+    centre = area.circle(clock)[0]
     family, plan = population.family(kind), planner.best_plan(population, kind, terms)
     found = None
     # A search tries a few actors for each that the plan has, so a short plan is quicker.
     if plan.size > 16 + 2 * sqrt(len(family.members)) and may_skip_actors(family, terms):
-        found = search(population, family, terms, to)
+        found = search(population, family, terms, area, centre)
     if found is None:
         found = selection.matches(population, kind, plan, terms)
-    return closest(found, centre, everywhere.left_out(), spaces.space_of(clock))
+    return closest(found, centre, area.left_out(), spaces.space_of(clock))
 
 
 def closest(states: list[ActorState], centre: Any, itself: Any, space: Any) -> Any:
@@ -56,7 +56,7 @@ def closest(states: list[ActorState], centre: Any, itself: Any, space: Any) -> A
 
 
 def search(
-    population: Population, family: Family, terms: selection.Terms, to: Any
+    population: Population, family: Family, terms: selection.Terms, area: Within, centre: Any
 ) -> list[ActorState] | None:
     """The matches in the first circle that has any; None if a scan would be quicker."""
     if family.searches is None:
@@ -66,12 +66,13 @@ def search(
     if grid is None:
         return None
     radius, widest = 0.7 * grid.size, grid.size * (1 + sqrt(len(family.members)) / 6)
+    terms += (area,)
     while radius < widest:
-        circle = Within(radius, to)
-        plan = planner.by_grid(population, grid, circle, circle.circle(population.clock)[0], radius)
+        area.radius = radius
+        plan = planner.by_grid(population, grid, area, centre, radius)
         if plan is None:
             break
-        if found := selection.matches(population, family.kind, plan, (*terms, circle)):
+        if found := selection.matches(population, family.kind, plan, terms):
             return found
         radius *= 2
     return None
