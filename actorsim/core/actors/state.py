@@ -196,6 +196,8 @@ class ActorState(Namespace):
         self.behaviours.append(last)
 
     def cancel_behaviours(self) -> None:
+        if self.last_behaviour < 0:
+            return
         for number in (*(self.behaviours or ()), self.last_behaviour):
             task = self.clock.tasks.get(number)
             if task is None:

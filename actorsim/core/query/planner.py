@@ -92,12 +92,29 @@ def smaller(best: Plan | None, plan: Plan) -> Plan:
     return plan if best is None or plan.size < best.size else best
 
 
-def by_equality(family: Family, term: Expression, bound: Bound) -> Plan:
-    index: HashIndex | None = family.indexes.get(bound.name)
+def hash_index(family: Family, name: str) -> HashIndex:
+    index: HashIndex | None = family.indexes.get(name)
     if index is None:
-        index = family.keep(bound.name, HashIndex(bound.name, family.members))
+        index = family.keep(name, HashIndex(name, family.members))
+    return index
+
+
+def by_equality(family: Family, term: Expression, bound: Bound) -> Plan:
+    index = hash_index(family, bound.name)
     groups = index.equal_to(bound.value)
     return new_plan("the hash index", (term,), groups, not index.others)
+
+
+def by_truth(family: Family, terms: tuple[Expression, ...], best: Plan) -> Plan:
+    """`best`, or a smaller plan from a stored flag, such as `it.is_free`."""
+    for term in terms:
+        if type(term) is ex.Attribute:
+            index = hash_index(family, term.attribute)
+            index.refresh()
+            if len(index.buckets.by_key) <= FEW:
+                groups = index.equal_to([key for key in index.buckets.by_key if key])
+                best = smaller(best, new_plan("the hash index", (term,), groups, False))
+    return best
 
 
 def in_creation_order(family: Family, terms: tuple[Expression, ...]) -> Iterator[int]:

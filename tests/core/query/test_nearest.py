@@ -10,6 +10,7 @@ run = pytest.mark.actorsim
 
 class Cab(sim.Actor):
     is_free: bool = True
+    is_rare: object = 0
     seats: object = 4
 
 
@@ -17,6 +18,7 @@ FILTERS = [
     ((), lambda cab: True),
     ((it.is_free,), lambda cab: cab.is_free),
     ((it.seats >= 3, ~it.is_free), lambda cab: cab.seats >= 3 and not cab.is_free),
+    ((it.is_rare,), lambda cab: cab.is_rare),
     ((it.seats == 7,), lambda cab: cab.seats == 7),
     ((it.seats + 1 > 99,), lambda cab: False),
     ((lambda cab: cab.is_free and cab.seats < 2,), lambda cab: cab.is_free and cab.seats < 2),
@@ -24,7 +26,7 @@ FILTERS = [
 
 
 async def roam(cab, goal):
-    await cab.move(goal, speed=cab.rng.choice([0.5, 40]))
+    await cab.move(goal, speed=40 if cab.name == "Cab-5" else 0.5)
 
 
 @pytest.mark.parametrize("space", ["plane", "torus", "earth", "heights"])
@@ -41,6 +43,7 @@ def test_it_is_the_oldest_of_the_closest_matches(space):
         cabs.append(Cab(position=point(), seats=chance.randrange(8)))
         cabs.pop(chance.randrange(1, len(cabs))).stop()
         chance.choice(cabs).is_free ^= True
+        chance.choice(cabs).is_rare = chance.choice([True, [1], [], None, "yes"])
         for conditions, test in FILTERS:
             to = chance.choice([point(), point(), chance.choice(cabs), (80, 80)])
             others = [cab for cab in cabs if cab is not to and test(cab)]
@@ -51,7 +54,7 @@ def test_it_is_the_oldest_of_the_closest_matches(space):
         if space in ("torus", "earth"):
             sim.space(sim.Torus(24, 24) if space == "torus" else sim.Earth())
         Cab()
-        cabs = [Cab(position=point(), seats=n % 8, is_free=n % 3 > 0) for n in range(200)]
+        cabs = [Cab(position=point(), seats=n % 8, is_free=n % 3 > 0) for n in range(600)]
         for cab in cabs[::3]:
             cab.start(roam, point())
         for _ in range(12):
