@@ -28,6 +28,7 @@ from actorsim.core.base import waiting
 from actorsim.core.behaviour import lifecycle, rehearsal
 from actorsim.core.behaviour.lifecycle import assign
 from actorsim.core.behaviour.rehearsal import Rehearsal
+from actorsim.core.log.lazy_logger import LazyLogger
 from actorsim.core.messaging import mailbox, sending
 from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.pattern import Pattern
@@ -151,7 +152,7 @@ class Actor(Declared):
     @property
     def log(self) -> FilteringBoundLogger:
         """A structlog logger whose entries land in the run's log."""
-        return lifecycle.logging().logger_for(self)  # type: ignore[no-any-return]
+        return LazyLogger(self)
 
     @overload
     def start(

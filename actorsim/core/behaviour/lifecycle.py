@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
 from random import Random
-from types import ModuleType
 from typing import Any
 
 from actorsim.core.actors import declaring
@@ -110,14 +108,6 @@ def assign(actor: Any, name: str, value: Any) -> None:
             f"{declaring.no_such_attribute(kind, kind._fields, name)} "
             f"To add it, declare it in the class: `{name}: {type(value).__name__}`."
         )
-
-
-@cache
-def logging() -> ModuleType:
-    """The module behind `actor.log`, which is slow to load."""
-    from actorsim.core.log import logger
-
-    return logger
 
 
 def stream_of(actor: Any) -> Random:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 import sys
 from collections.abc import MutableMapping
-from functools import wraps
 from typing import Any
 
 from actorsim.core.log.values import plain
@@ -36,19 +35,6 @@ def async_method(name: str) -> Any:
     return method
 
 
-def unless_unlogged(name: str) -> Any:
-    write = getattr(BoundLogger, name)
-
-    def method(self: Any, event: Any, *args: Any, **fields: Any) -> None:
-        # Arguments are formatted even so, to show a mistake in them in every run.
-        if args or (clock := innermost()) is None or clock.observer is not None:
-            write(self, event, *args, **fields)
-
-    return wraps(write)(method)
-
-
-for name in ("debug", "info", "warning", "error", "critical"):
-    setattr(BoundLogger, name, unless_unlogged(name))
 for name in dir(BoundLogger):
     if name.startswith("a") and hasattr(BoundLogger, name[1:]):
         setattr(BoundLogger, name, async_method(name[1:]))

@@ -13,7 +13,6 @@ cdef Py_ssize_t FEW
 cdef double INFINITY
 
 @cython.final
-@cython.freelist(4)
 cdef class Plan:
     cdef object how
     cdef readonly tuple terms

@@ -71,7 +71,7 @@ class Within(Area):
         return Within, (self.radius, self.point if self.actor is None else self.actor)
 
     def circle(self, clock: kernel.Clock) -> tuple[Point, float]:
-        point = self.point
+        point: Any = self.point
         if self.actor is not None:
             state = actors.state_of(self.actor)
             point = motion.whereabouts(state)

@@ -6,6 +6,7 @@ import functools
 import itertools
 import random
 import sys
+import weakref
 from asyncio import CancelledError
 from pathlib import Path
 from typing import ClassVar
@@ -190,6 +191,17 @@ async def test_stop_cancels_every_behaviour_and_removes_the_actor():
     assert Robot.where().count() == 0
     with pytest.raises(RuntimeError, match="has stopped"):
         robot.start(rest, 1)
+
+
+@run
+async def test_an_actor_does_not_keep_what_a_finished_behaviour_returned():
+    async def make(robot):
+        return numpy.zeros(1)
+
+    robot = Racer()
+    made = weakref.ref(await robot.start(make))
+    await sim.sleep(1)
+    assert made() is None
 
 
 @run

@@ -113,3 +113,23 @@ async def main():
 sim.run(main)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_kept_logger_writes_to_the_log_of_the_moment():
+    async def note(actor, log):
+        log.info("noted", rehearsed=sim.rehearsing())
+
+    async def model():
+        actor = sim.Actor()
+        log = actor.log
+        for _ in range(2):
+            assert actor.rehearse(note, log).outcome == "done"
+            await note(actor, log)
+
+    assert [record["rehearsed"] for record in own_records(model)] == [False, False]
+
+
+@pytest.mark.actorsim
+async def test_a_mistake_in_the_arguments_shows_with_no_log():
+    with pytest.raises(TypeError, match="format"):
+        sim.Actor().log.info("%d", "text")
