@@ -75,8 +75,9 @@ class Within(Area):
         if self.actor is not None:
             state = actors.state_of(self.actor)
             point = motion.whereabouts(state)
-            if state.clock is clock and point is state.values.get("position"):
-                # It was checked as it was stored.
+            stored: Any = state.values.get("position")
+            if state.clock is clock and point is stored:
+                # A stored point has been checked already.
                 return point, self.radius
         if (space := spaces.space_of(clock)) is not PLANE:
             point = space.checked(point, "the centre of within()")
