@@ -1,7 +1,7 @@
 cimport cython
 from actorsim.core.actors cimport state as states
 from actorsim.core.query cimport expressions as ex
-from actorsim.core.query cimport patterns, selection
+from actorsim.core.query cimport patterns
 from actorsim.core.query.expressions cimport Expression
 from actorsim.core.query.patterns cimport LivingActors, Query
 from actorsim.core.query.terms cimport Within

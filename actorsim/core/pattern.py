@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from actorsim.core.actors import state as states
 from actorsim.core.query import expressions as ex
-from actorsim.core.query import nearest, patterns, selection
+from actorsim.core.query import nearest, patterns
 from actorsim.core.query.expressions import Expression
 from actorsim.core.query.patterns import Formula, LivingActors, Query
 from actorsim.core.query.terms import Inside, IsA, Within
@@ -112,11 +112,11 @@ class Pattern(Query, Generic[A]):
 
     def count(self) -> int:
         """How many actors match."""
-        return selection.count(self._kind, self._terms)
+        return patterns.count(self)
 
     def exists(self) -> bool:
         """Whether any actor matches."""
-        return selection.exists(self._kind, self._terms)
+        return patterns.exists(self)
 
     def all(self, condition: Formula[A]) -> bool:
         """Whether every match meets `condition`; true if there is none."""

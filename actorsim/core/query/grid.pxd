@@ -37,7 +37,7 @@ cdef class Grid(Index):
                    near=list, found=list, doubtful=list, image=tuple, cell=Cell, entry=CellEntry)
     cdef list within(self, tuple centre, double radius, itself)
     @cython.locals(x=double, y=double)
-    cdef list images(self, tuple centre, double reach)
+    cdef tuple images(self, tuple centre, double reach)
     @cython.locals(x=double, y=double, z=double, count=double, west=cython.longlong,
                    east=cython.longlong, south=cython.longlong, north=cython.longlong,
                    low=cython.longlong, high=cython.longlong, column=cython.longlong,

@@ -170,12 +170,12 @@ class Grid(Index):
             found += terms.in_range(doubtful, centre, radius, itself, self.space)
         return found
 
-    def images(self, centre: Point, reach: float) -> list[Point]:
+    def images(self, centre: Point, reach: float) -> tuple[Point, ...]:
         x, y = centre[0], centre[1]
         is_inland = reach < x < self.width - reach and reach < y < self.depth - reach
         if self.space is PLANE or (is_inland and not self.is_curved):
-            return [centre]
-        return self.space.images(centre, reach)
+            return (centre,)
+        return tuple(self.space.images(centre, reach))
 
     def cells_around(self, centre: Point, reach: float, has_height: bool) -> list[Cell] | None:
         x, y = centre[0], centre[1]

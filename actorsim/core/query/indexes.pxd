@@ -27,9 +27,7 @@ cdef class HashIndex(Index):
     cpdef file(self, ActorState state, value)
     cpdef unfile(self, number)
 
-@cython.locals(state=ActorState, other=ActorState, place=Py_ssize_t, number=cython.longlong,
-               before=cython.longlong, ordered=list)
-cdef list by_insertion(list states)
 cpdef members_of(group)
-@cython.locals(state=ActorState, last=cython.longlong, number=cython.longlong, ordered=list)
+@cython.locals(state=ActorState, other=ActorState, place=Py_ssize_t, ordered=list,
+               last=cython.longlong, number=cython.longlong, before=cython.longlong)
 cpdef list in_order(list states)

@@ -158,17 +158,29 @@ def members_of(group: Group) -> Iterable[ActorState]:
 
 
 def in_order(states: list[ActorState]) -> list[ActorState]:
-    """The actors in creation order, and each once."""
+    """The actors in creation order, and each once. The list that is given may be reordered."""
     last = 0
-    for state in states:
+    for place, state in enumerate(states):
         number = state.number
-        if number <= last:
+        if number > last:
+            last = number
+            continue
+        if len(states) > 16:
             break
-        last = number
+        # Speed trick: once compiled, an insertion sort of a few costs less than calling `sorted`.
+        before = 0
+        while place:
+            other = states[place - 1]
+            before = other.number
+            if before <= number:
+                break
+            states[place] = other
+            place -= 1
+        states[place] = state
+        if before == number:
+            break
     else:
         return states
-    if len(states) <= 16:
-        return by_insertion(states)
     ordered: list[ActorState] = []
     last = 0
     for state in sorted(states, key=NUMBER):
@@ -176,20 +188,4 @@ def in_order(states: list[ActorState]) -> list[ActorState]:
         if number != last:
             ordered.append(state)
             last = number
-    return ordered
-
-
-def by_insertion(states: list[ActorState]) -> list[ActorState]:
-    """Speed trick: `in_order` for a few. Once compiled, it costs less than a call of `sorted`."""
-    ordered: list[ActorState] = []
-    for state in states:
-        place, number, before = len(ordered), state.number, 0
-        while place:
-            other = ordered[place - 1]
-            before = other.number
-            if before <= number:
-                break
-            place -= 1
-        if before != number:
-            ordered.insert(place, state)
     return ordered

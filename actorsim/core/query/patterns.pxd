@@ -20,6 +20,8 @@ cpdef as_formula(given, tuple kinds)
 cpdef bint is_alive(actor) except -1
 cpdef bint matches(Query pattern, ActorState state) except -1
 cpdef list select(Query pattern)
+cpdef count(Query pattern)
+cpdef bint exists(Query pattern) except -1
 cpdef condition_of(Query pattern)
 @cython.locals(state=ActorState)
 cpdef list values_of(Query pattern, given)

@@ -108,6 +108,14 @@ def select(pattern: Query) -> list[ActorState]:
     return selection.select(pattern._kind, pattern._terms)
 
 
+def count(pattern: Query) -> int:
+    return selection.count(pattern._kind, pattern._terms)
+
+
+def exists(pattern: Query) -> bool:
+    return selection.exists(pattern._kind, pattern._terms)
+
+
 def condition_of(pattern: Query) -> Expression:
     """The whole pattern as one expression, which also tests the actor's class."""
     if len(pattern._terms) == 1 and type(pattern._terms[0]) is Union:

@@ -80,7 +80,7 @@ def exists(kind: type, terms: Terms) -> bool:
     rest = unmet(population, plan, terms)
     if not rest or not (plan.size or population.parent):
         return plan.size > 0
-    batches = [candidates(population, kind, plan)] if plan.size <= BATCH else None
+    batches = (candidates(population, kind, plan),) if plan.size <= BATCH else None
     if are_plain(rest, population.family(kind)):
         # No code of the user's runs, so the order of trying cannot be observed.
         return any_in_any_order(population, batches or in_batches(population, kind, plan), rest)
