@@ -39,7 +39,7 @@ DRONES, FLIGHTS, FIELD, SPEED, DRAIN, CHARGE = 100, 500, 100, 10, 2, 5
 MACHINES, ROUNDS = 100, 250
 
 # A call comes in each unit of time, and keeps a taxi for `RIDE` times the size of the fleet.
-TAXIS, CALLS, CITY, RIDE = 3_000, 30_000, 100.0, 0.5
+TAXIS, FARES, CITY, RIDE = 3_000, 30_000, 100.0, 0.5
 
 # For Mesa's examples. A town, a meadow and a sky are areas.
 SEED = 1

@@ -224,7 +224,7 @@ def taxis(scale: float) -> float:
 
         for _ in range(fleet):
             Taxi(position=somewhere())
-        for _ in range(sized(common.CALLS, scale)):
+        for _ in range(sized(common.FARES, scale)):
             await sim.sleep(chance.expovariate(1))
             caller = somewhere()
             if taxi := Taxi.where(it.is_free).nearest(caller):

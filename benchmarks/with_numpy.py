@@ -21,7 +21,7 @@ def taxis(scale: float) -> float:
 
     def dispatch():
         empty = 0.0
-        for _ in range(sized(common.CALLS, scale)):
+        for _ in range(sized(common.FARES, scale)):
             yield env.timeout(chance.expovariate(1))
             x, y = somewhere()
             squares = np.where(is_free, (xs - x) ** 2 + (ys - y) ** 2, np.inf)
