@@ -29,7 +29,7 @@ CHANCES = ("arrivals", "injury", "referral", *ROOMS)
 INJURED, REFERRED = 0.12, 0.6
 
 # The line, the call centre, the depot and the assembly.
-PARTS, MACHINES, BUFFER = 40_000, 5, 4
+PARTS, STAGES, BUFFER = 40_000, 5, 4
 CALLS, CLERKS = 80_000, 10
 DEPOT_TIME = 100_000
 JOBS = 30_000

@@ -17,9 +17,9 @@ def line(scale: float) -> float:
             await after.put(part)
 
     async def model():
-        buffers = [sim.Store(common.BUFFER) for _ in range(common.MACHINES)] + [sim.Store()]
+        buffers = [sim.Store(common.BUFFER) for _ in range(common.STAGES)] + [sim.Store()]
         sim.spawn(source, buffers[0])
-        for number in range(common.MACHINES):
+        for number in range(common.STAGES):
             sim.spawn(machine, buffers[number], buffers[number + 1], sim.rng(f"machine {number}"))
         await sim.idle()
 

@@ -19,9 +19,9 @@ def line(scale: float) -> float:
             yield env.timeout(chance.expovariate(1))
             yield after.put(part)
 
-    buffers = [simpy.Store(env, common.BUFFER) for _ in range(common.MACHINES)] + [simpy.Store(env)]
+    buffers = [simpy.Store(env, common.BUFFER) for _ in range(common.STAGES)] + [simpy.Store(env)]
     env.process(source(buffers[0]))
-    for number in range(common.MACHINES):
+    for number in range(common.STAGES):
         env.process(machine(buffers[number], buffers[number + 1], draws(f"machine {number}")))
     env.run()
     return env.now
