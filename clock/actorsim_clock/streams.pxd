@@ -15,6 +15,7 @@ cdef class Streams(State):
     cdef dict by_name
 
 cpdef double draw(stream) except -1
+cpdef below(stream, n)
 @cython.locals(clock=Clock)
 cdef for_draw(stream)
 cpdef reseed(Clock clock, seed)

@@ -29,6 +29,13 @@ def draw(stream: Stream) -> float:
     return draw_float(for_draw(stream) if may_branch else stream)  # type: ignore[no-any-return]
 
 
+def below(stream: Stream, n: int) -> int:
+    stream, bits = for_draw(stream), n.bit_length()
+    while (drawn := draw_bits(stream, bits)) >= n > 0:
+        pass
+    return drawn  # type: ignore[no-any-return]
+
+
 class Stream(Random):
     """A generator that, in a rehearsal, draws from that rehearsal's stream of the same name."""
 
@@ -84,12 +91,16 @@ class Stream(Random):
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]
 
-    def _randbelow(self, n: int) -> int:
-        """What `choice`, `shuffle` and `randrange` draw with."""
-        stream, bits = for_draw(self), n.bit_length()
-        while (drawn := draw_bits(stream, bits)) >= n > 0:
-            pass
-        return drawn  # type: ignore[no-any-return]
+    def choice(self, seq: Any) -> Any:
+        return seq[below(self, len(seq))] if len(seq) else Random.choice(self, seq)
+
+    def shuffle(self, x: Any) -> None:
+        for last in range(len(x) - 1, 0, -1):
+            other = below(self, last + 1)
+            x[last], x[other] = x[other], x[last]
+
+    # What `randrange` and `sample` draw with.
+    _randbelow = below
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         # It keeps every second draw on the generator.

@@ -3,6 +3,8 @@
 import pickle
 import random
 
+import pytest
+
 import actorsim_clock as sim
 
 
@@ -39,7 +41,10 @@ async def test_a_stream_picks_just_as_a_plain_generator_does():
         chance.seed(5)
         deck = list(range(70))
         chance.shuffle(deck)
-        return deck, [chance.randrange(n) for n in (1, 2, 3, 64, 65, 2**70)], chance.sample(deck, 9)
+        numbers = [chance.randrange(n) for n in (1, 2, 3, 64, 65, 2**70)]
+        with pytest.raises(IndexError):
+            chance.choice([])
+        return deck, numbers, chance.sample(deck, 9), [chance.choice(deck) for _ in range(9)]
 
     assert picks(sim.rng()) == picks(random.Random())
 
