@@ -124,3 +124,16 @@ def short_replications(scale: float, journal: bool) -> object:
 
     with tempfile.TemporaryDirectory() as folder:
         return experiment_on(1, scale, 1000, Path(folder, "runs.journal") if journal else None)
+
+
+def tiny_replications(scale: float, is_experiment: bool) -> None:
+    """A queue of ten customers."""
+    from benchmarks.workers import queue
+
+    # The package loads here, and not while it is timed.
+    experiment, params, count = sim.experiment, {"load": 0.9, "customers": 10}, sized(3_000, scale)
+    with stopwatch():
+        if is_experiment:
+            experiment(queue, params=params, replications=count, workers=1)
+        else:
+            [sim.run(queue, params=params, seed=seed).metrics for seed in range(count)]

@@ -6,6 +6,7 @@ PLACES = 200
 ROUTES = 3_000
 ROBOTS = 100
 TRIPS = 3_000
+FLEET, FLEET_TRIPS = 1_000, 6
 CITY = 256
 
 Cell = tuple[int, int]
@@ -16,6 +17,13 @@ def warehouse() -> list[str]:
     aisle = "." * 159
     racks = "." * 25 + ".".join(["@" * 10] * 10) + "." * 25
     return [aisle, *[racks, racks, aisle] * 20]
+
+
+def large_warehouse() -> list[str]:
+    """340 x 164 cells: 40 rows of 20 racks, aisles two cells wide, and a hall at each end."""
+    aisle = "." * 340
+    racks = "." * 51 + "..".join(["@" * 10] * 20) + "." * 51
+    return [aisle] * 3 + [racks, racks, aisle, aisle] * 40 + [aisle]
 
 
 def city(scale: float) -> list[str]:
@@ -43,8 +51,16 @@ def trips(scale: float, count: int) -> list[list[Cell]]:
     return [chance.sample(places, 2) for _ in range(sized(count, scale))]
 
 
-def rounds(scale: float) -> list[list[Cell]]:
+def rounds(rows: list[str], robots: int, legs: int) -> list[list[Cell]]:
     """For each robot, where it starts and then each of its goals: any cells at all."""
-    chance, cells = draws("rounds"), free_cells(warehouse())
-    legs = sized(TRIPS // ROBOTS, scale)
-    return [[start, *chance.choices(cells, k=legs)] for start in chance.sample(cells, ROBOTS)]
+    chance, cells = draws("rounds"), free_cells(rows)
+    return [[start, *chance.choices(cells, k=legs)] for start in chance.sample(cells, robots)]
+
+
+def traffic(scale: float) -> tuple[list[str], list[list[Cell]]]:
+    return warehouse(), rounds(warehouse(), ROBOTS, sized(TRIPS // ROBOTS, scale))
+
+
+def fleet(scale: float) -> tuple[list[str], list[list[Cell]]]:
+    """At a cell a second, each robot's trips take about 1,000 s."""
+    return large_warehouse(), rounds(large_warehouse(), sized(FLEET, scale), FLEET_TRIPS)

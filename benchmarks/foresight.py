@@ -14,15 +14,16 @@ from benchmarks.common import laps, sized
 TASKS = 10
 
 
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 @contextmanager
 def stopwatch() -> Iterator[None]:
-    def total() -> float:
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
-
-    start = total()
+    start = cpu_time()
     yield
-    laps.append(total() - start)
+    laps.append(cpu_time() - start)
 
 
 async def open_world() -> list[int]:

@@ -15,7 +15,7 @@ def routes(scale: float) -> float:
         return sum(floor.route(*trip).length for trip in floors.trips(scale, floors.ROUTES))
 
 
-def run_traffic(scale: float) -> tuple[float, float]:
+def run_traffic(rows: list[str], rounds: list) -> tuple[float, float]:
     """The time that all the trips took, and how much of that was delay."""
 
     async def drive(robot, aisles, goals):
@@ -25,8 +25,8 @@ def run_traffic(scale: float) -> tuple[float, float]:
         return sim.now()
 
     async def model():
-        aisles, tasks = sim.Traffic(Map.from_grid(floors.warehouse()), name="aisles"), []
-        for start, *goals in floors.rounds(scale):
+        aisles, tasks = sim.Traffic(Map.from_grid(rows), name="aisles"), []
+        for start, *goals in rounds:
             robot = sim.Actor(position=start)
             aisles.add(robot)
             tasks.append(robot.start(drive, aisles, goals))
@@ -36,14 +36,15 @@ def run_traffic(scale: float) -> tuple[float, float]:
     return run.value, run.metrics["aisles.delay.mean"] * run.metrics["aisles.delay.count"]
 
 
-def traffic(scale: float) -> float:
+def traffic(scale: float, site: str = "traffic") -> float:
+    rows, rounds = getattr(floors, site)(scale)
     with stopwatch():
-        total, delay = run_traffic(scale)
+        total, delay = run_traffic(rows, rounds)
     return total - delay
 
 
 def trip_time(scale: float, company: str) -> float:
-    total, delay = run_traffic(scale)
+    total, delay = run_traffic(*floors.traffic(scale))
     return total - delay if company == "alone" else total
 
 

@@ -38,7 +38,8 @@ OURS, SIMPY, OTHERS = "with_actorsim", "with_simpy", "with_others"
 MESA, LIKE_MESA = "with_mesa", "like_mesa"
 SLEEPERS = 1_000_000
 
-SPEEDS = [
+# Whole models. The range that the command ends with is over those that have a peer.
+MODELS = [
     Speed("clinic", f"{OURS}.clinic()", "SimPy", f"{SIMPY}.clinic()", None, 2.5),
     Speed("line", "shops.line()", "SimPy", "shops_in_simpy.line()", None, 2.5),
     Speed("call centre", "shops.call_centre()", "SimPy", "shops_in_simpy.call_centre()", None, 2.5),
@@ -80,25 +81,25 @@ SPEEDS = [
     Speed("drones", "missions.drones()", "SimPy", "missions_in_simpy.drones()", None, 0.5),
     Speed("drones, by a function", "missions.drones(True)", "SimPy", "missions_in_simpy.drones()"),
     Speed("scripted", "missions.scripted()", "SimPy, no script", "missions_in_simpy.scripted()"),
+]
+
+SPEEDS = [
     Speed("hold", f"{OURS}.hold()", "SimPy", f"{SIMPY}.hold()", 0.8, 3),
     Speed("hold-large", f"{OURS}.hold(100_000)", "SimPy", f"{SIMPY}.hold(100_000)", 0.8, 3),
     Speed("queue", f"{OURS}.queue()", "SimPy", f"{SIMPY}.queue()", 0.8, 3),
     Speed("ping-pong", f"{OURS}.ping_pong()", "SimPy", f"{SIMPY}.ping_pong()", 0.8, 2.5),
     Speed("asyncio", f"{OURS}.plain_asyncio()", "async-solipsism", f"{OTHERS}.solipsism()", 2.5, 5),
-    Speed("asyncio", f"{OURS}.plain_asyncio()", "looptime", f"{OTHERS}.looptime()", 2.5, 5),
-    Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a scan", f"{SIMPY}.broadcast()", 30, 50),
-    Speed("swarm", f"{OURS}.swarm()", "SimPy, a scan", f"{SIMPY}.swarm()", 15, 30),
     Speed("rehearse", f"{OURS}.rehearse()", "UPSTAGE", f"{OTHERS}.upstage()", 1, 2),
     Speed("sensors", "sensing.sensors()", "UPSTAGE", "sensing.upstage()", None, 10),
     Speed("slam", "slam.in_slam()", "actorsim in Python", "slam.in_python()", 0.8, 0.8),
     Speed("routes", "on_maps.routes()", "networkx's A*", "with_networkx.routes()", 5, 5),
     Speed("traffic", "on_maps.traffic()", "one A* a trip", "with_networkx.traffic()", None, 1),
+    Speed("fleet", "on_maps.traffic('fleet')", "one A* a trip", "with_networkx.traffic('fleet')"),
     Speed("map", "on_maps.loading()", "networkx's graph", "with_networkx.loading()", 1, 1),
     Speed("echo", "echo.simulated()", "asyncio on 127.0.0.1", "echo.stock()", None, 2),
     Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
     Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
     Speed("queue", f"{OURS}.queue()", "Cimba", f"{OTHERS}.cimba()"),
-    Speed("hold", f"{OURS}.hold()", "no scheduler", f"{OTHERS}.floor()"),
 ]
 
 LONG_HOLD, LONG_LOG = f"{OURS}.hold(1_000, 10)", "costs.logged_ping_pong(3)"
@@ -232,6 +233,13 @@ COSTS = [
         "costs.experiment(1)",
         "wall",
         1 / 1.7,
+    ),
+    Cost(
+        "experiment of tiny replications, over a loop of sim.run",
+        "costs.tiny_replications(True)",
+        "costs.tiny_replications(False)",
+        "cpu",
+        1.5,
     ),
     Cost(
         "short replications with a journal, over none",

@@ -21,18 +21,19 @@ def blocks(a: Cell, b: Cell) -> int:
     return abs(a[0] - b[0]) + abs(a[1] - b[1])
 
 
-def total_length(trips: list) -> float:
+def total_length(rows: list[str], trips: list) -> float:
     with stopwatch():
-        graph = graph_of(floors.warehouse())
+        graph = graph_of(rows)
         return float(sum(len(nx.astar_path(graph, *trip, blocks)) - 1 for trip in trips))
 
 
 def routes(scale: float) -> float:
-    return total_length(floors.trips(scale, floors.ROUTES))
+    return total_length(floors.warehouse(), floors.trips(scale, floors.ROUTES))
 
 
-def traffic(scale: float) -> float:
-    return total_length([trip for stops in floors.rounds(scale) for trip in pairwise(stops)])
+def traffic(scale: float, site: str = "traffic") -> float:
+    rows, rounds = getattr(floors, site)(scale)
+    return total_length(rows, [trip for stops in rounds for trip in pairwise(stops)])
 
 
 def loading(scale: float) -> int:

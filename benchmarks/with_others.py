@@ -1,7 +1,6 @@
 """The workloads on the other peers, each imported only by the process that times it."""
 
 import asyncio
-import types
 
 from benchmarks import common
 from benchmarks.common import draws, sized, stopwatch
@@ -27,31 +26,6 @@ def solipsism(scale: float) -> float:
 
     with asyncio.Runner(loop_factory=async_solipsism.EventLoop) as runner:
         return runner.run(hold_on_asyncio(scale))
-
-
-def looptime(scale: float) -> float:
-    from looptime import new_event_loop
-
-    return new_event_loop(start=0, noop_cycles=0).run_until_complete(hold_on_asyncio(scale))
-
-
-def floor(scale: float) -> None:
-    """The coroutines of `hold`, resumed in turn with no scheduler, and so with no answer."""
-    tasks, chance = sized(1_000, scale), draws()
-    naps = sized(common.EVENTS, scale) // tasks
-
-    @types.coroutine
-    def sleep(delay):
-        yield delay
-
-    async def sleeper():
-        for _ in range(naps):
-            await sleep(chance.expovariate(1))
-
-    resumers = [sleeper().send for _ in range(tasks)]
-    for _ in range(naps):
-        for resume in resumers:
-            resume(None)
 
 
 def upstage(scale: float) -> float:
