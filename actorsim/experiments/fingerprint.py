@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -38,7 +38,8 @@ class Fingerprint(ObjectGraph):
         self.generators = global_generators()
         self.library_names: set[str] = set()
         # Unlike the original, the copy has only what a replication can reach.
-        with packed.opened() as copy:
+        with ExitStack() as restoring:
+            copy = packed.open(restoring)
             model, params, objects, _ = copy.contents
 
             def copied(values: dict[Any, Any]) -> dict[Any, Any]:

@@ -49,5 +49,6 @@ from actorsim_clock.loop.collector import Collector
 from actorsim_clock.loop.crashes import call_between_steps, crash
 from actorsim_clock.loop.jobs import loop_of_job
 from actorsim_clock.loop.outside import provide_network
+from actorsim_clock.loop.process import Loan
 from actorsim_clock.loop.virtual_loop import VirtualLoop
 from actorsim_clock.streams import RefusedDrawError, Stream, refuse_draws, stream_of

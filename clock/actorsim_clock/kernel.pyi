@@ -96,14 +96,22 @@ class Collector:
     def __enter__(self) -> None: ...
     def __exit__(self, *failure: object) -> None: ...
 
+class Loan:
+    """Within `with loan:`, the process has the run's global generators and signal handlers."""
+
+    def waived(self) -> AbstractContextManager[None]:
+        """Borrow nothing during a block in which none of the model's code runs."""
+    def __enter__(self) -> None: ...
+    def __exit__(self, *failure: object) -> None: ...
+
 class VirtualLoop(asyncio.BaseEventLoop):
     """Its clock can advance, and its objects can be changed, only inside `with loop:`."""
 
     clock: Final[Clock]
     collector: Final[Collector]
     """`with loop:` enters it too. The loop of a rehearsal has none."""
-    loan: Final[AbstractContextManager[None]]
-    """Gives the process the run's global generators. `with loop:` enters it too."""
+    loan: Final[Loan]
+    """`with loop:` enters it too."""
     awaited: asyncio.Future[Any] | None
     """What `run_until_complete` stops for. Set it to None, and the clock runs on after that."""
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Coroutine, Iterable, Mapping
+from contextlib import suppress
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
 from actorsim_clock.kernel import all_parameters, suggestion
@@ -52,6 +54,10 @@ def by_name(parameters: Iterable[inspect.Parameter]) -> dict[str, inspect.Parame
 
 
 def check_parameters(model: Any, params: Mapping[str, Any]) -> None:
+    # Speed trick: a signature is slow to read, and calling a bare async function runs none of it.
+    if type(model) is FunctionType and not vars(model) and inspect.iscoroutinefunction(model):
+        with suppress(TypeError):
+            return model(**params).close()
     signature = all_parameters(model)
     known = by_name(signature)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature):

@@ -80,7 +80,7 @@ class Simulation(Generic[T]):
         )
         header = {"model": name_of(model), "seed": self._seed, "params": params}
         header |= {"until": self._until, "warmup": float(warmup), "shuffle": bool(shuffle)}
-        with self._loop as clock:
+        with self._loop.loan.waived(), self._loop as clock:
             self._clock = clock
             self._readings = kernel.part(clock, Readings)
             self._readings.warmup, self._readings.every = float(warmup), self._every

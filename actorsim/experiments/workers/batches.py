@@ -70,7 +70,8 @@ class Dispatcher:
 
         def collect_until(room: int) -> None:
             while len(pending) > room:
-                for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                done = [future for future in pending if future.done()]
+                for future in done or wait(pending, return_when=FIRST_COMPLETED).done:
                     batch = pending[future]
                     error = CancelledError() if future.cancelled() else future.exception()
                     if error is None:

@@ -9,8 +9,7 @@ import linecache
 import pickle
 import sys
 import threading
-from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -41,7 +40,7 @@ class Copy(NamedTuple):
 class PackedModel:
     """All that a worker needs to make copies of a model.
 
-    `pickles` is a series that shares one memo. The contents come first, and `opened`'s tables last.
+    `pickles` is a series that shares one memo. The contents come first, and `open`'s tables last.
     `module_names` has the user's modules, which are copied and never imported.
     `sources` has the lines of the user's files, for tracebacks on a machine that lacks them.
     """
@@ -54,30 +53,26 @@ class PackedModel:
     # Only a journal needs the files that a run opens, and watching for them has a cost.
     lists_inputs: bool = False
 
-    @contextmanager
-    def opened(self) -> Iterator[Copy]:
-        """A copy of the contents, whose modules stand in for the originals during the block."""
+    def open(self, restoring: ExitStack) -> Copy:
+        """A copy of the contents, whose modules replace the originals until `restoring` closes."""
         if self.packed_by != SOFTWARE:
             # Another version's bytecode would crash the worker, or give other results.
             raise RuntimeError(f"this worker has {SOFTWARE}: install {self.packed_by} on it")
-        with PROCESS_LOCK:
-            file = BytesIO(self.pickles)
-            unpickler = ModelUnpickler(file, self.module_names)
-            loaded = []
-            while file.tell() < len(self.pickles):
-                loaded.append(unpickler.load())
-            modules, shared, generators, patches, _ = loaded[-1]
-            # With no time of modification, linecache does not look for the file.
-            lines = {name: (0, None, text, name) for name, text in self.sources.items()}
-            with (
-                overlaid(sys.modules, modules),
-                overlaid(linecache.cache, lines),
-                overlaid(ALWAYS_SHARED, {id(value): value for value in shared}),
-                ExitStack() as restoring,
-            ):
-                for place, value in patches.items():
-                    assign(place, value, restoring)
-                yield Copy(loaded[0], modules, generators, loaded[1:-1])
+        restoring.enter_context(PROCESS_LOCK)
+        file = BytesIO(self.pickles)
+        unpickler = ModelUnpickler(file, self.module_names)
+        loaded = []
+        while file.tell() < len(self.pickles):
+            loaded.append(unpickler.load())
+        modules, shared, generators, patches, _ = loaded[-1]
+        # With no time of modification, linecache does not look for the file.
+        lines = {name: (0, None, text, name) for name, text in self.sources.items()}
+        overlay(sys.modules, modules, restoring)
+        overlay(linecache.cache, lines, restoring)
+        overlay(ALWAYS_SHARED, {id(value): value for value in shared}, restoring)
+        for place, value in patches.items():
+            assign(place, value, restoring)
+        return Copy(loaded[0], modules, generators, loaded[1:-1])
 
 
 class ModelUnpickler(pickle.Unpickler):
@@ -95,14 +90,15 @@ class ModelUnpickler(pickle.Unpickler):
         return rebuilt_set
 
 
-@contextmanager
-def overlaid(table: MutableMapping[Any, Any], entries: Mapping[Any, Any]) -> Iterator[None]:
-    """Put `entries` in `table` for the length of the block."""
-    before = {key: table[key] for key in entries if key in table}
-    try:
-        table.update(entries)
-        yield
-    finally:
+def overlay(table: dict[Any, Any], entries: dict[Any, Any], restoring: ExitStack) -> None:
+    """Put `entries` in `table`, until `restoring` closes."""
+
+    def restore() -> None:
         table.update(before)
         for key in entries.keys() - before.keys():
             table.pop(key, None)
+
+    if entries:
+        before = {key: table[key] for key in entries if key in table}
+        restoring.callback(restore)
+        table.update(entries)

@@ -13,8 +13,10 @@ from contextvars import ContextVar, copy_context
 from dataclasses import replace
 from dis import hasname
 from enum import Enum
+from functools import lru_cache
 from importlib import import_module
 from io import BytesIO
+from itertools import count
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -114,6 +116,7 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.empty_modules: dict[str, Call] = {}
         # By id. Holding each set keeps its id from being used again.
         self.sets: dict[int, tuple[object, Call | None]] = {}
+        self.code_numbers = count()
         self.sources: dict[str, list[str]] = {}
         # What the model reaches by name as it runs, which pickle would not find.
         self.extras: list[object] = []
@@ -182,7 +185,8 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         # The tables must come last, and the hooks among them must be installed only once.
         self.dump((*self.tables[:-1], None))
         roots = [("a parameter", contents), *((type(each).__name__, each) for each in instances)]
-        with replace(packed, pickles=self.file.getvalue()).opened() as copy:
+        with ExitStack() as restoring:
+            copy = replace(packed, pickles=self.file.getvalue()).open(restoring)
             return Comparison(packed.module_names).difference(
                 roots, [copy.contents, *copy.extras[-1]]
             )
@@ -239,7 +243,7 @@ class ModelPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):
             self.note_code(value)
             # cloudpickle's way would drop the name of the file, which tracebacks need.
-            return marshal.loads, (marshal.dumps(value),)
+            return code_from, (marshal.dumps(value), next(self.code_numbers))
         is_own = getattr(value, "__module__", None) in self.empty_modules
         if reduced := reduce_standard(value, is_own):
             return reduced
@@ -370,6 +374,15 @@ def library_constants() -> dict[int, tuple[str, str]]:
 
 def constant(module: str, name: str) -> Any:
     return getattr(import_module(module), name)
+
+
+@lru_cache(maxsize=4096)
+def code_from(marshalled: bytes, number: int) -> Any:
+    """Code cannot change, so replications share it, and Python need not warm it up for each.
+
+    `number` keeps apart two that are alike.
+    """
+    return marshal.loads(marshalled)
 
 
 def same(value: Any) -> Any:

@@ -55,7 +55,7 @@ def replicate(packed: PackedModel, job: Job, own: dict[str, Any], unapplied: lis
     with ExitStack() as stack:
         try:
             stack.enter_context(decimal.localcontext())
-            copy = stack.enter_context(packed.opened())
+            copy = packed.open(stack)
             caught = stack.enter_context(packed.configuration.catching_warnings())
             # The experiment counts these, and says so once.
             warnings.filterwarnings("ignore", r"the run ended with \w+ gridlock")
@@ -64,23 +64,22 @@ def replicate(packed: PackedModel, job: Job, own: dict[str, Any], unapplied: lis
             # Or else every replication would draw the same from a generator made outside the model.
             reseed_all(copy.generators, f"replication/{job.seed}")
             opened = stack.enter_context(files_opened()) if packed.lists_inputs else {}
-            with Simulation(model, params=params, seed=job.seed, **settings) as simulation:
-                simulation.advance()
-                result = simulation.finish()
+            result = Simulation(model, params=params, seed=job.seed, **settings)._run_to_end()
             outputs, left_out = outputs_of(result)
+            milestones = milestones_of(result)
             notes = [(RuntimeWarning.__name__, text) for text in unapplied]
             notes += [(NOTE, text) for text in left_out]
             return Outcome(
                 job,
-                outputs,
+                outputs | {name: bool(outputs[name]) for name in milestones},
                 {} if settings["every"] is None else series_of(result),
-                milestones_of(result),
+                milestones,
                 result.now,
                 tables={name: result.columns(name) for name in result.table_names},
                 shares=shares_in(result),
                 warnings=(*distinct(caught), *notes),
                 skewed=skewed_in(result),
-                inputs=data_files(opened, packed.sources),
+                inputs=data_files(opened, packed.sources) if opened else (),
                 gridlocked=bool(result.gridlocks),
             )
         except KeyboardInterrupt:
@@ -147,7 +146,7 @@ def outputs_of(result: Run[Any]) -> tuple[dict[str, float], list[str]]:
         if name in outputs and outputs[name] != value and not math.isnan(value):
             raise ValueError(f"the model both returns and measures {name!r}: rename one")
         outputs[name] = value
-    return outputs | {name: bool(outputs[name]) for name in milestones_of(result)}, left_out
+    return outputs, left_out
 
 
 def milestones_of(result: Run[Any]) -> tuple[str, ...]:

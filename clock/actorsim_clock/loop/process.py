@@ -6,18 +6,19 @@ That is the global generators of `random` and numpy, the handlers of Ctrl-C and 
 
 from __future__ import annotations
 
-import random
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.foreign.as_completed import keep_order
+from actorsim_clock.isolation.global_draws import NUMPY, reseed, set_state, state_of
 
-NUMPY = "numpy.random"
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # Reentrant, because the garbage collector may close a simulation at any point.
 LOCK = threading.RLock()
@@ -82,25 +83,23 @@ class Loan:
 
     def swap(self, name: str) -> None:
         """Exchange a generator's state with the one that is kept, or seed it if there is none."""
-        module, kept = sys.modules[name], self.states.get(name)
+        kept = self.states.get(name)
         # Speed trick: a run that has finished will not want its own state again.
         if self.depth or not self.clock.finished:
-            self.states[name] = numpy_state(module) if name == NUMPY else random.getstate()
+            self.states[name] = state_of(name)
         if kept is None:
-            seed = f"{self.clock.seed}/{name}"
-            module.seed(list(random.Random(seed).randbytes(16)) if name == NUMPY else seed)
-        elif name == NUMPY:
-            module.set_state(kept)
+            reseed(name, self.clock.seed)
         else:
-            random.setstate(kept)
+            set_state(name, kept)
 
-
-def numpy_state(module: ModuleType) -> Any:
-    state = module.get_state(legacy=False)
-    if state["bit_generator"] == "MT19937":
-        # Speed trick: numpy reads a list back thirty times as fast as an array.
-        state["state"]["key"] = state["state"]["key"].tolist()
-    return state
+    @contextmanager
+    def waived(self) -> Iterator[None]:
+        """Borrow nothing during a block in which none of the model's code runs."""
+        self.depth += 1
+        try:
+            yield
+        finally:
+            self.depth -= 1
 
 
 class LateNumpy:
