@@ -7,9 +7,6 @@ from actorsim import lowlevel
 from actorsim.core import (
     Actor,
     Change,
-    Container,
-    Earth,
-    Event,
     Expression,
     Level,
     Log,
@@ -18,33 +15,22 @@ from actorsim.core import (
     Message,
     ModelError,
     Pattern,
-    Preempted,
     Rehearsal,
-    Resource,
-    Step,
-    Store,
     Table,
     Tally,
-    TaskNetwork,
     Torus,
     Watch,
-    always,
-    arrivals,
     attached,
     attribute,
-    chase,
-    crash,
     displacement,
     distance,
     gauge,
-    hold_any,
     it,
     linear,
     links,
     milestone,
     read_log,
     stage,
-    until,
     until_beyond,
     until_within,
     velocity,
@@ -80,8 +66,16 @@ from actorsim_clock import (
 )
 
 if TYPE_CHECKING:
+    from actorsim.core.behaviour.crashes import crash
+    from actorsim.core.behaviour.task_networks import Step, TaskNetwork
+    from actorsim.core.inputs.arrivals import arrivals
     from actorsim.core.inputs.sampling import numpy_rng, sampler
     from actorsim.core.layers.layer import Layer
+    from actorsim.core.resources.any_of import hold_any
+    from actorsim.core.resources.container import Container
+    from actorsim.core.resources.event import Event
+    from actorsim.core.resources.resource import Preempted, Resource
+    from actorsim.core.resources.store import Store
     from actorsim.core.scripting import (
         InstructionError,
         Instructions,
@@ -94,6 +88,10 @@ if TYPE_CHECKING:
         emit_error,
         expect,
     )
+    from actorsim.core.sensing.invariants import always
+    from actorsim.core.sensing.until import until
+    from actorsim.core.space.chasing import chase
+    from actorsim.core.space.earth import Earth
     from actorsim.experiments import Best, Estimate, Results, experiment
     from actorsim.foresight import choose, foresee, foreseeing, rare
     from actorsim.maps import Lane, Lift, Map, NoRoute, Route, Traffic, read_map
@@ -119,8 +117,20 @@ __all__ = [
 
 # These load on first use, so that a model pays only for the parts that it needs.
 _LAZY = {
+    "core.behaviour.crashes": "crash",
+    "core.behaviour.task_networks": "Step TaskNetwork",
+    "core.inputs.arrivals": "arrivals",
     "core.inputs.sampling": "numpy_rng sampler",
     "core.layers.layer": "Layer",
+    "core.resources.any_of": "hold_any",
+    "core.resources.container": "Container",
+    "core.resources.event": "Event",
+    "core.resources.resource": "Preempted Resource",
+    "core.resources.store": "Store",
+    "core.sensing.invariants": "always",
+    "core.sensing.until": "until",
+    "core.space.chasing": "chase",
+    "core.space.earth": "Earth",
     "core.scripting": (
         "InstructionError Instructions Recovery Script ScriptError ScriptMessage ScriptState "
         "emit emit_error expect"

@@ -1,6 +1,6 @@
 """The core's interface: all that the layers above may use of it.
 
-Scripts, samplers and layers load on first use, so they are imported from their own modules.
+What only models use, and not all of them, is left out: `actorsim` loads that on first use.
 """
 
 # ruff: noqa: F401
@@ -17,10 +17,7 @@ from actorsim.core.base.names import Names
 from actorsim.core.base.navigation import Navigator, NoRoute
 from actorsim.core.base.progress import progress_bar
 from actorsim.core.base.waiting import called
-from actorsim.core.behaviour.crashes import crash
 from actorsim.core.behaviour.rehearsal import Rehearsal
-from actorsim.core.behaviour.task_networks import Step, TaskNetwork
-from actorsim.core.inputs.arrivals import arrivals
 from actorsim.core.inputs.generators import generator_types, loaded_types, reseed_all, subclasses
 from actorsim.core.log import records
 from actorsim.core.log.failures import leaves
@@ -35,12 +32,7 @@ from actorsim.core.messaging.messages import Mail, Message
 from actorsim.core.messaging.network import link_delays, links, when_actor_ends
 from actorsim.core.pattern import Pattern
 from actorsim.core.query.expressions import Expression, it
-from actorsim.core.resources.any_of import hold_any
-from actorsim.core.resources.container import Container
 from actorsim.core.resources.custom import Facility
-from actorsim.core.resources.event import Event
-from actorsim.core.resources.resource import Preempted, Resource
-from actorsim.core.resources.store import Store
 from actorsim.core.running.ending import Ending
 from actorsim.core.running.logs import RunLog
 from actorsim.core.running.models import (
@@ -56,13 +48,9 @@ from actorsim.core.running.result import Run, shares_in, skewed_in
 from actorsim.core.running.settings import check_settings
 from actorsim.core.running.simulation import Simulation
 from actorsim.core.sensing.conditions import Forecast, reason_of
-from actorsim.core.sensing.invariants import always
 from actorsim.core.sensing.milestones import Milestone, milestone
-from actorsim.core.sensing.until import until
 from actorsim.core.sensing.watches import Change, Watch, until_beyond, until_within
 from actorsim.core.space.attachment import attached
-from actorsim.core.space.chasing import chase
-from actorsim.core.space.earth import Earth
 from actorsim.core.space.geometry import as_point, displacement, distance, velocity
 from actorsim.core.space.piloting import Pilot, check_flat
 from actorsim.core.space.spaces import Torus

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from types import FrameType
 from typing import NamedTuple
 
@@ -108,6 +107,8 @@ def listing(items: Sequence[object]) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the name probably meant, or else the choices."""
+    from difflib import get_close_matches
+
     choices = list(known)
     by_lower_case = {choice.lower(): choice for choice in choices}
     if close := get_close_matches(name.lower(), by_lower_case, n=1):

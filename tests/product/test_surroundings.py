@@ -34,6 +34,7 @@ def test_importing_actorsim_loads_no_heavy_library():
     loaded = set(python("-c", "import actorsim, sys; print(*sys.modules)").split())
     assert "actorsim_clock" in loaded
     assert not loaded & {"anyio", "click", "lark", "numpy", "rich", "scipy", "structlog"}
+    assert not loaded & {"difflib", "shutil", "tempfile", "actorsim.core.layers.effects"}
 
 
 @pytest.mark.parametrize("command", [[], ["-m", "actorsim", "run"]], ids=["python", "actorsim"])

@@ -5,13 +5,11 @@ from __future__ import annotations
 import errno
 import os
 import re
-import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 DRAFT_PREFIX = "actorsim-draft-"
 # A file can be writable where it cannot be replaced: in a locked folder, or mounted by itself.
@@ -83,6 +81,8 @@ def replacing(file: str | os.PathLike[str], kind: FileKind) -> Iterator[Path]:
 
     A symbolic link is followed, and the file keeps its permissions.
     """
+    from tempfile import TemporaryDirectory
+
     path = Path(file)
     if is_stream(path):
         yield path
@@ -104,6 +104,8 @@ def replacing(file: str | os.PathLike[str], kind: FileKind) -> Iterator[Path]:
 
 
 def move_over(draft: Path, target: Path) -> None:
+    import shutil
+
     # A disk may only now find that it is full.
     with draft.open("ab") as written:
         os.fsync(written.fileno())

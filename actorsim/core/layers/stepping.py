@@ -6,7 +6,6 @@ from fractions import Fraction
 from math import floor
 from typing import Any
 
-from actorsim.core.layers.effects import may_end_a_wait
 from actorsim_clock import kernel
 
 
@@ -50,6 +49,9 @@ class Stepper:
             self.set_timer()
 
     def is_needed(self) -> bool:
+        # Every program loads this module, and only one with layers needs that one.
+        from actorsim.core.layers.effects import may_end_a_wait
+
         clock = self.layers[0].clock
         if any(map(clock.is_waited_on, self.layers)):
             return True
