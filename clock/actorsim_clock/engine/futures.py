@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from asyncio import Future
+import sys
+from asyncio import Future, wrap_future
 from collections.abc import Callable
 from contextvars import Context
 from typing import Any
@@ -23,8 +24,22 @@ class OrderedFuture(Future):  # type: ignore[type-arg]
     def add_done_callback(
         self, fn: Callable[[Any], object], /, *, context: Context | None = None
     ) -> None:
+        # Speed trick: a look at the callers is costly, and most runs have imported no executor.
+        if "concurrent.futures.thread" in sys.modules or "concurrent.futures.process" in sys.modules:
+            refuse_wrap_future()
         loop: Any = self.get_loop()
         Future.add_done_callback(self, OwnedCall(fn, loop.owner()), context=context)
+
+
+def refuse_wrap_future() -> None:
+    """`wrap_future` has one function between it and the `add_done_callback` that calls this."""
+    caller = sys._getframe(1).f_back
+    if caller and caller.f_back and caller.f_back.f_code is wrap_future.__code__:
+        raise RuntimeError(
+            "asyncio.wrap_future() takes a result from a thread that the clock is not waiting "
+            "for, so the wall clock would decide when it arrives. Use "
+            "loop.run_in_executor(executor, ...), or `await asyncio.to_thread(future.result)`."
+        )
 
 
 class OwnedCall:

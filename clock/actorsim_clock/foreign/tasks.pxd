@@ -1,8 +1,10 @@
 from actorsim_clock.engine cimport stacks
 from actorsim_clock.engine.tasks cimport Task
 
-cdef object TO_THREAD, swap_task
+cdef object TO_THREAD, swap_task, CoroutineType, SLEEP
 cdef dict MODULES, TASK_BY_LOOP
+
+cdef bint is_asleep(coroutine) except -1
 
 cdef class AsyncioTask(Task):
     cdef public object _log_destroy_pending

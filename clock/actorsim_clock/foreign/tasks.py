@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
+from types import CoroutineType
 from typing import Any
 
 from actorsim_clock.engine import stacks
@@ -12,10 +13,20 @@ from actorsim_clock.foreign import anyio_threads, current
 
 swap_task, TASK_BY_LOOP = current.swap_task, current.TASK_BY_LOOP
 TO_THREAD, MODULES = anyio_threads.TO_THREAD, sys.modules
+SLEEP = asyncio.sleep.__code__
 
 
 def alias(name: str) -> Any:
     return property(lambda task: getattr(task, name))
+
+
+def is_asleep(coroutine: Any) -> bool:
+    """Speed trick: this finds `asyncio.sleep` without making any frames, which are costly."""
+    while type(coroutine) is CoroutineType:
+        if coroutine.cr_code is SLEEP:
+            return True
+        coroutine = coroutine.cr_await
+    return False
 
 
 class Pending:
@@ -65,7 +76,9 @@ class AsyncioTask(Task):
         return True
 
     def after_awaiting(self) -> None:
-        if TO_THREAD in MODULES and stacks.frames_from(self.coroutine, TO_THREAD):
+        if TO_THREAD not in MODULES or (self.future is not None and is_asleep(self.coroutine)):
+            return
+        if stacks.frames_from(self.coroutine, TO_THREAD):
             self.get_loop().threads().notice_anyio_job(self, self.variables, self.future)
 
     def fire_nested(self, entry: Any) -> None:

@@ -86,7 +86,8 @@ class Memo(dict):  # type: ignore[type-arg]
 
     def copy_of(self, value: Any) -> Any:
         kind: Any = type(value)
-        if kind in ATOMS:
+        # Speed trick: most tuples are points.
+        if kind in ATOMS or (kind is tuple and len(value) <= 3 and is_flat(value)):
             return value
         if kind not in EXACT:
             self.meet_instance_of(kind)
@@ -101,6 +102,13 @@ class Memo(dict):  # type: ignore[type-arg]
     def copies_of(self, values: Collection[Any]) -> list[Any]:
         self.work += len(values)
         return [value if type(value) in ATOMS else self.copy_of(value) for value in values]
+
+
+def is_flat(values: tuple[Any, ...]) -> bool:
+    for value in values:  # noqa: SIM110 (quicker once compiled)
+        if type(value) not in ATOMS:
+            return False
+    return True
 
 
 @lru_cache(maxsize=1024)
@@ -170,6 +178,8 @@ def copier_for(kind: Any) -> Copier:
     )
     if hasattr(kind, "__deepcopy__") and not is_index:
         copier = by_own_method
+    elif hasattr(kind, "_fields") and issubclass(kind, tuple) and attributes.is_frozen(kind):
+        copier = unless_immutable
     if is_primitive(kind):
         copier = partial(as_primitive, copier)
     if not is_users_class(kind):
@@ -182,6 +192,12 @@ def copier_for(kind: Any) -> Copier:
 def unless_constant(constants: list[Any], copier: Copier, value: Any, memo: Memo) -> Any:
     """A library knows its own objects by identity: `dataclasses.MISSING`, or a global generator."""
     return value if any(value is constant for constant in constants) else copier(value, memo)
+
+
+def unless_immutable(value: Any, memo: Memo) -> Any:
+    """Speed trick: a named tuple of constants need not be taken apart."""
+    is_constant = all(map(is_, memo.copies_of(value), value))
+    return value if is_constant else by_reducing(value, memo)
 
 
 def as_primitive(copier: Copier, value: Any, memo: Memo) -> Any:
@@ -245,7 +261,7 @@ def give_attributes(copy: Any, state: dict[str, Any], memo: Memo) -> bool:
 
 
 def is_key(value: Any) -> bool:
-    return ATOMS.issuperset(map(type, value if type(value) is tuple else [value]))
+    return is_flat(value) if type(value) is tuple else type(value) in ATOMS
 
 
 def has_final_hash(copy: Any, original: Any) -> bool:

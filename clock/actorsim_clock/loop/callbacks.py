@@ -13,7 +13,7 @@ from actorsim_clock.engine import ownership, stacks, tasks
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.futures import OrderedFuture, OwnedCall
 from actorsim_clock.engine.tasks import Task, Waker
-from actorsim_clock.engine.timeline import COMPILED, Entry
+from actorsim_clock.engine.timeline import Entry
 from actorsim_clock.foreign import current, stock_tasks
 from actorsim_clock.foreign.anyio_threads import TO_THREAD
 from actorsim_clock.loop import anyio_retries
@@ -23,8 +23,6 @@ STOCK_TASK = asyncio.Task
 HAS_EAGER_TASKS = sys.version_info >= (3, 12)
 LONGEST_STREAK = 100
 MODULES = sys.modules
-# A compiled function has no frame of its own.
-CALLER = 0 if COMPILED else 1
 
 
 class Callback(Entry):
@@ -248,14 +246,6 @@ class Scheduling:
         return callback
 
     def create_future(self) -> Any:
-        # Speed trick: a look at the caller is costly, and most runs have imported no executor.
-        pools = "concurrent.futures.thread" in MODULES or "concurrent.futures.process" in MODULES
-        if pools and sys._getframe(CALLER).f_code is asyncio.wrap_future.__code__:
-            raise RuntimeError(
-                "asyncio.wrap_future() takes a result from a thread that the clock is not waiting "
-                "for, so the wall clock would decide when it arrives. Use "
-                "loop.run_in_executor(executor, ...), or `await asyncio.to_thread(future.result)`."
-            )
         future: Any = OrderedFuture(loop=self.clock.loop)
         self.clock.created += 1
         future.number = self.clock.created
