@@ -40,12 +40,12 @@ class Process(State):
         return self.due
 
     def time_of(self, expected: float) -> float:
-        if not self.expected_by[-1]:
+        rates, expected_by = self.rates, self.expected_by
+        if not expected_by[-1]:
             return inf
-        cycles, rest = divmod(expected, self.expected_by[-1])
-        step = bisect_right(self.expected_by, rest) - 1
-        start = (cycles * len(self.rates) + step) * self.every
-        return start + (rest - self.expected_by[step]) / self.rates[step]
+        cycles, rest = divmod(expected, expected_by[-1])
+        step = bisect_right(expected_by, rest) - 1
+        return (cycles * len(rates) + step) * self.every + (rest - expected_by[step]) / rates[step]
 
 
 class Arrivals(Handle):

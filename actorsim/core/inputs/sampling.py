@@ -62,7 +62,7 @@ def generator_of(caller: str, name: str) -> StreamGenerator:
 
 
 def checked_name(name: Any) -> str:
-    if not isinstance(name, str | int):
+    if not isinstance(name, (str, int)):
         raise TypeError(f"a stream needs a name, such as 'repairs' or actor.name, not {name!r}")
     return str(name)
 

@@ -59,6 +59,6 @@ class History:
             log.add(records.Cells, actor, (self.name, runs[first : first + 3 * MOST_RUNS]))
 
 
-def differ(one: Array, other: Array) -> Array:
+def differ(one: Any, other: Any) -> Any:
     """As `!=`, but a NaN that stays a NaN has not changed."""
-    return (one != other) & ((one == one) | (other == other))  # type: ignore[no-any-return]
+    return (one != other) & ((one == one) | (other == other))

@@ -77,18 +77,18 @@ class LayerState(kernel.State):
             self.history.note(array, np.flatnonzero(differ(array, old)))
         self.clock.announce(self)
 
-    def write(self, cells: Array, given: Any) -> int:
-        """Set the cells with these numbers, which are in order. Gives how many changed."""
-        array = self.cells.array
-        value = conformed(given, (), array.dtype, f"a value for {self.describe()}")
-        changed = cells[differ(array.ravel()[cells], value)]
-        if len(changed):
-            self.cells = self.cells.writable_by(self)
-            self.cells.array.ravel()[changed] = value
-            if self.history is not None:
-                self.history.note(self.cells.array, changed)
-            self.clock.announce(self)
-        return len(changed)
+    def as_value(self, given: Any) -> Any:
+        """`given`, as the number that a cell would hold."""
+        dtype = self.cells.array.dtype
+        return conformed(given, (), dtype, f"a value for {self.describe()}").item()
+
+    def write(self, changed: int | Array, value: Any) -> None:
+        """Give a new value to the cell or cells with these numbers, which are in order."""
+        self.cells = self.cells.writable_by(self)
+        self.cells.array.ravel()[changed] = value
+        if self.history is not None:
+            self.history.note(self.cells.array, np.atleast_1d(changed))
+        self.clock.announce(self)
 
     def locate(self, place: Any) -> Any:
         try:
@@ -203,7 +203,8 @@ class Layer(CheckedHandle):
         point = state.locate(place)
         if (cell := state.raster.cell_at(point)) is None:
             raise state.beyond_edge(point, "There is no cell there to set.")
-        state.write(np.array([cell[0] * state.raster.x.count + cell[1]]), value)
+        if differ(state.cells.array.item(cell), number := state.as_value(value)):
+            state.write(cell[0] * state.raster.x.count + cell[1], number)
 
     def fill(
         self,
@@ -240,7 +241,12 @@ class Layer(CheckedHandle):
             chosen = [cells[mask.ravel()[cells]] for cells in chosen] or [np.flatnonzero(mask)]
         if len(chosen) == 2:
             chosen = [np.intersect1d(chosen[0], chosen[1], assume_unique=True)]
-        return state.write(chosen[0] if chosen else np.arange(shape[0] * shape[1]), value)
+        cells = chosen[0] if chosen else np.arange(shape[0] * shape[1])
+        number = state.as_value(value)
+        changed = cells[differ(state.cells.array.ravel()[cells], number)]
+        if len(changed):
+            state.write(changed, number)
+        return len(changed)
 
 
 def set_step(state: LayerState, step: Any, every: float) -> None:

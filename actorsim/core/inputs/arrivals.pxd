@@ -1,0 +1,1 @@
+# No types are needed: compiling alone takes a third off each arrival.

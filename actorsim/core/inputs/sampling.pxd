@@ -1,0 +1,2 @@
+cpdef generator_of(str caller, str name)
+cdef str checked_name(name)
