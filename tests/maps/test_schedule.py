@@ -49,10 +49,11 @@ def earliest_by_ticks(schedule, start, goal, ticks):
     graph = schedule.roads.graph
 
     def is_free(node, start, end):
-        return not schedule.bookings.during(node, start, end)
+        rows = schedule.bookings.holds.get(node, ())
+        return not any(a < end and start < b for a, b in zip(rows[::3], rows[1::3], strict=True))
 
     reached = {0: {start}}
-    ends = [hold[1] for holds in schedule.bookings.holds.values() for hold in holds]
+    ends = [end for rows in schedule.bookings.holds.values() for end in rows[1::3]]
     quiet = max(end for end in [0, *ends] if end < inf)
     if schedule.bookings.keeper(goal) is not None:
         return None

@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING
 
-from actorsim.maps.traffic import proximity
-from actorsim.maps.traffic.cabins import Cabin
+from actorsim.maps.traffic import holds, proximity
+from actorsim.maps.traffic.cabins import Cabin, Ride
 from actorsim.maps.traffic.claims import Claim
 from actorsim.maps.traffic.roads import Roads
 
-# A start time, an end time, the number of the actor that holds the spot, and the claim's detail.
-Hold: TypeAlias = tuple[float, float, int, tuple[Any, ...]]
+if TYPE_CHECKING:
+    from actorsim.maps.traffic.holds import Rows
 
-NO_HOLDS: tuple[Hold, ...] = ()
+NO_HOLDS = holds.NONE
 NEVER = float("inf")
 # Booked motions that come nearer than the spacing by this share of it differ only by rounding.
 ROUNDING = 1e-7
 
 
 class Bookings:
-    """A spot's holds are in order of their starts. `cabins` has each lift's, by its spot.
-
-    The holds are kept in tuples, so that a copy of the table is cheap.
-    """
+    """`cabins` has each lift's, by its spot. Copies of the table share the arrays of `holds`."""
 
     def __init__(self, roads: Roads, since: float = 0.0) -> None:
         self.roads = roads
-        self.holds: dict[int, tuple[Hold, ...]] = {}
+        self.holds: dict[int, Rows] = {}
         self.claims: dict[int, list[Claim]] = {}
         self.cabins: dict[int, Cabin] = {}
         for lift in roads.graph.lifts:
@@ -44,62 +40,71 @@ class Bookings:
         """Note where the cabins have got to, before any booking changes."""
         for spot, cabin in self.cabins.items():
             if cabin.time < now:
-                self.cabins[spot] = cabin.at(now, self.holds.get(spot, NO_HOLDS))
+                self.cabins[spot] = cabin.at(now, self.rides(spot))
 
     def book(self, who: int, claims: list[Claim]) -> None:
         """Record the `claims` of an actor that has no holds."""
         self.claims[who] = claims
         for spot, start, end, detail in claims:
-            hold = (start, end, who, detail)
-            others = self.holds.get(spot)
-            if others is None:
-                self.holds[spot] = (hold,)
-            else:
-                index = bisect_left(others, hold)
-                self.holds[spot] = (*others[:index], hold, *others[index:])
+            row, rows = holds.row_of(start, end, who, detail), self.holds.get(spot)
+            if rows is not None:
+                at = holds.place_of(rows, len(row), start, end, who)
+                row = rows + row if at == len(rows) else rows[:at] + row + rows[at:]
+            self.holds[spot] = row
 
     def release(self, who: int) -> list[Claim]:
         """Remove all the holds of an actor, and return them."""
         claims = self.claims.pop(who, [])
         for spot, start, end, detail in claims:
-            holds = self.holds[spot]
-            if len(holds) == 1:
+            rows, width = self.holds[spot], 9 if detail else 3
+            if len(rows) == width:
                 del self.holds[spot]
             else:
-                index = bisect_left(holds, (start, end, who, detail))
-                self.holds[spot] = holds[:index] + holds[index + 1 :]
+                at = holds.place_of(rows, width, start, end, who)
+                self.holds[spot] = rows[:at] + rows[at + width :] if at else rows[width:]
         return claims
 
-    def during(self, spot: int, start: float, end: float) -> list[Hold]:
-        return [hold for hold in self.holds.get(spot, ()) if hold[0] < end and start < hold[1]]
+    def rides(self, spot: int) -> list[Ride]:
+        """The holds of a lift's spot."""
+        return self.as_rides(self.holds.get(spot, NO_HOLDS))
+
+    def as_rides(self, rows: Rows) -> list[Ride]:
+        size = len(self.roads.graph.points[0])
+        rides = [tuple(rows[at : at + 9]) for at in range(0, len(rows), 9)]
+        return [(*one[:2], int(one[2]), (one[3:][:size], one[6:][:size])) for one in rides]
 
     def keeper(self, spot: int) -> int | None:
-        """An actor that holds `spot` with no end, if any."""
-        for _, end, who, _ in self.holds.get(spot, NO_HOLDS):
-            if end == NEVER:
-                return who
-        return None
+        """An actor that holds `spot` with no end, if any. It is neither a site nor a lift's."""
+        rows = self.holds.get(spot, NO_HOLDS)
+        at = holds.kept_at(rows)
+        return None if at < 0 else int(rows[at + 2])
 
     def conflicts(self, who: int, claims: list[Claim], now: float) -> dict[int, float]:
         """The other actors whose holds conflict with `claims`, and from when each first does."""
         roads, least = self.roads, self.roads.spacing * (1 - ROUNDING)
         found: dict[int, float] = {}
-        for spot, start, end, detail in claims:
+        for claim in claims:
+            spot, start, end, detail = claim
             if roads.spacing and 0 <= spot < roads.nodes:
                 continue
-            for site in roads.near(spot)[1] if spot < 0 else (spot,):
-                for first, last, other, theirs in self.holds.get(site, NO_HOLDS):
+            own, width = holds.row_of(claim[1], claim[2], who, detail), 9 if detail else 3
+            for site in roads.near(claim[0])[1] if spot < 0 else claim[:1]:
+                rows = self.holds.get(site, NO_HOLDS)
+                cells = holds.numbers(rows)
+                for index in range(len(rows) // width):
+                    at = index * width
+                    first, last, other = cells[at], cells[at + 1], cells[at + 2]
                     since, until = max(start, first, now), min(end, last)
                     if spot >= 0 and detail and last > now:
                         # The cabin also needs the time to get from one ride to the other.
+                        theirs = self.as_rides(rows[at : at + 9])[0][3]
                         a, b = (detail, theirs) if start < first else (theirs, detail)
                         until += self.cabins[spot].travel(a[1], b[0]) * (1 - ROUNDING)
                     if since >= until or other == who:
                         continue
-                    if (
-                        spot < 0
-                        and proximity.least_distance(detail, start, theirs, first, until) >= least
+                    if spot < 0 and (
+                        proximity.least_distance(holds.numbers(own), cells, at, until) >= least
                     ):
                         continue
-                    found[other] = min(since, found.get(other, NEVER))
+                    found[int(other)] = min(since, found.get(int(other), NEVER))
         return found

@@ -42,9 +42,9 @@ class LiftWatch:
         schedule, now = self.traffic.schedule, self.traffic.clock.now
         self.count_use()
         for spot, cabin in schedule.bookings.cabins.items():
-            rides = tuple([ride for ride in schedule.bookings.holds.get(spot, ()) if ride[1] > now])
+            rides = tuple([ride for ride in schedule.bookings.rides(spot) if ride[1] > now])
             before = self.booked.get(spot)
-            self.booked[spot] = cabin.at(now, schedule.bookings.holds.get(spot, ())), rides
+            self.booked[spot] = cabin.at(now, schedule.bookings.rides(spot)), rides
             if before is None or rides != tuple([ride for ride in before[1] if ride[1] > now]):
                 self.log(*self.booked[spot])
         for who in changed if self.waits else ():

@@ -11,13 +11,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from heapq import heappop, heappush, heappushpop
 from math import nextafter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from actorsim.maps.traffic import proximity
-from actorsim.maps.traffic.bookings import Bookings, Hold
+from actorsim.maps.traffic import holds, proximity
+from actorsim.maps.traffic.bookings import Bookings
 from actorsim.maps.traffic.plans import Pace, Plan, Step
 
-NO_HOLDS: tuple[Hold, ...] = ()
+if TYPE_CHECKING:
+    from actorsim.maps.traffic.holds import Rows
+
+NO_HOLDS = holds.NONE
 NEVER = float("inf")
 MAX_GAPS = 2**20
 # For a trip with a stay: how many states to try with each margin, which counts typical lanes.
@@ -44,34 +47,34 @@ class Search:
         self.pace, self.speed, self.turn_rate = pace, pace.speed, pace.turn_rate
         self.costs: Any = self.roads.trees.costs(pace.speed, closed).of_arc.data
         self.by_lift = self.gave_up = False
-        self.firm: dict[int, tuple[Hold, ...]] = {}
+        self.lanes = self.roads.lane
+        self.firm: dict[int, Rows] = {}
+        # The motion that `past_others` is trying, as a hold.
+        self.piece = holds.row_of(0.0, 0.0, -1, (0.0,) * 6)
         # A state's number is its node's, or `roads.nodes` plus its arc's. To that it adds `width`
         # for each hold before its gap, and `width * MAX_GAPS` times its number in `departures`.
         self.width = self.roads.nodes + len(self.costs)
         self.departures: dict[tuple[int, float], int] = {}
 
-    def holds(self, spot: int) -> tuple[Hold, ...]:
-        holds = self.bookings.holds.get(spot, NO_HOLDS)
-        if not (self.soft and holds):
-            return holds
+    def rows(self, spot: int, width: int = 3) -> Rows:
+        """The holds of `spot` that count."""
+        if not self.soft:
+            return self.bookings.holds.get(spot, NO_HOLDS)
         firm = self.firm.get(spot)
         if firm is None:
-            kept = []
-            for hold in holds:
-                until = self.soft.get(hold[2])
-                if until is None or hold[1] <= until:
-                    kept.append(hold)
-                elif hold[0] < until:
-                    kept.append((hold[0], until, hold[2], hold[3]))
-            firm = self.firm[spot] = tuple(kept)
+            rows = self.bookings.holds.get(spot, NO_HOLDS)
+            firm = self.firm[spot] = holds.cut_short(rows, width, self.soft)
         return firm
+
+    def spans(self, spot: int) -> list[tuple[float, float]]:
+        rows = self.rows(spot)
+        return list(zip(rows[::3], rows[1::3], strict=True))
 
     def kept_from(self, node: int) -> float:
         """The time from which another actor holds `node` for good."""
-        for start, end, _, _ in self.holds(node):
-            if end == NEVER:
-                return start
-        return NEVER
+        rows = self.rows(node)
+        at = holds.kept_at(rows)
+        return NEVER if at < 0 else rows[at]
 
     def is_kept(self, node: int) -> bool:
         return self.kept_from(node) < NEVER
@@ -90,7 +93,7 @@ class Search:
         lead = 0.0 if roads.spacing else roads.shortest / speed
         soonest = min([plan.ends(now) + left[plan.node] / speed for plan in starts], default=NEVER)
         bound = -NEVER
-        for start, end, _, _ in self.holds(goal):
+        for start, end in self.spans(goal):
             if max(bound, soonest) + stay + lead <= start + slack(start):
                 break
             bound = max(bound, end + lead)
@@ -142,9 +145,6 @@ class Search:
         first, heads = roads.first, roads.head
         is_spaced, turns = roads.spacing > 0, self.turn_rate < NEVER
         has_checks, has_rules = roads.has_crossings or is_spaced, len(roads.no_waiting) > 0
-        # Whether a step depends on nothing but the holds of its two ends, as they are booked.
-        is_plain = roads.is_simple and not (turns or has_checks or has_rules or self.soft)
-        table = self.bookings.holds
         earliest: dict[int, Visit] = {}
         frontier: list[Visit] = []
         scale = 0.0
@@ -174,10 +174,8 @@ class Search:
             node, gap = state % width, state // width % MAX_GAPS
             if node >= roads.nodes:
                 node = heads[node - roads.nodes]
-            here = table.get(node, NO_HOLDS) if is_plain else self.holds(node)
-            deadline = NEVER
-            if gap < len(here):
-                deadline = here[gap][0]
+            here = self.rows(node)
+            deadline = holds.numbers(here)[3 * gap] if 3 * gap < len(here) else NEVER
             give = slack(time) if is_spaced else 0.0
             may_wait = not has_rules or node not in roads.no_waiting
             if (node == goal or (goal < 0 and may_wait)) and time + stay <= deadline + give:
@@ -206,24 +204,25 @@ class Search:
                     if goal < 0 and not self.by_lift and roads.lane[arc] in roads.rides:
                         continue
                     leaving = max(leaving, roads.graph.delays.get(roads.lane[arc], 0.0))
-                there = table.get(head, NO_HOLDS) if is_plain else self.holds(head)
+                there = self.rows(head)
+                cells = holds.numbers(there)
                 departure = ready
                 reopens = -NEVER
-                gaps = len(there)
+                gaps = len(there) // 3
                 # Speed trick: this loop is most of a search, so it calls as little as it can.
                 for gap in range(gaps + 1):
                     if reopens - entry > departure:
                         departure = reopens - entry
                     closes = NEVER
                     if gap < gaps:
-                        hold = there[gap]
-                        closes, reopens = hold[0], hold[1]
+                        closes, reopens = cells[3 * gap], cells[3 * gap + 1]
                     if closes + give <= departure + entry:
                         continue
                     if departure + leaving > deadline + give:
                         break
                     reached = slot + width * gap
-                    if is_plain and (known := earliest.get(reached)) is not None:
+                    # The checks are costly, and can only put the arrival later.
+                    if not has_rules and (known := earliest.get(reached)) is not None:
                         to_beat = known[3]
                         if departure + duration + negligible >= to_beat:
                             continue
@@ -253,7 +252,7 @@ class Search:
                             reached += self.departing(state, departure)
                         else:
                             reached += state - state % (width * MAX_GAPS)
-                    if not is_plain and (known := earliest.get(reached)) is not None:
+                    if (has_checks or has_rules) and (known := earliest.get(reached)) is not None:
                         to_beat = known[3]
                         if arrival + negligible >= to_beat:
                             continue
@@ -271,8 +270,8 @@ class Search:
     def gap_at(self, node: int, time: float) -> int:
         """The number of the safe interval of `node` that an actor there at `time` is in."""
         gap, time = 0, time + (slack(time) if self.roads.spacing else 0.0)
-        for hold in self.holds(node):
-            if hold[1] > time:
+        for _, end in self.spans(node):
+            if end > time:
                 break
             gap += 1
         return gap
@@ -306,49 +305,52 @@ class Search:
         The ends of the arc are not checked. The search gives up once it is past `limit`.
         """
         roads, tried = self.roads, -NEVER
-        lane = roads.lane[arc]
-        lift = roads.rides.get(lane)
+        lift = roads.rides.get(self.lanes[arc]) if roads.rides else None
         while tried < departure <= limit and departure < NEVER:
             tried = departure
             for spot in roads.crossed(arc):
-                for start, end, _, _ in self.holds(spot):
-                    if departure < end and start < after(departure, duration):
-                        departure = end
+                rows = self.rows(spot)
+                cells = holds.numbers(rows)
+                for at in range(0, len(rows), 3):
+                    if departure < cells[at + 1] and cells[at] < after(departure, duration):
+                        departure = cells[at + 1]
             if lift is not None and not share:
                 spot, ends = roads.lift_spots[lift.name], roads.graph.shape(arc)
-                cabin = self.bookings.cabins[spot]
-                departure = cabin.first_free(self.holds(spot), departure, duration, *ends)
+                cabin, rides = (
+                    self.bookings.cabins[spot],
+                    self.bookings.as_rides(self.rows(spot, 9)),
+                )
+                departure = cabin.first_free(rides, departure, duration, *ends)
             elif lift is None and roads.spacing and departure < NEVER:
                 departure = self.past_others(arc, share, departure, duration)
         return departure
 
     def past_others(self, arc: int, share: float, departure: float, duration: float) -> float:
         """`departure`, or a later time if a motion along `arc` from then came too near another."""
-        roads, lane = self.roads, self.roads.lane[arc]
+        roads, lane = self.roads, self.lanes[arc]
         delay = 0.0 if share or roads.is_simple else roads.graph.delays.get(lane, 0.0)
         moves, lasts = departure + delay, duration - delay
-        piece = None
+        piece, has_piece = holds.numbers(self.piece), False
         for site in roads.near(~(roads.nodes + lane))[1]:
-            for hold in self.holds(site):
-                start, end = hold[0], hold[1]
+            rows = self.rows(site, 9)
+            cells = holds.numbers(rows)
+            for at in range(0, len(rows), 9):
+                start, end = cells[at], cells[at + 1]
                 if start >= moves + lasts:
                     break
                 if end <= moves:
                     continue
-                if piece is None:
+                if not has_piece:
                     x, y, z, u, v, w = roads.line(arc)
-                    rate = (1 - share) / lasts if lasts > 0 else 0.0
-                    piece = (
-                        x + u * share,
-                        y + v * share,
-                        z + w * share,
-                        u * rate,
-                        v * rate,
-                        w * rate,
-                    )
-                until = min(end, moves + lasts)
-                if proximity.least_distance(piece, moves, hold[3], start, until) < roads.reach:
-                    lag = proximity.safe_lag(piece, lasts, hold[3], end - start, roads.spacing)
+                    rate, has_piece = (1 - share) / lasts if lasts > 0 else 0.0, True
+                    piece[3], piece[4], piece[5] = x + u * share, y + v * share, z + w * share
+                    piece[6], piece[7], piece[8] = u * rate, v * rate, w * rate
+                piece[0] = moves
+                if (
+                    proximity.least_distance(piece, cells, at, min(end, moves + lasts))
+                    < roads.reach
+                ):
+                    lag = proximity.safe_lag(piece, lasts, cells, at, roads.spacing)
                     if start + lag > moves + slack(moves):
                         moves, departure = start + lag, start + lag - delay
                         if moves == NEVER:
@@ -372,7 +374,7 @@ class Search:
             ready = now + (180 / self.turn_rate if way != arc and roads.headings(arc) else 0.0)
             # Without a spacing, or in a lift, the actor holds both ends already.
             is_held = not roads.spacing or roads.lane[way] in roads.rides
-            for reopens in [ready] + ([] if is_held else [hold[1] for hold in self.holds(head)]):
+            for reopens in [ready] + ([] if is_held else [end for _, end in self.spans(head)]):
                 departure = max(ready, reopens - duration)
                 if not is_held:
                     departure = self.first_clear(way, share, departure, duration, NEVER)

@@ -1,5 +1,8 @@
 cimport cython
 
+cdef extern from "math.h":
+    double sqrt(double)
+
 cdef double NEVER
 
 @cython.locals(square=double, time=double)
@@ -14,15 +17,13 @@ cpdef double clipped(
     double duration,
 )
 @cython.locals(
-    ax=double, ay=double, az=double, au=double, av=double, aw=double,
-    bx=double, by=double, bz=double, bu=double, bv=double, bw=double,
+    au=double, av=double, aw=double, bu=double, bv=double, bw=double,
     x=double, y=double, z=double, s=double, t=double, start=double,
 )
-cpdef double least_distance(tuple a, double a_start, tuple b, double b_start, double end)
+cdef double least_distance(double* a, double* b, Py_ssize_t at, double end)
 @cython.locals(
-    ax=double, ay=double, az=double, au=double, av=double, aw=double,
-    bx=double, by=double, bz=double, bu=double, bv=double, bw=double,
+    au=double, av=double, aw=double, bu=double, bv=double, bw=double,
     x=double, y=double, z=double, u=double, v=double, w=double, s=double, t=double,
-    p=double, q=double, lag=double, square=double, tangent=double,
+    p=double, q=double, lag=double, square=double, tangent=double, b_lasts=double,
 )
-cpdef double safe_lag(tuple a, double a_lasts, tuple b, double b_lasts, double radius)
+cdef double safe_lag(double* a, double a_lasts, double* b, Py_ssize_t at, double radius)

@@ -1,17 +1,25 @@
 """When two points that each move steadily are near each other.
 
 A piece of motion is a point and a velocity: (x, y, z, vx, vy, vz). In the functions on numbers,
-(x, y, z) is one point's offset from the other, and (u, v, w) is the offset's velocity.
+(x, y, z) is one point's offset from the other, and (u, v, w) is the offset's velocity. The others
+take two pieces as `holds` has them: the one row of `a`, and the row of `b` that begins `at`.
 """
 
 from __future__ import annotations
 
-from math import sqrt
-from typing import TypeAlias
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from actorsim.maps.traffic.holds import Rows
 
 Piece: TypeAlias = tuple[float, ...]
 
 NEVER = float("inf")
+# Not a plain import, as the .pxd binds this name to the C function.
+sqrt: Callable[[float], float]
+globals()["sqrt"] = math.sqrt
 
 
 def closest(x: float, y: float, z: float, u: float, v: float, w: float, duration: float) -> float:
@@ -20,7 +28,7 @@ def closest(x: float, y: float, z: float, u: float, v: float, w: float, duration
     if square > 0:
         time = min(max(-(x * u + y * v + z * w) / square, 0.0), duration)
         x, y, z = x + u * time, y + v * time, z + w * time
-    return sqrt(x * x + y * y + z * z)
+    return sqrt(x * x + y * y + z * z)  # noqa: F821
 
 
 def boundary(
@@ -35,7 +43,9 @@ def boundary(
     if square == 0:
         return side * NEVER if excess < 0 else -side * NEVER
     discriminant = along * along - square * excess
-    return (side * sqrt(discriminant) - along) / square if discriminant > 0 else -side * NEVER
+    if discriminant > 0:
+        return (side * sqrt(discriminant) - along) / square  # noqa: F821
+    return -side * NEVER
 
 
 def clipped(
@@ -57,25 +67,25 @@ def clipped(
     return first if side < 0 else last
 
 
-def least_distance(a: Piece, a_start: float, b: Piece, b_start: float, end: float) -> float:
+def least_distance(a: Rows, b: Rows, at: int, end: float) -> float:
     """How near two pieces come, from the later of their starts until `end`."""
-    ax, ay, az, au, av, aw = a
-    bx, by, bz, bu, bv, bw = b
-    start = max(a_start, b_start)
-    s, t = start - a_start, start - b_start
-    x, y, z = ax + au * s - bx - bu * t, ay + av * s - by - bv * t, az + aw * s - bz - bw * t
+    au, av, aw, bu, bv, bw = a[6], a[7], a[8], b[at + 6], b[at + 7], b[at + 8]
+    start = max(a[0], b[at])
+    s, t = start - a[0], start - b[at]
+    x = a[3] + au * s - b[at + 3] - bu * t
+    y = a[4] + av * s - b[at + 4] - bv * t
+    z = a[5] + aw * s - b[at + 5] - bw * t
     return closest(x, y, z, au - bu, av - bv, aw - bw, end - start)
 
 
-def safe_lag(a: Piece, a_lasts: float, b: Piece, b_lasts: float, radius: float) -> float:
+def safe_lag(a: Rows, a_lasts: float, b: Rows, at: int, radius: float) -> float:
     """How long after the start of `b` the piece `a` must start, to stay `radius` away.
 
     The pairs of times at which they would be too near form an ellipse, cut off by the two
     durations. The greatest lag is on one of the four cuts, or where the ellipse has a tangent.
     """
-    ax, ay, az, au, av, aw = a
-    bx, by, bz, bu, bv, bw = b
-    x, y, z = ax - bx, ay - by, az - bz
+    au, av, aw, bu, bv, bw = a[6], a[7], a[8], b[at + 6], b[at + 7], b[at + 8]
+    x, y, z, b_lasts = a[3] - b[at + 3], a[4] - b[at + 4], a[5] - b[at + 5], b[at + 1] - b[at]
     if bu == 0 and bv == 0 and bw == 0:
         return b_lasts - clipped(x, y, z, au, av, aw, radius, -1, a_lasts)
     s, t = a_lasts, b_lasts
