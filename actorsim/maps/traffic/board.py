@@ -58,7 +58,7 @@ class Board:
         self.history: list[tuple[int, Plan, list[Claim]]] = []
 
     def put(self, who: int, plan: Plan, now: float, claims: list[Claim] | None = None) -> None:
-        self.history.append((who, self.plans.get(who, plan), self.bookings.release(who)))
+        self.history.append((who, self.plans.get(who, plan), self.bookings.claims.get(who, [])))
         self.install(who, plan, claims_of(self.roads, plan, now) if claims is None else claims)
 
     def install(self, who: int, plan: Plan, claims: list[Claim]) -> None:
@@ -74,7 +74,6 @@ class Board:
         """Go back to when the history had the length `mark`."""
         while len(self.history) > mark:
             who, plan, claims = self.history.pop()
-            self.bookings.release(who)
             self.install(who, plan, claims)
 
     def suspend(self, who: int, plan: Plan, now: float) -> None:
@@ -127,8 +126,7 @@ class Board:
         self, who: int, start: Plan, trip: Request, now: float, find: Finder, soft: dict[int, float]
     ) -> Plan | None:
         """What `find` makes of `start`, past the others' holds. Nothing is booked."""
-        held = self.bookings.release(who)
-        search = Search(self.bookings, self.closed_to(trip), trip.pace, soft)
+        search = Search(self.bookings, self.closed_to(trip), trip.pace, who, soft)
         starts = self.starts(search, start, trip, now)
         if self.roads.spacing and start.ends(now) == inf:
             comers = self.bookings.conflicts(who, claims_of(self.roads, start, now), now)
@@ -136,9 +134,7 @@ class Board:
             starts = [way for way in starts if way.steps[0][1] <= last]
         elif start.entering is not None:
             starts = [way for way in starts if way is start or self.is_clear(who, way, now, soft)]
-        plan = find(search, starts)
-        self.bookings.book(who, held)
-        return plan
+        return find(search, starts)
 
     def is_clear(self, who: int, plan: Plan, now: float, soft: dict[int, float]) -> bool:
         """Whether no firm hold of another actor meets `plan` before its last step ends."""
@@ -161,9 +157,7 @@ class Board:
         free_from.pop(who, None)
         # The time that a typical lane takes.
         lane = self.roads.typical / trip.pace.speed
-        soft = {
-            one: (now if time == inf else max(now, time)) + lane for one, time in free_from.items()
-        }
+        soft = {one: (time if now < time < inf else now) + lane for one, time in free_from.items()}
         earliest = soft.copy()
         for head_start in (*HEAD_STARTS[1:], inf, inf):
             if (plan := self.find(who, start, trip, now, find, soft)) is None:
@@ -247,19 +241,13 @@ class Board:
                 tried.append(plan)
                 if self.roads.is_junction(plan.node):
                     junctions.append(plan)
-                    if not is_station or self.is_apart(plan.node, goal):
+                    if not is_station or self.bookings.is_apart(plan.node, goal, search.who):
                         return plan
                 return junctions[0] if junctions and len(tried) > MAX_WAYS_OUT else None
 
             return search.to_refuge(starts, now, judge) or next(iter(junctions + tried), None)
 
         return find
-
-    def is_apart(self, node: int, goal: int) -> bool:
-        """Whether nobody keeps `node`, nor a node within two lanes of it, and `goal` is not one."""
-        exits, keeper = self.roads.exits, self.bookings.keeper
-        around = (two[0] for _, one in exits(node) for _, two in [(0, one), *exits(one[0])])
-        return all(other != goal and keeper(other) is None for other in around)
 
     def refuge(self, trip: Request, now: float, by_lift: bool = False) -> Finder:
         """Finds the nearest node on which to wait, and from which the goal can still be reached."""

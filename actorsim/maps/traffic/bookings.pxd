@@ -9,10 +9,14 @@ cdef class Bookings:
     cdef readonly Roads roads
     cdef public dict holds, claims, cabins
 
-    @cython.locals(at=Py_ssize_t, detail=tuple)
+    @cython.locals(before=list)
     cpdef book(self, who, list claims)
-    @cython.locals(claims=list, at=Py_ssize_t, width=Py_ssize_t, detail=tuple)
-    cpdef list release(self, who)
+    @cython.locals(at=Py_ssize_t, detail=tuple)
+    cdef add(self, who, tuple claim)
+    @cython.locals(at=Py_ssize_t, width=Py_ssize_t, detail=tuple)
+    cdef remove(self, who, tuple claim)
+    @cython.locals(one=tuple, two=tuple)
+    cpdef bint is_apart(self, node, goal, double who) except -1
     @cython.locals(at=Py_ssize_t)
     cpdef keeper(self, spot)
     @cython.locals(

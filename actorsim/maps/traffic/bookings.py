@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from actorsim.maps.traffic import holds, proximity
 from actorsim.maps.traffic.cabins import Cabin, Ride
@@ -43,26 +43,41 @@ class Bookings:
                 self.cabins[spot] = cabin.at(now, self.rides(spot))
 
     def book(self, who: int, claims: list[Claim]) -> None:
-        """Record the `claims` of an actor that has no holds."""
-        self.claims[who] = claims
-        for spot, start, end, detail in claims:
-            row, rows = holds.row_of(start, end, who, detail), self.holds.get(spot)
-            if rows is not None:
-                at = holds.place_of(rows, len(row), start, end, who)
-                row = rows + row if at == len(rows) else rows[:at] + row + rows[at:]
-            self.holds[spot] = row
+        """Record `claims` in place of those that the actor had. Often most are the same."""
+        before, self.claims[who] = self.claims.get(who, []), claims
+        kept: Any = ()
+        if len(before) > 2 and len(claims) > 2:
+            old, new = set(before), set(claims)
+            # A claim that is repeated has a hold for each time.
+            kept = old & new if len(old) == len(before) and len(new) == len(claims) else ()
+        for claim in before:
+            if claim not in kept:
+                self.remove(who, claim)
+        for claim in claims:
+            if claim not in kept:
+                self.add(who, claim)
 
-    def release(self, who: int) -> list[Claim]:
-        """Remove all the holds of an actor, and return them."""
-        claims = self.claims.pop(who, [])
-        for spot, start, end, detail in claims:
-            rows, width = self.holds[spot], 9 if detail else 3
-            if len(rows) == width:
-                del self.holds[spot]
-            else:
-                at = holds.place_of(rows, width, start, end, who)
-                self.holds[spot] = rows[:at] + rows[at + width :] if at else rows[width:]
-        return claims
+    def release(self, who: int) -> None:
+        """Remove all the holds of an actor."""
+        for claim in self.claims.pop(who, ()):
+            self.remove(who, claim)
+
+    def add(self, who: int, claim: Claim) -> None:
+        spot, start, end, detail = claim
+        row, rows = holds.row_of(start, end, who, detail), self.holds.get(spot)
+        if rows is not None:
+            at = holds.place_of(rows, len(row), start, end, who)
+            row = rows + row if at == len(rows) else rows[:at] + row + rows[at:]
+        self.holds[spot] = row
+
+    def remove(self, who: int, claim: Claim) -> None:
+        spot, start, end, detail = claim
+        rows, width = self.holds[spot], 9 if detail else 3
+        if len(rows) == width:
+            del self.holds[spot]
+        else:
+            at = holds.place_of(rows, width, start, end, who)
+            self.holds[spot] = rows[:at] + rows[at + width :] if at else rows[width:]
 
     def rides(self, spot: int) -> list[Ride]:
         """The holds of a lift's spot."""
@@ -76,8 +91,16 @@ class Bookings:
     def keeper(self, spot: int) -> int | None:
         """An actor that holds `spot` with no end, if any. It is neither a site nor a lift's."""
         rows = self.holds.get(spot, NO_HOLDS)
-        at = holds.kept_at(rows)
+        at = holds.kept_at(rows, -1)
         return None if at < 0 else int(rows[at + 2])
+
+    def is_apart(self, node: int, goal: int, who: int) -> bool:
+        """Whether no node within two lanes of `node` is `goal`, or is kept by any but `who`."""
+        for _, one in self.roads.exits(node):
+            for _, two in [(0, one), *self.roads.exits(one[0])]:
+                if two[0] == goal or holds.kept_at(self.holds.get(two[0], NO_HOLDS), who) >= 0:
+                    return False
+        return True
 
     def conflicts(self, who: int, claims: list[Claim], now: float) -> dict[int, float]:
         """The other actors whose holds conflict with `claims`, and from when each first does."""

@@ -19,4 +19,4 @@ cdef row_of(start, end, who, tuple detail)
 @cython.locals(cells=cython.p_double, at=Py_ssize_t, until=double)
 cdef cut_short(rows, Py_ssize_t width, dict limits)
 @cython.locals(cells=cython.p_double, at=Py_ssize_t)
-cdef Py_ssize_t kept_at(rows) except -2
+cdef Py_ssize_t kept_at(rows, double but_for) except -2

@@ -63,10 +63,10 @@ def cut_short(rows: Rows, width: int, limits: dict[Any, float]) -> Rows:
     return kept
 
 
-def kept_at(rows: Rows) -> int:
-    """The index of the first of the narrow `rows` that has no end, or -1."""
+def kept_at(rows: Rows, but_for: float) -> int:
+    """The index of the first hold with no end, other than by `but_for`, or -1. Rows have three."""
     cells = numbers(rows)  # noqa: F821
     for at in range(0, len(rows), 3):
-        if cells[at + 1] == NEVER:
+        if cells[at + 1] == NEVER and cells[at + 2] != but_for:
             return at
     return -1

@@ -11,10 +11,11 @@ cdef long long MAX_GAPS
 cdef class Search:
     cdef Bookings bookings
     cdef Roads roads
-    cdef readonly object closed, pace, costs
+    cdef readonly object closed, pace, costs, who
     cdef const Py_ssize_t[::1] lanes
     cdef object piece
-    cdef dict soft, firm, departures
+    cdef set limited
+    cdef dict limits, firm, departures
     cdef double speed, turn_rate
     cdef long long width
     cdef bint by_lift, gave_up

@@ -35,15 +35,23 @@ Judge: TypeAlias = Callable[[Plan, float], Plan | None]
 
 
 class Search:
-    """Searches for one actor, whose own holds must have been released.
+    """Searches for the actor `who`, whose own holds do not count.
 
     The holds of each actor in `soft` count only until the time given there.
     """
 
     def __init__(
-        self, bookings: Bookings, closed: frozenset[int], pace: Pace, soft: dict[int, float]
+        self,
+        bookings: Bookings,
+        closed: frozenset[int],
+        pace: Pace,
+        who: int,
+        soft: dict[int, float],
     ) -> None:
-        self.bookings, self.roads, self.closed, self.soft = bookings, bookings.roads, closed, soft
+        self.bookings, self.roads, self.closed, self.who = bookings, bookings.roads, closed, who
+        self.limits = soft | {who: -NEVER}
+        # The only spots whose holds the limits change, if that is known.
+        self.limited = None if soft else {claim[0] for claim in bookings.claims.get(who, ())}
         self.pace, self.speed, self.turn_rate = pace, pace.speed, pace.turn_rate
         self.costs: Any = self.roads.trees.costs(pace.speed, closed).of_arc.data
         self.by_lift = self.gave_up = False
@@ -58,12 +66,12 @@ class Search:
 
     def rows(self, spot: int, width: int = 3) -> Rows:
         """The holds of `spot` that count."""
-        if not self.soft:
+        if self.limited is not None and spot not in self.limited:
             return self.bookings.holds.get(spot, NO_HOLDS)
         firm = self.firm.get(spot)
         if firm is None:
             rows = self.bookings.holds.get(spot, NO_HOLDS)
-            firm = self.firm[spot] = holds.cut_short(rows, width, self.soft)
+            firm = self.firm[spot] = holds.cut_short(rows, width, self.limits)
         return firm
 
     def spans(self, spot: int) -> list[tuple[float, float]]:
@@ -73,7 +81,7 @@ class Search:
     def kept_from(self, node: int) -> float:
         """The time from which another actor holds `node` for good."""
         rows = self.rows(node)
-        at = holds.kept_at(rows)
+        at = holds.kept_at(rows, -1)
         return NEVER if at < 0 else rows[at]
 
     def is_kept(self, node: int) -> bool:

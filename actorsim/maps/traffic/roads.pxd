@@ -13,6 +13,7 @@ cdef class Roads:
     cpdef tuple crossed(self, arc)
     cpdef tuple near(self, site)
     cpdef tuple line(self, arc)
+    cpdef list exits(self, node)
     cpdef list headings(self, arc)
     cpdef double turn(self, came, arc)
     @cython.locals(inside=list, around=list, seen=set, node=Py_ssize_t, index=Py_ssize_t)

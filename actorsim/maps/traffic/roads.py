@@ -218,7 +218,9 @@ class Roads:
 
     def is_junction(self, node: int) -> bool:
         """Whether more than two lanes leave `node`, so that actors can pass each other there."""
-        return sum([self.lane[arc] not in self.rides for arc, _ in self.exits(node)]) > 2
+        exits = self.exits(node)
+        rides = sum([self.lane[arc] in self.rides for arc, _ in exits]) if self.rides else 0
+        return len(exits) - rides > 2
 
     def same_place(self, node: int) -> list[int]:
         """`node`, and any others that have its point."""

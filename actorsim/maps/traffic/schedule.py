@@ -85,7 +85,7 @@ class Schedule(Board):
         start = self.plans[who].to_next_stop(self.roads, now, trip.after)
         starts, left = [start], self.costs_to_goal(trip)
         if start.is_on_lane() or start.entering or trip.pace.turn_rate < inf:
-            search = Search(Bookings(self.roads, -inf), self.closed_to(trip), trip.pace, {})
+            search = Search(Bookings(self.roads, -inf), self.closed_to(trip), trip.pace, who, {})
             starts = self.starts(search, start, trip, now)
             if trip.pace.turn_rate < inf:
                 plan = self.trip_to(trip.goal, inf, now)(search, starts)
