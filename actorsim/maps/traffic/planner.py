@@ -9,13 +9,13 @@ actor came. On a node where it may not wait, so does its departure from the last
 from __future__ import annotations
 
 from collections.abc import Callable
-from heapq import heappop, heappush, heappushpop
 from math import nextafter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from actorsim.maps.traffic import holds, proximity
+from actorsim.maps.traffic import holds, proximity, visits
 from actorsim.maps.traffic.bookings import Bookings
 from actorsim.maps.traffic.plans import Pace, Plan, Step
+from actorsim.maps.traffic.visits import Visit
 
 if TYPE_CHECKING:
     from actorsim.maps.traffic.holds import Rows
@@ -26,10 +26,6 @@ MAX_GAPS = 2**20
 # For a trip with a stay: how many states to try with each margin, which counts typical lanes.
 EFFORT, MARGINS = 2_000, (0, 2, 6, 18, 54, 162)
 
-# An entry of the search: (estimated arrival at the goal, cost to the goal, state, arrival time,
-# previous visit, last arc, departure time). One that is a start or a wait has no departure time.
-# A start has its plan in place of a previous visit.
-Visit: TypeAlias = tuple[Any, ...]
 # Takes a plan to a node and the time until which the node is free, and gives the result or None.
 Judge: TypeAlias = Callable[[Plan, float], Plan | None]
 
@@ -153,17 +149,26 @@ class Search:
         first, heads = roads.first, roads.head
         is_spaced, turns = roads.spacing > 0, self.turn_rate < NEVER
         has_checks, has_rules = roads.has_crossings or is_spaced, len(roads.no_waiting) > 0
+        table, limited = self.bookings.holds, self.limited
         earliest: dict[int, Visit] = {}
-        frontier: list[Visit] = []
+        frontier: list[Any] = []
+        expanded: list[Visit] = []
         scale = 0.0
-        for plan in starts:
+        for place, plan in enumerate(starts):
             node, time = plan.node, plan.ends(now)
             if left[node] < NEVER:
-                state = node + width * self.gap_at(node, time)
-                if state in earliest and earliest[state][3] <= time:
-                    continue
-                earliest[state] = (-NEVER, left[node], state, time, plan, plan.last_arc(), None)
-                heappush(frontier, earliest[state])
+                gap, closes = self.gap_at(node, time)
+                state = node + width * gap
+                if (known := earliest.get(state)) is not None:
+                    if known.time <= time:
+                        continue
+                    known.is_beaten = True
+                arc = plan.last_arc()
+                visit = visits.new_visit(
+                    -NEVER, left[node], state, time, closes, ~place, arc, NEVER
+                )
+                earliest[state] = visit
+                visits.push(frontier, visit)
                 scale = max(scale, left[node] / speed)
         # Speed trick: a grid has many equal ways, which differ by rounding. Adding `coarse` makes
         # their estimates equal again, so that the search follows one of them and not all.
@@ -171,29 +176,30 @@ class Search:
 
         # Speed trick: the best visit from each state is kept out of the heap, as it is often next.
         best: Visit | None = None
-        best_estimate = NEVER
         while frontier or best is not None:
-            visit = heappop(frontier) if best is None else heappushpop(frontier, best)
-            best, state, time = None, visit[2], visit[3]
-            if earliest[visit[2]] is not visit:
+            visit, best = visits.pop(frontier, best), None
+            if visit.is_beaten:
                 continue
+            state, time, deadline = visit.state, visit.time, visit.deadline
             if (effort := effort - 1) < 0:
                 break
-            node, gap = state % width, state // width % MAX_GAPS
+            node = state % width
             if node >= roads.nodes:
                 node = heads[node - roads.nodes]
-            here = self.rows(node)
-            deadline = holds.numbers(here)[3 * gap] if 3 * gap < len(here) else NEVER
             give = slack(time) if is_spaced else 0.0
             may_wait = not has_rules or node not in roads.no_waiting
             if (node == goal or (goal < 0 and may_wait)) and time + stay <= deadline + give:
-                if visit[0] == -NEVER and len(starts) > 1:
+                if visit.estimate == -NEVER and len(starts) > 1:
                     # This is one of the starts, but another start may yet lead here sooner.
-                    best = earliest[state] = (time + coarse, 0.0, *visit[2:])
+                    best, visit.estimate, visit.rest = visit, time + coarse, 0.0
                     continue
-                if time < before and (result := judge(self.traced(visit), deadline)) is not None:
-                    return result
-            may_wait = may_wait or visit[6] is None
+                if time < before:
+                    result = judge(self.traced(visit, expanded, starts), deadline)
+                    if result is not None:
+                        return result
+            may_wait = may_wait or visit.departure == NEVER
+            parent = len(expanded)
+            expanded.append(visit)
             for arc in range(first[node], first[node + 1]):
                 head = heads[arc]
                 duration, rest = cost[arc] / speed, left[head]
@@ -201,7 +207,7 @@ class Search:
                     continue
                 ready, slot = time, head
                 if turns:
-                    ready += roads.turn(visit[5], arc) / self.turn_rate
+                    ready += roads.turn(visit.arc, arc) / self.turn_rate
                     duration += self.bending(arc, 0.0)
                     slot = roads.nodes + arc
                 # The tail is needed until `leaving` after the departure, and the head from `entry`.
@@ -212,28 +218,24 @@ class Search:
                     if goal < 0 and not self.by_lift and roads.lane[arc] in roads.rides:
                         continue
                     leaving = max(leaving, roads.graph.delays.get(roads.lane[arc], 0.0))
-                there = self.rows(head)
-                cells = holds.numbers(there)
-                departure = ready
-                reopens = -NEVER
-                gaps = len(there) // 3
-                # Speed trick: this loop is most of a search, so it calls as little as it can.
-                for gap in range(gaps + 1):
-                    if reopens - entry > departure:
-                        departure = reopens - entry
-                    closes = NEVER
-                    if gap < gaps:
-                        closes, reopens = cells[3 * gap], cells[3 * gap + 1]
+                # Speed trick: what follows is most of a search, so it calls as little as it can.
+                is_whole = limited is not None and head not in limited
+                there = table.get(head, NO_HOLDS) if is_whole else self.rows(head)
+                cells, size, departure, at = holds.numbers(there), len(there), ready, -3
+                while at < size:
+                    if at >= 0 and cells[at + 1] - entry > departure:
+                        departure = cells[at + 1] - entry
+                    at += 3
+                    closes = cells[at] if at < size else NEVER
                     if closes + give <= departure + entry:
                         continue
                     if departure + leaving > deadline + give:
                         break
-                    reached = slot + width * gap
+                    reached = slot + width * (at // 3)
                     # The checks are costly, and can only put the arrival later.
-                    if not has_rules and (known := earliest.get(reached)) is not None:
-                        to_beat = known[3]
-                        if departure + duration + negligible >= to_beat:
-                            continue
+                    known = None if has_rules else earliest.get(reached)
+                    if known is not None and departure + duration + negligible >= known.time:
+                        continue
                     if has_checks:
                         limit = min(deadline - leaving, closes - duration) + 2 * slack(time)
                         departure = self.first_clear(arc, 0.0, departure, duration, limit)
@@ -250,39 +252,42 @@ class Search:
                         break
                     estimate = (soonest if soonest > estimate else estimate) + coarse
                     if not may_wait and departure > ready + slack(ready):
-                        onward = self.held_back(visit, departure - ready, estimate)
-                        if onward[2] not in earliest:
-                            earliest[onward[2]] = onward
-                            heappush(frontier, onward)
+                        onward = self.held_back(visit, expanded, departure - ready, estimate)
+                        if onward.state not in earliest:
+                            earliest[onward.state] = onward
+                            visits.push(frontier, onward)
                         continue
                     if has_rules and head in roads.no_waiting:
                         if may_wait:
                             reached += self.departing(state, departure)
                         else:
                             reached += state - state % (width * MAX_GAPS)
-                    if (has_checks or has_rules) and (known := earliest.get(reached)) is not None:
-                        to_beat = known[3]
-                        if arrival + negligible >= to_beat:
+                    if has_rules:
+                        known = earliest.get(reached)
+                    if known is not None:
+                        if arrival + negligible >= known.time:
                             continue
-                    onward = (estimate, rest, reached, arrival, visit, arc, departure)
-                    earliest[onward[2]] = onward
-                    if best is not None and best_estimate <= estimate:
-                        heappush(frontier, onward)
+                        known.is_beaten = True
+                    onward = visits.new_visit(
+                        estimate, rest, reached, arrival, closes, parent, arc, departure
+                    )
+                    earliest[reached] = onward
+                    if best is not None and best.estimate <= estimate:
+                        visits.push(frontier, onward)
                         continue
                     if best is not None:
-                        heappush(frontier, best)
-                    best, best_estimate = onward, estimate
+                        visits.push(frontier, best)
+                    best = onward
         self.gave_up = effort < 0
         return None
 
-    def gap_at(self, node: int, time: float) -> int:
-        """The number of the safe interval of `node` that an actor there at `time` is in."""
-        gap, time = 0, time + (slack(time) if self.roads.spacing else 0.0)
-        for _, end in self.spans(node):
-            if end > time:
-                break
-            gap += 1
-        return gap
+    def gap_at(self, node: int, time: float) -> tuple[int, float]:
+        """The number and the end of the safe interval of `node` that an actor at `time` is in."""
+        rows, time = self.rows(node), time + (slack(time) if self.roads.spacing else 0.0)
+        for at in range(0, len(rows), 3):
+            if rows[at + 1] > time:
+                return at // 3, rows[at]
+        return len(rows) // 3, NEVER
 
     def departing(self, state: int, time: float) -> int:
         """What to add to the states that depend on leaving `state` at `time`."""
@@ -290,14 +295,16 @@ class Search:
         key = state % states, round(time, 9)
         return states * self.departures.setdefault(key, len(self.departures) + 1)
 
-    def held_back(self, visit: Visit, wait: float, estimate: float) -> Visit:
+    def held_back(self, visit: Visit, expanded: list[Visit], wait: float, estimate: float) -> Visit:
         """A visit that spends `wait` more on the last node before `visit` that allows waiting."""
-        parent = visit[4]
-        while parent[6] is not None and self.roads.head[parent[5]] in self.roads.no_waiting:
-            visit, parent = parent, parent[4]
-        time = visit[6] + wait - self.roads.turn(parent[5], visit[5]) / self.turn_rate
-        state = parent[2] % (self.width * MAX_GAPS) + self.departing(parent[2], time)
-        return estimate, parent[1], state, time, parent, parent[5], None
+        parent = expanded[visit.parent]
+        while parent.departure < NEVER and self.roads.head[parent.arc] in self.roads.no_waiting:
+            visit, parent = parent, expanded[parent.parent]
+        time = visit.departure + wait - self.roads.turn(parent.arc, visit.arc) / self.turn_rate
+        state = parent.state % (self.width * MAX_GAPS) + self.departing(parent.state, time)
+        return visits.new_visit(
+            estimate, parent.rest, state, time, parent.deadline, visit.parent, parent.arc, NEVER
+        )
 
     def bending(self, arc: int, share: float) -> float:
         """The time spent turning at the bends of an arc."""
@@ -340,9 +347,12 @@ class Search:
         moves, lasts = departure + delay, duration - delay
         piece, has_piece = holds.numbers(self.piece), False
         for site in roads.near(~(roads.nodes + lane))[1]:
-            rows = self.rows(site, 9)
+            if (rows := self.firm.get(site)) is None:
+                rows = self.rows(site, 9)
+            if not (size := len(rows)):
+                continue
             cells = holds.numbers(rows)
-            for at in range(0, len(rows), 9):
+            for at in range(0, size, 9):
                 start, end = cells[at], cells[at + 1]
                 if start >= moves + lasts:
                     break
@@ -402,14 +412,14 @@ class Search:
         steps = ((arc, departure, after(departure, duration)),)
         return [Plan(roads.head[arc], steps, 0.0, plan.came, self.pace)]
 
-    def traced(self, visit: Visit) -> Plan:
+    def traced(self, visit: Visit, expanded: list[Visit], starts: list[Plan]) -> Plan:
         """The plan of the start from which `visit` was reached, with the steps that led there."""
         way: list[Step] = []
-        while type(visit[4]) is tuple:
-            if visit[6] is not None:
-                way.append((visit[5], visit[6], visit[3]))
-            visit = visit[4]
-        start = visit[4]
+        while visit.parent >= 0:
+            if visit.departure < NEVER:
+                way.append((visit.arc, visit.departure, visit.time))
+            visit = expanded[visit.parent]
+        start = starts[~visit.parent]
         node = self.roads.head[way[0][0]] if way else start.node
         way.reverse()
         return Plan(node, start.steps + tuple(way), start.share, start.came, self.pace, start.stay)

@@ -149,7 +149,8 @@ def timetable_of(roads: Roads, plan: Plan, now: float) -> Timetable:
         return timetable
     for index, (arc, departure, arrival) in enumerate(plan.steps):
         if roads.is_simple:
-            timetable.add(timetable.points[-1], departure)
+            if departure > timetable.times[-1]:
+                timetable.add(timetable.points[-1], departure)
             timetable.add(graph.points[roads.head[arc]], arrival)
             continue
         for (start, low), (end, high) in pairwise(plan.progress(roads, index)):

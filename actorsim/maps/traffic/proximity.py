@@ -26,7 +26,9 @@ def closest(x: float, y: float, z: float, u: float, v: float, w: float, duration
     """The least distance within `duration`."""
     square = u * u + v * v + w * w
     if square > 0:
-        time = min(max(-(x * u + y * v + z * w) / square, 0.0), duration)
+        time = -(x * u + y * v + z * w) / square
+        time = 0.0 if time < 0.0 else time
+        time = duration if duration < time else time
         x, y, z = x + u * time, y + v * time, z + w * time
     return sqrt(x * x + y * y + z * z)  # noqa: F821
 
@@ -61,6 +63,8 @@ def clipped(
 ) -> float:
     """The `boundary`, counting only the times from 0 to `duration`."""
     first = max(boundary(x, y, z, u, v, w, radius, -1), 0.0)
+    if first > duration:
+        return -side * NEVER
     last = min(boundary(x, y, z, u, v, w, radius, 1), duration)
     if first > last or first == NEVER:
         return -side * NEVER
