@@ -9,6 +9,7 @@ Speed trick: a search reads millions of holds, and tuples of floats lie scattere
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -24,20 +25,14 @@ globals()["numbers"] = lambda rows: rows
 
 
 def place_of(rows: Rows, width: int, start: float, end: float, who: float) -> int:
-    """The index of the first row that does not come before the one described."""
-    cells, low, high = numbers(rows), 0, len(rows) // width  # noqa: F821
-    while low < high:
-        middle = (low + high) // 2
-        at = middle * width
-        if cells[at] < start or (cells[at] == start and is_before(cells, at, end, who)):
-            low = middle + 1
-        else:
-            high = middle
-    return low * width
-
-
-def is_before(cells: Rows, at: int, end: float, who: float) -> bool:
-    return cells[at + 1] < end or (cells[at + 1] == end and cells[at + 2] < who)
+    """Where, among one or more rows, the one described is or belongs."""
+    cells, size = numbers(rows), len(rows)  # noqa: F821
+    at = 0 if cells[0] >= start else width * bisect_left(rows[::width], start)
+    while at < size and cells[at] == start:
+        if cells[at + 1] > end or (cells[at + 1] == end and cells[at + 2] >= who):
+            break
+        at += width
+    return at
 
 
 def row_of(start: float, end: float, who: int, detail: tuple[Any, ...]) -> Rows:
@@ -46,12 +41,13 @@ def row_of(start: float, end: float, who: int, detail: tuple[Any, ...]) -> Rows:
     return array("d", (start, end, who) + detail)  # noqa: RUF005 (quicker once compiled)
 
 
-def cut_short(rows: Rows, width: int, limits: dict[Any, float]) -> Rows:
+def cut_short(rows: Rows, width: int, limits: dict[int, float]) -> Rows:
     """The rows, if the holds of each actor in `limits` counted only until the time given there."""
     cells, kept, at = numbers(rows), rows, len(rows)  # noqa: F821
     while at:
         at -= width
-        limit = limits.get(cells[at + 2])
+        who = int(cells[at + 2])
+        limit = limits.get(who)
         if limit is None or cells[at + 1] <= (until := limit):
             continue
         if kept is rows:

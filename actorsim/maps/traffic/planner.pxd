@@ -16,7 +16,7 @@ cdef class Search:
     cdef const Py_ssize_t[::1] lanes
     cdef object piece
     cdef set limited
-    cdef dict limits, firm, departures
+    cdef dict limits, firm, nearby, departures
     cdef double speed, turn_rate
     cdef long long width
     cdef bint by_lift, gave_up
@@ -30,13 +30,14 @@ cdef class Search:
         cost="const double[::1]",
         first="const Py_ssize_t[::1]", heads="const Py_ssize_t[::1]",
         node=Py_ssize_t, head=Py_ssize_t, arc=Py_ssize_t, gap=Py_ssize_t, slot=Py_ssize_t,
-        at=Py_ssize_t, size=Py_ssize_t, is_whole=bint, table=dict, limited=set,
+        at=Py_ssize_t, size=Py_ssize_t, nodes=Py_ssize_t,
+        is_whole=bint, has_delays=bint, table=dict, limited=set,
         state=cython.longlong, reached=cython.longlong, width=cython.longlong,
         is_spaced=bint, turns=bint, has_checks=bint, has_rules=bint, may_wait=bint,
         time=double, departure=double, arrival=double, duration=double, rest=double, closes=double,
         deadline=double, estimate=double, scale=double, coarse=double, speed=double, give=double,
         negligible=double, ready=double,
-        leaving=double, entry=double, limit=double,
+        leaving=double, entry=double, limit=double, to_beat=double,
     )
     cdef run(
         self, list starts, double now, Py_ssize_t goal, const double[::1] left, judge, double stay,
@@ -51,11 +52,13 @@ cdef class Search:
     )
     @cython.locals(
         roads=Roads, piece=cython.p_double, cells=cython.p_double, at=Py_ssize_t, lane=Py_ssize_t,
-        size=Py_ssize_t, has_piece=bint, delay=double, moves=double, lasts=double, lag=double,
+        size=Py_ssize_t, has_piece=bint, nearby=list, delay=double, moves=double, lasts=double, lag=double,
         start=double, end=double, rate=double,
         x=double, y=double, z=double, u=double, v=double, w=double,
     )
-    cdef double past_others(self, Py_ssize_t arc, double share, double departure, double duration)
+    cdef double past_others(
+        self, Py_ssize_t arc, double share, double departure, double duration, double limit
+    )
     @cython.locals(way=list)
     cdef traced(self, Visit visit, list expanded, list starts)
     @cython.locals(parent=Visit)

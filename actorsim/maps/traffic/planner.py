@@ -53,6 +53,8 @@ class Search:
         self.by_lift = self.gave_up = False
         self.lanes = self.roads.lane
         self.firm: dict[int, Rows] = {}
+        # By lane, the holds of the sites near it.
+        self.nearby: dict[int, list[Rows]] = {}
         # The motion that `past_others` is trying, as a hold.
         self.piece = holds.row_of(0.0, 0.0, -1, (0.0,) * 6)
         # A state's number is its node's, or `roads.nodes` plus its arc's. To that it adds `width`
@@ -146,9 +148,10 @@ class Search:
         effort: float,
     ) -> Plan | None:
         roads, speed, width, cost = self.roads, self.speed, self.width, self.costs
-        first, heads = roads.first, roads.head
+        first, heads, nodes = roads.first, roads.head, roads.nodes
         is_spaced, turns = roads.spacing > 0, self.turn_rate < NEVER
         has_checks, has_rules = roads.has_crossings or is_spaced, len(roads.no_waiting) > 0
+        has_delays = has_rules or not roads.is_simple
         table, limited = self.bookings.holds, self.limited
         earliest: dict[int, Visit] = {}
         frontier: list[Any] = []
@@ -184,8 +187,8 @@ class Search:
             if (effort := effort - 1) < 0:
                 break
             node = state % width
-            if node >= roads.nodes:
-                node = heads[node - roads.nodes]
+            if node >= nodes:
+                node = heads[node - nodes]
             give = slack(time) if is_spaced else 0.0
             may_wait = not has_rules or node not in roads.no_waiting
             if (node == goal or (goal < 0 and may_wait)) and time + stay <= deadline + give:
@@ -209,12 +212,12 @@ class Search:
                 if turns:
                     ready += roads.turn(visit.arc, arc) / self.turn_rate
                     duration += self.bending(arc, 0.0)
-                    slot = roads.nodes + arc
+                    slot = nodes + arc
                 # The tail is needed until `leaving` after the departure, and the head from `entry`.
                 leaving, entry = duration, 0.0
                 if is_spaced:
                     leaving, entry = 0.0, duration
-                if not roads.is_simple or has_rules:
+                if has_delays:
                     if goal < 0 and not self.by_lift and roads.lane[arc] in roads.rides:
                         continue
                     leaving = max(leaving, roads.graph.delays.get(roads.lane[arc], 0.0))
@@ -237,7 +240,8 @@ class Search:
                     if known is not None and departure + duration + negligible >= known.time:
                         continue
                     if has_checks:
-                        limit = min(deadline - leaving, closes - duration) + 2 * slack(time)
+                        to_beat = closes if known is None or closes < known.time else known.time
+                        limit = min(deadline - leaving, to_beat - duration) + 2 * slack(time)
                         departure = self.first_clear(arc, 0.0, departure, duration, limit)
                     if (arrival := departure + duration) <= departure:
                         arrival = after(departure, duration)
@@ -337,21 +341,22 @@ class Search:
                 )
                 departure = cabin.first_free(rides, departure, duration, *ends)
             elif lift is None and roads.spacing and departure < NEVER:
-                departure = self.past_others(arc, share, departure, duration)
+                departure = self.past_others(arc, share, departure, duration, limit)
         return departure
 
-    def past_others(self, arc: int, share: float, departure: float, duration: float) -> float:
+    def past_others(
+        self, arc: int, share: float, departure: float, duration: float, limit: float
+    ) -> float:
         """`departure`, or a later time if a motion along `arc` from then came too near another."""
         roads, lane = self.roads, self.lanes[arc]
         delay = 0.0 if share or roads.is_simple else roads.graph.delays.get(lane, 0.0)
         moves, lasts = departure + delay, duration - delay
         piece, has_piece = holds.numbers(self.piece), False
-        for site in roads.near(~(roads.nodes + lane))[1]:
-            if (rows := self.firm.get(site)) is None:
-                rows = self.rows(site, 9)
-            if not (size := len(rows)):
-                continue
-            cells = holds.numbers(rows)
+        if (nearby := self.nearby.get(lane)) is None:
+            nearby = [self.rows(site, 9) for site in roads.near(~(roads.nodes + lane))[1]]
+            nearby = self.nearby[lane] = [rows for rows in nearby if rows]
+        for rows in nearby:
+            cells, size = holds.numbers(rows), len(rows)
             for at in range(0, size, 9):
                 start, end = cells[at], cells[at + 1]
                 if start >= moves + lasts:
@@ -371,8 +376,8 @@ class Search:
                     lag = proximity.safe_lag(piece, lasts, cells, at, roads.spacing)
                     if start + lag > moves + slack(moves):
                         moves, departure = start + lag, start + lag - delay
-                        if moves == NEVER:
-                            return NEVER
+                        if moves == NEVER or departure > limit:
+                            return departure
         return departure
 
     def ways_off(self, plan: Plan, now: float) -> list[Plan]:

@@ -55,8 +55,8 @@ def new_visit(
     arc: int,
     departure: float,
 ) -> Visit:
-    """Speed trick: once compiled, a constructor would be passed each number as an object."""
-    visit = Visit.__new__(Visit)
+    """Speed trick: once compiled, `__init__` would be passed each number as an object."""
+    visit = Visit()
     visit.estimate, visit.rest, visit.state = estimate, rest, state
     visit.time, visit.parent, visit.arc = time, parent, arc
     visit.deadline, visit.departure, visit.is_beaten = deadline, departure, False
