@@ -10,8 +10,8 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Callable
-from itertools import product
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +20,7 @@ from benchmarks.rows import COSTS, FIGURES, MODELS, SLEEPERS, SPEEDS, Cost, Figu
 ROOT = Path(__file__).parent.parent
 SOURCES = [str(ROOT), str(ROOT / "clock"), str(ROOT / "scripts")]
 BUILDS = ("pure", "compiled")
+LONG_ROUND = 15  # Seconds for each build, beyond which a row has only one round.
 
 
 class Bench:
@@ -50,9 +51,17 @@ class Bench:
             self.taken[call, None if figures["compiled"] is None else build, turn] = figures
         return figures
 
+    def turns(self) -> Iterator[int]:
+        """The rounds of one row. A long measurement evens out the noise by itself."""
+        start = time.monotonic()
+        for turn in range(self.options.rounds):
+            yield turn
+            if not turn and time.monotonic() - start > LONG_ROUND * len(self.builds):
+                return
+
     def speed_row(self, row: Speed) -> list[str]:
         pairs = {build: [] for build in self.builds}
-        for turn, build in product(range(self.options.rounds), self.builds):
+        for turn, build in ((turn, one) for turn in self.turns() for one in self.builds):
             ours, base = (self.measure(call, build, turn) for call in (row.ours, row.baseline))
             check_agreement(row.name, ours["answer"], base["answer"])
             pairs[build].append((ours, base))
@@ -70,7 +79,7 @@ class Bench:
         cells = [row.name]
         for build in self.builds:
             figures = []
-            for turn in range(self.options.rounds if row.figure == "cpu" else 1):
+            for turn in self.turns() if row.figure == "cpu" else [0]:
                 base, large = (self.measure(call, build, turn) for call in (row.base, row.call))
                 if row.figure == "bytes":
                     added = large["memory"] - base["memory"]
@@ -95,9 +104,8 @@ class Bench:
 
     def print_rows(self) -> None:
         options, builds = self.options, [build.title() for build in self.builds]
-        print(
-            f"Medians of {options.rounds} rounds at scale {options.scale:g}; targets in brackets."
-        )
+        print(f"Medians of up to {options.rounds} rounds at scale {options.scale:g}.")
+        print("Targets are in brackets.")
         speeds = ["Workload", "Baseline", *builds, "With set-up", "Peak MB, ours / theirs"]
         self.print_table(speeds, MODELS + SPEEDS, self.speed_row)
         self.print_table(["Cost", *builds], COSTS, self.cost_row)

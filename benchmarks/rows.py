@@ -56,7 +56,7 @@ MODELS = [
         "broadcast, with set-up",
         f"{OURS}.broadcast()",
         "SimPy, a kept dict",
-        f"{SIMPY}.broadcast(True)",
+        f"{SIMPY}.broadcast()",
         None,
         2,
         with_set_up=True,
@@ -65,7 +65,7 @@ MODELS = [
         "swarm, with set-up",
         f"{OURS}.swarm()",
         "SimPy, a kept grid",
-        f"{SIMPY}.swarm(True)",
+        f"{SIMPY}.swarm()",
         None,
         2,
         with_set_up=True,
@@ -97,8 +97,8 @@ SPEEDS = [
     Speed("fleet", "on_maps.traffic('fleet')", "one A* a trip", "with_networkx.traffic('fleet')"),
     Speed("map", "on_maps.loading()", "networkx's graph", "with_networkx.loading()", 1, 1),
     Speed("echo", "echo.simulated()", "asyncio on 127.0.0.1", "echo.stock()", None, 2),
-    Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast(True)"),
-    Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm(True)"),
+    Speed("broadcast", f"{OURS}.broadcast()", "SimPy, a kept dict", f"{SIMPY}.broadcast()"),
+    Speed("swarm", f"{OURS}.swarm()", "SimPy, a kept grid", f"{SIMPY}.swarm()"),
     Speed("queue", f"{OURS}.queue()", "Cimba", f"{OTHERS}.cimba()"),
 ]
 

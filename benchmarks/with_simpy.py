@@ -142,7 +142,7 @@ class Member(Listener):
         self.team, self.battery = team, battery
 
 
-def broadcast(scale: float, hand_kept: bool = False) -> int:
+def broadcast(scale: float) -> int:
     env, chance, heard = simpy.Environment(), draws(), [0]
     count = sized(common.CROWD, scale)
     teams = max(1, count // common.TEAM)
@@ -150,17 +150,15 @@ def broadcast(scale: float, hand_kept: bool = False) -> int:
 
     def call():
         by_team = defaultdict(dict)
-        for member in members if hand_kept else ():
+        for member in members:
             by_team[member.team][member] = None
         for number in range(sized(common.BROADCASTS, scale)):
             team = chance.randrange(teams)
-            among = by_team[team] if hand_kept else members
-            for member in [m for m in among if m.team == team and m.battery > 20]:
+            for member in [m for m in by_team[team] if m.battery > 20]:
                 member.inbox.put(number)
             joined, mover = chance.randrange(teams), chance.choice(members)
-            if hand_kept:
-                del by_team[mover.team][mover]
-                by_team[joined][mover] = None
+            del by_team[mover.team][mover]
+            by_team[joined][mover] = None
             mover.team = joined
             yield env.timeout(1)
 
@@ -176,12 +174,12 @@ class Bird(Listener):
         self.x, self.y, self.vx, self.vy, self.since = x, y, 0.0, 0.0, 0.0
 
 
-def swarm(scale: float, hand_kept: bool = False) -> int:
+def swarm(scale: float) -> int:
     env, chance, heard = simpy.Environment(), draws(), [0]
     count = sized(common.SWARM, scale)
     side = common.swarm_side(count)
     # The grid is filled once, with cells wide enough for how far anyone can fly in this run.
-    birds, grid, width = [], defaultdict(list), RANGE + common.SWARM_TIME
+    grid, width = defaultdict(list), RANGE + common.SWARM_TIME
 
     def fly(bird, number):
         while True:
@@ -192,10 +190,8 @@ def swarm(scale: float, hand_kept: bool = False) -> int:
             bird.x = x = bird.x + bird.vx * (now - bird.since)
             bird.y = y = bird.y + bird.vy * (now - bird.since)
             bird.since = now
-            among = birds
-            if hand_kept:
-                i, j = x // width, y // width
-                among = [b for u in (-1, 0, 1) for v in (-1, 0, 1) for b in grid[i + u, j + v]]
+            i, j = x // width, y // width
+            among = [b for u in (-1, 0, 1) for v in (-1, 0, 1) for b in grid[i + u, j + v]]
             for other in [
                 b
                 for b in among
@@ -207,7 +203,6 @@ def swarm(scale: float, hand_kept: bool = False) -> int:
 
     for number in range(count):
         bird = Bird(env, heard, chance.uniform(0, side), chance.uniform(0, side))
-        birds.append(bird)
         grid[bird.x // width, bird.y // width].append(bird)
         env.process(fly(bird, number))
     env.run(1e-300)

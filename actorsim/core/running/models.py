@@ -57,7 +57,8 @@ def check_parameters(model: Any, params: Mapping[str, Any]) -> None:
     # Speed trick: a signature is slow to read, and calling a bare async function runs none of it.
     if type(model) is FunctionType and not vars(model) and inspect.iscoroutinefunction(model):
         with suppress(TypeError):
-            return model(**params).close()
+            model(**params).close()
+            return
     signature = all_parameters(model)
     known = by_name(signature)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature):

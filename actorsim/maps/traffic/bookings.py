@@ -86,7 +86,7 @@ class Bookings:
     def as_rides(self, rows: Rows) -> list[Ride]:
         size = len(self.roads.graph.points[0])
         rides = [tuple(rows[at : at + 9]) for at in range(0, len(rows), 9)]
-        return [(*one[:2], int(one[2]), (one[3:][:size], one[6:][:size])) for one in rides]
+        return [(one[0], one[1], int(one[2]), (one[3:][:size], one[6:][:size])) for one in rides]
 
     def keeper(self, spot: int) -> int | None:
         """An actor that holds `spot` with no end, if any. It is neither a site nor a lift's."""

@@ -36,8 +36,7 @@ cdef class Search:
         is_spaced=bint, turns=bint, has_checks=bint, has_rules=bint, may_wait=bint,
         time=double, departure=double, arrival=double, duration=double, rest=double, closes=double,
         deadline=double, estimate=double, scale=double, coarse=double, speed=double, give=double,
-        negligible=double, ready=double,
-        leaving=double, entry=double, limit=double, to_beat=double,
+        negligible=double, ready=double, leaving=double, entry=double, limit=double, to_beat=double,
     )
     cdef run(
         self, list starts, double now, Py_ssize_t goal, const double[::1] left, judge, double stay,
@@ -52,8 +51,8 @@ cdef class Search:
     )
     @cython.locals(
         roads=Roads, piece=cython.p_double, cells=cython.p_double, at=Py_ssize_t, lane=Py_ssize_t,
-        size=Py_ssize_t, has_piece=bint, nearby=list, delay=double, moves=double, lasts=double, lag=double,
-        start=double, end=double, rate=double,
+        size=Py_ssize_t, has_piece=bint, nearby=list, delay=double, moves=double, lasts=double,
+        lag=double, start=double, end=double, rate=double,
         x=double, y=double, z=double, u=double, v=double, w=double,
     )
     cdef double past_others(

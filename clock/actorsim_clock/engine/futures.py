@@ -25,7 +25,10 @@ class OrderedFuture(Future):  # type: ignore[type-arg]
         self, fn: Callable[[Any], object], /, *, context: Context | None = None
     ) -> None:
         # Speed trick: a look at the callers is costly, and most runs have imported no executor.
-        if "concurrent.futures.thread" in sys.modules or "concurrent.futures.process" in sys.modules:
+        if (
+            "concurrent.futures.thread" in sys.modules
+            or "concurrent.futures.process" in sys.modules
+        ):
             refuse_wrap_future()
         loop: Any = self.get_loop()
         Future.add_done_callback(self, OwnedCall(fn, loop.owner()), context=context)
