@@ -100,3 +100,22 @@ def test_a_missing_extra_names_what_to_install(monkeypatch, package, extra, use)
     hide(package, monkeypatch)
     with pytest.raises(ModuleNotFoundError, match=rf"needs {package}.*pip install .*\[{extra}\]"):
         use()
+
+
+FIRST_USES = """
+import actorsim as sim
+
+async def fetch(actor):
+    return await sim.Store(items=[7]).get()
+
+async def main():
+    rehearsed = sim.Actor().rehearse(fetch).value
+    await sim.until(lambda: sim.Earth is not None and sim.now() >= 2)
+    return rehearsed, sim.now()
+
+print(sim.run(main, seed=1).value)
+"""
+
+
+def test_a_part_that_loads_on_first_use_may_do_so_in_a_rehearsal_or_a_condition():
+    assert python("-c", FIRST_USES).strip() == "(7, 2.0)"
