@@ -61,6 +61,8 @@ class PackedModel:
         restoring.enter_context(PROCESS_LOCK)
         file = BytesIO(self.pickles)
         unpickler = ModelUnpickler(file, self.module_names)
+        # The memo lasts as long as the copy, since it alone holds a class that nothing names.
+        restoring.callback(unpickler.memo.clear)
         loaded = []
         while file.tell() < len(self.pickles):
             loaded.append(unpickler.load())
