@@ -1,4 +1,4 @@
-"""A file that keeps each replication as it finishes. docs/experiments.md gives its format."""
+"""A file that keeps each replication as it finishes. docs/file-formats.md gives its format."""
 
 from __future__ import annotations
 

@@ -386,8 +386,8 @@ def test_the_documented_events_of_the_network_are_the_ones_written(tmp_path):
     for record in sim.read_log(tmp_path / "log"):
         if record.event not in ("create", "start", "end", "finish"):
             written[record.event] |= record.keys() - {"t", "seq", "event", "actor", "cause"}
-    manual = (Path(__file__).parents[2] / "docs" / "logs.md").read_text(encoding="utf-8")
-    section = manual.split("### The network's events")[1].split("\n#")[0]
+    manual = (Path(__file__).parents[2] / "docs" / "log-format.md").read_text(encoding="utf-8")
+    section = manual.split("## The network's events")[1].split("\n#")[0]
     for cells in re.findall(r"^\|(.*?)\|(.*?)\|", section, re.MULTILINE):
         named, fields = (re.findall(r"`(\w+)`", cell) for cell in cells)
         for event in (events := named or events):

@@ -10,7 +10,7 @@ import pytest
 import actorsim as sim
 from actorsim.core.log import records
 
-MANUAL = Path(__file__).parents[3] / "docs" / "logs.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "log-format.md"
 COMMON = {"t", "seq", "event", "actor", "cause"}
 
 
@@ -142,19 +142,21 @@ def fields_by_event(log):
     return found
 
 
-def documented(heading):
-    """The rows of the tables in a section of the manual, as the names in the first two cells."""
-    section = MANUAL.read_text(encoding="utf-8").split(f"### {heading}\n")[1].split("\n#")[0]
-    rows = [line.split("|")[1:3] for line in section.splitlines() if line.startswith("|")]
-    return [[re.findall(r"`(\w+)`", cell) for cell in row] for row in rows]
+def section(heading):
+    return MANUAL.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def names_in(text):
+    return set(re.findall(r"`(\w+)`", text))
 
 
 def documented_events():
-    found, events = defaultdict(set), []
-    for named, fields in documented("The engine's events"):
-        events = named or events
+    """Each row of a table names events, or else continues the last row, and then their fields."""
+    found, events = defaultdict(set), set()
+    for named, fields in re.findall(r"^\|(.*?)\|(.*?)\|", section("The engine's events"), re.M):
+        events = names_in(named) or events
         for event in events:
-            found[event].update(fields)
+            found[event] |= names_in(fields)
     return found
 
 
@@ -163,8 +165,8 @@ def test_the_documented_fields_are_the_ones_written(tmp_path):
     (tmp_path / "torus").mkdir()
     on_a_torus = run_every_event(tmp_path / "torus", sim.Torus(50, 50))
     assert fields_by_event([*log, *on_a_torus]) == documented_events()
-    assert set(log.header) == {name for names, _ in documented("The header") for name in names}
-    assert {name for names, _ in documented("Every record") for name in names} == COMMON
+    assert set(log.header) == names_in(section("The header"))
+    assert names_in(section("Every record")) == COMMON
 
 
 def test_each_kind_of_record_in_the_core_is_documented():
