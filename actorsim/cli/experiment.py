@@ -48,21 +48,34 @@ CONNECT_SECONDS = 10
     metavar="N",
     help=f"Runs of each scenario; {REPLICATIONS} by default.",
 )
-@click.option("--sweep", multiple=True, metavar="NAME=A,B,C", help="Try each of these values.")
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="NAME=A,B,C",
+    help="Try each of these values. Repeat it to try every combination.",
+)
 @click.option(
     "--scenarios",
     type=INPUT,
     metavar="FILE.csv",
     help="Try each row: a scenario's parameters, and its name if it has one.",
 )
-@click.option("--best", metavar="METRIC", help="Find the scenario with the least of this metric.")
+@click.option(
+    "--best",
+    metavar="METRIC",
+    help="Find the scenario with the least of this metric. Add --metric for the usual tables.",
+)
 @click.option("--maximise", is_flag=True, help="With --best, find the greatest.")
-@click.option("--compare", metavar="NAME", help="Take differences along this swept parameter.")
+@click.option(
+    "--compare",
+    metavar="NAME",
+    help="Take differences along this swept parameter, within each level of the others.",
+)
 @click.option(
     "--confidence",
     default=str(CONFIDENCE),
     metavar="SHARE",
-    help=f"Of the intervals; {CONFIDENCE} by default.",
+    help=f"The level of the intervals; {CONFIDENCE} by default.",
 )
 @click.option(
     "--precision",
@@ -76,20 +89,30 @@ CONNECT_SECONDS = 10
     metavar="N",
     help=f"Where --precision gives up; {MAX_REPLICATIONS} by default.",
 )
-@click.option("--workers", type=COUNT, metavar="N", help="Processes; one per core by default.")
-@click.option("--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@click.option(
+    "--workers", type=COUNT, metavar="N", help="How many processes to use; one per core by default."
+)
+@click.option(
+    "--dask",
+    metavar="ADDRESS",
+    help="Run on the workers of this Dask scheduler. Needs the dask extra.",
+)
 @click.option(
     "--journal",
     "journal_path",
     type=OUTPUT,
     metavar="FILE",
-    help="Keep each run, and resume from them.",
+    help="Keep each finished replication in this file, and resume from it.",
 )
 @click.option(
     "--out", "out_path", type=OUTPUT, metavar="FILE.csv", help="Write a row for each replication."
 )
 @click.option(
-    "--plot", "plot_path", type=OUTPUT, metavar="FILE.png", help="Draw the sweeps and the series."
+    "--plot",
+    "plot_path",
+    type=OUTPUT,
+    metavar="FILE.png",
+    help="Draw the sweeps and the series. Needs the plot extra.",
 )
 def command(
     spec: str,

@@ -25,17 +25,30 @@ BATCH_SIZE = 1000
 @click.command("log")
 @click.argument("file", type=INPUT)
 @filter_options
-@click.option("--event", "events", multiple=True, metavar="E", help="Only this event; repeats.")
-@click.option("--resource", "resources", multiple=True, metavar="R", help="Only this one; repeats.")
-@click.option("--type", "types", multiple=True, metavar="T", help="Only messages of it; repeats.")
+@click.option("--event", "events", multiple=True, metavar="E", help="Only this event. Repeatable.")
+@click.option(
+    "--resource",
+    "resources",
+    multiple=True,
+    metavar="R",
+    help="Only this resource, store, container or event. Repeatable.",
+)
+@click.option(
+    "--type", "types", multiple=True, metavar="T", help="Only messages of this class. Repeatable."
+)
 @click.option(
     "--field",
     "fields",
     multiple=True,
     metavar="NAME=VALUE",
-    help="Only records with this value, as in message.room=7; repeats.",
+    help="Only records with this value, as in message.room=7. Repeatable.",
 )
-@click.option("--why", type=click.IntRange(0), metavar="SEQ", help="Follow this record back.")
+@click.option(
+    "--why",
+    type=click.IntRange(0),
+    metavar="SEQ",
+    help="Follow this record back through its causes.",
+)
 @click.option(
     "--depth",
     type=click.IntRange(0, sys.maxsize - 1),
@@ -43,7 +56,9 @@ BATCH_SIZE = 1000
     metavar="N",
     help="How many causes --why follows; 20 by default.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print whole records as JSON Lines, with no header."
+)
 def command(
     file: Path,
     actors: tuple[str, ...],

@@ -33,18 +33,40 @@ model_options = option_group(
     click.argument("spec", metavar="MODEL"),
     click.option("--until", type=float, metavar="T", help="End at this simulated time."),
     click.option("--seed", type=int, default=0, metavar="N", help="The seed; 0 by default."),
-    click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Set a parameter."),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Set a parameter of the model. Repeatable.",
+    ),
     click.option("--warmup", type=float, default=0, metavar="T", help="Measure from this time."),
     click.option("--every", type=float, metavar="DT", help="Sample the series this often."),
     click.option("--shuffle", is_flag=True, help="Break ties in time by the seed."),
     click.option(
-        "--metric", "shown", multiple=True, metavar="NAME", help="Show only this; * is any text."
+        "--metric",
+        "shown",
+        multiple=True,
+        metavar="NAME",
+        help="Show only this metric or series, or those of this measure or resource. "
+        "`*` is any text and `?` any character. Repeatable.",
     ),
-    click.option("--system", metavar="NAME", help="The SLAM configuration; the first by default."),
-    click.option("--json", "as_json", is_flag=True, help="Print the results as JSON."),
+    click.option(
+        "--system",
+        metavar="NAME",
+        help="The SLAM system, with any arguments, as in 'crowd(100)'; the first by default.",
+    ),
+    click.option(
+        "--json",
+        "as_json",
+        is_flag=True,
+        help="Print JSON, with NaN and infinities as strings. The model's prints go to stderr.",
+    ),
 )
 filter_options = option_group(
-    click.option("--actor", "actors", multiple=True, metavar="A", help="Only this actor; repeats."),
+    click.option(
+        "--actor", "actors", multiple=True, metavar="A", help="Only this actor. Repeatable."
+    ),
     click.option("--since", type=float, metavar="T", help="From this time on."),
     click.option("--until", type=float, metavar="T", help="Up to and including this time."),
 )

@@ -26,14 +26,14 @@ OLD_LOG_KEPT = "The run was stopped, and the previous log is unchanged."
 @click.command("run")
 @model_options
 @click.option(
-    "--log", "log_path", type=OUTPUT, metavar="FILE", help="Write the log, as JSON Lines."
+    "--log", "log_path", type=OUTPUT, metavar="FILE", help="Write the log, even if the run fails."
 )
 @click.option(
     "--view",
     "page_path",
     type=OUTPUT,
     metavar="FILE.html",
-    help="Write a page that replays the run.",
+    help="Write a page that replays the run, even if it fails.",
 )
 @click.option("--pace", type=float, metavar="T", help="Take a second for this much simulated time.")
 def command(

@@ -57,7 +57,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", f"{USAGE}: make an async test one run in simulated time")
+    config.addinivalue_line(
+        "markers",
+        f"{USAGE}: make an async test one run in simulated time. seeds=N tries N seeds from seed "
+        "up, and logs the first that fails. shuffle=True breaks ties in time by the seed.",
+    )
 
 
 def is_async(test: pytest.Function) -> bool:
