@@ -7,7 +7,7 @@ INSTALL := $(BIN)/pip install -qq --constraint $(PINS) --build-constraint $(PINS
 COMPILED := build/$(notdir $(VENV))-compiled
 WITH_COMPILED := PYTHONPATH=$(abspath $(COMPILED)) PYTHONSAFEPATH=1
 
-.PHONY: demo test test-pure test-quick compile lint bench pins clean
+.PHONY: demo test test-pure test-quick compile lint docs bench pins clean
 
 demo: $(VENV)/.product
 	mkdir -p out
@@ -33,6 +33,13 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy examples
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.docs
+	rm -rf build/pages build/site
+	$(BIN)/python docs/site/pages.py build/pages
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site \
+		--doctree-dir build/pages/.doctrees build/pages build/site
+	@echo "Open build/site/index.html"
+
 bench: compile .venv-bench/.peers
 	.venv-bench/bin/python -m benchmarks --compiled $(COMPILED) $(ARGS)
 
@@ -42,7 +49,8 @@ pins:
 	.venv-pins/bin/pip install -qq --upgrade uv
 	echo '# Exact versions for the Makefile. `make pins` writes this file.' >.venv-pins/pins
 	.venv-pins/bin/uv pip compile pyproject.toml --all-extras --group dev --group lint \
-		--group wheels --universal --python-version 3.11 --no-header --no-annotate >>.venv-pins/pins
+		--group docs --group wheels --universal --python-version 3.11 --no-header --no-annotate \
+		>>.venv-pins/pins
 	mv .venv-pins/pins constraints.txt
 
 clean:
@@ -63,6 +71,10 @@ $(VENV)/.dev: pyproject.toml $(VENV)/.created
 
 $(VENV)/.lint: $(VENV)/.dev
 	$(INSTALL) --group lint
+	touch $@
+
+$(VENV)/.docs: $(VENV)/.product
+	$(INSTALL) --group docs
 	touch $@
 
 .venv-bench/.peers: benchmarks/requirements.txt pyproject.toml

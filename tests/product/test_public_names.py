@@ -25,6 +25,7 @@ MADE_BY_USERS = {
     sim.Container, sim.Event, sim.InstructionError, sim.Instructions, sim.Level, sim.Resource,
     sim.Script, sim.Simulation, sim.Step, sim.Store, sim.Tally, sim.TaskNetwork,
     sim.lowlevel.Facility, sim.Lane, sim.Map, sim.Traffic, sim.Earth, sim.Torus, sim.Table,
+    sim.Layer, sim.Lift,
 }  # fmt: skip
 OPERATORS = ["__and__", "__call__", "__invert__", "__iter__", "__len__", "__or__"]
 

@@ -1,0 +1,41 @@
+"""Sphinx's settings for `make docs`."""
+
+import inspect
+import re
+
+from sphinx.util.logging import getLogger
+
+project = html_title = "actorsim"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+html_theme = "furo"
+html_show_copyright = html_copy_source = False
+myst_heading_anchors = 4
+# Pygments knows no scripts, SLAM or CSV, and shows them as plain text.
+suppress_warnings = ["misc.highlighting_failure"]
+smartquotes = False
+autodoc_preserve_defaults = True
+python_use_unqualified_type_names = True
+maximum_signature_line_length = 100
+toc_object_entries_show_parents = "hide"
+
+
+def read_backticks(app, what, name, value, options, lines):
+    """Turn Markdown's code spans into those of reStructuredText, which autodoc reads."""
+    text = re.sub(r"`([^`]+)`", r"``\1``", "\n".join(lines))
+    lines[:] = re.sub(r"(``[^`]+``)(\w?)", spaced, text).split("\n")
+
+
+def spaced(span):
+    return rf"{span[1]}\ {span[2]}" if span[2] else span[1]
+
+
+def check_parameters(app, what, name, value, options, lines):
+    for parameter in re.findall(r"^:param [\\*]*(.+?):", "\n".join(lines), re.MULTILINE):
+        if parameter not in inspect.signature(value).parameters:
+            getLogger(__name__).warning(f"{name} has no parameter {parameter!r}")
+
+
+def setup(app):
+    # Napoleon, which reads Google's style, runs between these two.
+    app.connect("autodoc-process-docstring", read_backticks, priority=400)
+    app.connect("autodoc-process-docstring", check_parameters, priority=600)
