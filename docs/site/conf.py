@@ -21,15 +21,17 @@ toc_object_entries_show_parents = "hide"
 
 def read_backticks(app, what, name, value, options, lines):
     """Turn Markdown's code spans into those of reStructuredText, which autodoc reads."""
-    text = re.sub(r"`([^`]+)`", r"``\1``", "\n".join(lines))
-    lines[:] = re.sub(r"(``[^`]+``)(\w?)", spaced, text).split("\n")
+    lines[:] = re.sub(r"`([^`]+)`(\w?)", literal, "\n".join(lines)).split("\n")
 
 
-def spaced(span):
-    return rf"{span[1]}\ {span[2]}" if span[2] else span[1]
+def literal(span):
+    # A letter may follow a literal only after an escaped space.
+    return f"``{span[1]}``" + (span[2] and rf"\ {span[2]}")
 
 
 def check_parameters(app, what, name, value, options, lines):
+    if inspect.isclass(value) and inspect.isfunction(value.__init__):
+        value = value.__init__
     for parameter in re.findall(r"^:param [\\*]*(.+?):", "\n".join(lines), re.MULTILINE):
         if parameter not in inspect.signature(value).parameters:
             getLogger(__name__).warning(f"{name} has no parameter {parameter!r}")

@@ -69,7 +69,7 @@ def entry(name: str) -> str:
     for member, call in members:
         if call and member != "__init__":
             text += f"\n   .. automethod:: {member}"
-        elif isinstance(getattr(value, member, None), property) and f" {member}:" not in fields:
+        elif not member.startswith("_") and f" {member}:" not in fields:
             text += f"\n   .. autoproperty:: {member}"
     return text
 

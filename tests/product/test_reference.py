@@ -36,6 +36,16 @@ def described(docstring):
     return set(re.findall(r"^    \**(\w+):", "".join(sections), re.MULTILINE))
 
 
+def mentioned(docstring):
+    """Those names, the words in backticks, and the arguments of a function that it refers to."""
+    names = described(docstring)
+    for span in re.findall(r"`([^`]+)`", docstring):
+        names.update(re.findall(r"\w+", span))
+    for other in re.findall(r"takes the arguments of `(\w+)`", docstring):
+        names |= described(own_docstring(pkgutil.resolve_name(f"actorsim.{other}")))
+    return names
+
+
 def own_docstring(value):
     text = inspect.cleandoc(value.__doc__ or "")
     # Named tuples and dataclasses make up one of these.
@@ -55,8 +65,8 @@ def test_a_public_name_has_a_docstring_that_names_its_parameters(name):
     assert docstring
     if inspect.isroutine(value):
         parameters = set(inspect.signature(owner if last == "__init__" else value).parameters)
-        mentioned = described(docstring) | set(re.findall(r"`\**(\w+)=?`", docstring))
-        assert parameters - {"self"} - mentioned == set()
+        # An operator's `other` is never written in a call.
+        assert parameters - {"self", "other"} - mentioned(docstring) == set()
 
 
 def test_each_public_name_is_in_the_reference_once():
