@@ -12,7 +12,6 @@ html_show_copyright = html_copy_source = False
 myst_heading_anchors = 4
 # Pygments knows no scripts, SLAM or CSV, and shows them as plain text.
 suppress_warnings = ["misc.highlighting_failure"]
-smartquotes = False
 autodoc_preserve_defaults = True
 python_use_unqualified_type_names = True
 maximum_signature_line_length = 100

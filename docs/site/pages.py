@@ -8,6 +8,7 @@ import pkgutil
 import re
 import shutil
 import sys
+import types
 from pathlib import Path
 
 import click
@@ -53,6 +54,13 @@ def converted(page: Path) -> str:
     return re.sub(r'```(\w+) title="(.+)"', r"```{code-block} \1\n:caption: \2", text)
 
 
+def parameters(cls: type) -> str:
+    """Return a constructor's parameters. Autodoc would take those of an inherited `__new__`."""
+    made_by = types.MethodType(cls.__init__, cls) if inspect.isfunction(cls.__init__) else cls
+    text = str(inspect.signature(made_by))[1:].rpartition(")")[0]
+    return re.sub(r""": (['"])(.*?)\1""", r": \2", text)
+
+
 def entry(name: str) -> str:
     """Return autodoc's directives for a public name, with the members that the tests pin."""
     module, short = f"actorsim.{name}".rsplit(".", 1)
@@ -63,9 +71,9 @@ def entry(name: str) -> str:
     listing = (ROOT / "tests/product/public_names.txt").read_text(encoding="utf-8")
     block = re.findall(rf"^class {short}\b.*\n((?: .*\n)*)", listing, re.MULTILINE)[0]
     members = re.findall(r"^ +(?:async )?(\w+)(\(?)", block, re.MULTILINE)
-    # A class that users do not make shows no parameters.
-    text = f"{start}.. autoclass:: {short}{'' if '__init__' in block else '()'}\n"
-    fields = (value.__doc__ or "").partition("Attributes:")[2]
+    prose, _, fields = (value.__doc__ or "").partition("Attributes:")
+    is_made_by_users = "__init__" in block or "Args:" in prose
+    text = f"{start}.. autoclass:: {short}({parameters(value) if is_made_by_users else ''})\n"
     for member, call in members:
         if call and member != "__init__":
             text += f"\n   .. automethod:: {member}"

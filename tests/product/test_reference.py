@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 import re
+import types
 from pathlib import Path
 
 import pytest
@@ -64,7 +65,9 @@ def test_a_public_name_has_a_docstring_that_names_its_parameters(name):
     docstring = own_docstring(owner if last == "__init__" else value)
     assert docstring
     if inspect.isroutine(value):
-        parameters = set(inspect.signature(owner if last == "__init__" else value).parameters)
+        # A dataclass written in C shows its fields only on the class.
+        is_opaque = isinstance(value, types.WrapperDescriptorType)
+        parameters = set(inspect.signature(owner if is_opaque else value).parameters)
         # An operator's `other` is never written in a call.
         assert parameters - {"self", "other"} - mentioned(docstring) == set()
 
