@@ -17,7 +17,7 @@ def ctrl_c_is_heard():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "program" in item.fixturenames:
+        if "installed" in item.fixturenames:
             item.add_marker("browser")
 
 

@@ -19,7 +19,7 @@ NOTE_TEXTS = Path(__file__).with_name("note_texts.js")
 
 
 @pytest.fixture(scope="session")
-def program():
+def installed():
     """Finds the first of some programs on PATH, or else skips the test."""
 
     def find(*names):
@@ -34,8 +34,8 @@ def program():
 
 # Not for the whole session: Playwright keeps a loop running, which other tests must not find.
 @pytest.fixture(scope="module")
-def browser(program):
-    chromium = program("chromium", "chromium-browser", "google-chrome")
+def browser(installed):
+    chromium = installed("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         yield browser

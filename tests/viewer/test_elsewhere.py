@@ -41,14 +41,14 @@ HAS_INK = """
 
 
 @pytest.fixture
-def firefox(program, tmp_path, monkeypatch):
+def firefox(installed, tmp_path, monkeypatch):
     # With both programs given, Selenium fetches nothing. Nor may Firefox.
     monkeypatch.setenv("MOZ_DISABLE_NONLOCAL_CONNECTIONS", "1")
     monkeypatch.setenv("HOME", str(tmp_path))
     options = webdriver.FirefoxOptions()
-    options.binary_location = program("firefox")
+    options.binary_location = installed("firefox")
     options.add_argument("--headless")
-    service = webdriver.FirefoxService(program("geckodriver"))
+    service = webdriver.FirefoxService(installed("geckodriver"))
     with webdriver.Firefox(options, service) as driver:
         driver.set_window_size(1366, 850)
         yield driver
