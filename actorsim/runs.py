@@ -93,12 +93,39 @@ def run(
     livelock_limit: int | None = None,
     pace: float | None = None,
 ) -> Run[T]:
-    """Run the async function `model(**params)` in simulated time.
+    """Run a model in simulated time, and return a `Run` with its results.
 
-    It ends when the model returns or, if `until` is given, at that time. `log` is True or a path.
-    Measures begin at `warmup`, and `every` samples the series. `shuffle` breaks ties by the seed.
-    `pace` slows it to so much simulated time in each second. A `seed` also seeds `random` and
-    `numpy.random` until the run is over. With none, they are left alone, and streams have 0.
+    Events happen in order of time, and those at one time in the order that they were scheduled.
+    When the run ends, its results are taken and the remaining tasks are then cancelled, oldest
+    first. Their `finally` blocks may wait, but are not logged or measured. A task that keeps
+    swallowing `CancelledError` is left behind, with a warning.
+
+    A failure in the model is raised here, with a note of the task, its actor and the time. That of
+    a task which nobody awaits is raised as its instant ends, or at the end of the run if the task
+    came from `asyncio.create_task`.
+
+    Args:
+        model: An async function.
+        params: The keyword arguments of the model.
+        seed: The seed of every random stream. It also seeds `random` and `numpy.random`, and so
+            scipy, whose states are put back afterwards. With None, the streams have seed 0 and
+            those modules are left alone.
+        until: The time at which to end, its events included, whether or not the model has returned.
+            With None, the run ends when the model returns.
+        log: True to keep a log in memory, or the path of a file to write it to.
+        warmup: The time from which measures count.
+        every: The time between samples of the series and gauges. Sampling changes no result.
+        shuffle: Whether to break ties by the seed, between tasks and between messages or packets
+            from different senders.
+        livelock_limit: The most steps that one instant may take. By default it is 2,000,000, and
+            100 more for each task.
+        pace: The simulated time for each second of the wall clock. It changes no result. A run that
+            falls a quarter of a second behind warns once, and does not race to catch up.
+
+    Raises:
+        ModelError: The model is not an async function, or cannot take `params`.
+        Deadlock: There is no `until`, the model waits, and nothing is scheduled.
+        Livelock: Tasks keep running while the clock stands still.
     """
     simulation = Simulation(
         model,

@@ -48,7 +48,19 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="actorsim")
 def main() -> None:
-    """Simulate teams of agents in virtual time."""
+    """Simulate teams of agents in virtual time.
+
+    `python -m actorsim` is the same command. It exits with 0 on success; 1 if the model, a
+    replication or a check failed, or two runs differ; 2 for wrong usage or an unreadable file; and
+    130 after Ctrl-C.
+
+    An output replaces only a file that is empty or, by its contents, an earlier output of the same
+    kind. Any other file is refused before the run. Links are followed, and a device or a pipe is
+    simply written to. A replacement is written in a folder `actorsim-draft-*` beside its place and
+    moved there when whole, so look there for the log of a run that was killed.
+
+    Files and JSON are UTF-8. In other output, a character that the encoding lacks is escaped.
+    """
     # Redirected output may be in a code page that lacks some of the user's characters.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

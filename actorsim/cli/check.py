@@ -45,7 +45,12 @@ def expand_wildcards(
 )
 @click.option("--list", "listing", is_flag=True, help="List the instructions, with their help.")
 def command(files: list[Path], modules: tuple[str, ...], listing: bool) -> None:
-    """Check scripts and SLAM models (file.slam), without running them."""
+    """Check scripts and SLAM models without running them.
+
+    It reports every fault, and exits with 1 if there is any. A file that ends in `.slam` is a SLAM
+    model, and any other is a script. Wildcards are expanded if the shell has not done so. A
+    script's places, items, actors and attributes exist only in a run, so they are not checked.
+    """
     if not files and not listing:
         raise click.UsageError("give a script or a SLAM model to check, or --list")
     for path in files:

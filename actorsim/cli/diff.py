@@ -33,7 +33,12 @@ ABSENT = object()
     help="How many earlier records to show; 5 by default.",
 )
 def command(first: Path, second: Path, context: int) -> None:
-    """Show the first record at which the runs in two logs part. Exits with 1 if they differ."""
+    """Show the first record at which two logs differ.
+
+    The line marked `-` is from the first file, and `+` from the second. Numbers are compared
+    exactly. The command exits with 1 if a record or a setting differs. A difference in the
+    versions of actorsim or Python is shown, and does not count.
+    """
     with reading():
         logs = sim.read_log(first), sim.read_log(second)
         settings_differ = compare_headers(logs[0].header, logs[1].header)

@@ -137,7 +137,19 @@ def command(
     plot_path: Path | None,
     **options: Any,
 ) -> None:
-    """Run MODEL many times, and estimate what it measures with confidence intervals."""
+    """Run a model many times, and print estimates with intervals.
+
+    MODEL and the values of `--set` and `--sweep` are as for `actorsim run`. A comma inside
+    brackets or quotes does not split a sweep, as in `--sweep "depot=(0,0),(5,5)"`.
+
+    If a replication fails, the others are kept, and the command prints the first traceback and
+    exits with 1. To repeat a replication, give `actorsim run` its seed and the same settings.
+
+    After Ctrl-C, SIGTERM or a closed terminal, the command prints what has finished and writes it
+    to `--out`. Without `--journal`, `--out` keeps a journal beside its file until the experiment
+    is complete, so repeat the command to go on. It starts afresh if the data or the results have
+    changed.
+    """
     out, plot, journal = checked_outputs(
         (out_path, FileKind.ROWS), (plot_path, FileKind.PLOT), (journal_path, None)
     )

@@ -72,7 +72,11 @@ def command(
     depth: int,
     as_json: bool,
 ) -> None:
-    """Print the records of the log FILE."""
+    """Print the records of the log FILE.
+
+    A record must match every kind of filter that is given, and any one value of a repeated filter.
+    The table rounds numbers and shortens long lists.
+    """
     check_times(since, until)
     values = field_values(fields)
     names = {"actor": actors, "event": events, "resource": resources, "type": types}

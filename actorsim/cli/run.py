@@ -48,7 +48,21 @@ def command(
     pace: float | None,
     **options: Any,
 ) -> None:
-    """Run MODEL once: file.py (its `main`), file.py:function or file.slam."""
+    """Run a model once, and print its results.
+
+    MODEL is `file.py` (its `main`), `file.py:function` or `file.slam`. A Python model can import
+    the files beside it.
+
+    A value of `--set` is converted by the parameter's annotation, or else by its default's type.
+    With neither, it is a Python literal, or else text. Write a bool as `true`, `yes`, `on` or `1`,
+    or their opposites; an enum, `Literal` or sentinel by name or value, in any case; a tuple, list
+    or set as `1,2` or `[fifo, lifo]`; a dict or dataclass as `"{'a': 1}"`; and a date as
+    `2025-01-31`. A union takes the first that fits of a choice, `none`, an int, a float, other
+    types, a path and text.
+
+    With more than three named resources, stores or containers, each gets one row of its main
+    figures. `--metric "*"` shows everything. `--json` includes the model's tables.
+    """
     with wrong_usage(ValueError):
         check_pace(pace)
     log, page = checked_outputs((log_path, FileKind.LOG), (page_path, FileKind.PAGE))

@@ -32,7 +32,11 @@ def command(
     since: float | None,
     until: float | None,
 ) -> None:
-    """Write a page that replays the log FILE in a browser, with no server or network."""
+    """Write a page that replays the log FILE in a browser.
+
+    The page is one file, and needs no server or network. It holds up to 500,000 records or 200 MB,
+    so show a part of a larger log with `--since`, `--until` or `--actor`.
+    """
     check_times(since, until)
     page = output or file.with_suffix(".html")
     with reading():

@@ -88,7 +88,23 @@ class Declared(kernel.Handle, metaclass=ActorType):
 
 
 class Actor(Declared):
-    """An agent. Annotate its attributes in a subclass, and set them by keyword."""
+    """An agent. Annotate its attributes in a subclass, and set them by keyword.
+
+    Only declared attributes can be assigned, and their types are not checked at run time. A field
+    may not take the name of anything that `Actor` has. A mixin that declares attributes must extend
+    `Actor`. An `__init__` of your own must call `super().__init__(...)` first, and `__post_init__`
+    is called as in a dataclass. If either raises, the actor is stopped.
+
+    Actors hash by their order of creation, so a set of them has the same order in every process.
+    They cannot be pickled or copied. After its run, an actor can be read but not changed.
+
+    Attributes:
+        name: A fixed name, unique among the living actors. By default it is numbered by class, as
+            in `Robot-1`.
+        position: Two or three floats. Reading it raises `AttributeError` if it was never set.
+        accepts: A class variable with the message types that its mailbox takes. Others are dropped.
+        mailbox_capacity: A class variable with the most unread mail that it keeps, or None for any.
+    """
 
     if TYPE_CHECKING:
         name: str = attribute(default="")
@@ -108,9 +124,7 @@ class Actor(Declared):
         __setattr__ = assign
 
     accepts: ClassVar[Any] = (Message,)
-    """The message types that its mailbox takes. Others are dropped."""
     mailbox_capacity: ClassVar[int | None] = None
-    """How many unread messages its mailbox keeps. More are dropped."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -137,7 +151,7 @@ class Actor(Declared):
 
     @property
     def knowledge(self) -> dict[Any, Any]:
-        """What the actor knows: a dict of its own."""
+        """A dict for whatever the actor knows beyond its declared attributes."""
         return states.state_of(self).get_or_make("knowledge", dict)  # type: ignore[no-any-return]
 
     @knowledge.setter
@@ -146,12 +160,12 @@ class Actor(Declared):
 
     @property
     def rng(self) -> Random:
-        """Its own random stream, which derives from the seed and its name."""
+        """The actor's own `random.Random`, which depends only on the seed and its name."""
         return lifecycle.stream_of(self)
 
     @property
     def log(self) -> FilteringBoundLogger:
-        """A structlog logger whose entries land in the run's log."""
+        """A structlog logger that writes to the run's log, as in `log.info("picked", item=3)`."""
         return LazyLogger(self)
 
     @overload
@@ -167,7 +181,20 @@ class Actor(Declared):
         self, fn: Callable[P, Coroutine[Any, Any, T]], /, *args: P.args, **keywords: P.kwargs
     ) -> Task[T]: ...
     def start(self, fn: Any, /, *args: Any, **keywords: Any) -> Any:
-        """Run the behaviour `fn(actor, ...)`, or a method of the actor, from the next wait on."""
+        """Start a behaviour as a task of this actor. It first runs when the caller next waits.
+
+        Args:
+            fn: An async function, which is called with the actor first, or an async method of the
+                actor.
+            *args: Its further positional arguments.
+            **keywords: Its keyword arguments.
+
+        Returns:
+            The `Task`.
+
+        Raises:
+            RuntimeError: The actor has stopped.
+        """
         state = states.live_state(self)
         if state.stopped:
             raise RuntimeError(f"{state.name} has stopped, and can start nothing: create another")
@@ -181,30 +208,65 @@ class Actor(Declared):
         return task
 
     def stop(self) -> None:
-        """Cancel its behaviours, and remove it from the run. Its unread mail is dropped."""
+        """Cancel the actor's behaviours, drop its unread mail and remove it from every pattern.
+
+        Tasks that the behaviours made with `spawn` run on. A behaviour that stops its own actor may
+        still return, and is cancelled if it waits again. A run keeps every actor until it is
+        stopped.
+        """
         lifecycle.stop(states.live_state(self))
 
     def changing(self, /, **rates: float) -> AbstractContextManager[None]:
-        """Add rates, per unit of time, to linear attributes while a `with` block lasts."""
+        """Add rates to linear attributes while a `with` block lasts. Rates add up.
+
+        Args:
+            **rates: The change per unit of time of each attribute, as in `changing(fuel=-2)`.
+        """
         return changing.changing(states.live_state(self), rates)
 
     def moving(self, velocity: Sequence[float]) -> AbstractContextManager[None]:
-        """Add `velocity` to the actor's while a `with` block lasts."""
+        """Add `velocity` to the actor's velocity while a `with` block lasts.
+
+        Assigning `position` meanwhile is a jump. It is refused on the `Earth`, where no velocity
+        stays the same along a geodesic: use `move` to a far waypoint.
+        """
         return motion.Moving(self, {"position": geometry.as_point(velocity, "a velocity")})
 
     def move(self, *waypoints: Place, speed: float) -> kernel.Waiting[None]:
-        """Go straight through `waypoints`. One that is an actor means where it is now."""
+        """Go through waypoints in straight lines, and return on arrival.
+
+        An interrupt or a cancellation leaves the actor where it is. Until then, any other change of
+        its position is an error.
+
+        Args:
+            *waypoints: Points or actors. An actor means where it is at the call; see `chase`.
+            speed: The distance per unit of time.
+        """
         move = motion.Move(states.live_state(self), waypoints, speed)
         return waiting.called("Actor.move", move.wait())
 
     def until(self, condition: Expression, *, timeout: float | None = None) -> kernel.Waiting[None]:
-        """Wait for a condition on the actor's own attributes, such as `it.fuel <= 10`."""
+        """Wait for the exact time at which a condition on the actor's own attributes holds.
+
+        It returns at once if the condition holds. An assignment wakes it even if another undoes
+        that in the same instant. A change inside a value, such as `stock["tea"] -= 1`, is seen as
+        its instant ends.
+
+        Args:
+            condition: An expression of declared attributes, such as `it.fuel <= 10`. For a property
+                or the position, use the function `until`.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+        """
         limit = None if timeout is None else kernel.duration(timeout, "timeout")
         return Until(states.live_state(self), condition).wait(limit)
 
     @classmethod
     def where(cls, *conditions: Formula[Self]) -> Pattern[Self]:
-        """The actors of this class and its subclasses that meet every condition."""
+        """Return the `Pattern` of the matching actors of this class and its subclasses.
+
+        Args:
+            *conditions: Expressions, such as `it.team == 7`, or functions of the actor.
+        """
         return pattern.narrowed(cls, (), (cls,), conditions)
 
     def send(
@@ -214,7 +276,26 @@ class Actor(Declared):
         delay: float | Callable[[Any], float] = 0.0,
         loss: float = 0,
     ) -> int:
-        """Send `message`, and say how many it was addressed to. A pattern skips the sender."""
+        """Send a message, and return at once with the number of its recipients.
+
+        The recipients are chosen now. A copy that is not received is logged and counted by its
+        reason:
+
+        - `lost`: by `loss`.
+        - `no link`: the function of `links` returned None.
+        - `not accepted`: its type is not in the recipient's `accepts`.
+        - `mailbox full`: no receive was waiting for it, and the mailbox was at `mailbox_capacity`.
+        - `stopped`: the recipient stopped before receiving it.
+        - `crashed`: the sender or the recipient was down, or the recipient crashed with it unread.
+
+        Args:
+            message: A `Message`. Every recipient gets this same object.
+            to: An actor, a list of actors, a class or a pattern. A class or a pattern never selects
+                the sender. By default it is everyone else.
+            delay: The time in flight, or a function of the recipient that gives it. Messages with
+                equal delays keep their order; with `shuffle=True`, only those of one sender do.
+            loss: The chance of losing each copy, drawn from a stream of its own.
+        """
         to = Actor if to is EVERYONE else to
         return sending.send(states.live_state(self), message, to, delay, loss)
 
@@ -262,7 +343,19 @@ class Actor(Declared):
         planning_time: Any = None,
         planning_value: Any = PLANNING,
     ) -> Any:
-        """Take the oldest mail that matches, waiting if there is none. The rest stays unread."""
+        """Take the oldest mail that matches, waiting if there is none, and return it as a `Mail`.
+
+        Other mail stays in the mailbox, and a receive that does not return loses nothing. If
+        several receives wait, new mail goes to the oldest that it matches.
+
+        Args:
+            *types: The classes of message to take. With none, it takes any.
+            sender: An actor, a class or a pattern, which tests the sender as it was when it sent.
+            when: A function of the message, which must return true.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         receive = mailbox.new_receive(states.live_state(self), types, sender, when)
         return waiting.waiting(receive, timeout, planning_time, planning_value)
 
@@ -311,10 +404,63 @@ class Actor(Declared):
         max_steps: Any = None,
         **keywords: Any,
     ) -> Any:
-        """Run a behaviour on a clone, taking no simulated time and leaving no trace.
+        """Run a behaviour on a clone, taking no simulated time and leaving the real run as it was.
 
-        `knowledge` is merged over the clone's. `horizon` is the longest that it may last.
-        Keywords that are not its own go to the behaviour.
+        The rehearsal's clock starts at the present time. It may spawn tasks, and rehearse in turn.
+        An exception in it reaches the caller. The real log gains only a `rehearsal` record, and an
+        `as_rehearsed` record if the actor then starts the same call.
+
+        **The clone** has the actor's present values and unread mail, and any reference to the actor
+        acts on it. It starts at rest, with its riders but no carrier, and with no rates but the
+        standing ones. The rehearsal replaces the actor's behaviours, with their holds and requests,
+        but not the tasks that they spawned or left running. A rate, move or ride that those
+        behaviours gave another actor ends once the rehearsal gives it one, so nothing counts twice.
+
+        **The others** keep their rates and paths, see their present waits out, and decide nothing
+        more. Shifts and layers go on, and mail in flight does not arrive.
+
+        - A task in a queue is served, is preempted or times out when it really would, ties
+          included.
+        - One in `Resource.use` lets go when its work ends. One in a `hold` block never does, unless
+          the resource has a `planning_hold` or the hold is under a deadline or in a race.
+        - An asyncio or anyio deadline, or the end of another branch of `first`, ends the waits and
+          holds under it. A branch ends with its present wait only if its code has no further
+          `await`.
+        - It does not see a deadline that will be moved, a cancellation still to be made, a deadline
+          round a task group whose block has not ended, or one in a task made by
+          `asyncio.Task(...)`. It takes `all_of` to go on after a branch fails. Where those matter,
+          use `foresee`.
+
+        **Isolation.** Whatever the behaviour can reach is copied: actors, arguments, the stage,
+        resources, measures, cached results, and the globals, class variables, closures and default
+        arguments of your own code. That is all code which is not installed, and any installed
+        package that imports actorsim. Random draws neither use up nor foresee the real ones.
+
+        - Values marked by `shared` are not copied, and nor is the outside world: prints, files,
+          loggers, threads, databases, mocks and a library's own globals. Test `rehearsing()`.
+        - Globals are swapped for the whole process, so another thread sees the copies meanwhile.
+        - An object is copied attribute by attribute, unless it has a `__deepcopy__`. That method,
+          and a message's `__post_init__`, may run before their own globals are isolated.
+        - A copy has another `id`, and what is added to a copied set may come in another order.
+        - The actor, and each global that the reachable code names, are copied at once, and the rest
+          when first touched. If one global takes most of that work, a `RuntimeWarning` names it.
+
+        Args:
+            fn: The behaviour, as for `start`.
+            *args: Its further positional arguments.
+            knowledge: Entries to copy over the clone's `knowledge`.
+            horizon: The longest that the rehearsal may last.
+            seed: A number that gives it other luck. Otherwise all rehearsals of one actor at one
+                instant get the same draws, so that options are compared fairly.
+            max_steps: The most steps that it may take, which is 100,000 by default.
+            **keywords: The behaviour's keyword arguments.
+
+        Returns:
+            A `Rehearsal`.
+
+        Raises:
+            EndlessRehearsal: It used up `max_steps`.
+            RehearsalLeak: It reached something that cannot be kept apart from the real run.
         """
         state = states.live_state(self)
         if keywords and callable(fn):

@@ -55,18 +55,78 @@ def experiment(
     shuffle: bool = False,
     journal: str | os.PathLike[str] | None = None,
 ) -> Results:
-    """Run `model` `replications` times for each combination of the values in `sweep`.
+    """Run a model many times in each scenario, and estimate its metrics.
 
-    `scenarios` maps names to parameters. Or `design`, a DataFrame or a list of dicts, has a row of
-    parameters for each scenario. Either may be the path of a CSV file. Each is combined with the
-    sweep. A `journal` keeps each replication as it finishes, so that the same call again does only
-    what is missing.
+    A replication's metrics are its `Run.metrics`, and the numbers in the dict that the model
+    returns. Nested dicts give dotted names, a bare number is called "value", and anything else is
+    left out with a note. A model that `until` cuts off returns nothing, so it needs measures.
 
-    Replication k has the same seed in every scenario. `workers` is one process per core by default,
-    and 1 means this process. `precision` maps a metric to a share of its mean: replications are
-    added, up to `max_replications` (1,000), until half of its interval is within that share.
+    Replication k has the same seed in every scenario, and the results do not depend on the
+    workers. A replication that raises, or that kills its worker, goes into `Results.failures`, and
+    the others are kept. An exception that ends the experiment, as Ctrl-C does, carries what has
+    finished as its `results`; in a notebook, that is `sys.last_value.results`. On a cluster, a
+    replication that has begun then runs to its end.
 
-    An exception that ends the experiment early, as Ctrl-C does, carries what finished as `results`.
+    **What reaches a worker.** The model is sent by value, with what it uses from its own file or
+    notebook and from the modules beside it. A script needs no `__main__` guard, and a cluster
+    needs no shared disk unless the model opens files as it runs.
+
+    - Each replication gets a fresh copy, so a model cannot report through a global or a closure.
+      Classes arrive as they are, without running a metaclass or `__init_subclass__` again. Context
+      variables and caches keep their contents.
+    - Installed packages are not copied, and what the model changes in them carries over. Keep
+      large data in one to load it only once for each worker.
+    - A set keeps its order, but members that the model adds may come in another order than in
+      `run`, so sort them.
+    - A `random.Random` or numpy generator that is a global or a parameter is reseeded for each
+      replication. `run` does not reseed it, so use `rng` if you need to repeat one replication.
+    - Settings on the installed packages that the model uses are sent if they are numbers, text,
+      containers of those, or your own functions. A worker with another system or folder of
+      packages takes only those that your files name.
+    - The caller's settings hold for `decimal`, `warnings`, `logging` (levels, files and standard
+      streams), structlog, numpy's errors and printing, pandas, the locale, and the limits on
+      recursion and on an int's digits. Log files are appended to. Make any other setting inside
+      the model, including an environment variable for an executor.
+
+    A model is refused before anything runs if it cannot be pickled, or if its copy would differ.
+    The usual causes are an open file or a lock, an attribute that `__getstate__` drops, arrays
+    that overlap, and a call of `import_module`.
+
+    Args:
+        model: An async function or a SLAM model.
+        params: The parameters that every scenario shares.
+        sweep: Up to 100,000 values to try for each parameter. Each combination is a scenario.
+        replications: How many times to run each scenario. There can be 10,000,000 runs in all.
+        seed: The seed from which those of the replications derive.
+        until: As for `run`.
+        warmup: As for `run`.
+        every: As for `run`. It gives `Results.series` its sample times.
+        workers: The number of processes, by default one for each core. 1 means this process. With
+            an `executor`, it is how many tasks that is given at a time, by default 256.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, which is left open. Threads
+            take turns, so give it one process for each core.
+        precision: A share of the mean for each of some metrics. Replications are added in rounds,
+            to every scenario alike, until half of each interval is within its share. Start from
+            about 30 replications, as fewer can stop on a spread that is low by luck. A metric that
+            never varies does not reach a precision, and a mean near 0 may not.
+        max_replications: Where `precision` gives up, by default 1,000. The summary then says so.
+        scenarios: The parameters of each scenario, by its name, or the path of a CSV file. They
+            override `params` and are combined with the sweep. The name then acts as a swept
+            parameter called `scenario`.
+        design: Like `scenarios`, but a DataFrame, a list of dicts or a CSV file with a row for
+            each. An empty or NaN cell leaves its parameter as it is, and text and numbers are
+            converted to the parameter's type. A named index counts as a column. A column called
+            `scenario` or `name` names the rows, unless the model has that parameter; otherwise
+            they are numbered from 0. Rows may repeat.
+        confidence: The level of every interval.
+        shuffle: As for `run`.
+        journal: A file that keeps each replication as it finishes, so that the same call again
+            runs only what is missing.
+
+    Raises:
+        ModelError: The model does not take these parameters, or cannot be copied.
+        ValueError: A setting or a cell is wrong, the journal is of another experiment, or a
+            future of `rare` failed.
     """
     plan = Plan(
         model,

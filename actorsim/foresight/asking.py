@@ -51,11 +51,52 @@ async def foresee(
     workers: int | None = None,
     max_seconds: float = MAX_SECONDS,
 ) -> list[Any]:
-    """The value of `measure(*args)` in each of `samples` futures, in which every task carries on.
+    """Return a list with the value of `measure(*args)` in each of several futures.
 
-    A plain `measure` is called at the horizon, even if the model has returned by then. An async one
-    starts at once, and ends its future by returning; if the horizon comes first, the value is None.
-    In a future the call gives `[]`.
+    A future is a fork of the process, in which every task carries on, so this needs `os.fork`. The
+    call takes no simulated time, and the real log gains only a `foresight` record. It is refused in
+    a rehearsal, though a future may rehearse.
+
+    The caller carries on in each future too, where this call and any later one return `[]`. A
+    future goes on to the horizon even if the model returns or `until` passes, unless `stop` is
+    called in it. Values come back pickled, with an actor or a resource as the real one. One that
+    was made in the future is an error, and so is a `Tally` or a `Level`: return its figures.
+
+    Every stream and generator is reseeded, except those hidden by `gc.freeze`. A draw that was
+    already made, such as the length of a sleep under way, stays made.
+
+    All of memory is isolated, but the world outside the process only partly.
+
+    - Prints, and writes to open files and pipes, go nowhere. An open file is read from its real
+      position, which does not move. One open for both is copied, or above 64 MB is read-only, as an
+      open SQLite file is. Using an open socket, or reading a pipe, is an `OSError`.
+    - Changing a file by name, starting a process or using the real network is a `RuntimeError`.
+      Test `foreseeing()` first. The future's own `tempfile` and `socketpair` work.
+    - What C code does with files, processes and connections really happens, as with Arrow or libpq.
+      So do signals, and writes to shared or mapped memory.
+    - Jobs in threads work, and those under way are waited for before the fork. One of anyio's, or
+      one that reads the run or waits for it, makes the call an error. Other threads do not exist in
+      a future, so waiting for one meets `max_seconds`.
+
+    An exception in a future is raised in the caller, with the future's traceback as its cause.
+    Ctrl-C ends all futures. If their parent is killed, they die with it on Linux, and elsewhere by
+    `max_seconds`.
+
+    Args:
+        measure: A plain function is called at the horizon. An async one starts at once, and may
+            change things first. Its return ends the future, and if the horizon comes first, its
+            value is None.
+        *args: The arguments of `measure`.
+        horizon: How far ahead a future goes. With `math.inf`, it goes until no event is left.
+        samples: The number of futures.
+        clairvoyant: Whether to keep the real luck, so that the future is exactly what will happen,
+            up to the next `choose`.
+        workers: How many futures run at once, which changes no result. By default it is one for
+            each core, but 1 in a worker process or outside the main thread.
+        max_seconds: The real time after which a future is an error that shows where it was.
+
+    Raises:
+        RuntimeError: A future died, or did what cannot be isolated.
     """
     question = Question(
         "foresee", measure, args, horizon, samples, clairvoyant, workers, max_seconds
@@ -82,10 +123,24 @@ async def choose(
     workers: int | None = None,
     max_seconds: float = MAX_SECONDS,
 ) -> T:
-    """The option of least mean `cost`, over futures in which this call returns it.
+    """Try each option in futures of its own, and return the one of least mean cost.
 
-    `cost` is as the measure of `foresee`, and None counts as infinite. `default` wins a tie, and is
-    what any later `choose` gives inside a future.
+    In each future the call returns that option, and the caller carries on. All options meet the
+    same luck. The futures are as for `foresee`, except that the warm-up is over in them, so that a
+    cost can read a `Tally`. If the run has no `until`, the cost is read when the model returns, if
+    that is before the horizon.
+
+    Args:
+        options: The values to choose from.
+        cost: A function of no arguments, run as the measure of `foresee` is. None counts as
+            infinite, and NaN is an error. If every mean is infinite, there is a warning.
+        horizon: How far ahead a future goes.
+        samples: The number of futures for each option.
+        default: The option that wins a tie, and that this call returns when it is made inside a
+            future. Pass what your usual rule would pick, which gives the rollout algorithm.
+        clairvoyant: Whether to keep the real luck.
+        workers: How many futures run at once, which changes no result.
+        max_seconds: The real time after which a future is an error.
     """
     question = Question("choose", cost, (), horizon, samples, clairvoyant, workers, max_seconds)
     listed = as_list(options)

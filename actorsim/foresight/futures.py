@@ -25,7 +25,7 @@ FUTURES: list[Fork] = []
 
 
 def foreseeing() -> bool:
-    """Whether the caller runs inside a future of `foresee`, `choose` or `rare`."""
+    """Return whether the caller runs inside a future of `foresee`, `choose` or `rare`."""
     return bool(FUTURES)
 
 

@@ -43,15 +43,43 @@ def rare(
     max_futures: int = MAX_FUTURES,
     max_seconds: float = MAX_SECONDS,
 ) -> None:
-    """Measure "<name>.probability": the chance that `score()` reaches the last of `levels`.
+    """Measure "<name>.probability": the chance that a score reaches the last of some levels.
 
-    When the score first reaches an earlier level, `copies` futures go on to the end of the run with
-    fresh luck, and share the weight. `copies` may also be a list, with a number for each of those
-    levels. The real run is unchanged. One run's estimate is unbiased but mostly 0, so repeat it
-    with `experiment`. `every` is as for `milestone`.
+    The method is multilevel splitting. When the score first reaches an earlier level, several
+    futures go on to the end of the run with fresh luck, and share the weight. The estimate is the
+    weight that reaches the last level. It is unbiased but mostly 0, so repeat it with
+    `experiment`. The real run and its log are unchanged.
 
-    It is an error for one run to need more than `max_futures`, or for one future to take more than
-    `max_seconds` of real time.
+    Aim for about one of each level's copies to reach the next. With fewer, most runs give 0, and
+    with more, the futures multiply. A draw that was already made is shared by every copy, so draw
+    whatever decides the event step by step. Each future costs a fork and the rest of the run, so
+    splitting pays for small chances and short runs.
+
+    The experiment's interval is Clopper and Pearson's, generalised to weights: it supposes one
+    more run, of 0 for the low end and above any seen for the high end. If no future reached the
+    last level, the high end is that of plain replications.
+
+    The futures are isolated as those of `foresee` are, and need `os.fork`. In them `foreseeing()`
+    is true, and `choose` and `foresee` are refused. An exception in one fails the run and ends an
+    experiment, since an estimate without the runs that split would be too low.
+
+    The metric is NaN until the run ends, which it must do by itself. A `Simulation` that takes a
+    `call`, is finished early, or is advanced to a time with no `until`, is refused.
+
+    Args:
+        name: The start of the metric's name.
+        score: Gives a number that rises as the event becomes more likely. It counts from this call
+            on, whatever the warm-up. The last level is seen between events too, as a condition
+            is, and the others after each instant with events.
+        levels: Rising numbers. For something that falls, negate the score and the levels.
+        copies: The futures at each level, or a list with a number for each level but the last.
+        every: A step at which to look, for a score that changes with time and cannot be solved for.
+        max_futures: The most futures for one run. It gives up after a tenth of these, if they have
+            settled less than 1% of the weight.
+        max_seconds: The real time that one future may take, not counting its own futures.
+
+    Raises:
+        ValueError: The levels do not rise. A run that needs too many futures also ends with this.
     """
     clock = kernel.running("rare()")
     check_fork("rare")

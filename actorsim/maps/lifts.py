@@ -10,11 +10,17 @@ from actorsim.maps.checks import listed, positive, zero_or_more
 
 @dataclass(frozen=True)
 class Lift:
-    """A cabin that carries one actor from any of the nodes `stops` to any other.
+    """A cabin that carries one actor at a time, from any of its stops to any other.
 
-    A ride takes its distance at the lift's `speed`, whatever the actor's, and `delay` at each end.
-    In a traffic, the cabin starts at the first of its stops, and must come from where it is.
-    `Map.go` and `Map.route` take the cabin as always there.
+    `Map.go` and `Map.route` take the cabin as always there. In a traffic it starts at the first
+    stop, stays where a ride ends, and sets off just in time for the next. The stops are in the
+    shaft, so nobody waits on one, and an actor that is left on one blocks the lift.
+
+    Attributes:
+        name: The lift's name in metrics and in the log.
+        stops: Two or more nodes of the map.
+        speed: The cabin's speed, whatever the actor's.
+        delay: The time taken at each end of a ride.
     """
 
     name: str

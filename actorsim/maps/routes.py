@@ -17,10 +17,13 @@ from actorsim.maps.trails import Pause
 
 @dataclass(frozen=True)
 class Route:
-    """The result of `Map.route`: the nodes passed, the points passed, and the length.
+    """A way across a map, from `Map.route`.
 
-    `points` also has the bends of lanes, and a start or a goal that is off the nodes. `time`
-    is how long `Map.go` would take, if a speed was given.
+    Attributes:
+        nodes: The nodes that it passes.
+        points: The points that it passes, including bends and any end that is off the nodes.
+        length: Its length.
+        time: How long `Map.go` would take, or None if no speed was given.
     """
 
     nodes: list[Any]

@@ -41,7 +41,14 @@ class Fault:
 
 
 class SlamError(Exception):
-    """A SLAM model has faults, or failed as it ran. `faults` has them all, warnings included."""
+    """A SLAM model has faults, or failed as it ran, as by a division by zero.
+
+    A failure in a run names the line, the agent and the time.
+
+    Attributes:
+        faults: The errors and warnings, each with `file`, `line`, `column`, `severity`, `message`
+            and `source`, which is the text of its line.
+    """
 
     def __init__(self, faults: Iterable[Fault]) -> None:
         self.faults = sorted(set(faults))

@@ -28,14 +28,26 @@ NO_SYSTEM = "there is nothing to run. Declare a system, as in: system main = Rob
 
 
 def load_slam(path: str | os.PathLike[str]) -> SlamModel:
-    """Read, check and compile a SLAM file. `SlamError` reports all its faults."""
+    """Read, check and compile the SLAM model in the UTF-8 file at `path`.
+
+    A model can have 500,000 characters, 90 levels of nesting (counting each operator of a chain),
+    500 branches in one `if`, 200,000 terms and 1,000,000 agents.
+
+    Raises:
+        SlamError: The model has faults. Up to 20 syntax errors are reported together. Once there
+            are none, so are all the faults in names and types.
+    """
     # A stray byte does no harm in a comment, and anywhere else it is a syntax error.
     with open(path, encoding="utf-8", errors="replace") as file:
         return SlamModel(file.read(2 * MAX_CHARACTERS), os.fspath(path))
 
 
 def parse_slam(text: str) -> SlamModel:
-    """As `load_slam`, for the text of a model."""
+    """Check and compile a SLAM model from its `text`, as `load_slam` does from a file.
+
+    Raises:
+        SlamError: The model has faults.
+    """
     if not isinstance(text, str):
         raise TypeError(f"parse_slam() takes text, not {text!r}. For a file, use load_slam().")
     return SlamModel(text, "<text>")
@@ -75,7 +87,38 @@ class Parameter(inspect.Parameter):
 
 
 class SlamModel:
-    """A model from `load_slam` or `parse_slam`. Its `param` declarations are its parameters."""
+    """A model from `load_slam` or `parse_slam`, to pass to `run` or `experiment`.
+
+    Its `param` declarations are its parameters, and a default that uses other parameters follows
+    them. Without `until`, it runs until nothing is scheduled.
+
+    **Results.** Each measure's final value is a metric, and `every` samples it over time. A
+    predicate is a milestone. Its time is exact between events too, if what changes with time goes
+    only through arithmetic, `abs`, `min`, `max`, `floor`, `ceil`, `int`, `%`, `distance`, `sqrt`
+    and aggregates. Any other predicate needs `every`, and is tried at events, samples and the end.
+
+    **Chance.** Each agent draws from its own `rng`. Initial values and a system's arguments draw
+    from a stream for each type of agent, such as `rng("slam/Robot")`.
+
+    **The log.** Each state that is entered has a record, and a message's values are `value1`,
+    `value2` and so on. The attributes `x` and `y` are the actor's position. Unless they change as
+    `x = x + k * dt`, the log has it only at events.
+
+    **Speed.** Two kinds of term in a pattern use an index, if they stand alone or are joined by
+    `&&`, and their `e` uses neither `it` nor chance. Put them first.
+
+    - `distance(it.x, it.y, e, e) < e` or `<= e`, if `x` and `y` stand still or move as
+      `x = x + k * dt` in every state.
+    - `it.a == e`, an ordering such as `it.a < e`, `it.flag` and `!it.flag`, if no `on time`
+      assigns the attribute.
+
+    A predicate's aggregate is updated at a constant cost for each event, if it reads only
+    constants, attributes that no `on time` assigns, and views of those. Any other is worked out
+    afresh after each instant with events.
+
+    Attributes:
+        warnings: Doubts about a model that can run, in the form of `SlamError.faults`.
+    """
 
     def __init__(
         self, text: str, file: str, system: str | None = None, arguments: Sequence[Any] = ()
@@ -111,7 +154,15 @@ class SlamModel:
         return f"<SlamModel {self.__name__}>"
 
     def system(self, name: str, /, *args: float) -> SlamModel:
-        """The same model, starting from the configuration `name` with these arguments."""
+        """Give the same model, starting from another of its systems than the first.
+
+        Args:
+            name: The name of a `system` declaration.
+            *args: Its arguments.
+
+        Raises:
+            ModelError: There is no such system, or the arguments do not fit it.
+        """
         return SlamModel(*self._recipe[:2], name, args)
 
     @property
@@ -126,6 +177,7 @@ class SlamModel:
         return bool(topological_sort(timeouts)[1])
 
     async def __call__(self, /, **params: Any) -> None:
+        """Start the system's agents with these `params`, and wait until nothing is scheduled."""
         compiled, system = self._compiled, self._system
         if system is None:
             raise SlamError([compiled.source.fault(START, NO_SYSTEM)])

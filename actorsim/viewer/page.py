@@ -40,7 +40,21 @@ def write_page(
     since: float | None = None,
     until: float | None = None,
 ) -> None:
-    """Write a page that replays `log`, or the part of it with the named `actors` or times."""
+    """Write one HTML file that replays a log in a browser, with no server or network.
+
+    Args:
+        log: The log, from `Run.log` or `read_log`.
+        path: Where to write the page.
+        actors: The names of the only actors to show. The charts of resources and levels are then
+            left out, as they depend on the other actors too.
+        since: The first time to show. The page keeps the earlier records that say where each actor
+            is and what it is doing.
+        until: The last time to show.
+
+    Raises:
+        LogError: The part to show has more than 500,000 records, or 200 MB of them.
+        FileExistsError: The file holds something other than a replay page.
+    """
     first = -math.inf if since is None else since
     last = math.inf if until is None else until
     names = [actors] if isinstance(actors, str) else list(actors)
@@ -51,7 +65,11 @@ def write_page(
 
 
 def inline_page(log: Log) -> str:
-    """The page in a frame, where its scripts and styles cannot reach the notebook's own."""
+    """Give the HTML that replays `log` in a notebook, as a logged `Run` does by itself.
+
+    The page is in a frame, where its scripts and styles cannot reach the notebook's own. A log of
+    more than 100,000 records or 40 MB, or one that cannot be read, gives a note instead.
+    """
     try:
         content = page(pack(log, MAX_INLINE_RECORDS, "Run", [], -math.inf, math.inf))
     except TooLarge:

@@ -15,7 +15,15 @@ LISTED = 20
 
 
 class Blocked(NamedTuple):
-    """A task that waits for something that nothing scheduled will bring."""
+    """A task that waits for something that nothing scheduled will bring.
+
+    Attributes:
+        task: The task's name.
+        actor: The name of its actor, or None.
+        waiting_for: A description of the wait.
+        since: The time at which the wait began.
+        where: The file and line of the wait, or None if they are not known.
+    """
 
     task: str
     actor: str | None
@@ -30,7 +38,17 @@ class Blocked(NamedTuple):
 
 
 class Interrupted(Exception):
-    """Raised where a task waits, by `task.interrupt(cause)` or by preemption."""
+    """Raised where a task waits, by `Task.interrupt` or by preemption.
+
+    If it is not caught, it is a failure like any other. Inside anyio, aiohttp or websockets, at the
+    end of a task group, or in `wait_for` on Python 3.11, it is also a `CancelledError`, so that the
+    library cleans up: catch `Interrupted` first. Any other library may not clean up, so call that
+    in a task of its own and cancel the task. From the body of a task group, it comes out in an
+    `ExceptionGroup`.
+
+    Attributes:
+        cause: The argument of `interrupt`, or a `Preempted`.
+    """
 
     def __init__(self, cause: object = None) -> None:
         super().__init__(cause)
@@ -38,7 +56,12 @@ class Interrupted(Exception):
 
 
 class Deadlock(RuntimeError):
-    """The model waits, and nothing is scheduled. `blocked` says who waits for what."""
+    """Raised when the model waits and nothing is scheduled.
+
+    Attributes:
+        now: The time at which that happened.
+        blocked: A `Blocked` for each task that waits, oldest first.
+    """
 
     def __init__(self, now: float, blocked: Sequence[Blocked]) -> None:
         super().__init__(now, blocked)
@@ -59,19 +82,33 @@ class Deadlock(RuntimeError):
 
 
 class Livelock(RuntimeError):
-    """Tasks keep running, and the clock does not advance."""
+    """Raised when tasks take more steps in one instant than the run's `livelock_limit`.
+
+    It names those tasks. A loop that never awaits cannot be caught, but Ctrl-C shows where it is.
+    """
 
 
 class EndlessRehearsal(RuntimeError):
-    """A rehearsal used up its `max_steps`."""
+    """Raised when a rehearsal uses up its `max_steps`, or rehearsals nest more than 50 deep."""
 
 
 class RehearsalLeak(RuntimeError):
-    """A rehearsal reached something that cannot be kept apart from the real run."""
+    """Raised when a rehearsal reaches something that cannot be kept apart from the real run.
+
+    - A value cannot be copied, such as a running generator or an object with a `__del__` of yours,
+      or its copy differs from it. Mark it `shared`, or use `itertools.count` or a list.
+    - The rehearsal is left waiting for its copy of an asyncio or anyio queue, lock or event, which
+      real tasks would never fill or release. Use a `Store`, a `Resource` or an `Event`.
+    - It uses a real server or connection of the run, or wakes, cancels or awaits a real task.
+    - It comes to an open `Watch` only later, as through another actor. Pass it as an argument.
+    """
 
 
 class OutsideRun(RuntimeError):
-    """Something that belongs in a run was used outside one, or in another."""
+    """Raised when something that belongs to a run is used outside it.
+
+    That includes use in another run, and a change from a thread or between a `Simulation`'s steps.
+    """
 
 
 def package(frame: FrameType) -> str:

@@ -175,7 +175,10 @@ def stream_of(clock: Clock, name: str) -> Stream:
 
 
 def rng(name: str = "") -> Random:
-    """The random stream called `name`. Drawing from one stream changes no other."""
+    """Return the `random.Random` called `name`, which depends only on the run's seed and that name.
+
+    Drawing from one stream changes no other, so give each source of chance its own.
+    """
     if not isinstance(name, (str, int)):
         # Its text could hold an address, which differs from one process to the next.
         raise TypeError(f"rng() takes a name, such as 'arrivals' or actor.name, not {name!r}")

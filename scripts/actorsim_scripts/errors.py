@@ -6,9 +6,14 @@ from typing import Any, NamedTuple
 
 
 class InstructionError(Exception):
-    """Raise it to fail an instruction. `tag` selects the handler.
+    """The error that an instruction raises to fail, and that its handler gets.
 
-    The handler also finds the `line` (its number, from 1), its `text`, and the `attempt` (from 1).
+    Attributes:
+        tag: The name that selects the handler. It is the first argument.
+        payload: Any further value for the handler. It is the optional second argument.
+        line: The number of the line, from 1.
+        text: The text of the line.
+        attempt: The number of this attempt at the line, from 1.
     """
 
     def __init__(self, tag: str, payload: Any = None) -> None:
@@ -36,7 +41,11 @@ class Fault(NamedTuple):
 
 
 class ScriptError(Exception):
-    """A script has faulty lines, or cannot go on. Each of `faults` has `file`, `line`, `cause`."""
+    """Raised when a script has faulty lines, or cannot go on.
+
+    Attributes:
+        faults: Each fault, with its `file`, `line` and `cause`.
+    """
 
     def __init__(self, *faults: Fault) -> None:
         super().__init__(*faults)

@@ -38,10 +38,29 @@ class Instructions(Isolated):
     def add(
         self, name: str, *, check: Callable[..., object] | None = None, resumable: bool = False
     ) -> Callable[[F], F]:
-        """A decorator that makes `function(actor, ...)` the instruction `name`.
+        """Return a decorator that makes `function(actor, ...)` an instruction.
 
-        `check` gets a line's converted arguments as a script is made, and may raise ValueError.
-        `resumable` says that if it is begun again midway, it does only what is left.
+        Each word of a line is converted by its parameter's annotation, or else by the type of its
+        default, or else stays text.
+
+        - An `int`, `float` or `str` is that type. A float must be finite.
+        - A `bool` is `true`, `yes`, `on` or `1`, or `false`, `no`, `off` or `0`.
+        - An `Enum`, a `Literal` or a `sentinel` is one of its names or values, in any case.
+        - A union is the first member that fits, with `str` tried last. `none` is None.
+        - `*rest` takes the remaining words, and a keyword-only parameter is an option,
+          `name=value`.
+        - A parameter called `script` takes no word, and gets the `Script`.
+
+        A plain `def` ends at once, unless it appends tags to `script.expecting` and returns
+        `ScriptState.BLOCKED`.
+
+        Args:
+            name: The one word that calls it, in any case.
+            check: A function that gets each line's converted arguments when a script is made. A
+                `ValueError` from it is that line's fault.
+            resumable: Whether it does only what is left if it is begun again midway, as when it
+                keeps its progress in attributes. Only then can `Script.resume` be rehearsed during
+                it.
         """
         if not isinstance(name, str):
             raise TypeError('give the instruction a name: write @instructions.add("Charge")')
@@ -57,7 +76,10 @@ class Instructions(Isolated):
         return register
 
     def on_error(self, tag: str) -> Callable[[F], F]:
-        """A decorator that makes `handler(error, actor)` deal with `tag`, unless a script does."""
+        """Return a decorator that makes `handler(error, actor)` the handler of the error `tag`.
+
+        A script's own handler for that tag comes first.
+        """
         checked_tag(tag, '@instructions.on_error("PathBlocked")')
 
         def register(handler: F) -> F:
@@ -67,11 +89,12 @@ class Instructions(Isolated):
         return register
 
     def help(self) -> str:
-        """How each instruction is written, and its docstring."""
+        """Return a text with the usage and the docstring of each instruction."""
         entries = (f"{one.usage()}\n{indent(one.help(), '    ')}" for one in self._by_name.values())
         return "\n".join(entry.rstrip() for entry in entries)
 
     def __or__(self, other: Instructions) -> Self:
+        """Return a set with the instructions and handlers of both. The right side wins a clash."""
         if not isinstance(other, Instructions):
             return NotImplemented
         both = type(self)()
@@ -83,6 +106,7 @@ class Instructions(Isolated):
         return isinstance(name, str) and folded(name) in self._by_name
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the names of the instructions."""
         return (instruction.name for instruction in self._by_name.values())
 
     def __repr__(self) -> str:

@@ -33,10 +33,29 @@ class FileText(str):
 
 
 class Script(Isolated):
-    """Instructions, one to a line, as a list or a text. Run it with `actor.start(script.run)`.
+    """Instructions, one to a line, that an actor follows. Run it with `actor.start(script.run)`.
 
-    An error goes to the handler of its tag, or else to that of `default_error_tag`. If there is
-    a `watch_list`, only the tags in it may be expected.
+    It runs on one actor at a time, and `copy.copy(script)` gives another without parsing again.
+    Line ends, a byte-order mark, spacing and the composition of accents make no difference. The
+    limits are 50 nested loops, 100,000 lines, 10,000 characters to a line and 5,000,000 in all.
+
+    An `InstructionError` goes to the script's own handler for its tag, or else to the one from
+    `Instructions.on_error`, or else to that of `default_error_tag`. With none, the state is
+    `FAILED` and `ScriptError` is raised. Any other exception is raised with a note of the line.
+
+    Args:
+        lines: A text, or a list of lines.
+        instructions: The `Instructions` that it may use. By default they are the standard ones.
+        error_handlers: A function for each error tag. It is called as `handler(error, actor)`, may
+            be async, and returns a `Recovery` or None.
+        default_error_tag: The tag whose handler takes the errors that have none of their own.
+        watch_list: The only tags that may be expected. Any other raises `ScriptError` at once.
+
+    Attributes:
+        library: The class whose `standard` gives the default instructions.
+
+    Raises:
+        ScriptError: Some lines are faulty. It lists them all.
     """
 
     library: ClassVar[type[Instructions]] = Instructions
@@ -74,7 +93,7 @@ class Script(Isolated):
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **options: Unpack[Options]) -> Self:
-        """Read a UTF-8 file. It takes the options of `Script`."""
+        """Return the script in the UTF-8 file at `path`. The `options` are those of `Script`."""
         try:
             with open(path, encoding="utf-8-sig") as stream:
                 text = FileText(stream.read(MAX_CHARACTERS + 1))
@@ -85,11 +104,30 @@ class Script(Isolated):
         return cls(text, **options)
 
     async def run(self, actor: Any) -> ScriptState:
-        """Follow the script from its first line. Gives DONE, or FAILED if a handler aborted."""
+        """Follow the script from its first line, as a behaviour of `actor`.
+
+        An interrupt is raised inside the present instruction, and ends the script unless it is
+        caught. A rehearsal of it leaves the real script as it was, even while that is running.
+
+        Returns:
+            `ScriptState.DONE`, or `FAILED` if a handler aborted.
+
+        Raises:
+            ScriptError: An error had no handler, or the script is already running.
+        """
         return await follow(self._execution(actor, from_start=True), self._program)
 
     async def resume(self, actor: Any) -> ScriptState:
-        """As `run`, but from the line that it has reached, in the same round of each loop."""
+        """Have `actor` follow the script as `run` does, but start its present line again.
+
+        It goes on in the same round of each loop. Use it after an interrupt or a crash, or rehearse
+        it to see how a running script will end. In a rehearsal, a `Wait` or a `timeout` has only
+        the time that it has left.
+
+        Raises:
+            ScriptError: It is rehearsed while an error handler is under way, or an instruction that
+                is not `resumable`, since that work would count twice.
+        """
         return await follow(self._execution(actor, from_start=False), self._program)
 
     def _execution(self, actor: Any, from_start: bool) -> Execution:
@@ -115,11 +153,15 @@ class Script(Isolated):
 
     @property
     def state(self) -> ScriptState:
+        """The script's present `ScriptState`."""
         return self._status.state
 
     @property
     def curr_instruction(self) -> int:
-        """Which instruction it has reached, from 0; once it is done, how many there are."""
+        """The index of the instruction reached, from 0, or their number once it is done.
+
+        Comments, blank lines, `Repeat` and `End` do not count.
+        """
         return self._status.curr_instruction
 
     @property
@@ -133,7 +175,7 @@ class Script(Isolated):
 
     @property
     def logs(self) -> list[str]:
-        """The latest messages of its latest run: lines begun, errors, and the texts of `Log`."""
+        """The last 1,000 messages of its latest run: lines begun, errors and the texts of `Log`."""
         return self._status.read_logs()
 
     def __copy__(self) -> Self:

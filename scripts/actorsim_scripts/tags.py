@@ -13,7 +13,16 @@ T = TypeVar("T")
 
 
 def emit(actor: Any, tag: str, payload: Any = None) -> None:
-    """Tell the instructions that `actor` is carrying out now, if any, that `tag` has happened."""
+    """Tell the tasks that `expect` a tag of `actor` that it has happened.
+
+    An instruction that the actor is carrying out keeps the tag until its line ends, so it can
+    expect the tag later. If nothing is listening, the tag is only logged.
+
+    Args:
+        actor: The actor to which it happened.
+        tag: The name of what happened.
+        payload: The value that `expect` gives for this tag.
+    """
     checked_tag(tag, "emit(actor, tag)")
     clock = running("emit()")
     if clock.observer is not None:
@@ -23,7 +32,17 @@ def emit(actor: Any, tag: str, payload: Any = None) -> None:
 
 
 def emit_error(actor: Any, tag: str, payload: Any = None) -> bool:
-    """Fail the instruction that `actor` is carrying out, and say whether there was one."""
+    """Fail the instruction that an actor is carrying out, and return whether there was one.
+
+    An instruction that waits for tags is kept waiting until the handler returns, even if its tags
+    arrive or its timeout passes. Any other is cancelled before the handler runs. Once the attempt
+    is over, a repeat of an error that it has handled is dropped.
+
+    Args:
+        actor: The actor that follows the script.
+        tag: The name that selects the handler.
+        payload: Any further value for the handler.
+    """
     checked_tag(tag, "emit_error(actor, tag)")
     inboxes = inboxes_of(running("emit_error()"), actor)
     # Where an instruction runs a script of its own, the error is the inner script's.
@@ -46,9 +65,18 @@ def expect(
 def expect(
     *tags: str, timeout: Any = None, planning_time: Any = None, planning_value: Any = PLANNING
 ) -> Any:
-    """Wait until every tag has been emitted for this actor, and give the payloads by tag.
+    """Wait until every tag has been emitted for this task's actor, and return the payloads by tag.
 
-    In an instruction, tags count from when it began; in any other behaviour, from now.
+    In an instruction, a tag counts if it was emitted since this attempt at the line began, even
+    before this call. Each `emit` ends one wait, a wait that times out uses up no tag, and unused
+    tags are dropped when the line ends. In an error handler tags count from its error, and in any
+    other behaviour from now.
+
+    Args:
+        *tags: The tags to wait for.
+        timeout: The longest wait, after which it raises `TimeoutError`.
+        planning_time: How long the wait takes in a rehearsal.
+        planning_value: What it then returns.
     """
     if not tags:
         raise TypeError('expect() needs a tag, as in expect("Charged")')

@@ -264,11 +264,20 @@ def attribute(
     shared: bool = False,
     measured: bool = False,
 ) -> Any:
-    """Declare an attribute with options.
+    """Declare an attribute of an `Actor`, with options.
 
-    `record` logs each change, and keeps the series "<actor>.<attribute>". With `shared`,
-    rehearsals use the value itself and not a copy: it is for large values that nobody changes.
-    `measured` gives the metrics "<Class>.<attribute>.*", over all its actors and weighted by time.
+    Args:
+        default: The value if none is given. One that could change, such as a list, is refused
+            unless it is `shared`.
+        factory: A function that makes the default for each actor.
+        record: Whether to log each change, and keep the series `"<actor>.<attribute>"`. A list,
+            array or dataclass is copied each time, and a change in place is recorded as its instant
+            ends. Make such a change through the actor: one through a variable kept from an earlier
+            instant fails the run. An object with no `__eq__` of its own is not copied.
+        shared: Whether rehearsals use the value itself and not a copy, as with `shared`.
+        measured: Whether to give the metrics `"<Class>.<attribute>.*"`, over the living actors of
+            the class and its subclasses, weighted by time. Text, enums, bools and None give each
+            value's share of the time. Numbers give the metrics of a `Level`, for one actor's value.
     """
     if default is not REQUIRED and factory is not None:
         raise TypeError("give attribute() a default or a factory, not both")
@@ -284,10 +293,18 @@ def linear(
     rate: float = 0,
     measured: bool = False,
 ) -> Any:
-    """Declare a float that `actor.changing()` can give a rate. It is held within its bounds.
+    """Declare a float attribute of an `Actor` that can have a rate, as from `Actor.changing`.
 
-    A bound is a number, or an expression of the actor's plain attributes, such as `it.capacity`.
-    `rate` is a standing rate, such as an idle drain, which adds to others until the actor stops.
+    A bound holds the value against rates and assignments alike, and stops no behaviour.
+
+    Args:
+        default: The value if none is given.
+        minimum: The lower bound. It is a number, or an expression of the actor's plain attributes,
+            such as `it.reserve`, which moves as they are assigned.
+        maximum: The upper bound, in the same form.
+        record: Whether to log each change and keep a series, as for `attribute`.
+        rate: A standing rate, such as an idle drain, which adds to others until the actor stops.
+        measured: Whether to give metrics over all actors of the class, as for `attribute`.
     """
     standing = finite(rate, "the rate of linear()")
     low, high = -inf if minimum is None else minimum, inf if maximum is None else maximum

@@ -71,6 +71,11 @@ class Stage(Handle):
 
 
 def stage() -> Stage:
-    """The run's shared namespace."""
+    """Return the run's shared namespace, on which any attribute can be set.
+
+    Each run has a new one, and a rehearsal gets copies of what it reads there. Scripts, maps and
+    the viewer look up names in `stage().places`, a dict of points. Scripts also use `stage().map`
+    and `stage().items`.
+    """
     handle: Stage = part(running("stage()"), StageState).handle
     return handle

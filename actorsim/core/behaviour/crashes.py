@@ -12,10 +12,21 @@ from actorsim_clock import kernel
 
 
 def crash(actor: Any) -> Awaitable[None]:
-    """End all the tasks of `actor`, and cut it off until a behaviour is started on it again.
+    """End all tasks, timers and callbacks of `actor` at once, without running any of its code.
 
-    None of its code runs, not even a `finally` block. A behaviour that crashes its own actor ends
-    at this call; inside a `try` or `with` block, it must await the result.
+    No `finally` block runs, nor the exit of a `with` block or `connection_lost`. The actor keeps
+    its attributes and stands where it was. Its mail is dropped until a behaviour is started on it.
+
+    - Its holds, places in queues, rates, motion, rides and trips end, and its watches close. It
+      keeps its node in a traffic. Its connections reset, and its ports close.
+    - Nothing gives back an item from a store, a lock of asyncio's, a share of your own `Facility`
+      or a lane that it closed.
+    - Whoever awaits one of its tasks gets `CancelledError`. So a supervisor should wait with
+      `asyncio.wait([task])`, and must not be a task of that actor.
+    - The ended coroutines stay in memory. Their clean-up runs after the results have been taken.
+
+    A behaviour that crashes its own actor ends at this call. Inside a `try` or `with` block,
+    `first` or `all_of`, it must write `await crash(actor)`, and a plain call fails the run.
     """
     clock = kernel.running("crash()")
     if not is_actor(actor):

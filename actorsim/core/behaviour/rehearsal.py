@@ -36,10 +36,20 @@ MAX_LOGGED_BYTES = 1000
 
 
 class Rehearsal(Generic[A, T]):
-    """What a behaviour would do.
+    """The result of `Actor.rehearse`: what a behaviour would do.
 
-    `actor` is the clone as it ended. If the `outcome` is "blocked", `blocked` says on what, and
-    `now` and `elapsed` are infinite, so that a plan that cannot finish never looks fast.
+    Attributes:
+        outcome: `"done"` if the behaviour returned, and `"horizon"` if the horizon came first. It
+            is `"blocked"` if it waits for what nothing will bring, or was cancelled or stopped.
+        actor: The clone as it ended, frozen in time. It equals the real actor. A store or another
+            actor in its attributes is the real one, if the rehearsal never touched it.
+        now: The time at which it ended, which is infinite if it is blocked.
+        elapsed: How long it took. That is infinite if it is blocked, so that a plan that cannot
+            finish never looks fast.
+        blocked: A `Blocked` for each of its tasks, if it is blocked.
+        sent: Each message that it would have sent, with its `message`, `sender`, `recipients` and
+            `sent_at`.
+        log: A `Log` of its own records.
     """
 
     actor: A
@@ -53,7 +63,12 @@ class Rehearsal(Generic[A, T]):
 
     @property
     def value(self) -> T:
-        """What the behaviour returned. It raises unless the outcome is "done"."""
+        """What the behaviour returned. It raises `RuntimeError` unless the outcome is `"done"`.
+
+        An actor, store, container or layer in it is the real one and shows its real state, so
+        return `layer.values` and not the layer. An object of your own class is the real one if the
+        rehearsal reached it by name and left it unchanged, and otherwise a copy.
+        """
         if self.outcome == "done":
             return self._value
         why = (

@@ -19,11 +19,17 @@ RESPONSES = ("end", "restart", "ignore")
 
 @dataclass(frozen=True)
 class Step(Isolated):
-    """`fn(actor)` is a behaviour if it is async, and otherwise a decision that takes no time.
+    """One step of a `TaskNetwork`.
 
-    `planning` stands in for it in a rehearsal. `then` is the next step when none is queued, and
-    `allowed` lists the only steps that may follow. `on_interrupt` says what an interrupt does to
-    the step; without it, `Interrupted` is raised in the step, as in any behaviour.
+    Attributes:
+        fn: A function of the actor. An async one is a behaviour, and a plain one is a decision,
+            which takes no time.
+        planning: A function that stands in for `fn` in a rehearsal.
+        then: The name of the next step, when none is queued.
+        allowed: The names of the only steps that may follow. Any other is an error.
+        on_interrupt: `"end"` or `"restart"`, which cancel the step, or `"ignore"`; or a function of
+            the actor and the cause that returns one of those. With None, `Interrupted` is raised in
+            the step.
     """
 
     fn: Callable[[Any], object]
@@ -49,7 +55,13 @@ def checked(response: object) -> object:
 
 
 class TaskNetwork(Isolated):
-    """Steps by name. It keeps nothing of a run, so one network serves every actor and run."""
+    """Named steps, and which follows which. `route` makes a behaviour of them.
+
+    It keeps nothing of a run, so one network serves every actor and run.
+
+    Args:
+        steps: The `Step` of each name.
+    """
 
     def __init__(self, steps: Mapping[str, Step]) -> None:
         self._steps = dict(steps)
@@ -84,16 +96,22 @@ class TaskNetwork(Isolated):
             )
 
     def queue(self, actor: Any) -> deque[str]:
-        """The steps that `actor` takes next, ahead of any `then`. Steps may change it."""
+        """Return the deque of the steps that `actor` takes next. A step may change it."""
         queue: deque[str] = state_of(actor).get_or_make(self, deque)
         return queue
 
     def route(
         self, *steps: str, end: str | None = None, follow: bool = True
     ) -> Callable[[Any], Coroutine[Any, Any, None]]:
-        """A behaviour that takes `steps`, then those queued, then each step's `then`.
+        """Return a behaviour that takes steps, to start or to rehearse.
 
-        It stops before `end`, when no step is next, or after `steps` if `follow` is false.
+        The next step is the next of `steps`, or else the head of the actor's `queue`, or else the
+        last step's `then`. The behaviour returns when there is none.
+
+        Args:
+            *steps: The names of the first steps.
+            end: The name of a step before which to stop.
+            follow: Whether to go on after `steps`.
         """
         if not steps:
             raise TypeError("route() needs the name of the step to begin with")

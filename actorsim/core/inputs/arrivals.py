@@ -70,9 +70,19 @@ class Arrivals(Handle):
 
 
 def arrivals(rates: float | Iterable[float], every: float = 60, name: str = "arrivals") -> Arrivals:
-    """The times of a Poisson process, for `async for`, drawn from `rng(name)`.
+    """Return an async iterator that waits for each arrival of a Poisson process.
 
-    The rate per unit of time steps through `rates` from t=0, each for `every`, and then repeats.
+    It gives the time of each. Spawn the work of each arrival, since the loop must be ready for the
+    next.
+
+    Args:
+        rates: The mean number of arrivals per unit of time, or a list of such rates, which follow
+            each other from t=0 and then repeat.
+        every: How long each rate of the list lasts.
+        name: The name of the `rng` stream that it draws from.
+
+    Raises:
+        RuntimeError: The loop's body was still waiting when the next arrival was due.
     """
     given = in_order(rates, "the rates") if isinstance(rates, Iterable) else [rates]
     profile = tuple([not_negative(finite(rate, "a rate"), "a rate") for rate in given])

@@ -53,7 +53,10 @@ for _name, _member in vars(Generator).items():
 
 
 def numpy_rng(name: str = "") -> Generator:
-    """The numpy generator called `name`. Drawing from one changes no other, and no `rng`."""
+    """Return the numpy `Generator` called `name`, which depends only on the seed and that name.
+
+    Drawing from it changes no other generator, and no stream of `rng`.
+    """
     return generator_of("numpy_rng()", checked_name(name))
 
 
@@ -109,7 +112,17 @@ def sampler(distribution: Iterable[T], name: str) -> Callable[[], T]: ...
 @overload
 def sampler(distribution: Any, name: str) -> Callable[[], Any]: ...
 def sampler(distribution: Any, name: str) -> Callable[[], Any]:
-    """A function that draws one value from a scipy distribution, or from a list of observations."""
+    """Return a function that draws one value at each call, from a random stream of its own.
+
+    It may be made outside a run, and draws by the seed of whichever run calls it.
+
+    Args:
+        distribution: A scipy distribution, or observations to draw from with replacement.
+        name: The name of the stream.
+
+    Raises:
+        ValueError: An observation is missing, such as NaN, `pandas.NA` or a masked value.
+    """
     if isinstance(distribution, Iterable):
         values = in_order(distribution, "the observations")
         # Arrays and columns give None for a gap. In a list, it may be a choice among objects.

@@ -111,13 +111,34 @@ class LayerState(kernel.State):
 
 
 class Layer(CheckedHandle):
-    """A value for each square cell of a grid. `layer[place]` is that at an actor or a point.
+    """A value for each square cell of a grid, such as fire or height, which may change by itself.
 
-    `values` is copied, and fixes the shape and the type. It is indexed [row, column], with y along
-    the rows, and `origin` is the corner of cell [0, 0]. At each multiple of `every`, which is 1 by
-    default, `step(values, rng)` gives the next array, in rehearsals too. `outside` is the value
-    beyond the edges, where a place is otherwise an `IndexError`. `record` logs the cells that
-    change, and gives the series "<name>.sum".
+    `layer[place]` reads or sets the cell at an actor or a point, so `layer[x, y]` takes coordinates
+    and never a row and a column. Heights play no part. A cell includes its lower edges, and the
+    last row and column their upper edges too. A value that does not fit the layer's type or shape
+    is refused, and changes nothing. On a `Torus` places wrap, and the layer may be no larger than
+    the torus. On the `Earth` a layer is refused: project the region to metres.
+
+    Steps come before anything else in their instant, in the order that the layers were made, and
+    may change other layers, actors and the stage. In a rehearsal every layer goes on stepping, on
+    the rehearsal's own luck, even if it is not read.
+
+    Steps keep a run going while a task waits on something that they may change, so give a wait that
+    may never end a timeout. That is judged by what the step's code can reach by name, even if it
+    only reads it. What it reaches by `getattr`, or through a task that it starts, may be missed.
+
+    Args:
+        name: Its name in errors and the log, and that of its random stream.
+        values: An array of bools, integers or floats, indexed `[row, column]` with a row for each
+            y. It is copied, and fixes the layer's shape and type.
+        cell: The side of a cell.
+        origin: The corner of cell `[0, 0]` that has the least x and y.
+        step: A function `step(values, rng)` that returns the next array. It may change `values`,
+            which is a copy. `rng` is the layer's own numpy generator.
+        every: The step is taken at each multiple of this time, which is 1 by default.
+        outside: The value beyond the edges. Without it, a place there is an `IndexError`.
+        record: Whether to log the cells that change, and give the series and the metric
+            `"<name>.sum"`.
     """
 
     __slots__ = ()
@@ -215,10 +236,14 @@ class Layer(CheckedHandle):
         inside: Any = None,
         where: ArrayLike | None = None,
     ) -> int:
-        """Set the cells that meet all that is given, and say how many of them changed.
+        """Set the cells that meet all the conditions given, and return how many of them changed.
 
-        Their centres are `within` a distance `of` a place, and `inside` a polygon; and `where`, an
-        array of bools, is true for them. Heights play no part.
+        Args:
+            value: Their new value.
+            within: The greatest distance of a cell's centre from `of`. Heights play no part.
+            of: A point or an actor.
+            inside: A polygon that holds the cell's centre, as for `Pattern.inside`.
+            where: An array of bools in the layer's shape, which is true for the cell.
         """
         state: LayerState = self._state.for_write().up_to_date()
         raster, shape, what = state.raster, state.cells.array.shape, state.describe()

@@ -28,7 +28,7 @@ decode = msgspec.json.Decoder(dict).decode
 
 
 class LogError(ValueError):
-    """A file is not a log that this release can read."""
+    """A log cannot be read, lacks the record asked for, or is too large to replay."""
 
 
 class Record(dict[str, Any]):
@@ -59,7 +59,10 @@ EVERYTHING = Filter()
 
 
 class Log:
-    """The records of a run. Each iteration reads them afresh, so memory stays constant."""
+    """The records of a run, from `Run.log` or `read_log`.
+
+    Each iteration reads the records afresh, a line at a time, so memory does not grow with the log.
+    """
 
     def __init__(self, source: Path | bytes, wanted: Filter = EVERYTHING) -> None:
         self._source = source
@@ -70,10 +73,19 @@ class Log:
 
     @property
     def header(self) -> dict[str, Any]:
-        """The first line: format version, model, seed, parameters and versions."""
+        """The log's first line, with the format's version, the model, the seed and the settings."""
         return self._read_header(self._lines())
 
     def __iter__(self) -> Iterator[Record]:
+        """Give each record, as a dict whose fields are also attributes.
+
+        Write `record["items"]` for a field that is named like a method of `dict`. A file that was
+        cut off gives its whole records, and a `RuntimeWarning`.
+
+        Raises:
+            LogError: A line before the last is damaged, or a line has over 64 million characters.
+                The records before it are given first.
+        """
         actors, events, since, until, types, fields = self._wanted
         lines = self._lines()
         self._read_header(lines)
@@ -111,10 +123,19 @@ class Log:
         type: Any = None,
         fields: Mapping[str, Any] | None = None,
     ) -> Log:
-        """The records of an actor (or name), of an event, or from `since` to `until` inclusive.
+        """Give a log of the records that match every argument.
 
-        `type` is that of a message. `fields` gives values by name, as in {"message.room": 7}.
-        Each but the times also takes a list, of which any one will do.
+        Each argument but the times, and each value in `fields`, may be a list of choices.
+
+        Args:
+            actor: An actor or its name.
+            event: The name of an event.
+            since: The first time to include.
+            until: The last time to include.
+            resource: A resource, store, container or event, or its name.
+            type: A class of message or its name.
+            fields: Values by name, as in `{"message.room": 7}`. A field that is a list matches by
+                any of its items.
         """
         for name, time in (("since", since), ("until", until)):
             if time is not None and math.isnan(time):
@@ -137,7 +158,11 @@ class Log:
         return Log(self._source, wanted)
 
     def why(self, seq: int) -> Iterator[Record]:
-        """The record numbered `seq`, then its cause, and so on back, whatever `where` left out."""
+        """Give the record numbered `seq`, then its cause, and so on back, ignoring any `where`.
+
+        Raises:
+            LogError: The log has no such record.
+        """
         self._read_header(self._lines())
         while True:
             record = self._find(seq)
@@ -148,7 +173,7 @@ class Log:
             seq = cause
 
     def to_pandas(self) -> pandas.DataFrame:
-        """A row for each record, and a column for each field."""
+        """Give a row for each record and a column for each field. This needs the `frames` extra."""
         rows = [dict(record) for record in self]
         columns = ["t", "seq", "event", "actor", "cause", *(key for row in rows for key in row)]
         frame: pandas.DataFrame = import_extra("pandas", "frames").DataFrame(
@@ -287,7 +312,13 @@ def narrowed(names: frozenset[str] | None, given: Any, usage: str) -> frozenset[
 
 
 def read_log(path: str | os.PathLike[str]) -> Log:
-    """The log in the file at `path`."""
+    """Open the log in the file at `path`.
+
+    Other line ends, a byte-order mark and blank lines make no difference.
+
+    Raises:
+        LogError: The file is empty, a pipe, not a log, or in a newer format.
+    """
     file = Path(path).absolute()
     if file.is_fifo() or file.is_char_device():
         raise LogError(f"{path} is a pipe or a device, and a log is read twice: save it to a file")

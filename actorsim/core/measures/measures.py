@@ -14,7 +14,16 @@ from actorsim_clock.kernel import Handle, part, running
 
 
 class Tally(CheckedHandle):
-    """Statistics of separate observations, such as waits, from the end of the warm-up."""
+    """Statistics of separate observations, such as waits, from the end of the warm-up.
+
+    Its metrics are `"<name>.mean"`, and likewise `std` (of a sample), `min`, `max` and `count`. It
+    takes constant memory, unless it has `quantiles` or `record`.
+
+    Args:
+        name: The name of its metrics.
+        quantiles: The quantiles to report, interpolated as numpy does. 0.9 gives `"<name>.p90"`.
+        record: Whether to keep the observations, as a series and as a table of `t` and `value`.
+    """
 
     __slots__ = ()
 
@@ -29,7 +38,7 @@ class Tally(CheckedHandle):
             self._state.start()
 
     def add(self, x: float) -> None:
-        """Add an observation."""
+        """Add the observation `x`, which must be a finite number."""
         self._state.for_write().add(checks.finite(x, "an observation"))
 
     @property
@@ -39,13 +48,23 @@ class Tally(CheckedHandle):
 
     @property
     def mean(self) -> float:
-        """The mean of the observations since the warm-up; NaN if there are none."""
+        """The mean of the observations since the warm-up, or NaN if there are none."""
         state = self._state.for_read()
         return float(state.mean) if state.count else nan
 
 
 class Level(CheckedHandle):
-    """Statistics of a value over time, such as a stock, from the end of the warm-up."""
+    """Statistics of a value over time, such as a stock, from the end of the warm-up.
+
+    It has the metrics of a `Tally`, weighted by time. Its `count` is of changes, and its `min` and
+    `max` include values that lasted no time.
+
+    Args:
+        name: The name of its metrics.
+        initial: The value that it starts with.
+        record: Whether to keep the series of its values.
+        quantiles: The quantiles to report, such as `[0.5, 0.9]`.
+    """
 
     __slots__ = ()
 
@@ -64,7 +83,7 @@ class Level(CheckedHandle):
         self._state.start(start, record)
 
     def set(self, x: float) -> None:
-        """Set the value from now on."""
+        """Set the value from now on to `x`, which must be a finite number."""
         state = self._state.for_write()
         state.set(checks.finite(x, "the value of a Level"))
         if state.clock.sources:

@@ -111,7 +111,12 @@ def reading(name: str, read: Callable[[], Any], may_be_none: bool) -> Any:
 
 
 def gauge(name: str, read: Callable[[], float]) -> None:
-    """Make `read()` at the end of the run the metric `name`, and sample it if `every` is set."""
+    """Report a function's value at the end of the run as a metric.
+
+    Args:
+        name: The name of the metric, and of its series if the run has `every`.
+        read: A function of no arguments that returns a number. At a sample it may return None.
+    """
     readings: Readings = part(running("gauge()"), Readings)
     if not callable(not_async(read, f"the gauge {name!r}")):
         raise TypeError(f"the gauge {name!r} needs a function, as in lambda: ..., not {read!r}")

@@ -22,7 +22,13 @@ Columns = dict[str, list[Any]]
 
 
 class Table(CheckedHandle):
-    """A row for each thing that happened, with its time `t`, from the end of the warm-up."""
+    """A row for each thing that happened, with its time `t`, from the end of the warm-up.
+
+    A rehearsal adds no rows.
+
+    Args:
+        name: The name by which `Run.table` and `Run.columns` give it.
+    """
 
     __slots__ = ()
 
@@ -30,7 +36,10 @@ class Table(CheckedHandle):
         Handle.__init__(self, part(running("Table()"), Tables).new(name))
 
     def add(self, /, **row: Any) -> None:
-        """Add a row. A value that is not a number or text is kept as the log would write it."""
+        """Add a `row`, with a keyword for each column but `t`.
+
+        A value that is not a number or text is kept as the log would write it.
+        """
         if "t" in row:
             raise ValueError("a table has the column 't' already, for the time: rename yours")
         rows: Rows = self._state.for_write()

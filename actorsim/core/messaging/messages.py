@@ -15,7 +15,11 @@ from actorsim_clock.kernel import deep_copy
 # Type checkers would otherwise ask each subclass to say `frozen=True` again.
 @dataclass_transform(frozen_default=True)
 class Message(Struct, frozen=True):
-    """Subclass it and annotate its fields. Its class is what `receive` selects by."""
+    """The base class of messages. Subclass it, and annotate its fields.
+
+    It is a frozen msgspec struct, and hashes by its values. All recipients get the same object, so
+    put nothing in it that will change.
+    """
 
     def __hash__(self) -> int:
         return steady_hash(self)
@@ -54,7 +58,12 @@ M = TypeVar("M", bound=Message, covariant=True)
 
 
 class Mail(Struct, Generic[M], frozen=True, eq=False):
-    """A message, and who sent it when."""
+    """A message as it was received.
+
+    Attributes:
+        message: The `Message`.
+        sent_at: The time at which it was sent.
+    """
 
     message: M
     sent_at: float
@@ -64,7 +73,10 @@ class Mail(Struct, Generic[M], frozen=True, eq=False):
 
     @property
     def sender(self) -> Any:
-        """A read-only snapshot of the sender as it was when it sent. It can be given as `to=`."""
+        """A shallow, read-only snapshot of the sender as it was when it sent.
+
+        It equals the actor, and can be given as the `to` of a reply.
+        """
         return self._source.snapshot(self._values, self.sent_at)
 
     def __hash__(self) -> int:

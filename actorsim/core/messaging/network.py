@@ -40,10 +40,40 @@ class Network(kernel.State):
 def links(
     fn: Callable[..., float | Sequence[float] | None] | None, *, per_message: bool = False
 ) -> None:
-    """Model the network: `fn(sender, recipient)` gives a delay to add, or None to drop.
+    """Set the delays and the cuts between actors, for messages and for TCP and UDP.
 
-    It is asked for each recipient at send time. A list of delays sends a copy for each. With
-    `per_message`, it gets the message too. `links(None)` makes every link perfect again.
+    **Hosts.** An actor is a host, with its name as its host name and an IPv4 address from
+    127.1.0.0 up. Code that descends from no actor's behaviour, or that a thread starts, is on a
+    default host whose links are perfect. `localhost` is the caller's own host, within which there
+    is no delay. Any other name or address raises `OSError`. A stopped actor's sockets are closed.
+
+    **TCP.** Connecting takes a round trip, and a closed port refuses. Bytes arrive in order. At
+    most 256 KiB are on their way or unread, and then `drain` waits. On a cut link the retries are
+    Linux's: data is tried after 0.2, 0.4 and so on up to 120, and times out after 924.6, and
+    connecting times out after 131. An idle connection never notices a cut. A reset comes from a
+    crash, from closing with unread data or a zero `SO_LINGER`, and from writing to a closed peer.
+    One that meets a cut is lost, and the peer finds out when it next sends.
+
+    **UDP.** A datagram is lost on a cut link, and may overtake another or be duplicated. A
+    connected endpoint gets `ConnectionRefusedError` from a closed port. With `allow_broadcast`,
+    `"<broadcast>"` reaches every linked host that has the port open. An endpoint that has paused
+    reading keeps about 208 KiB, and loses the rest.
+
+    **Other calls.** TLS, raw and Unix sockets, `loop.sock_recv` and its kin, and
+    `anyio.create_tcp_listener` raise `NotImplementedError`. `::` and `::1` stand for their IPv4
+    forms. A socket given as `sock=` is closed and its address used, so bind it to a fixed port.
+    `get_extra_info("socket")` has no file number, so httpx opens a connection for each request.
+    Give aiohttp its `ThreadedResolver`, since aiodns uses the real network. A rehearsal that
+    reaches a server or connection of the real run raises `RehearsalLeak`. Many requests with no
+    delay are all in one instant, and may raise `Livelock`. A server that handles Ctrl-C itself, as
+    uvicorn does, has that signal only while the run advances.
+
+    Args:
+        fn: `fn(sender, recipient)` is called as each message or packet is sent. It returns a delay
+            to add, None for a cut, or a list of delays to send a copy after each. For a packet, an
+            infinite delay is a cut, and an error in `fn` ends the run whatever the sender catches.
+            `links(None)` makes every link perfect again.
+        per_message: Whether `fn` gets the message as a third argument. For a packet, that is None.
     """
     if fn is not None and not callable(fn):
         raise TypeError(f"links() takes a function of sender and recipient, not {fn!r}")

@@ -30,7 +30,16 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 
 
 class Expression:
-    """A value or a condition, to be worked out for an actor. Build one from `it`."""
+    """A value or a condition to work out for an actor later, such as `it.battery > 20`.
+
+    Build one from `it`, which stands for the actor, with its attributes and properties,
+    comparisons, arithmetic, `abs`, indexing and `is_in`. An ordering such as `<` is false when
+    either side is None.
+
+    Python cannot overload `and`, `or`, `not`, `in`, `is` or a chain such as `1 < it.a < 2`. Write
+    `(1 < it.a) & (it.a < 2)`, `|`, `~`, `is_in` and `== None`. For an attribute of an attribute,
+    such as `owner.name`, use a function of the actor in place of an expression.
+    """
 
     operands: tuple[Expression, ...] = ()
     nesting = 0
@@ -54,7 +63,7 @@ class Expression:
         return nodes
 
     def is_in(self, *choices: Any) -> Expression:
-        """Whether the value is one of `choices`: several arguments, or one collection."""
+        """Return the condition that the value is among `choices`, or in one collection."""
         only = choices[0] if len(choices) == 1 else None
         is_collection = isinstance(only, Iterable) and not isinstance(only, str | bytes)
         return Membership(self, tuple(choices[0]) if is_collection else choices)

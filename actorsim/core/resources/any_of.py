@@ -148,9 +148,18 @@ def hold_any(
     planning_time: float | None = None,
     planning_value: Any = PLANNING,
 ) -> HoldAny:
-    """Queue for all of `resources`, and hold the first that is granted, for an `async with` block.
+    """Hold one of several resources while an `async with` block lasts, and give that resource.
 
-    If several are free, it is the leftmost.
+    It takes the leftmost that is free. If none is, it waits in every queue, and is counted in each,
+    until one grants it.
+
+    Args:
+        *resources: The resources, in order of preference.
+        priority: Its place in each queue. Lower numbers go first.
+        amount: The number of units, all from one resource.
+        timeout: The longest wait, after which it raises `TimeoutError`.
+        planning_time: How long the wait takes in a rehearsal.
+        planning_value: What it then returns.
     """
     if not resources or not all(isinstance(resource, Resource) for resource in resources):
         raise TypeError(

@@ -139,7 +139,19 @@ def check_mixable(numbers: tuple[Any, ...]) -> None:
 
 
 class Container(FacilityHandle):
-    """Gets are served strictly in order, so a large one is never starved; so are puts."""
+    """An amount of something, such as fuel. Create it inside the model.
+
+    Gets are served strictly in order, and so are puts, so a small one waits behind a large one.
+    Floats are allowed their rounding: three gets of 0.1 empty a level of 0.3. `Decimal` and
+    `Fraction` amounts stay exact. With a name, it has the metrics of a `Store`.
+
+    Args:
+        level: The amount that it starts with.
+        capacity: The most that it holds.
+        name: Its name in reports and metrics. Without one, it is not measured.
+        quantiles: The quantiles to report, such as `[0.5, 0.9]`.
+        record: Whether to keep the series of its levels, such as `"<name>.level"`.
+    """
 
     __slots__ = ()
 
@@ -171,7 +183,7 @@ class Container(FacilityHandle):
 
     @property
     def capacity(self) -> float:
-        """It can be set. Lowering it spills nothing."""
+        """The most that it holds. It can be set, and lowering it spills nothing."""
         return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
@@ -188,7 +200,14 @@ class Container(FacilityHandle):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
-        """Wait until `amount` fits, and add it."""
+        """Wait until an amount fits, and add it.
+
+        Args:
+            amount: How much to add. More than the capacity is a `ValueError`.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         request = new_request(self._state, False, amount, planning_time)
         return waiting.called(
             "Container.put", waiting.waiting(request, timeout, planning_time, planning_value)
@@ -202,7 +221,14 @@ class Container(FacilityHandle):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
-        """Wait until `amount` is here, and remove it."""
+        """Wait until an amount is there, and remove it.
+
+        Args:
+            amount: How much to remove. More than the capacity is a `ValueError`.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         request = new_request(self._state, True, amount, planning_time)
         return waiting.called(
             "Container.get", waiting.waiting(request, timeout, planning_time, planning_value)

@@ -170,10 +170,21 @@ class Waiters(Sequence[Any]):
 
 
 class Facility(FacilityHandle):
-    """A queue of requests, for a subclass to grant. Keep its data in ordinary attributes.
+    """The base class for your own kind of resource: a queue of requests that a subclass grants.
 
-    A request is granted by `reserve`. Exactly one of `take` and `restore` follows, so a wait that
-    does not return takes nothing. With `overtaking`, one that is refused holds up no other.
+    Define `reserve` and `restore`, and optionally `take`, `describe` and `level`. A request is
+    granted by `reserve`, and exactly one of `take` and `restore` follows, so a wait that does not
+    return takes nothing. Call `super().__init__()` after setting the attributes that `level` reads.
+
+    Keep the data in ordinary attributes, of which a rehearsal gets copies. There, the requests of
+    others are granted and taken through your methods. What the rehearsing actor already holds stays
+    held, as it does after a crash, since only your class knows of it.
+
+    Args:
+        name: Its name in reports and metrics. With one, it is measured as a `Store` is.
+        overtaking: Whether `reserve` is tried on every request, and not only the head of the queue.
+        quantiles: The quantiles to report, such as `[0.5, 0.9]`.
+        record: Whether to keep the series of its levels, such as `"<name>.queue"`.
     """
 
     __slots__ = ()
@@ -195,18 +206,22 @@ class Facility(FacilityHandle):
             raise
 
     def reserve(self, wanted: Any) -> bool:
-        """Set aside what a request wants and return True, or change nothing and return False."""
+        """Set aside what is `wanted` and return True, or change nothing and return False.
+
+        It is called for the head of the queue after any change. An error goes to the task that
+        asked.
+        """
         raise NotImplementedError(f"{type(self).__name__} must define reserve(self, wanted)")
 
     def take(self, wanted: Any) -> Any:
-        """Hand over what was set aside, as the task resumes. It gives the result of the wait."""
+        """Hand over what was `wanted`, as the task resumes, and return the result of its wait."""
 
     def restore(self, wanted: Any) -> None:
-        """Undo `reserve`, for a task that was interrupted or cancelled before it could resume."""
+        """Put back what was `wanted`, if its task is interrupted or cancelled before it resumes."""
         raise NotImplementedError(f"{type(self).__name__} must define restore(self, wanted)")
 
     def describe(self, wanted: Any) -> str:
-        """What follows "waits for", in a deadlock report or a timeout."""
+        """Return the words for `wanted` that follow "waits for" in a report or a timeout."""
         return self.name if wanted is None else f"{wanted!r} from {self.name}"
 
     @property
@@ -216,7 +231,7 @@ class Facility(FacilityHandle):
 
     @property
     def waiting(self) -> Sequence[Any]:
-        """What each request that is not yet granted wants, in the order of service."""
+        """What each waiting request wants, in order of service, including the one being tried."""
         return Waiters(self)
 
     def request(
@@ -228,7 +243,15 @@ class Facility(FacilityHandle):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
-        """Queue for `wanted`, and give what `take` returns. Lower priority numbers go first."""
+        """Queue until `reserve` grants the request, and return what `take` returns.
+
+        Args:
+            wanted: Any value that your methods understand.
+            priority: Its place in the queue. Lower numbers go first.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         check_priority(priority)
         state = state_for(self._state, planning_time)
         kept = Kept(wanted, f"a request to {state.name}")
@@ -238,7 +261,12 @@ class Facility(FacilityHandle):
     def settle(self, after: float | None = None) -> None:
         """Grant what can now be granted, and measure. Call it after changing the attributes.
 
-        With `after`, do so that much later, in place of any such call that is still pending.
+        The methods that you define need not call it. If they do, the queue is tried until two
+        rounds grant nothing.
+
+        Args:
+            after: A delay after which to settle instead, for a grant that depends on time. It
+                replaces any such call that is still pending.
         """
         state = self._state.for_write()
         if after is None:

@@ -35,7 +35,11 @@ class EventState(FacilityState):
 
 
 class Event(FacilityHandle):
-    """Once set, it lets every wait through until it is cleared."""
+    """A signal that, once set, lets every wait through until it is cleared.
+
+    Args:
+        name: Its name in reports and the log.
+    """
 
     __slots__ = ()
 
@@ -49,11 +53,13 @@ class Event(FacilityHandle):
         state.settle()
 
     def clear(self) -> None:
+        """Unset the event, so that later waits block until it is set again."""
         state = self._state.for_write()
         state.signal = None
         state.clock.announce(state)
 
     def is_set(self) -> bool:
+        """Return whether the event is set."""
         return self._state.for_read().signal is not None
 
     def wait(
@@ -63,7 +69,13 @@ class Event(FacilityHandle):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
-        """Wait until the event is set, and give its value."""
+        """Wait until the event is set, and return the value that it was set with.
+
+        Args:
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         state = waiting.state_for(self._state, planning_time)
         request = facility.new_request(state, state.takers, None, 0)
         return waiting.waiting(request, timeout, planning_time, planning_value)

@@ -410,6 +410,7 @@ class FacilityHandle(CheckedHandle):
 
     @property
     def name(self) -> str:
+        """The name that it was given, or else a generated one."""
         return str(self._state.name)
 
     def __repr__(self) -> str:

@@ -25,9 +25,12 @@ RESUMED = "resumed"
 
 
 class Preempted(NamedTuple):
-    """The `cause` of the interrupt that a holder gets: who took which resource, held since when.
+    """The `cause` of the `Interrupted` that an evicted holder gets.
 
-    `by` is None if it was a task with no actor, or the end of a shift.
+    Attributes:
+        by: The actor that took its place. It is None for a task with no actor, or a shift's end.
+        resource: The resource that it lost.
+        since: The time from which it had held the resource.
     """
 
     by: Any
@@ -498,9 +501,34 @@ def new_hold(
 
 
 class Resource(FacilityHandle):
-    """Lower priority numbers go first, and equals in order of arrival.
+    """A number of units that tasks queue for and hold. Create it inside the model.
 
-    In a rehearsal, each other holder lets go `planning_hold` after its grant; without that, never.
+    Lower priority numbers go first, and equals in order of arrival. An amount is granted whole, so
+    a small request waits behind a large one.
+
+    For every kind of resource, a wait that can be granted at once returns without letting other
+    tasks run. A wait that does not return takes nothing, even if it ends in the instant of its
+    grant.
+
+    With a name, it gives these metrics, each after `"<name>."`.
+
+    - `wait.*` is a `Tally` of the waits that were granted, and `queue.*` a `Level` of those
+      waiting.
+    - `timeouts` counts the waits that their own `timeout` ended, and `unserved` those that still
+      wait at the end. Neither is in `wait.*`.
+    - `holders.*` is a `Level` of the units in use.
+    - `utilisation` is the busy time over the integral of the greater of capacity and holders.
+
+    Args:
+        capacity: The number of units.
+        preemptive: Whether a request evicts less urgent holders, if that makes room for it. The
+            least urgent go first, and the latest among equals. Each gets `Interrupted`, with a
+            `Preempted` as its cause.
+        name: Its name in reports and metrics. Without one, it is not measured.
+        quantiles: The quantiles to report, such as `[0.5, 0.9]`.
+        record: Whether to keep the series of its levels, such as `"<name>.queue"`.
+        planning_hold: In a rehearsal, how long after its grant another task leaves a `hold` block.
+            Without it, that task is taken never to leave.
     """
 
     __slots__ = ()
@@ -526,25 +554,27 @@ class Resource(FacilityHandle):
 
     @property
     def holders(self) -> int:
-        """How many hold it. A hold of an amount counts as that many."""
+        """The number of units in use."""
         return int(self._state.for_read().in_use)
 
     @property
     def waiting(self) -> int:
-        """How many wait for it."""
+        """The number of requests in the queue."""
         return int(self._state.for_read().takers.size)
 
     @property
     def queue(self) -> tuple[QueuedRequest, ...]:
         """The requests that wait now, in order of service.
 
-        Each has its `actor`, `amount` and `since`, and a `priority` that can be set.
+        Each has its `actor`, which may be None, and its `amount`, `since` and `priority`. Setting
+        `priority` moves the request at once, and may preempt. Among its new equals it keeps its
+        order of arrival. That has no effect on a request that no longer waits.
         """
         return tuple([QueuedRequest(self, it) for it in self._state.for_read().takers.members()])
 
     @property
     def capacity(self) -> float:
-        """It can be set, until the next shift if there is one. Lowering it evicts nobody."""
+        """The number of units. Setting it evicts nobody, and lasts until the next shift."""
         return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
@@ -560,9 +590,17 @@ class Resource(FacilityHandle):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Hold:
-        """Hold `amount` of it, all or nothing, for an `async with` block.
+        """Queue for the resource, and hold it while an `async with` block lasts.
 
-        `timeout` covers only the wait.
+        Args:
+            priority: Its place in the queue. Lower numbers go first.
+            timeout: The longest wait in the queue, after which it raises `TimeoutError`.
+            amount: The number of units, which are granted together.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+
+        Raises:
+            ValueError: The amount is above any capacity that the resource has had.
         """
         state = self._state
         waiting.state_for(state, planning_time)
@@ -580,9 +618,17 @@ class Resource(FacilityHandle):
         timeout: float | None = None,
         planning_time: float | None = None,
     ) -> kernel.Waiting[None]:
-        """Hold it for `duration` in all. After a preemption, queue again for the rest.
+        """Queue for the resource, and hold it for a length of time in all.
 
-        `timeout` covers each wait in the queue.
+        After a preemption it queues for the rest, ahead of others of its priority. Each spell in
+        the queue is measured as a wait.
+
+        Args:
+            duration: How long to hold it.
+            priority: Its place in the queue. Lower numbers go first.
+            amount: The number of units, which are granted together.
+            timeout: The longest of each wait in the queue, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
         """
         hold = Resource.hold(self, priority, timeout, amount=amount, planning_time=planning_time)
         work = use(hold, kernel.duration(duration, "the duration of use()"))
@@ -595,9 +641,16 @@ class Resource(FacilityHandle):
         period: float | None = None,
         preempt: bool = False,
     ) -> None:
-        """Set the capacity by pairs of (time, capacity), which repeat from t=0 with `period`.
+        """Have the capacity follow shifts.
 
-        With `preempt`, a lower capacity evicts the least urgent holders; without, they finish.
+        A shift begins before anything else in its instant. Shifts keep a run going only while they
+        could serve or evict someone, so they hide no deadlock.
+
+        Args:
+            shifts: Pairs of a time, counted from t=0, and the capacity from then on.
+            period: The time after which the shifts repeat.
+            preempt: Whether a fall in capacity evicts the least urgent holders. Otherwise they
+                finish.
         """
         self._state.for_write().follow(Shifts(shifts, period, bool(preempt)))
 

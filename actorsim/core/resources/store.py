@@ -337,7 +337,19 @@ class Items(Sequence[T]):
 
 
 class Store(FacilityHandle, Generic[T]):
-    """Items leave oldest first. A get whose filter matches nothing holds up no other."""
+    """A queue of items, which leave oldest first. Create it inside the model.
+
+    With a name, it has a `Resource`'s metrics `wait.*`, `queue.*`, `timeouts` and `unserved`, and
+    `level.*` for the number of items. With a finite capacity it has `put_wait.*` and `put_queue.*`.
+
+    Args:
+        capacity: The most items that it holds. A put never hands over directly, so a capacity of 0
+            lets nothing through.
+        items: The items that it starts with.
+        name: Its name in reports and metrics. Without one, it is not measured.
+        quantiles: The quantiles to report, such as `[0.5, 0.9]`.
+        record: Whether to keep the series of its levels, such as `"<name>.level"`.
+    """
 
     __slots__ = ()
 
@@ -361,11 +373,12 @@ class Store(FacilityHandle, Generic[T]):
 
     @property
     def items(self) -> Sequence[T]:
+        """A read-only view of the items, oldest first, without those already granted to a get."""
         return Items(self._state)
 
     @property
     def capacity(self) -> float:
-        """It can be set. Lowering it throws nothing out."""
+        """The most items that it holds. It can be set, and lowering it throws nothing out."""
         return self._state.for_read().capacity  # type: ignore[no-any-return]
 
     @capacity.setter
@@ -380,7 +393,14 @@ class Store(FacilityHandle, Generic[T]):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[Any]:
-        """Wait for room, and add `item`."""
+        """Wait for room, and add an item. A plain function can call `spawn(store.put, item)`.
+
+        Args:
+            item: Any object.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+        """
         request = new_put(self._state, item, planning_time)
         return waiting.called(
             "Store.put", waiting.waiting(request, timeout, planning_time, planning_value)
@@ -426,10 +446,17 @@ class Store(FacilityHandle, Generic[T]):
         planning_time: Any = None,
         planning_value: Any = PLANNING,
     ) -> Any:
-        """Wait for an item that passes `filter`, and take the oldest, or the least by `key`.
+        """Wait for an item, and remove and return it. A get that matches nothing holds up no other.
 
-        Each is a function of the item, or an expression such as `it.charge >= 80`. An item that
-        comes to pass the filter is taken at that exact time. `every` is as for `until`.
+        Args:
+            filter: A function of the item, or an expression such as `it.charge >= 80`, that it must
+                pass. It follows the rules of `until`, so an item that comes to pass is taken at
+                that exact time.
+            key: A function or an expression. The least item by it is taken, in place of the oldest.
+            every: The step at which to try a filter that cannot be solved for, as for `until`.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
         """
         request = new_get(self._state, filter, key, every, planning_time)
         return waiting.waiting(request, timeout, planning_time, planning_value)
@@ -443,9 +470,19 @@ class Store(FacilityHandle, Generic[T]):
         planning_time: float | None = None,
         planning_value: Any = PLANNING,
     ) -> Waiting[list[T]]:
-        """Wait for `size` items, and take the oldest together.
+        """Wait for several items, and remove and return the oldest as a list.
 
-        After `within`, take those that there are, even if that is none.
+        Until then they stay in the store, where any other get may take them.
+
+        Args:
+            size: The number of items.
+            within: The time after which it takes those that there are, even if that is none.
+            timeout: The longest wait, after which it raises `TimeoutError`.
+            planning_time: How long the wait takes in a rehearsal.
+            planning_value: What it then returns.
+
+        Raises:
+            ValueError: There is no `within`, and `size` is above the capacity.
         """
         state = waiting.state_for(self._state, planning_time)
         if not 1 <= whole(size, "the size of a batch") < inf:

@@ -15,7 +15,7 @@ Model: TypeAlias = Callable[..., Coroutine[Any, Any, T]]
 
 
 class ModelError(TypeError):
-    """A model cannot be loaded, or cannot be run with the parameters given."""
+    """Raised when a model cannot be loaded, or cannot be run with the parameters given."""
 
 
 def name_of(model: object) -> str:

@@ -22,9 +22,20 @@ T = TypeVar("T", covariant=True)
 
 @dataclass(frozen=True, eq=False)
 class Run(Generic[T]):
-    """`value` is what the model returned, or None if `until` or `stop()` came first.
+    """The results of a run that has ended. In a notebook, a logged run shows its replay.
 
-    `log` is None unless the run was logged.
+    Attributes:
+        value: What the model returned, or None if the run ended first.
+        now: The time at which the run ended.
+        seed: The seed of its random streams.
+        metrics: The figures of every measure by name, with NaN where there is no data.
+        blocked: The tasks that were waiting for something that nothing scheduled would bring. It
+            may also list one in `asyncio.gather`, a task group or an asyncio timeout that would
+            have gone on after `until`.
+        gridlocks: The circles of tasks that were waiting for each other.
+        messages: The count of every copy of every message. Its `addressed` is the sum of
+            `received`, `in_mailbox`, `in_flight` and `dropped`, which is a dict by reason.
+        log: The run's `Log`, or None if it was not logged.
     """
 
     value: T
@@ -47,7 +58,17 @@ class Run(Generic[T]):
         return [name for name, series in self._series.items() if series.times]
 
     def series(self, name: str) -> tuple[list[float], list[Any]]:
-        """The times and values of something recorded: each change, or each sample of `every`."""
+        """Return the times and values of a recorded series, warm-up included.
+
+        There is a point for each change, and for a linear attribute one for each change of rate, so
+        that straight lines join them. If the run had `every`, the points are its samples instead.
+
+        Args:
+            name: One of `series_names`, such as `"till.queue"` or `"Robot-1.charge"`.
+
+        Raises:
+            KeyError: No such series was kept.
+        """
         series = self._kept(name)
         if self._every is not None:
             return series.sampled(takewhile(self.now.__ge__, sample_times(self._every)))
@@ -78,11 +99,18 @@ class Run(Generic[T]):
         return list(self._tables)
 
     def table(self, name: str) -> pandas.DataFrame:
-        """The rows of a `Table`, or of a `Tally` that records, each with its time `t`."""
+        """Return a table's rows as a pandas DataFrame, which needs the `frames` extra.
+
+        Args:
+            name: The name of a `Table`, or of a `Tally` with `record=True`.
+
+        Raises:
+            KeyError: No such table was kept.
+        """
         return as_frame(self.columns(name))
 
     def columns(self, name: str) -> dict[str, list[Any]]:
-        """As `table`, in plain lists."""
+        """Return the table `name` as a dict of lists, with None where a row had no such column."""
         if name not in self._tables:
             raise KeyError(
                 f"no table {name!r} was kept; one needs a Table, or a Tally with record=True. "

@@ -34,9 +34,14 @@ P = ParamSpec("P")
 
 
 class Simulation(Generic[T]):
-    """A run that goes on only when it is told to. It takes the settings of `run`.
+    """A run that advances only when it is told to. It takes the arguments of `run`.
 
-    Between calls, its actors can be read but not changed. Leaving a `with` block finishes it.
+    A run in steps gives the same log and metrics as a run in one, and several may be open at once.
+    Leaving a `with` block finishes it. A failure of the model, or Ctrl-C, ends it with no results.
+
+    Between steps, its actors, resources and log file can be read. Changing something or using a
+    pattern needs `call`. So does a distance or a route between two bare points, if the run has its
+    own space or closed lanes.
     """
 
     _run_class: type[Run[Any]] = Run
@@ -123,7 +128,7 @@ class Simulation(Generic[T]):
 
     @property
     def next_time(self) -> float:
-        """When the next thing is scheduled; infinite if nothing is, or if the run has ended."""
+        """The time of the next event. It is infinite if there is none, or the run has ended."""
         return self._clock.next_time() if self._clock.has_work() and not self.ended else inf
 
     @property
@@ -134,7 +139,7 @@ class Simulation(Generic[T]):
 
     @property
     def value(self) -> T:
-        """What the model returned; None until it has."""
+        """What the model returned, or None until it has."""
         return self._main.value if self._run is None else self._run.value
 
     @property
@@ -146,9 +151,14 @@ class Simulation(Generic[T]):
             return self._readings.metrics()
 
     def advance(self, time: float | None = None) -> None:
-        """Run to `time`, its events included, whether or not the model returns on the way.
+        """Run to a time, its events included, whether or not the model returns on the way.
 
-        With no time, run to the end as `run` does: to `until`, or else until the model returns.
+        Args:
+            time: The time to reach. With None, it goes to the end, as `run` does.
+
+        Raises:
+            ValueError: The time is in the past, or after `until`.
+            RuntimeError: The simulation has ended.
         """
         end = self._until if time is None else self._checked_time(time)
         with self._inside("advance", even_if_ended=False):
@@ -169,9 +179,14 @@ class Simulation(Generic[T]):
     @overload
     def call(self, fn: Callable[P, R], /, *args: P.args, **keywords: P.kwargs) -> R: ...
     def call(self, fn: Any, /, *args: Any, **keywords: Any) -> Any:
-        """Call `fn` inside the run, at this instant, and give its result.
+        """Call `fn(*args, **keywords)` inside the run, at the present time, and return its result.
 
-        If that is awaitable, time advances until it is done. An error of its own ends no run.
+        What is already due runs before the call, and what the call wakes runs after it. If the
+        result is awaitable, time advances until it is done. A task is awaitable, so to leave one
+        running, start it in a function that returns nothing.
+
+        An exception of `fn`, or a timeout or deadlock of what it awaits, reaches the caller and
+        does not end the run.
         """
         if not callable(fn):
             raise TypeError(
@@ -192,7 +207,7 @@ class Simulation(Generic[T]):
                     self._drive(self.now, None)
 
     def finish(self) -> Run[T]:
-        """End the run as of now, and give its results. A second call gives them again."""
+        """End the run at the present time, and return its `Run`. A second call returns the same."""
         if self._run is not None:
             return self._run
         with self._inside("be finished"):

@@ -33,11 +33,17 @@ __all__ = [
 
 
 class Instructions(actorsim_scripts.Instructions):
-    """A set of instructions, empty at first. In `a | b`, the right side wins."""
+    """A set of instructions for scripts, with their error handlers. A new one is empty."""
 
     @classmethod
     def standard(cls) -> Self:
-        """A new set that holds the standard instructions."""
+        """Return a new set of the standard instructions. Its `help()` describes each.
+
+        `Go 7` finds the place `7` or `"7"`. `Grab` and `Drop` work on lists, in which an item that
+        is not text goes by its `name`, or else its `str()`. `Set` converts by the attribute's
+        annotation, and cannot reach `name`, `position` or a name that starts with `_`. The package
+        `actorsim_scripts` alone has only `Wait`, `Emit`, `Expect` and `Log`.
+        """
         instructions = super().standard()
         instructions.add("Go", check=places.check_destination, resumable=True)(places.go)
         instructions.add("Grab")(places.grab)

@@ -12,7 +12,11 @@ from actorsim_scripts import InstructionError, emit
 
 
 class ScriptMessage(Message, frozen=True):
-    """What the instruction `Send` sends."""
+    """The message that the instruction `Send` sends.
+
+    Attributes:
+        text: The text on the line.
+    """
 
     text: str
 

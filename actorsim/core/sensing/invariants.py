@@ -65,9 +65,16 @@ class Violation(Condition):
 
 
 def always(name: str, holds: Callable[[], object] | Query, *, every: float | None = None) -> None:
-    """Fail the run with `AssertionError` at the exact time at which `holds()` is first false.
+    """Fail the run with `AssertionError` at the exact time at which a condition is first false.
 
-    `holds` and `every` are as for `until`.
+    It is judged last in each instant, after the tasks that conditions have woken. Allow for
+    rounding: `until(lambda: d.fuel <= 10)` may leave 9.999999999999986, so write the invariant as
+    `d.fuel >= 10 - 1e-9`.
+
+    Args:
+        name: The name of the invariant, for the error.
+        holds: A function or a pattern, as for `until`.
+        every: The step at which to try a condition that cannot be solved for.
     """
     clock = kernel.running("always()")
     if not isinstance(name, str):

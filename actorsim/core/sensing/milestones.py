@@ -116,10 +116,18 @@ def milestone(
     between: tuple[float, float] | None = None,
     every: float | None = None,
 ) -> None:
-    """Give the metrics "<name>.reached" and "<name>.time", the exact time at which `holds` does.
+    """Measure whether and when a condition first holds. It does not keep a run going.
 
-    It counts only at the times `between` two, both included, and only if `provided` has held until
-    then. Each condition is a function or a pattern, as for `until`, and so is `every`.
+    Its metrics are `"<name>.reached"`, which is 0 or 1, and `"<name>.time"`, which is left out if
+    it was not reached. A value that crosses into the goal reaches it, even if an event at that very
+    time takes it out again.
+
+    Args:
+        name: The name of its metrics.
+        holds: The goal, which is a function or a pattern, as for `until`.
+        provided: A condition that must hold from this call until just before the goal does.
+        between: The first and the last time at which the goal counts.
+        every: The step at which to try a condition that cannot be solved for.
     """
     if isinstance(holds, Query) and (provided, between, every) == (None, None, None):
         try:

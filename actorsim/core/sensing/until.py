@@ -117,9 +117,45 @@ def until(
     timeout: float | None = None,
     every: float | None = None,
 ) -> kernel.Waiting[None]:
-    """Wait for the exact time at which `condition()` is true, or at which a pattern has a match.
+    """Wait for the exact time at which a condition holds, even between events.
 
-    The function is called often, and for times to come, so it must change nothing. One that cannot
-    be solved for is refused, unless it has `every`, a step at which to look.
+    It returns at once if the condition holds, and the condition still holds as the task resumes.
+    Events are judged as their instant ends, so a change that is undone in that instant is not seen.
+    An equality is met at its one instant, and `now() > 5` at the first float that makes it true.
+
+    The function is called often, for times to come, and with objects that stand for the changing
+    numbers. So it must not change anything, draw a random number, or keep or cache what it reads.
+    Those objects pass `isinstance(x, float)`, but not `type(x) is float`. If the function raises,
+    the waiting task gets the error at the time when it first does.
+
+    These can be solved for, through any helpers, properties and control flow.
+
+    - Linear attributes, coordinates, `now`, `distance`, `displacement`, `velocity` and layers.
+    - A pattern's `count`, `exists`, `sum`, `nearest` and the rest, if the centre of any `within` is
+      an actor or a fixed point.
+    - `+`, `-`, `*`, `/`, `//`, `%`, whole powers, `** 0.5`, comparisons, `abs`, `round`, `int`,
+      `math.floor`, `min`, `max` and `sum`. The limit is degree 16 in time, which allows a sum of
+      about four changing distances.
+    - numpy's scalars, and `np.sum`, `np.mean`, `np.max` and `np.dot` of lists.
+    - Whatever changes only at events, in any function.
+
+    A changing value cannot be solved for in `float`, `math.exp`, `math.sqrt`, `math.hypot`,
+    `statistics.mean`, an array of floats or a ufunc. On the `Earth`, nor can a changing latitude or
+    longitude, and a changing distance can only be compared with a number.
+
+    The wait keeps a run going unless its condition is known never to hold. A condition on actors,
+    patterns, resources and the stage is evaluated only when they change. One that can reach other
+    data, such as an array or `knowledge`, costs an evaluation after each instant.
+
+    Args:
+        condition: A function of no arguments, or a pattern, which holds while it has a match.
+        timeout: The longest wait, after which it raises `TimeoutError`.
+        every: While the condition cannot be solved for, try it after each instant and at each
+            multiple of this step. That keeps the run going.
+
+    Raises:
+        TypeError: The condition cannot be solved for, and there is no `every`.
+        RuntimeError: The condition drew a random number, though not every draw is noticed. Or a
+            million turns or steps of its values, with nothing else to do, have not settled it.
     """
     return waiting.waiting(UntilHolds(condition, every), timeout, None, None)

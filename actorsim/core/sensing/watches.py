@@ -31,7 +31,13 @@ MANY_UNREAD = 10_000
 
 
 class Change(NamedTuple, Generic[A]):
-    """At `time`, `actor` came to match a pattern if `entered`, and otherwise ceased to."""
+    """An actor's entry to a watched pattern, or its exit.
+
+    Attributes:
+        actor: The actor.
+        entered: True if it came to match, and False if it ceased to.
+        time: The time at which it did.
+    """
 
     actor: A
     entered: bool
@@ -271,7 +277,21 @@ class Get(kernel.Wait):
 
 
 class Watch(kernel.Handle, Generic[A]):
-    """The changes of a pattern, from `pattern.watch()` until it is closed."""
+    """The changes of a pattern, from `Pattern.watch`. Read them with `async for` or `get`.
+
+    It lasts until its `with` block ends or it is closed. It begins with an entry for each present
+    match. Then come all changes, in order of time and then of the actors' creation, whether from
+    motion, a rate, an assignment, creation or stopping. A crashed actor is still seen.
+
+    - Each actor's entries and exits alternate. An edge counts as inside, so a pass that only
+      touches an area is an entry and an exit.
+    - Changes queue until they are read. It warns once if 10,000 more are unread than it has
+      matches.
+    - It keeps a run going only while a change is still to come, so waiting for one that cannot come
+      is a `Deadlock`. Motion round a torus is followed for 10,000 laps before that is concluded.
+    - If the pattern raises, the watch ends and its reader gets the exception.
+    - A rehearsal that is given an open watch reads its own copy.
+    """
 
     __slots__ = ()
 
@@ -307,7 +327,14 @@ class Watch(kernel.Handle, Generic[A]):
         return f"<Watch of {self._state.watched.label}>"
 
     def get(self, *, timeout: float | None = None) -> kernel.Waiting[Change[A]]:
-        """Take the oldest unread change, waiting if there is none."""
+        """Take the oldest unread `Change`, waiting if there is none.
+
+        Args:
+            timeout: The longest wait, after which it raises `TimeoutError`.
+
+        Raises:
+            RuntimeError: The watch is closed, and all its changes have been read.
+        """
         at_end = RuntimeError(
             "this watch is closed, and all its changes have been read. Read it inside its `with` "
             "block, or with `async for`, which ends here."
@@ -496,13 +523,27 @@ def nearness(actor: Any, radius: float, of: Place, caller: str) -> Subject:
 def until_within(
     actor: Placed, radius: float, of: Place, *, timeout: float | None = None
 ) -> kernel.Waiting[None]:
-    """Wait until `actor` is at most `radius` from a point or an actor. Both may be moving."""
+    """Wait until an actor is at most a distance from a place. Both may be moving.
+
+    Args:
+        actor: The actor.
+        radius: The distance.
+        of: A point or another actor.
+        timeout: The longest wait, after which it raises `TimeoutError`.
+    """
     return until_match(nearness(actor, radius, of, "until_within()"), True, "{}", timeout)
 
 
 def until_beyond(
     actor: Placed, radius: float, of: Place, *, timeout: float | None = None
 ) -> kernel.Waiting[None]:
-    """Wait until `actor` is more than `radius` from a point or an actor, or has stopped."""
+    """Wait until an actor is more than a distance from a place, or has been stopped.
+
+    Args:
+        actor: The actor.
+        radius: The distance.
+        of: A point or another actor.
+        timeout: The longest wait, after which it raises `TimeoutError`.
+    """
     subject = nearness(actor, radius, of, "until_beyond()")
     return until_match(subject, False, "the end of {}", timeout)

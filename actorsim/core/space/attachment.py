@@ -87,7 +87,16 @@ class Attachment:
 
 
 def attached(rider: Placed, to: Placed) -> AbstractContextManager[None]:
-    """While a `with` block lasts, `rider` keeps its present offset from the actor `to`."""
+    """Have one actor ride on another, at its present offset, while a `with` block lasts.
+
+    The rider follows all of its carrier's motion, jumps included, and stays where it is when the
+    block ends. It may carry others in turn. A cycle of riders is an error, and so is moving a rider
+    in any other way. An actor in a `Traffic` may carry, but must be removed from it to ride.
+
+    Args:
+        rider: The actor that is carried.
+        to: The actor that carries it.
+    """
     motion.check_actor(rider, "the rider of attached()")
     motion.check_actor(to, "to= in attached()")
     return Attachment(rider, to)

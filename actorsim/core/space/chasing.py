@@ -216,7 +216,20 @@ def interception(
 def chase(
     actor: Placed, target: Placed, *, speed: float, within: float = 0, timeout: float | None = None
 ) -> kernel.Waiting[None]:
-    """Go for the earliest meeting with `target`, steering afresh whenever its course changes."""
+    """Move an actor until it meets another.
+
+    It steers for the earliest meeting with the target's present course, corners included, and
+    afresh whenever that changes. If it can never catch up, it heads for where the target is, in
+    ever longer legs: give such a chase a timeout, or it ends in an error. An interrupt leaves the
+    chaser where it is.
+
+    Args:
+        actor: The chaser.
+        target: The actor to meet. One that has stopped is chased to where it stands.
+        speed: The distance per unit of time.
+        within: The distance from the target at which the chase ends.
+        timeout: The longest chase, after which it raises `TimeoutError`.
+    """
     motion.check_actor(actor, "the chaser in chase()")
     motion.check_actor(target, "the target of chase()")
     wait = Chase(live_state(actor), motion.living(target), speed, within)

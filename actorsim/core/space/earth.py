@@ -11,9 +11,19 @@ from actorsim.core.space.spaces import Space, difference, height
 
 
 class Earth(Space):
-    """Positions are (latitude, longitude) in degrees, with an optional altitude.
+    """The WGS84 ellipsoid. Pass it to `space`. It needs the `geo` extra.
 
-    Lengths are metres along geodesics, and vectors are (north, east), or (north, east, up).
+    - A position is (latitude, longitude) in degrees, with an optional altitude in metres. A
+      latitude past 90 is an error, and longitudes wrap.
+    - A length is in metres along the geodesic. With altitudes, it is the hypotenuse of that and the
+      climb. A leg of a `move` follows the geodesic, at a steady speed and rate of climb.
+    - A velocity, a displacement or a rider's offset is (north, east) or (north, east, up) in
+      metres.
+    - A polygon's corners are (latitude, longitude), shapely's too, and are joined by geodesics. It
+      may reach 8,000 km from its centre, and its edges are true to 4 mm for each 1,000 km of that.
+    - A crossing that goes less than 1 mm past a radius may be missed.
+
+    Maps, layers, `Actor.moving`, `Pattern.visible` and watches of a cone are refused.
     """
 
     curvature = 1 / 6_335_000

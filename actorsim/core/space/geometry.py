@@ -72,7 +72,10 @@ def ends_of(a: Place, b: Place, space: Space, what: str) -> tuple[Point, Point]:
 
 
 def distance(a: Place, b: Place) -> float:
-    """The shortest distance between two points or actors. A missing z counts as 0."""
+    """Return the shortest distance between `a` and `b`, each a point or an actor.
+
+    A missing z counts as 0.
+    """
     clock = kernel.innermost()
     if clock is not None and clock.probe is not None:
         return clock.probe.distance(a, b)  # type: ignore[no-any-return]
@@ -83,7 +86,10 @@ def distance(a: Place, b: Place) -> float:
 
 
 def displacement(a: Place, b: Place) -> tuple[Any, ...]:
-    """The shortest way from `a` to `b`, as a vector. On the Earth, metres north and east."""
+    """Return the shortest way from the point or actor `a` to `b`, as a vector.
+
+    On the `Earth` it is in metres north and east.
+    """
     clock = kernel.innermost()
     if clock is not None and clock.probe is not None:
         return clock.probe.displacement(a, b)  # type: ignore[no-any-return]
@@ -93,7 +99,10 @@ def displacement(a: Place, b: Place) -> tuple[Any, ...]:
 
 
 def velocity(actor: Placed) -> tuple[Any, ...]:
-    """How fast the actor is moving along each axis. On the Earth, metres north and east."""
+    """Return the velocity of `actor` from now on, whatever moves it.
+
+    On the `Earth` it is in metres north and east, per unit of time.
+    """
     if not states.is_actor(actor):
         raise TypeError(f"velocity() takes an actor, not {actor!r}")
     state = states.state_of(actor)

@@ -85,7 +85,16 @@ class Space:
 
 
 class Torus(Space):
-    """A rectangle from (0, 0) to (`width`, `height`), whose opposite edges are joined."""
+    """A rectangle from (0, 0) whose opposite edges are joined. Pass it to `space`.
+
+    Positions wrap, except for a third coordinate, and `move` takes the short way. A polygon's
+    corners are not wrapped, so with a width of 100, one from x=90 to x=110 lies across the seam. It
+    may reach at most three times round.
+
+    Attributes:
+        width: Its extent in x.
+        height: Its extent in y.
+    """
 
     width: float
     height: float
@@ -238,7 +247,17 @@ def space_in_use(clock: kernel.Clock) -> Space:
 
 
 def space(space: Space | None = None) -> Space:
-    """Set the run's space to a `Torus` or the `Earth`, before any position; or just give it."""
+    """Set the run's space, and return it. With no argument, return the present one.
+
+    Distance, motion, patterns, watches and rehearsals all follow it. Maps need the plane, which is
+    the default.
+
+    Args:
+        space: A `Torus` or the `Earth`.
+
+    Raises:
+        RuntimeError: The run already has a position, a watch or a layer.
+    """
     clock = kernel.running("space()")
     setting = setting_of(clock)
     if space is None:

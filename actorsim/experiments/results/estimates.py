@@ -20,9 +20,22 @@ SMALL = 1e-4
 
 @dataclass(frozen=True)
 class Estimate:
-    """The mean of `n` replications, and its confidence interval: NaN where there is none.
+    """A mean over replications, with its confidence interval.
 
-    `missing` counts the replications that failed, or in which the value was absent or NaN.
+    The interval is Student's t interval, with three exceptions. A metric that is always a bool, or
+    the int 0 or 1, gets Wilson's interval, and a difference of two gets Tango's. The probability
+    from `rare` gets one that allows for its skew. Any other value that never varied has both ends
+    at its mean, which does not rule out a rarer outcome.
+
+    Attributes:
+        mean: The mean of the `n` values.
+        low: The interval's lower end, or NaN if there is none, as for one replication.
+        high: Its upper end, likewise.
+        n: How many replications gave a value.
+        missing: How many failed, or gave no value or NaN. The mean is biased if being missing
+            depends on the value. A value that a measured attribute never had in a run is not
+            missing: its share there is 0.
+        confidence: The interval's level.
     """
 
     mean: float

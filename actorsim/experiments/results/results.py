@@ -31,9 +31,17 @@ class Failure:
 
 
 class Results:
-    """Name a scenario by its swept parameters, as in `estimate("wait.mean", servers=2)`.
+    """What an experiment found. It prints as its `summary`, and shows as tables in a notebook.
 
-    A named scenario is `scenario="more"`. Where several names are taken, `*` and `?` are wildcards.
+    Choose a scenario by its parameters, as in `estimate("wait.mean", servers=2)`, by its name, as
+    in `scenario="more"`, or by its row in a design, as in `scenario=3`. A choice that does not fit
+    exactly one scenario raises `ValueError`, and an unknown metric raises `KeyError`.
+
+    Methods that take several names accept the wildcards `*` and `?`. With no names they give the
+    main metrics, which leave out each measure's `.std`, `.min`, `.max` and `.count`.
+
+    Frames need the `frames` extra. They have a column for each parameter that varies, with the
+    prefix `param.` if its name is taken.
     """
 
     def __init__(self, record: Record) -> None:
@@ -47,28 +55,36 @@ class Results:
 
     @property
     def replications(self) -> int:
-        """How many each scenario had, failures included; if interrupted, the most that any had."""
+        """The runs of each scenario, failures included. After Ctrl-C, the most that any had."""
         return self._record.replications
 
     @property
     def metric_names(self) -> list[str]:
+        """The name of every metric that any replication gave."""
         return list(self._record.metrics)
 
     @property
     def series_names(self) -> list[str]:
+        """The names that `series` takes. There are none unless `every` was given."""
         return list(self._record.series_names)
 
     @property
     def table_names(self) -> list[str]:
+        """The names that `table` takes."""
         return list(self._record.table_names)
 
     @property
     def warnings(self) -> dict[str, int]:
-        """Each warning, and how many runs gave it."""
+        """Each warning, and how many runs gave it. Those that differ only in numbers are one."""
         return {each.text: each.runs for each in self._record.warnings}
 
     @property
     def failures(self) -> list[Failure]:
+        """The replications that raised, or whose worker died.
+
+        Each has `scenario`, `replication`, `seed`, `error` and `traceback`. To repeat one, give
+        `run` its seed and the same settings. For a task group, `error` is the first inside it.
+        """
         return [
             Failure(
                 self._plan.values_of(outcome.job.scenario),
@@ -82,30 +98,52 @@ class Results:
 
     @property
     def gridlocked(self) -> list[tuple[dict[str, Any], int]]:
-        """The scenario and the seed of each replication that ended with a gridlock."""
+        """The scenario and seed of each run that ended in a gridlock. Estimates include them."""
         jobs = [outcome.job for outcome in self._record.gridlocked]
         return [(self._plan.values_of(job.scenario), job.seed) for job in jobs]
 
     def estimate(self, metric: str, /, **scenario: Any) -> Estimate:
-        """The mean of `metric` over the replications of one scenario."""
+        """Estimate the mean of a metric in one scenario.
+
+        For a milestone, `NAME.reached` is the probability of reaching it, and `NAME.time` is over
+        the replications that did.
+
+        Args:
+            metric: The metric's name.
+            **scenario: The values that choose the scenario.
+        """
         self._record.check(metric, self._record.metrics)
         return self._record.estimate(metric, self._plan.find(scenario))
 
     def compare(
         self, metric: str, a: Mapping[str, Any] | str, b: Mapping[str, Any] | str, **within: Any
     ) -> Estimate:
-        """The mean of a - b, over the seeds for which both scenarios gave `metric`.
+        """Estimate a - b, from the differences for each seed at which both gave the metric.
 
-        `within` has the swept parameters that the two have in common.
+        Args:
+            metric: The metric's name.
+            a: A scenario's name, or a dict of the values that choose it.
+            b: The scenario to subtract, given likewise.
+            **within: The values that the two have in common.
         """
         self._record.check(metric, self._record.metrics)
         sides = (self._plan.find(side, **within) for side in (a, b))
         return self._record.difference(metric, *sides)
 
     def best(self, metric: str, /, maximise: bool = False, **within: Any) -> Best:
-        """The scenario with the least mean of `metric`, and the rivals that cannot be ruled out.
+        """Find the scenario with the least mean of a metric, and the rivals not ruled out.
 
-        With `maximise`, the greatest. `within` keeps to the scenarios that have those values.
+        The method is subset selection on paired samples (Nelson and others, 2001). Of k scenarios
+        at 95%, one is ruled out if another beats it in a one-sided test at 5% / (k - 1). A
+        scenario in which the metric is ever missing can neither be the best nor be ruled out.
+
+        Args:
+            metric: The metric's name.
+            maximise: Whether to look for the greatest mean instead.
+            **within: Only the scenarios with these values take part.
+
+        Raises:
+            ValueError: No scenario has the metric in every replication.
         """
         record, plan = self._record, self._plan
         record.check(metric, record.metrics)
@@ -120,22 +158,47 @@ class Results:
         )
 
     def series(self, name: str, /, **scenario: Any) -> tuple[list[float], list[Estimate]]:
-        """The sample times of `every`, and the estimate at each."""
+        """Give the sample times of `every`, and an estimate of a series at each.
+
+        A replication that has ended is missing from later times, so set `until`.
+
+        Args:
+            name: A recorded series of numbers, a gauge or a SLAM measure. For a milestone,
+                `NAME.reached` is the probability of having reached it by each time.
+            **scenario: The values that choose the scenario.
+        """
         self._record.check_series(name)
         return self._record.series(name, self._plan.find(scenario))
 
     def suggest_warmup(self, series: str, /, **scenario: Any) -> float:
-        """When the mean of `series` has settled, by MSER-5. A ValueError if it has not."""
+        """Give the time by which a series has settled, to pass as `warmup`.
+
+        The method is MSER-5 on the mean over replications: of the batches of five samples, it
+        drops as many as leave the least standard error. For a model with a daily cycle, make
+        `every` a whole day, or a fifth of one.
+
+        Args:
+            series: One of `series_names`.
+            **scenario: The values that choose the scenario.
+
+        Raises:
+            ValueError: The run is too short. It has fewer than 50 samples, the cut falls in its
+                second half, or the replications agree at 99% that the rest still drifts.
+        """
         self._record.check_series(series)
         return suggested_warmup(self._record, series, self._plan.find(scenario))
 
     def table(self, name: str) -> pandas.DataFrame:
-        """The rows of every run's `Table` of that name, with their scenario and replication."""
+        """Give the rows of every run's `Table` called `name`, with scenario and replication."""
         self._record.check(name, self._record.table_names, "table")
         return as_frame(rows.joined_table(self._record, name))
 
     def estimates(self, *metrics: str) -> pandas.DataFrame:
-        """A row for each scenario's estimate of each of `metrics`, or else of the main ones."""
+        """Give a row for each scenario's estimate of each of `metrics`, or of the main ones.
+
+        The columns are `metric`, the scenario's, `mean`, `low`, `high`, `n` and `missing`. Each
+        metric's rows are in the order of the scenarios, and so of a design's rows.
+        """
         record, plan = self._record, self._plan
         found = [
             [metric, *plan.columns_of(each).values(), *astuple(record.estimate(metric, each))]
@@ -149,9 +212,16 @@ class Results:
         return frame
 
     def summary(self, *metrics: str, compare: str | None = None) -> str:
-        """Tables of estimates and of paired differences, for `metrics` or else the main ones.
+        """Give tables of the estimates, and of their paired differences from the first scenario.
 
-        With `compare`, a swept parameter, the differences are within each level of the others.
+        A `*` marks a difference whose interval excludes 0. One that never varied must also pass
+        the sign test, which at 95% takes six replications. More than 12 estimates, of several
+        metrics and scenarios, make one table of means and margins.
+
+        Args:
+            *metrics: The metrics to show, or else the main ones.
+            compare: A swept parameter along which to take the differences, within each level of
+                the others.
         """
         self._plan.baseline_of(0, compare)
         names = self._record.select(metrics, self._record.metrics)
@@ -159,14 +229,19 @@ class Results:
         return layout.as_text([*parts, *self._warning_notes()])
 
     def plot(self, *names: str) -> Figure:
-        """A matplotlib figure with a panel for each metric and series, or for those named."""
+        """Draw a panel for each of the metrics and series in `names`, or for the main ones.
+
+        This needs the `plot` extra. The figure's `savefig` replaces only an empty file or an
+        earlier plot, and otherwise raises `FileExistsError`. It knows a plot by its metadata,
+        which PGF and raw pixels lack.
+        """
         import_extra("matplotlib", "plot")
         from actorsim.experiments.results.plots import draw
 
         return draw(self._record, names)
 
     def to_pandas(self) -> pandas.DataFrame:
-        """One row for each replication of each scenario."""
+        """Give a row for each run, with its replication, seed, scenario, metrics and error."""
         frames = import_extra("pandas", "frames")
         headings = rows.headings(self._record)
         frame: pandas.DataFrame = frames.DataFrame(rows.rows(self._record), columns=headings)
@@ -177,7 +252,14 @@ class Results:
     @overload
     def to_csv(self, path: str | os.PathLike[str]) -> None: ...
     def to_csv(self, path: str | os.PathLike[str] | None = None) -> str | None:
-        """Write the rows of `to_pandas` to `path`, or else return them as text."""
+        """Write the rows of `to_pandas` to `path`, or with no path return them as text.
+
+        Text that starts with `=`, `+`, `-` or `@` gets an apostrophe in front, so that a
+        spreadsheet does not run it. Control characters other than tabs and line feeds are escaped.
+
+        Raises:
+            FileExistsError: The file holds something other than an experiment's rows.
+        """
         text = rows.as_csv(self._record)
         if path is None:
             return text

@@ -13,11 +13,16 @@ from actorsim.experiments.results.record import Record
 
 @dataclass(frozen=True)
 class Best:
-    """`scenario` has the parameters of the best mean, and `estimate` is that mean.
+    """The scenario with the best mean, and its rivals, from `Results.best`.
 
-    `rivals` are those that cannot be ruled out, most promising first. The true best is `scenario`
-    or one of them, with the experiment's confidence. `name` and each of `rival_names` are None
-    unless the scenarios are named.
+    The true best is among these, with the experiment's confidence.
+
+    Attributes:
+        scenario: Its parameters, including the experiment's `params`, ready to pass to `run`.
+        rivals: The parameters of those that cannot be ruled out, most promising first.
+        estimate: The best mean, which luck tends to flatter.
+        name: The scenario's name, or None if the scenarios have none.
+        rival_names: The name of each rival, likewise.
     """
 
     scenario: dict[str, Any]

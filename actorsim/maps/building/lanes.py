@@ -19,11 +19,19 @@ from actorsim_clock.kernel import suggestion
 
 @dataclass(frozen=True)
 class Lane:
-    """A way between two nodes: straight, or through the points `via`.
+    """A way between two nodes of a map.
 
-    `length` is for a lane that is longer or shorter than it is drawn. An actor stands for `delay`
-    before it moves along the lane, as for a door to open. A traffic lets only one actor at a time
-    into the lanes that have the same `group`.
+    Attributes:
+        start: The node at one end.
+        end: The node at the other end. With `via`, it may be `start` again.
+        one_way: Whether the lane leads only from `start` to `end`.
+        speed_limit: The greatest speed on the lane, if it has one.
+        via: The points at which the lane bends.
+        length: The true length of a lane that is not drawn to scale.
+        delay: How long an actor stands before it gets onto the lane, as for a door to open. An
+            actor that stops on the lane does not wait again to go on.
+        group: Any name. A traffic lets one actor at a time onto the lanes of a group and the
+            nodes between them.
     """
 
     start: Hashable

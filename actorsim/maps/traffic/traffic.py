@@ -24,14 +24,28 @@ ON_NODES = "traffic keeps to the nodes"
 
 
 class Traffic(Handle, Navigator):
-    """Moves actors on the map `floor` so that they never collide.
+    """Moves actors on a map so that they never collide.
 
-    An actor holds the node on which it stands, and while on a lane both its ends. No node has two
-    holders, and lanes that cross exclude each other. With a `spacing`, the rule is instead that no
-    two actors are ever nearer than that. A lift, and a group of lanes, takes one actor at a time.
+    An actor holds the node on which it stands. On a lane, it holds both ends and any node that the
+    lane runs over. No node has two holders, and lanes that cross exclude each other. A lift, and a
+    group of lanes, takes one actor at a time. Actors outside this traffic are not seen.
+    `actor in traffic` says whether an actor is in it.
 
-    A traffic with a `name` measures "<name>.delay", which is how much longer each trip takes than
-    it would on an empty map; "<name>.unserved"; and each lift's "utilisation" and "wait".
+    A traffic with a name has these metrics:
+
+    - `<name>.delay.*` tallies each trip that arrives: its time, less what it would need on an
+      empty map with every lift there.
+    - `<name>.unserved` counts the actors in `go` with no booking to their goal as the run ends.
+    - `<name>.<lift>.utilisation` is the share of the time in which the cabin carries an actor or
+      is on its way to one.
+    - `<name>.<lift>.wait.*` tallies how long each rider stood still on its booked way to the lift.
+
+    Args:
+        floor: The map.
+        name: The traffic's name in metrics and in the log.
+        spacing: If given, actors do not hold lanes, and instead never come nearer than this, on
+            parallel lanes too. They follow and queue about this closely. One stops at once behind
+            another that stops, and may back up by less than twice the spacing.
     """
 
     __slots__ = ()
@@ -60,7 +74,7 @@ class Traffic(Handle, Navigator):
 
     @property
     def map(self) -> Map:
-        """The map on which the actors move."""
+        """The map on which the actors move. Close a lane with `traffic.map.close(a, b)`."""
         floor: Map = self._state.floor
         return floor
 
@@ -70,7 +84,11 @@ class Traffic(Handle, Navigator):
         return self._state.schedule.roads.spacing or None
 
     def add(self, actor: Actor) -> None:
-        """Give `actor` the node where it stands. From then on, only this traffic can move it."""
+        """Give `actor` the node where it stands. Until it is removed, nothing else may move it.
+
+        Raises:
+            ValueError: The actor is not on a node, its node is taken, or it was already added.
+        """
         state, pilot = self._state.for_write(), Pilot(actor)
         if pilot.number in state.actors:
             raise ValueError(f"{actor.name} is in {state.name} already")
@@ -79,7 +97,10 @@ class Traffic(Handle, Navigator):
         state.add(actor, places.node_of(state.layout.graph, actor, ValueError, why))
 
     def remove(self, actor: Actor) -> None:
-        """Stop `actor` where it is, and free its holds. A `go` in progress raises `NoRoute`."""
+        """Stop `actor` where it is, and free what it holds.
+
+        A `go` in progress raises `NoRoute`. Stopping an actor also removes it.
+        """
         self._state.for_write().remove(actor)
 
     def go(
@@ -93,12 +114,49 @@ class Traffic(Handle, Navigator):
         priority: float = 0,
         turn_rate: float | None = None,
     ) -> Waiting[None]:
-        """Book the earliest arrival at the node `place` that earlier bookings leave, and go.
+        """Book the earliest arrival that earlier bookings allow, and follow that booking.
 
-        If other actors keep the goal or bar every way, drive up and queue. `stay` says that the
-        actor will leave within that long of arriving, so that others can book behind it. A lower
-        `priority` displaces the bookings of a higher one. With a `turn_rate`, in degrees in a unit
-        of time, the actor stops to turn.
+        The actor waits or goes round as needed. This is safe-interval path planning (Phillips and
+        Likhachev, 2011). If another actor keeps the goal or bars every way, this one drives as
+        near as it can without shutting anyone in, and queues. A queue is tried by priority, and
+        then in the order of the calls.
+
+        Actors that wait in `go` make way for each other, into sidings and out of dead ends. A jam
+        of up to 10 actors is searched through 5,000 positions, or 100,000 if it is confined to 40
+        nodes. A harder one may stay a gridlock. An idle actor moves only if it is `yielding`.
+
+        A rehearsal gives the true time of arrival, unless the booking later changes. It is
+        "blocked" if it must wait for an idle actor to leave. A booking changes in these cases:
+
+        - A lane closes, or an actor halts, is added or overstays in the way. This actor finishes
+          its lane, and books again.
+        - The way out of its lift closes. It rides to a stop where it can get out, and stays in
+          the shaft if there is none.
+        - A more urgent trip displaces it.
+        - It is on a detour of a tenth or more, and the direct way clears and is quicker.
+        - With no `stay`, it would shut in another actor. Both are booked again if both can then
+          arrive, provided that this one has not finished its first lane, or had to wait to book.
+
+        After an interrupt, a cancellation or a timeout, the actor stays where it is and keeps
+        what it holds, even in a lift. If its lane then closes, it leaves by the way that it came.
+
+        Args:
+            actor: An actor that was added to this traffic.
+            place: A place that is on a node.
+            speed: The actor's speed wherever no limit is lower.
+            timeout: The longest that the whole trip may take, queueing included.
+            stay: A promise to leave within this long of arriving, so that others can book through
+                the goal and behind it. The booking then includes a way out, which the actor drives
+                only if its next trip must wait, and in a crowd it may not be quite the earliest.
+                Without a stay, the actor keeps its goal until it next goes.
+            priority: A lower number displaces the bookings of higher ones, where those actors can
+                get out of the way.
+            turn_rate: If given, the actor stops to turn, by this many degrees in a unit of time.
+                It needs no turn before its first trip or after a lift.
+
+        Raises:
+            NoRoute: The place is not on a node, no open lanes lead there, or the actor is removed.
+            TimeoutError: The timeout passed first.
         """
         state = self._state.for_write()
         graph = state.layout.graph

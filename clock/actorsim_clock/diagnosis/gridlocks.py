@@ -28,7 +28,25 @@ UNKNOWN = None
 
 
 class Gridlock(NamedTuple):
-    """Tasks that wait, with no timeout, only for holds or nodes that each other have."""
+    """A circle of tasks that wait, with no timeout, for holds or nodes that the others have.
+
+    The circle can run through resources, traffic, awaited tasks, `first` and `all_of`. Any doubt
+    counts as a way out, so these are never reported:
+
+    - A circle through another wait, such as an event, a store, `asyncio.gather` or a task group.
+    - A holder that a request or a shift could evict.
+    - A task that may be cancelled, by a race or by a deadline of asyncio's or anyio's. While any
+      such deadline is set, that includes every task in a `gather` or a task group.
+    - A jam that would clear if every actor that can still move were to leave. An actor can move if
+      the behaviour that last called its `go`, or once that has ended a later one, can still run.
+      If none of its behaviours has moved it, any of them counts.
+    - A jam that would clear if a closed lane opened, provided that the lane has been reopened
+      before and the task that closed it can still run.
+
+    Attributes:
+        since: When the last of the tasks began to wait.
+        blocked: The tasks of the circle. Those that only queue behind it are in `Run.blocked`.
+    """
 
     since: float
     blocked: list[Blocked]

@@ -339,7 +339,11 @@ def running(what: str) -> Clock:
 
 
 def now() -> float:
-    """The simulated time."""
+    """Return the simulated time, a float that starts at 0.
+
+    Times are compared exactly, so `0.1 + 0.2` is later than `0.3`. Where ties matter, choose a unit
+    that makes the times whole numbers.
+    """
     clock = running("now()")
     return clock.now if clock.probe is None else clock.probe.now()
 
@@ -351,6 +355,6 @@ def stop() -> None:
 
 
 def rehearsing() -> bool:
-    """Whether the caller runs inside a rehearsal."""
+    """Return whether the caller runs inside a rehearsal. That is false in a future of `foresee`."""
     clock = innermost()
     return clock is not None and clock.parent is not None

@@ -242,10 +242,14 @@ def new_race(caller: str, arguments: tuple[Awaitable[Any], ...], needed: int) ->
 
 
 async def first(*waits: Awaitable[Any]) -> tuple[int, Any]:
-    """The index and the value of the first of `waits` to complete.
+    """Wait for the first of the `waits`, and return its index and its value.
 
-    They start from left to right. The others are withdrawn in the winner's step: a losing
-    coroutine is cancelled and keeps its earlier effects, and a losing task runs on.
+    They start from left to right. The others are withdrawn in the winner's step, so
+    `first(a.get(), b.get())` takes from only one `Store`. A losing coroutine is cancelled and keeps
+    its earlier effects, and a losing task runs on. As with any cancellation, a losing anyio stream
+    loses an item that it was given in that instant.
+
+    If one fails, the rest are withdrawn and its exception is raised.
     """
     if not waits:
         raise ValueError("first() of nothing would wait for ever: give it at least one wait")
@@ -259,7 +263,11 @@ async def first(*waits: Awaitable[Any]) -> tuple[int, Any]:
 
 
 async def all_of(*waits: Awaitable[Any]) -> list[Any]:
-    """The values of all `waits`, in order. If one fails, the rest are withdrawn."""
+    """Wait for all of the `waits`, and return a list of their values in the order given.
+
+    They start from left to right. If one fails, the rest are withdrawn and its exception is raised.
+    Those that had finished keep their effects.
+    """
     race = new_race("all_of()", waits, len(waits))
     try:
         await race.wait()

@@ -21,7 +21,14 @@ IS_COMPILED = COMPILED
 
 
 class Planning(enum.Enum):
-    """The type of `PLANNING`, the result of a wait that a rehearsal only pretended to make."""
+    """The type of `PLANNING`, which a wait with a `planning_time` returns in a rehearsal.
+
+    Such a wait takes exactly that long, touches nothing, and returns its `planning_value`, which is
+    `PLANNING` by default. If its `timeout` is shorter, it times out. A real run ignores both.
+
+    Attributes:
+        PLANNING: Its only member.
+    """
 
     PLANNING = "PLANNING"
 
@@ -199,7 +206,17 @@ def sleep(delay: float, *, planning_time: float) -> Waiting[Planning | None]: ..
 @overload
 def sleep(delay: float, *, planning_time: float, planning_value: T) -> Waiting[T | None]: ...
 def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLANNING) -> Any:
-    """Wait for `delay` units of simulated time."""
+    """Wait for a length of simulated time.
+
+    Args:
+        delay: How long to wait. With 0, everything that is already due runs first. An infinite
+            delay never ends.
+        planning_time: How long the wait takes in a rehearsal.
+        planning_value: What it then returns.
+
+    Raises:
+        ValueError: The delay is negative or NaN.
+    """
     clock = clocks.running("sleep()")
     if planning_time is not None and (
         stand_in := planned(clock, planning_time, planning_value, None)
@@ -213,7 +230,11 @@ def sleep(delay: float, *, planning_time: Any = None, planning_value: Any = PLAN
 
 
 def sleep_until(time: float) -> Waiting[None]:
-    """Wait until the clock shows exactly `time`."""
+    """Wait until the clock shows exactly `time`, which `sleep` could miss by rounding.
+
+    Raises:
+        ValueError: The time is in the past.
+    """
     clock = clocks.running("sleep_until()")
     if not time >= clock.now:
         raise ValueError(

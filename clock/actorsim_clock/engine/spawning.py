@@ -63,6 +63,16 @@ def spawn(
     fn: Callable[P, Coroutine[Any, Any, T]], /, *args: P.args, **keywords: P.kwargs
 ) -> typed.Task[T]: ...
 def spawn(fn: Any, /, *args: Any, name: Any = None, **keywords: Any) -> Any:  # type: ignore[misc]
-    """Run `fn(*args, **keywords)` as a task called `name`, from when the caller next waits."""
+    """Start `fn(*args, **keywords)` as a task, which first runs when the caller next waits.
+
+    Args:
+        fn: An async function. To pass it a keyword called `name`, use `functools.partial`.
+        *args: Its positional arguments.
+        name: The task's name in reports and the log. By default it is the function's.
+        **keywords: Its keyword arguments.
+
+    Returns:
+        The `Task`. If it fails while nobody awaits it, the run fails.
+    """
     clock = clocks.running("spawn()")
     return launch(clock, call_async(fn, args, "spawn", keywords), ownership.acting(clock), name)

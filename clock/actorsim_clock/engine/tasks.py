@@ -56,7 +56,15 @@ RETURNED = object()
 
 
 class Task(Outcome):
-    """A coroutine on the clock. `clock.task_class` is the subclass that asyncio recognises."""
+    """A running coroutine, from `spawn` or `Actor.start`.
+
+    Await it for its result. It has `cancel`, `done`, `result` and the other methods of asyncio's
+    tasks. Sleeping tasks that one step cancels wake in the order that they were created.
+
+    Attributes:
+        daemon: Set it to True to leave the task out of deadlock reports and `Run.blocked`, as for a
+            server whose normal state is to wait.
+    """
 
     __slots__ = (
         "actor",
@@ -220,7 +228,12 @@ class Task(Outcome):
         return True
 
     def interrupt(self, cause: object = None) -> None:
-        """Raise `Interrupted(cause)` where the task waits. A finished task is left alone."""
+        """Raise `Interrupted(cause)` where the task waits.
+
+        A finished task is left alone, and one that has not begun gets it at its first wait. Several
+        interrupts are raised in order, each at a wait of its own. If the task was awaiting another
+        task, that one runs on.
+        """
         self.inject(Interrupted(cause))
 
     def inject(self, error: BaseException) -> None:

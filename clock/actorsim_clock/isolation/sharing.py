@@ -31,7 +31,12 @@ def root_of(clock: Clock) -> Clock:
 
 
 def shared(value: T) -> T:
-    """Let rehearsals use `value` itself, not a copy. For large things that nobody changes."""
+    """Have rehearsals use `value` itself and not a copy, and return it.
+
+    It is for large values that nobody changes, since a rehearsal's changes to it are real. So are
+    those of a function that only it holds. Reach its parts through it: a part that also has a name
+    of its own is copied.
+    """
     clock = innermost()
     (ALWAYS_SHARED if clock is None else root_of(clock).part(Sharing).values)[id(value)] = value
     return value

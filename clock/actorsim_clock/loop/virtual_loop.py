@@ -36,10 +36,49 @@ THREADS_LOCK = threading.RLock()
 
 
 class VirtualLoop(Scheduling, NoRealWorld, asyncio.AbstractEventLoop):  # type: ignore[misc]
-    """An event loop in simulated time: a loop factory for `asyncio.Runner` and `anyio.run`.
+    """An asyncio event loop in simulated time, in which a second is one unit.
 
-    `with loop:` makes it the running loop, in place of any other, so that its clock can advance.
-    A `seed` also seeds `random` and `numpy.random` for that time. Without one, streams have 0.
+    `run` makes one for you. It also serves as the `loop_factory` of `asyncio.Runner`, or in the
+    `backend_options` of `anyio.run`. Code written for asyncio or anyio runs unchanged.
+
+    **Threads.** A job is work in `asyncio.to_thread`, `run_in_executor` or anyio's `to_thread`.
+
+    - The clock waits for a job, so it takes no simulated time. Time passes only while it waits in
+      `anyio.from_thread.run` or `run_coroutine_threadsafe(...).result()`. At most 32 of asyncio's
+      jobs may wait so at once; past 40 of anyio's, its limiter holds up the next.
+    - Calls and results arrive in the order that the jobs began, so a job must not wait for a later
+      one. Jobs that share a file, a database or a list should take turns with a `Resource`.
+    - A job may read actors, resources and measures, which waits for its turn, and use `actor.rng`
+      and `actor.log`. A change raises `OutsideRun` unless it goes through the loop, as do `now`,
+      `rng`, `stage` and samplers. Pass plain values to let slow jobs overlap.
+    - Cancelling the await does not stop a job, and its result and log entries are dropped. From
+      4.17, anyio lets its jobs finish first.
+    - The clock waits for no other thread, so the run may time out or end before one answers. A call
+      from one is a `RuntimeError`, unless a job is waiting for that new thread. In place of
+      `asyncio.wrap_future`, write `await asyncio.to_thread(future.result)`.
+
+    **Differences from asyncio's loop.**
+
+    - Raw sockets, pipes, subprocesses and signal handlers raise `NotImplementedError`.
+    - `time.monotonic` and `datetime.now` still read the wall clock. Debug mode does nothing.
+    - Polling with `sleep(0)`, or swallowing a cancel scope's cancellation in a loop, is a
+      `Livelock`. After a timer has re-armed itself 100 times in an instant, the clock moves on by a
+      nanosecond.
+    - `asyncio.wait` and `as_completed` order futures that are not tasks by memory address, and
+      anyio does so with the tasks that wait on a stream which is closed. Such an order may differ
+      between runs. Pass tasks, and give each task its own `clone()` of a stream.
+    - A failed callback, or a dropped future whose exception was not retrieved, fails the run unless
+      the loop has an exception handler. If the future is in a reference cycle, it is only logged.
+      Cancelling a task that has already failed does not retrieve its exception.
+    - `asyncio.all_tasks` leaves out tasks from `spawn` and `Actor.start`. A task made with
+      `asyncio.Task(eager_start=True)` cannot begin with one of actorsim's waits.
+    - `call_soon_threadsafe` runs its callback once nothing else is due in that instant, and
+      `run_until_complete` may give other tasks one more step.
+
+    Args:
+        seed: The seed of the random streams, `random` and `numpy.random`, as for `run`.
+        shuffle: Whether to break ties by the seed.
+        livelock_limit: The most steps that one instant may take.
     """
 
     # The numbers of tasks that failed in this instant, while there was an exception handler.
