@@ -36,7 +36,7 @@ class Run(core.Run[T]):
         has a row for each value. A tally's observations are dots, and a gauge's are joined dots.
 
         Args:
-            *series: For each panel, one of `series_names`, a glob such as "*.fuel", or the name
+            *series: For each panel, one of `series_names`, a glob such as `"*.fuel"`, or the name
                 of an actor or a resource. With none, the first six series are drawn.
 
         Returns:
