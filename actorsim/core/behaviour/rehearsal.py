@@ -240,7 +240,7 @@ def report(
     # A rehearsal always has a log, so one within another would pay for this in an unlogged run.
     if real.clock.parent is None:
         log.rehearsals = log.rehearsals or RecentRehearsals()
-        number = log.rehearsals.add(real.clock.now, real.actor, fn, args, knowledge)
+        number = log.rehearsals.add(real.name, real.clock.now, ended, fn, args, knowledge)
     found = (rehearsal.outcome, ended, motions, [abridged(arg) for arg in args], value, attributes)
     log.aside(
         records.Rehearsed, real.name, (behaviour, *found, blocked, number, *givens(fn, knowledge))

@@ -39,6 +39,8 @@ class Recorder:
         cause = ABSENT if clock.cause < 0 else clock.cause
         self.write(kind(*((clock.now, seq, kind.NAME, who, cause) + fields)))  # noqa: RUF005
         self.seq = seq + 1
+        if self.rehearsals is not None and (kind is records.Motion or kind is records.Stop):
+            self.rehearsals.forget(actor)
         return seq
 
     def aside(self, kind: Any, actor: str | None, fields: tuple[Any, ...]) -> int:
@@ -64,7 +66,7 @@ class Recorder:
 
     def behaviour_called(self, actor: Any, fn: Any, args: Any, keywords: Any) -> None:
         if self.rehearsals is not None:
-            number = self.rehearsals.take(actor, fn, args, keywords)
+            number = self.rehearsals.take(name_of(actor), self.clock.now, actor, fn, args, keywords)
             if number is not None:
                 self.aside(records.AsRehearsed, name_of(actor), (number,))
 

@@ -1,8 +1,13 @@
-"""Recent rehearsals, remembered so that the log can tell when one is carried out."""
+"""Open decisions, remembered so that the log can tell which option is carried out.
+
+A decision is an actor's rehearsals of one instant. It is used up when the actor starts anything or
+moves. A plain `await` of an option may leave no trace, so a decision also lapses once there has
+been time for the shortest.
+"""
 
 from __future__ import annotations
 
-from collections import OrderedDict, deque
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -11,15 +16,15 @@ from typing import Any, NamedTuple
 
 from actorsim_clock import kernel
 
-# Rehearsals hold the model's objects, so those of earlier instants are kept only to these limits.
-MAX_ACTORS = 10_000
-MAX_FOR_AN_ACTOR = 100
+# An actor may bid for one job while its bid for another is still unanswered.
+MAX_OPEN_DECISIONS = 10
 MAX_ITEMS_COPIED = 100
 
 
 class Candidate(NamedTuple):
     number: int
     time: float
+    ended: float
     fn: Any
     call: list[Any]
     knowledge: dict[Any, Any]
@@ -28,38 +33,39 @@ class Candidate(NamedTuple):
 class RecentRehearsals:
     def __init__(self) -> None:
         self.count = 0
-        self.by_actor: OrderedDict[int, tuple[Any, deque[Candidate]]] = OrderedDict()
+        self.by_name: dict[str | None, deque[list[Candidate]]] = defaultdict(deque)
 
-    def add(self, now: float, actor: Any, fn: Any, args: Any, knowledge: Any) -> int:
+    def add(self, name: str, now: float, ended: float, fn: Any, args: Any, knowledge: Any) -> int:
         """Remember a rehearsal, and give its number."""
-        # The entry holds the actor, so that its id is not used again.
-        _, own = self.by_actor.setdefault(id(actor), (actor, deque()))
-        self.by_actor.move_to_end(id(actor))
+        decisions = self.by_name[name]
+        if not decisions or decisions[-1][0].time < now:
+            decisions.append([])
+            while len(decisions) > MAX_OPEN_DECISIONS or has_lapsed(decisions[0], now):
+                decisions.popleft()
         given = {key: snapshot(value) for key, value in dict(knowledge or {}).items()}
-        own.append(Candidate(self.count, now, fn, call_of(fn, args, {}), given))
-        while len(own) > MAX_FOR_AN_ACTOR and own[0].time < now:
-            own.popleft()
-        while len(self.by_actor) > MAX_ACTORS:
-            _, oldest = next(iter(self.by_actor.values()))
-            if oldest and oldest[-1].time == now:
-                break
-            self.by_actor.popitem(last=False)
+        decisions[-1].append(Candidate(self.count, now, ended, fn, call_of(fn, args, {}), given))
         self.count += 1
         return self.count - 1
 
-    def take(self, actor: Any, fn: Any, args: Any, keywords: Mapping[str, Any]) -> int | None:
-        """The number of the actor's latest rehearsal of this call. All such are then forgotten."""
-        _, own = self.by_actor.get(id(actor), (actor, None))
+    def forget(self, name: str | None) -> None:
+        self.by_name.pop(name, None)
+
+    def take(
+        self, name: str | None, now: float, actor: Any, fn: Any, args: Any, keywords: Any
+    ) -> int | None:
+        """Use up the actor's decisions. Returns the number of its last rehearsal of this call."""
+        decisions = self.by_name.pop(name, ())
+        own = [one for options in decisions if not has_lapsed(options, now) for one in options]
         if not own:
             return None
         call = call_of(fn, args, keywords)
         found = [one for one in own if is_equal(one.call, call) and knows(actor, one.knowledge)]
-        if not found:
-            return None
-        numbers = {one.number for one in found}
-        self.by_actor[id(actor)] = actor, deque(one for one in own if one.number not in numbers)
         # Two scripts of one text may differ in their handlers, so the very same script goes first.
-        return max((is_equal(one.fn, fn), one.number) for one in found)[1]
+        return max((is_equal(one.fn, fn), one.number) for one in found)[1] if found else None
+
+
+def has_lapsed(decision: list[Candidate], now: float) -> bool:
+    return any(one.time < now and one.ended <= now for one in decision)
 
 
 def call_of(fn: Any, args: Any, keywords: Mapping[str, Any]) -> list[Any]:

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import actorsim as sim
-from actorsim.core.log import rehearsed
 
 
 class Taxi(sim.Actor):
@@ -49,17 +48,17 @@ def test_the_record_comes_before_the_start_and_needs_the_same_actor_function_and
         ann, bob = Taxi(name="ann"), Taxi(name="bob")
         for taxi, fn, place in [(ann, fetch, 1), (ann, fetch, 2), (ann, drop, 2), (bob, fetch, 2)]:
             taxi.rehearse(fn, place)
-        await bob.start(fetch, 1)
-        await bob.start(drop, 2)
+        bob.start(fetch, 1)
+        await sim.sleep(0.5)
         await ann.start(fetch, 2)
         await ann.start(fetch, 2)
 
     log = sim.run(main, log=True).log
     assert [record.number for record in log.where(event="rehearsal")] == [0, 1, 2, 3]
     [record] = log.where(event="as_rehearsed")
-    assert (record.t, record.actor, record.rehearsal) == (2, "ann", 1)
+    assert (record.t, record.actor, record.rehearsal) == (0.5, "ann", 1)
     start = next(log.why(record.seq))
-    assert (start.t, start.event, start.behaviour) == (2, "start", "fetch")
+    assert (start.t, start.event, start.behaviour) == (0.5, "start", "fetch")
 
 
 NETWORK = sim.TaskNetwork({f"S{n}": sim.Step(fetch) for n in range(3)})
@@ -98,15 +97,15 @@ def test_keywords_and_a_list_that_is_used_again_tell_options_apart():
     assert taken(story) == [1]
 
 
-def test_a_rehearsal_with_knowledge_is_taken_only_if_the_actor_has_that():
+@pytest.mark.parametrize(("known", "expected"), [({}, []), ({"road": "low"}, [1])])
+def test_a_rehearsal_with_knowledge_is_taken_only_if_the_actor_has_that(known, expected):
     async def story(ann):
         for road in ("high", "low", "ferry"):
             ann.rehearse(fetch, knowledge={"road": road})
-        await ann.start(fetch)
-        ann.knowledge["road"] = "low"
+        ann.knowledge.update(known)
         await ann.start(fetch)
 
-    assert taken(story) == [1]
+    assert taken(story) == expected
 
 
 @pytest.mark.parametrize("is_awaited", [False, True])
@@ -128,22 +127,61 @@ def test_arguments_that_cannot_be_compared_do_not_fail_the_run():
     assert taken(story) == []
 
 
-def test_old_rehearsals_are_let_go_but_none_of_the_present_instant(monkeypatch):
-    monkeypatch.setattr(rehearsed, "MAX_FOR_AN_ACTOR", 2)
-    monkeypatch.setattr(rehearsed, "MAX_ACTORS", 1)
-
+@pytest.mark.parametrize(
+    ("between", "expected"),
+    [
+        (lambda ann: None, [1]),
+        (lambda ann: Taxi().start(fetch, 1), [1]),
+        (lambda ann: ann.start(fetch, 0), [0]),
+        (lambda ann: ann.start(drop), []),
+        (lambda ann: ann.rehearse(drop), [1]),
+        (lambda ann: setattr(ann, "position", (1, 1)), []),
+    ],
+    ids=["nothing", "another actor", "an option", "a behaviour", "another bid", "a move"],
+)
+def test_a_decision_is_used_up_when_its_actor_goes_on(between, expected):
     async def story(ann):
-        bob, parcel = Taxi(), Parcel()
-        alive = weakref.ref(parcel)
-        bob.rehearse(fetch, parcel)
-        del parcel
-        for number in range(4):
-            ann.rehearse(fetch, number)
+        for place in (0, 1):
+            ann.rehearse(fetch, place)
+        await sim.sleep(0.5)
+        between(ann)
+        await ann.start(fetch, 1)
+
+    assert taken(story) == expected
+
+
+def test_a_loser_is_not_taken_after_a_winner_that_was_plainly_awaited():
+    async def story(ann):
+        for place in (0, 1):
+            ann.rehearse(fetch, place)
+        await fetch(ann, 0)
+        await ann.start(fetch, 1)
+
+    assert taken(story) == []
+
+
+@pytest.mark.parametrize(("bids", "expected"), [(10, [0]), (11, [])])
+def test_only_the_last_ten_decisions_stay_open(bids, expected):
+    async def story(ann):
+        for place in range(bids):
+            ann.rehearse(fetch, place)
+            await sim.sleep(0.01)
         await ann.start(fetch, 0)
-        ann.rehearse(fetch, 4)
-        for number in (1, 3):
-            await ann.start(fetch, number)
+
+    assert taken(story) == expected
+
+
+def test_what_a_stopped_actor_rehearsed_is_let_go_and_is_not_its_namesakes():
+    async def story(ann):
+        parcel = Parcel()
+        alive = weakref.ref(parcel)
+        ann.rehearse(fetch, parcel)
+        ann.rehearse(fetch, 1)
+        del parcel
+        ann.stop()
+        await sim.sleep(0.5)
         gc.collect()
         assert alive() is None
+        await Taxi(name="ann").start(fetch, 1)
 
-    assert taken(story) == [1, 4]
+    assert taken(story) == []
