@@ -33,11 +33,13 @@ class Run(core.Run[T]):
         """Draw recorded series against time, in panels one above another.
 
         A level or an attribute is drawn exactly, in steps or slopes, whatever `every` was. Text
-        has a row for each value. A tally's observations are dots, and a gauge's are joined dots.
+        is a band, with a colour for each value. A tally's observations are dots, and a gauge's are
+        joined dots. An attribute ends when its actor stops.
 
         Args:
-            *series: For each panel, one of `series_names`, a glob such as `"*.fuel"`, or the name
-                of an actor or a resource. With none, the first six series are drawn.
+            *series: Each is one of `series_names`, a glob such as `"*.fuel"`, or the name of an
+                actor or a resource, and has a panel for each attribute that it matches. With none,
+                the first six series are drawn.
 
         Returns:
             A matplotlib figure. A notebook shows it, and its `savefig` writes a file.

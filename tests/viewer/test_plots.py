@@ -41,7 +41,7 @@ def line_of(run, name):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("stock", [3, 3, 5, 5, 5]), ("ann.fuel", [10, 10, 4, 0, 0]), ("ann.mode", [0, 0, 1, 1, 1])],
+    [("stock", [3, 3, 5, 5, 5]), ("ann.fuel", [10, 10, 4, 0, 0])],
 )
 def test_a_value_steps_and_slopes_as_it_did_until_the_run_ends(run, name, expected):
     line = line_of(run, name)
@@ -66,8 +66,75 @@ def test_a_glob_shares_a_panel_and_text_stays_text(run):
     figure = run.plot("*.fuel", "ann.mode")
     fuel, mode = figure.axes
     assert [text.get_text() for text in fuel.get_legend().texts] == ["ann.fuel", "_bob.fuel"]
-    assert [text.get_text() for text in mode.get_yticklabels()] == [r"\$idle\$", "driving"]
+    assert [text.get_text() for text in mode.get_legend().texts] == [r"\$idle\$", "driving"]
     assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def bands(axes):
+    """Each stretch as its series, its start, its end and what the legend says of its colour."""
+    legend, names = axes.get_legend(), [text.get_text() for text in axes.get_yticklabels()]
+    keys = zip(legend.get_patches(), legend.texts, strict=True)
+    meanings = {patch.get_facecolor(): text.get_text() for patch, text in keys}
+    return sorted(
+        (names[round(box.y0)], box.x0, box.x1, meanings[tuple(drawn.get_facecolor()[0])])
+        for drawn in axes.collections
+        for box in (path.get_extents() for path in drawn.get_paths())
+    )
+
+
+def test_text_is_a_band_for_each_series(run):
+    [axes] = run.plot("*.mode").axes
+    idle = r"\$idle\$"
+    expected = [("_bob.mode", 0, 6, idle), ("ann.mode", 0, 2, idle), ("ann.mode", 2, 6, "driving")]
+    assert bands(axes) == expected
+
+
+def test_a_value_has_one_colour_in_every_panel():
+    async def main():
+        ann, _ = Truck(name="ann", mode="in"), Truck(name="bob", mode="out")
+        await sim.sleep(1)
+        ann.mode = "out"
+        await sim.sleep(1)
+
+    ann, bob = (axes.collections for axes in sim.run(main).plot("ann.mode", "bob.mode").axes)
+    first, second, bobs = (drawn.get_facecolor().tolist() for drawn in (*ann, *bob))
+    assert first != second == bobs
+
+
+def test_each_attribute_and_each_kind_has_a_panel_of_its_own(run):
+    titles = [axes.get_title() for axes in run.plot("ann").axes]
+    assert titles == ["ann.fuel", "ann.mode", "ann.load"]
+    titles = {axes.get_title() for axes in run.plot("*").axes}
+    assert titles == {"*: fuel", "*: mode", "*: load", "stock", "weight", "square"}
+
+    async def mixed():
+        Truck(name="ann", load=2), Truck(name="bob", load="hay")
+        await sim.sleep(1)
+
+    numbers, text = sim.run(mixed).plot("*.load").axes
+    assert (list(numbers.lines[0].get_ydata()), bands(text)) == (
+        [2, 2],
+        [("bob.load", 0, 1, "hay")],
+    )
+
+
+def test_a_series_ends_with_its_actor_and_goes_on_with_a_namesake():
+    async def drive(truck):
+        with truck.changing(fuel=-1):
+            await sim.sleep(99)
+
+    async def main():
+        for _ in range(2):
+            truck = Truck(name="ann", mode="out")
+            truck.start(drive)
+            await sim.sleep(2)
+            truck.stop()
+            await sim.sleep(3)
+
+    fuel, mode = sim.run(main).plot("ann.fuel", "ann.mode").axes
+    drawn = np.interp([1, 3, 6, 8], *fuel.lines[0].get_data(), right=math.nan)
+    np.testing.assert_equal(drawn, [9, math.nan, 9, math.nan])
+    assert bands(mode) == [("ann.mode", 0, 2, "out"), ("ann.mode", 5, 7, "out")]
 
 
 def test_with_no_names_it_says_how_many_are_left_out(run):

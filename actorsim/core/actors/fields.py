@@ -80,6 +80,9 @@ class Field:
         """The actor has stopped."""
         if self.measured:
             measure(state, self.name, None)
+        if self.record:
+            readings = kernel.part(state.clock, Readings)
+            readings.series_of(f"{state.name}.{self.name}").stop(state.clock.now)
 
     def assign(self, state: ActorState, value: Any) -> None:
         if self.record and type(state.values[self.name]) not in kernel.ATOMS:
@@ -103,7 +106,10 @@ class Field:
         if not (isinstance(value, Varying) or kernel.is_atom(value)):
             kept = snapshot(value)
             kernel.part(clock, InPlaceChanges).note_record(state, self.name, value)
-        kernel.part(clock, Readings).series_of(f"{state.name}.{self.name}").add(clock.now, kept)
+        series = kernel.part(clock, Readings).series_of(f"{state.name}.{self.name}")
+        series.add(clock.now, kept)
+        if state.stopped:
+            series.stop(clock.now)
         if clock.observer is None:
             return
         rate: Any = UNSET

@@ -17,10 +17,15 @@ class Series:
         self.kind: Literal["changes", "tally", "samples"] = "changes"
         self.times: list[float] = []
         self.values: list[Any] = []
+        # When an actor stopped, by the index of its last value. A namesake may add more values.
+        self.stops: dict[int, float] = {}
 
     def add(self, time: float, value: Any) -> None:
         self.times.append(time)
         self.values.append(value)
+
+    def stop(self, time: float) -> None:
+        self.stops[len(self.times) - 1] = time
 
     def changes(self, end: float) -> tuple[list[float], list[Any]]:
         """Each change; and each corner of a linear attribute, so that straight lines join them."""
@@ -40,14 +45,17 @@ class Series:
         return [time for time, _ in points], [value for _, value in points]
 
     def outline(self, end: float) -> tuple[list[float], list[Any]]:
-        """The corners of its graph: straight lines between them give the value at every time."""
-        points = []
-        for time, until, value in zip(self.times, [*self.times[1:], end], self.values, strict=True):
+        """The corners of its graph, for straight lines to join. None follows an actor's stop."""
+        points, untils = [], [*self.times[1:], end]
+        for index, (time, value) in enumerate(zip(self.times, self.values, strict=True)):
+            until = self.stops.get(index, untils[index])
             # A value that was replaced in the same instant would be a spike.
-            if time == until < end:
-                continue
-            bends = [value.ends] if isinstance(value, Varying) and time < value.ends < until else []
-            points += [(corner, value_at(value, corner)) for corner in (time, *bends, until)]
+            if time < until or until == end:
+                is_bent = isinstance(value, Varying) and time < value.ends < until
+                corners = (time, value.ends, until) if is_bent else (time, until)
+                points += [(corner, value_at(value, corner)) for corner in corners]
+            if index in self.stops:
+                points.append((until, None))
         return [time for time, _ in points], [value for _, value in points]
 
     def sampled(self, grid: Iterable[float]) -> tuple[list[float], list[Any]]:
