@@ -58,6 +58,11 @@ ABOUT_THE_WORLD = {"space", "map", "lane", "lift", "layer", "cells", "walls"}
 ABOUT_THE_RUN = {"map", "places", "finish"}
 # How far back a part of a run explains a failure, and how many failures it explains.
 CAUSES_KEPT, FAILURES_EXPLAINED = 200, 20
+# The events whose values are coloured, with the field that has the value; and how many colours.
+CATEGORY_FIELDS, COLOURS = {"attribute": "value", "state": "state"}, 10
+
+# The first values of each text attribute, by its name. Those of states are under None.
+Categories = dict[str | None, list[str | bool]]
 
 
 class Situation:
@@ -154,8 +159,15 @@ def selection(log: Log, actors: Collection[str]) -> Callable[[Record], bool]:
     """A test for the records of `actors`, and for the records of others that explain those."""
     if not actors:
         return lambda record: True
-    entries = log.where(actor=list(actors), event="enter")
-    watches = {record["watch"] for record in entries if engine_event(record)}
+    # The watches that the actors keep or are the centre of, and those that they match.
+    own, matched = set(), set()
+    for record in filter(engine_event, log.where(event=["watch", "enter"])):
+        if record["event"] == "enter":
+            if record["actor"] in actors:
+                matched.add(record["watch"])
+        elif any(name in actors for name in observers(record)):
+            own.add(record["seq"])
+    watches = own | matched
 
     def is_wanted(record: Record) -> bool:
         event = engine_event(record)
@@ -164,18 +176,40 @@ def selection(log: Log, actors: Collection[str]) -> Callable[[Record], bool]:
             or event in ABOUT_THE_WORLD
             or (event == "watch" and record["seq"] in watches)
             or (event == "watch_end" and record["watch"] in watches)
+            or (event in ("enter", "exit") and record["watch"] in own)
             or (event == "accept" and record["peer"] in actors)
         )
 
     return is_wanted
 
 
-def excerpt(log: Log, actors: Collection[str], since: float, until: float) -> Iterator[Record]:
-    """The records asked for, preceded by the earlier records that are still in force at `since`."""
+def observers(watch: Record) -> list[str | None]:
+    views = [*watch.get("areas", ()), *watch.get("sight", ())]
+    return [watch.get("actor"), *(view.get("of") for view in views)]
+
+
+def note_category(record: Record, categories: Categories) -> None:
+    event = engine_event(record)
+    value = record[CATEGORY_FIELDS[event]] if event in CATEGORY_FIELDS else None
+    if isinstance(value, str | bool) and value not in ("nan", "inf", "-inf"):
+        values = categories.setdefault(record.get("name"), [])
+        if len(values) < COLOURS and value not in values:
+            values.append(value)
+
+
+def excerpt(
+    log: Log, actors: Collection[str], since: float, until: float, categories: Categories
+) -> Iterator[Record]:
+    """The records asked for, preceded by the earlier records that are still in force at `since`.
+
+    `categories` is filled from the whole log, so that a value has one colour in every part.
+    """
     situation: Situation | None = Situation()
     now, is_wanted = 0.0, selection(log, actors)
     for record in log:
         now = record["t"]
+        if record["event"] in CATEGORY_FIELDS:
+            note_category(record, categories)
         if now < since:
             if is_wanted(record) and situation is not None:
                 situation.update(record)

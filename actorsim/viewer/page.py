@@ -17,7 +17,7 @@ from string import Template
 from msgspec.json import encode
 
 from actorsim.core import FileKind, Log, LogError, replacing, text
-from actorsim.viewer.excerpt import excerpt, explanations, is_failure
+from actorsim.viewer.excerpt import Categories, excerpt, explanations, is_failure
 
 MAX_RECORDS = 500_000
 # A notebook keeps the page in its own file, once for each cell that shows one.
@@ -94,7 +94,8 @@ def pack(log: Log, limit: int, title: str, actors: list[str], since: float, unti
     # An infinite time is written as null.
     header["part"] = [actors, since, until]
     lines, failures, is_empty = bytearray(), [], bool(actors)
-    for count, record in enumerate(excerpt(log, set(actors), since, until), 1):
+    categories: Categories = {}
+    for count, record in enumerate(excerpt(log, set(actors), since, until, categories), 1):
         lines += b"\n" + encode(record)
         if is_empty and record.get("actor") in actors:
             # An actor that is long gone may have left a record about a resource.
@@ -115,6 +116,7 @@ def pack(log: Log, limit: int, title: str, actors: list[str], since: float, unti
     if actors or since > -math.inf or until < math.inf:
         # These are kept apart from the records, or the page would replay them.
         header["explanations"] = explanations(log, failures)
+    header["categories"] = list(categories.items())
     lines[:0] = encode(header)
     return base64.b64encode(gzip.compress(lines, compresslevel=4, mtime=0)).decode()
 

@@ -246,3 +246,32 @@ def test_a_button_zooms_in_on_what_the_wheel_chose(viewer):
     viewer.page.locator("#charts").get_by_label("Zoom in").click()
     after = times()
     assert 60 < before[0] < after[0] < after[-1] < before[-1]
+
+
+async def two_buffers():
+    async def feed(_):
+        await full.put(1)
+        await full.put(2)
+
+    async def drain(_):
+        await empty.get()
+
+    full, empty = sim.Store(capacity=1, name="full"), sim.Store(name="empty")
+    for number in range(3):
+        sim.Level(f"level{number}", number, record=True)
+    sim.Actor(name="ann").start(feed)
+    sim.Actor(name="bob").start(drain)
+    await sim.sleep(5)
+
+
+def test_a_wait_says_whether_it_is_to_put_or_to_get(viewer):
+    viewer.open(two_buffers)
+    for name, words in ("ann", ": wait to put into full"), ("bob", ": wait to get from empty"):
+        viewer.select(name)
+        assert viewer.readings[-1] == words
+
+
+def test_charts_have_the_height_that_a_short_timeline_leaves(viewer):
+    viewer.open(two_buffers)
+    charts, main = (viewer.page.locator(name).bounding_box() for name in ("#charts", "main"))
+    assert charts["height"] == main["height"]

@@ -140,9 +140,29 @@ def test_a_gridlock_is_named_and_marked_from_its_start(viewer):
     with pytest.warns(RuntimeWarning, match="gridlock"):
         viewer.open(model)
     ring = 8 / (viewer.picture().pixel(1, 0)["x"] - viewer.picture().pixel(0, 0)["x"])
-    assert not viewer.picture().shows(0, ring, RED)
+    assert not viewer.picture().shows(4, ring, RED)
     viewer.page.get_by_role("button", name="Gridlock since t = 3: ann, bob").click()
     assert viewer.time == 3
-    assert viewer.picture().shows(0, ring, RED)
+    assert viewer.picture().shows(4, ring, RED)
+    assert not viewer.picture().shows(0, ring, RED), "ann can still drive up to bob"
     viewer.select("bob")
     assert "gridlocked, waiting for aisle.go(bob, (0, 0))" in viewer.readings[-1]
+
+
+def test_an_actor_is_not_gridlocked_while_it_drives(viewer):
+    """ann drives from t=2 until she is next to bob, at t=7."""
+    model = corridor(["......."], ("ann", (0, 0), 2, (6, 0)), ("bob", (6, 0), 2, (0, 0)))
+    with pytest.warns(RuntimeWarning, match="gridlock"):
+        viewer.open(model)
+    for name, time, is_stuck in ("bob", 4, True), ("ann", 6.9, False), ("ann", 7, True):
+        viewer.select(name)
+        viewer.seek(time)
+        assert ("gridlocked" in viewer.readings[-1]) == is_stuck
+
+
+def test_a_wait_that_began_before_the_page_has_its_true_start(viewer):
+    errands = ("ann", (0, 0), 1, (5, 0)), ("bob", (1, 0), 16, (1, 1))
+    viewer.open(corridor(["......", "#.####"], *errands), since=10, until=15)
+    [wait] = [text for text in viewer.written("#timeline canvas") if "waits" in text.text]
+    viewer.page.hover("#timeline canvas", position={"x": wait.x + 20, "y": wait.y})
+    assert viewer.texts("#tip") == ["waits in traffic for bob\nfrom t = 1 on"]

@@ -82,9 +82,11 @@ def test_a_door_and_a_lift_are_drawn_and_their_delays_are_no_jam(viewer, part):
     viewer.seek(15)
     assert tip(viewer, 10, 0)[0].endswith("car\nbetween stops, at z = 2\nwith ann")
     viewer.select("ann")
-    for time, words in (1.5, ": waits for a door"), (12.5, ": is in car"):
+    for time, words in (1.5, ": waits for a door"), (12.5, ": is in car"), (15, ": is in car"):
         viewer.seek(time)
         assert viewer.readings[-1] == words
+    viewer.seek(18)
+    assert viewer.readings[-1] == ": go to ward"
     assert "time lost" not in viewer.texts("#map .legend > span")
 
 
@@ -235,6 +237,22 @@ def test_actors_are_coloured_by_a_text_attribute_or_by_any_other(viewer):
     assert viewer.texts(".controls .legend > span") == ["Person", "Actor"]
 
 
+def test_a_value_has_the_same_colour_in_a_part_and_no_dot_passes_for_one(viewer):
+    async def main():
+        ann = Person(name="ann", position=(0, 0))
+        Person(name="bob", position=(4, 4), health="ill")
+        await sim.sleep(1)
+        ann.health = "ill"
+        await sim.sleep(2)
+
+    for part in {}, {"since": 2}, {"actors": ["bob"]}:
+        viewer.open(main, **part)
+        choose(viewer, "Colour", "health")
+        assert viewer.picture().has(4, 4, lambda *found: bytes(found).hex() == ORANGE, reach=0)
+    dot = "canvas => canvas.getContext('2d').getImageData(14, 32, 1, 1).data[3]"
+    assert viewer.page.locator("#timeline canvas").evaluate(dot) == 0
+
+
 def test_trails_and_ghosts_can_be_turned_off(viewer):
     async def main():
         ann = sim.Actor(name="ann", position=(0, 0))
@@ -267,8 +285,8 @@ def test_a_booked_wait_points_at_whom_it_lets_pass_and_its_blot_can_be_read(view
     viewer.seek(2)
     assert viewer.readings[-1] == ": waits in traffic, booked behind a"
     assert viewer.picture().shows(2, 1.6, AMBER)
-    waited = 2 - part.get("since", 1)
-    assert tip(viewer, 2, 1)[0].endswith(f"traffic has waited here for {waited:g} in all")
+    waited = "0.5 since t = 1.5" if part else "1 in all"
+    assert tip(viewer, 2, 1)[0].endswith(f"traffic has waited here for {waited}")
     viewer.seek(3.2)
     assert not viewer.picture().shows(2.6, 1.6, AMBER)
 

@@ -29,7 +29,7 @@ def run(tmp_path):
 
 
 def test_an_excerpt_begins_with_what_is_under_way(run):
-    found = [(r.get("actor"), r.event) for r in excerpt(run.log, (), 2.5, 2.6)]
+    found = [(r.get("actor"), r.event) for r in excerpt(run.log, (), 2.5, 2.6, {})]
     assert found == [
         (None, "start"),
         (None, "resource"),
@@ -43,7 +43,7 @@ def test_an_excerpt_begins_with_what_is_under_way(run):
 
 
 def test_an_excerpt_of_everything_is_the_log(run):
-    assert list(excerpt(run.log, (), -math.inf, math.inf)) == list(run.log)
+    assert list(excerpt(run.log, (), -math.inf, math.inf, {})) == list(run.log)
 
 
 def test_a_few_huge_records_are_too_large_too(tmp_path, monkeypatch):

@@ -308,7 +308,7 @@ def test_a_span_that_began_before_the_page_has_its_true_start(viewer):
     viewer.open(main, since=10.5)
     tips = []
     for text in viewer.written("#timeline canvas"):
-        if text.text in ("A", "role = leader"):
+        if text.text in ("A", "leader (role)"):
             viewer.page.hover("#timeline canvas", position={"x": text.x + 20, "y": text.y})
             tips += viewer.texts("#tip")
-    assert tips == ["A\nt = 8 to 12, lasting 4\n", "role = leader\nfrom t = 3 on"]
+    assert tips == ["A\nt = 8 to 12, lasting 4\n", "leader (role)\nfrom t = 3 on"]

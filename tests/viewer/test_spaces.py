@@ -65,6 +65,16 @@ def test_a_page_of_one_actor_has_the_watches_that_it_matches_but_not_their_owner
         assert ("within(5, of=scout)" in viewer.readings[-1]) == is_seen
 
 
+@pytest.mark.parametrize("since", [None, 9])
+def test_a_page_of_a_watcher_names_its_contacts(viewer, since):
+    viewer.open(survey, since=since, actors=["scout"])
+    assert {text.text for text in viewer.written("#timeline canvas") if text.x == 23} == {"scout"}
+    viewer.select("scout")
+    for time, is_seen in [(13.9, True), (14.1, False)]:
+        viewer.seek(time)
+        assert (": has contact with wren" in viewer.readings) == is_seen
+
+
 @pytest.mark.parametrize("space", [None, sim.Torus(24, 12), sim.Earth()], ids=repr)
 def test_a_contact_is_drawn_only_to_a_centre_that_has_it_in_range(viewer, space):
     is_earth = isinstance(space, sim.Earth)

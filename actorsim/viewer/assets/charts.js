@@ -12,6 +12,8 @@ import { addTip } from "./tip.js";
 import { countLeading, countUpTo } from "./track.js";
 
 const CHARTS_LISTED = 60;
+// About how many charts, and how many rows of the timeline, fit in a column beside the records.
+const [CHARTS_IN_SIGHT, ROWS_IN_SIGHT] = [3, 18];
 const FAINT_LINES = 40;
 const OBSERVATIONS_LISTED = 6;
 
@@ -19,6 +21,7 @@ export function showCharts(replay, focus, colours) {
   const panel = find("#charts");
   const charts = listCharts(replay, colours);
   if (!charts.length) return panel.remove();
+  if (charts.length > CHARTS_IN_SIGHT) takeColumn(panel, replay);
   const [scroller, filter] = [find(".scroller", panel), find("input", panel)];
   const axis = new TimeAxis(replay, focus, panel);
   axis.left = 38;
@@ -44,6 +47,13 @@ export function showCharts(replay, focus, colours) {
       box.offsetTop < scrollTop + clientHeight && box.offsetTop + box.offsetHeight > scrollTop;
     for (const figure of figures.filter(isInSight)) figure.draw();
   });
+}
+
+/** If a short timeline has a column to itself, the panels that are with the charts go below it. */
+function takeColumn(panel, { actors, model }) {
+  const rows = [...actors, model].reduce((sum, { lane }) => sum + lane.rows.length + 1, 0);
+  const others = [...panel.parentNode.children].filter((other) => other !== panel);
+  if (rows <= ROWS_IN_SIGHT) find("#timeline:only-child")?.after(...others);
 }
 
 class Figure {

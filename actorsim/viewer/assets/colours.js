@@ -1,6 +1,6 @@
 // Which colour an actor or a state has, the same in every panel.
 
-import { brief } from "./format.js";
+import { brief, valueLabel } from "./format.js";
 import { GREY, HUES, MEASURE, Scale, colouring } from "./palette.js";
 import { isCategory } from "./records.js";
 import { obtain } from "./util.js";
@@ -15,6 +15,10 @@ const INDIVIDUALS = 8;
 export function chooseColours(replay) {
   const named = colouring();
   const ofState = (state) => named(`state ${state}`);
+  // Colours are given out in turn, so a part of a run begins with the whole run's values.
+  for (const [name, values] of replay.header.categories) {
+    for (const value of values) ofState(name === null ? value : valueLabel(name, value));
+  }
   const ofType = (type) => named(`type ${type}`);
   const isFew = replay.actors.length <= INDIVIDUALS;
   const own = colouring();
@@ -75,14 +79,14 @@ function byAttribute(name, values, ofState) {
     const key = (actors) => ({ scale, entries: lacking(actors) });
     return scheme((value) => scale.colour(value), key);
   }
-  const labels = [...new Set(values.map((value) => brief(value)))];
-  const ofLabel = (label) => ofState(`${name} = ${label}`);
-  const entries = () => labels.map((label) => [label, ofLabel(label)]);
+  const labels = new Map(values.map((value) => [brief(value), value]));
+  const ofValue = (value) => ofState(valueLabel(name, value));
+  const entries = () => [...labels].map(([label, value]) => [label, ofValue(value)]);
   const isText = values.some((value) => typeof value === "string");
-  const areFew = labels.length <= HUES.length;
+  const areFew = labels.size <= HUES.length;
   // Colours are given out in turn, so those that are asked for together all differ.
   if (areFew) entries();
   const key = (actors) => ({ entries: [...entries(), ...lacking(actors)] });
-  const isTelling = isText && areFew && labels.length > 1;
-  return { ...scheme((value) => ofLabel(brief(value)), key), isTelling };
+  const isTelling = isText && areFew && labels.size > 1;
+  return { ...scheme(ofValue, key), isTelling };
 }

@@ -70,3 +70,8 @@ export function ticks(low, high, gap) {
   const length = Math.floor(high / step + 1e-9) - first + 1;
   return Array.from({ length }, (_, index) => +((first + index) * step).toPrecision(14));
 }
+
+/** An attribute's value as a span shows it. The value comes first, as a short span is cut. */
+export function valueLabel(name, value) {
+  return `${brief(value)} (${name})`;
+}

@@ -1,6 +1,6 @@
 // The page's data model. The log is read once into tracks and spans, which can show any moment.
 
-import { brief, timeFormat } from "./format.js";
+import { timeFormat, valueLabel } from "./format.js";
 import { HOST_READERS, layOutHosts } from "./hosts.js";
 import { Lane, closeSpan, legibleLength } from "./lane.js";
 import { LAYER_READERS } from "./layers.js";
@@ -240,7 +240,8 @@ const READERS = new Map(Object.entries({
     if (isTrouble(record)) quoteLine(replay, record);
   },
   wait(replay, actor, record) {
-    replay.open(actor, "wait", `wait for ${record.resource}`, record);
+    const purpose = { put: "to put into", get: "to get from" }[record.action] ?? "for";
+    replay.open(actor, "wait", `wait ${purpose} ${record.resource}`, record);
   },
   grant(replay, actor, record) {
     replay.close(record.wait, record, "granted");
@@ -259,7 +260,7 @@ const READERS = new Map(Object.entries({
   attribute(replay, actor, record) {
     const { name, value } = record;
     addChange(obtain(actor.attributes, name, () => new Track()), record, replay.end);
-    const label = isCategory(value) ? `${name} = ${brief(value)}` : undefined;
+    const label = isCategory(value) ? valueLabel(name, value) : undefined;
     actor.replaceSpan(`.${name}`, "value", label, record);
   },
   measure(replay, actor, { t, name, value, tally }) {

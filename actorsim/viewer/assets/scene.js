@@ -183,7 +183,8 @@ export class Scene {
     const blots = jams.map((jam) => ({ jam, point: camera.toScreen(jam.point) }));
     const [mark] = this.nearest([...this.landmarks, ...doors], x, y);
     const jam = this.nearest(blots, x, y)[0]?.jam;
-    const lost = jam && `traffic has waited here for ${rounded(jam.waited.at(time))} in all`;
+    const period = replay.start > 0 ? `since t = ${rounded(replay.start)}` : "in all";
+    const lost = jam && `traffic has waited here for ${rounded(jam.waited.at(time))} ${period}`;
     const place = mark?.text ?? mark?.name ?? (jam && brief(jam.point));
     return [place, lost, this.heat.describe(this, [x, y])].filter(Boolean);
   }

@@ -1,6 +1,6 @@
 // Which charts a run has. Each is a title and some lines: a label, a colour and a track.
 
-import { brief } from "./format.js";
+import { valueLabel } from "./format.js";
 import { hue } from "./palette.js";
 import { isCategory } from "./records.js";
 import { SPAN_COLOURS } from "./spans.js";
@@ -118,7 +118,7 @@ function attributeCharts({ actors }, colours) {
       title: `${isShared ? type : "Actors"} by ${name}`,
       lines: (isWorthIt ? counts : []).map(([value, track]) => ({
         label: String(value),
-        colour: colours.ofState(`${name} = ${brief(value)}`),
+        colour: colours.ofState(valueLabel(name, value)),
         track,
       })),
     };

@@ -95,7 +95,9 @@ export function showTimeline(replay, focus, colours) {
 
   function drawLane(pen, { actor, rows, marksByKind, height, busy }, top, width, bottom) {
     const middle = clamp(top, RULER, top + height - 24) + 12;
-    if (actor !== replay.model) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
+    // Where spans are coloured by state, an actor's own colour would pass for a state's.
+    const hasDot = actor !== replay.model && !replay.header.categories.length;
+    if (hasDot) fillDisc(pen, 14, middle, 3.5, colours.ofActor(actor));
     const ink = actor === replay.model ? theme.muted : theme.ink;
     writeText(pen, fitted(pen, actor.name, axis.left - 30, 8), 23, middle, ink);
     if (!isInSight(busy)) {

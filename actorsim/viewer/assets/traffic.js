@@ -44,21 +44,21 @@ export function endHoldUp({ blockers }, { t }) {
 /** Where and when actors stood still on a trip in traffic. For use once every record is in. */
 export function findJams(replay) {
   for (const actor of replay.actors) tieToBlockers(replay, actor);
-  const stops = replay.actors.flatMap((actor) => actor.trips.flatMap((trip) => {
-    const times = [Math.max(trip.t, replay.start), Math.min(trip.end, replay.end)];
-    return trip.record.traffic === undefined ? [] : standstills(actor, ...times);
-  }));
   const [spots, pauses] = [new Map(), pausesOf(replay.maps)];
-  for (const { actor, point, blockers, t, end } of stops.sort((a, b) => a.t - b.t)) {
-    const pause = !blockers && pauses.get(String(point));
+  const stops = replay.actors.flatMap((actor) => actor.trips
+    .filter(({ record }) => record.traffic !== undefined)
+    .flatMap((trip) => standstills(replay, actor, trip, pauses)));
+  for (const { actor, point, blockers, pause, t, end } of stops.sort((a, b) => a.t - b.t)) {
     const span = actor.lane.open("jam", pause || (blockers?.label ?? WAITS), { t });
     // A stop that lasts to the end of the page has not ended.
     if (end < replay.end) closeSpan(span, end);
     if (pause) continue;
     actor.jams.push(span);
     const spot = obtain(spots, String(point), () => ({ point, waited: new Track(), total: 0 }));
-    spot.waited.set(t, spot.total);
-    spot.waited.slideTo(end, (spot.total += end - t));
+    // A part of a run lacks the waits that ended before it, so a total counts from its start.
+    const since = Math.max(t, replay.start);
+    spot.waited.set(since, spot.total);
+    spot.waited.slideTo(end, (spot.total += end - since));
   }
   return [...spots.values()];
 }
@@ -82,20 +82,37 @@ function pausesOf(maps) {
   ]));
 }
 
-/** The times at which an actor stands still, divided wherever those that it waits for change. */
-function standstills(actor, from, to) {
-  const keys = from < to ? actor.motion.slice(from, to) : [];
+/**
+ * The times on a trip at which an actor stands still, in a lift or not, divided wherever the reason
+ * changes. A part of a run has too few records to tell of those that ended before it.
+ */
+function standstills(replay, actor, trip, pauses) {
+  const to = Math.min(trip.end, replay.end);
+  const keys = trip.t < to ? actor.motion.slice(trip.t, to) : [];
   const found = [];
   keys.slice(1).forEach(({ t: until, value, slides }, index) => {
-    const { t: since, value: point } = keys[index];
-    if (!point || (slides && point.some((x, axis) => x !== value[axis]))) return;
+    const { t: since, value: known } = keys[index];
+    // A part may lack the motion with which a wait began, but has the record of its blockers.
+    const point = known ?? value;
+    const isMoving = slides && point.some((x, axis) => x !== value[axis]);
+    const lift = isMoving && liftWith(replay, actor, (since + until) / 2);
+    if (!point || (isMoving && !lift)) return;
     const changes = actor.blockers.slice(since, until);
     changes.slice(1).forEach(({ t: end }, change) => {
       const [{ t, value: blockers = null }, last] = [changes[change], found.at(-1)];
-      if (end - t <= end * 1e-12) return;
-      if (last?.end === t && last.blockers === blockers) last.end = end;
-      else found.push({ actor, point, blockers, t, end });
+      if (end - t <= end * 1e-12 || !(known || blockers)) return;
+      const pause = lift ? `is in ${lift}` : !blockers && pauses.get(String(point));
+      if (last?.end === t && last.blockers === blockers && last.pause === pause) last.end = end;
+      else found.push({ actor, point, blockers, pause, t, end });
     });
   });
-  return found;
+  return found.filter(({ end }) => end > replay.start);
+}
+
+/** The name of the lift that carries an actor at `time`, if any does. */
+function liftWith({ cabins, start }, { name }, time) {
+  const isOwn = ([from, to, rider]) => rider === name && from <= time && time < (to ?? Infinity);
+  for (const { lift, rides } of cabins.values()) {
+    if (rides.at(Math.max(time, start))?.some(isOwn)) return lift;
+  }
 }

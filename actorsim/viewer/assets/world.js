@@ -30,14 +30,21 @@ export const WORLD_READERS = {
   enter(replay, actor, record) {
     const watch = replay.spans.get(record.watch);
     if (!watch) return;
+    const isShown = (one) => one && replay.named.get(one.name) === one;
+    if (!isShown(actor)) {
+      // A page that leaves out the actor that is seen names it in the lane of the one that sees.
+      const observer = [watch, ...watch.areas].map((part) => part.actor).find(isShown);
+      const label = `has contact with ${actor.name}`;
+      return watch.inside.set(actor.name, observer?.lane.open("contact", label, record));
+    }
     const span = actor.lane.open("contact", `matches ${watch.record.pattern}`, record);
-    watch.inside.set(actor, span);
+    watch.inside.set(actor.name, span);
     for (const area of watch.areas) {
       replay.tie("contact", span, actor, area.actor ?? actor, area.radius);
     }
   },
   exit(replay, actor, { t, watch, reason }) {
-    closeSpan(replay.spans.get(watch)?.inside.get(actor), t, reason);
+    closeSpan(replay.spans.get(watch)?.inside.get(actor.name), t, reason);
   },
   watch_end(replay, actor, record) {
     replay.close(record.watch, record, record.outcome);
@@ -64,9 +71,18 @@ export function readGridlock(replay, { since, blocked }) {
   for (const { actor: name, waiting_for: wanted } of blocked) {
     const actor = replay.named.get(name);
     if (!actor) continue;
-    actor.gridlocked = Math.min(actor.gridlocked, since);
-    actor.lane.open("fault", `gridlocked, waiting for ${wanted}`, { t: since }, "gridlock");
+    // An actor that can no longer reach its goal in traffic still drives as far as it can.
+    const trip = actor.tripAt(since);
+    const isOnWay = trip?.record.traffic !== undefined && trip.end > since;
+    const t = Math.max(since, (isOnWay && actor.motion.keys.findLast(isMove)?.t) || 0);
+    if (t > since && t >= replay.end) continue;
+    actor.gridlocked = Math.min(actor.gridlocked, t);
+    actor.lane.open("fault", `gridlocked, waiting for ${wanted}`, { t }, "gridlock");
   }
+}
+
+function isMove({ slides, value }, index, keys) {
+  return slides && String(value) !== String(keys[index - 1].value);
 }
 
 /** Each named node with its map's number, and then each of the stage's places. */
