@@ -102,7 +102,8 @@ function standstills(replay, actor, trip, pauses) {
       const [{ t, value: blockers = null }, last] = [changes[change], found.at(-1)];
       if (end - t <= end * 1e-12 || !(known || blockers)) return;
       const pause = lift ? `is in ${lift}` : !blockers && pauses.get(String(point));
-      if (last?.end === t && last.blockers === blockers && last.pause === pause) last.end = end;
+      const followsOn = t - last?.end <= end * 1e-12;
+      if (followsOn && last.blockers === blockers && last.pause === pause) last.end = end;
       else found.push({ actor, point, blockers, pause, t, end });
     });
   });
