@@ -56,7 +56,7 @@ def split(
     panels: dict[tuple[str, str], Lines] = defaultdict(dict)
     for name, series in found.items():
         points = series.outline(end) if series.kind == "changes" else (series.times, series.values)
-        kind = series.kind if all(map(is_number_or_none, points[1])) else "text"
+        kind: str = series.kind if all(map(is_number_or_none, points[1])) else "text"
         panels[attribute_of(name), kind][name] = points
     for (attribute, kind), lines in panels.items():
         shared = f"{pattern}: {attribute or kind}" if len(panels) > 1 else pattern
