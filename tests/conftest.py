@@ -2,6 +2,9 @@ import json
 import signal
 
 import pytest
+from click.testing import CliRunner
+
+from actorsim.cli import main
 
 HEADER = {"format": "actorsim-log", "version": 1, "model": "main", "seed": 0, "params": {}}
 
@@ -33,3 +36,9 @@ def write_log(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def cli():
+    """Runs the command in this process."""
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)

@@ -8,6 +8,7 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -66,7 +67,15 @@ def describe(error: Exception) -> str:
     # With none of the user's lines in it, the fault may be ours, and every frame matters.
     if own or isinstance(error, SyntaxError):
         report.stack = traceback.StackSummary.from_list(own)
-    return "".join(report.format()).rstrip()
+    return "".join(report.format()).rstrip() + hint_for(error)
+
+
+def hint_for(error: Exception) -> str:
+    """Before Python 3.12, only the interpreter's own traceback offers the attribute meant."""
+    if sys.version_info >= (3, 12) or not (isinstance(error, AttributeError) and error.name):
+        return ""
+    close = get_close_matches(error.name, dir(error.obj), n=1)
+    return f"\nDid you mean: {close[0]!r}?" if close else ""
 
 
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:

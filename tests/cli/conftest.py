@@ -5,9 +5,6 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from actorsim.cli import main
 
 
 @pytest.fixture(autouse=True)
@@ -22,12 +19,6 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def write(folder):
     return lambda text, name="model.py": Path(name).write_text(textwrap.dedent(text), "utf-8")
-
-
-@pytest.fixture
-def cli():
-    """Runs the command in this process."""
-    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
 @pytest.fixture

@@ -3,10 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
-import actorsim as sim
-
 SAMPLE = Path(__file__).parents[1] / "core" / "log" / "version-1.jsonl"
 HOSTILE = "[bold]\x1b[2J\x9b\u202e\n\x07"
 
@@ -77,54 +73,3 @@ def test_log_prints_what_comes_before_a_damaged_line(write_log, cli):
     path = write_log(tick(note="first"), tick(note="second"))
     path.write_text(path.read_text().replace('"second"', "?"))
     assert "note=first" in cli("log", path).stdout
-
-
-class Call(sim.Message):
-    room: int
-    urgent: bool = False
-
-
-class Done(sim.Message):
-    room: str
-
-
-async def main():
-    nurse, *porters = [sim.Actor(name=name) for name in ["nurse", *"abcdefghi"]]
-    nurse.send(Call(7), to=porters[0])
-    nurse.send(Call(8, urgent=True), to=porters[:2], loss=1)
-    nurse.send(Done("7"), to=porters)
-    for name in ("lift", "door"):
-        async with sim.Resource(name=name).hold():
-            await sim.sleep(1)
-
-
-@pytest.fixture
-def log(tmp_path):
-    return sim.run(main, log=tmp_path / "run.jsonl").log
-
-
-@pytest.mark.parametrize(
-    ("words", "filters"),
-    [
-        ("--resource lift", {"resource": "lift"}),
-        ("--type Call", {"type": Call}),
-        ("--type Actor", {"type": "Actor"}),
-        ("--type Call --actor b", {"type": [Call], "actor": "b"}),
-        ("--field to=b", {"fields": {"to": "b"}}),
-        ("--field message.room=7", {"fields": {"message.room": [7, "7"]}}),
-        ("--field message.urgent=True", {"fields": {"message.urgent": True}}),
-        ("--field t=1 --field t=2 --field reason=done", {"fields": {"reason": "done"}}),
-        ("--field message.room.x=7", {"fields": {"message.room.x": 7}}),
-    ],
-)
-def test_the_command_and_where_choose_alike(log, cli, words, filters):
-    printed = cli("log", "run.jsonl", "--json", *words.split()).stdout
-    assert [json.loads(line) for line in printed.splitlines()] == list(log.where(**filters))
-
-
-def test_slips_are_explained(log, cli, tmp_path):
-    path = tmp_path / "run.jsonl"
-    assert "Did you mean 'lift'" in cli("log", path, "--resource", "lfit").stderr
-    assert "no type 'Actor'. Choose from: Call" in cli("log", path, "--type", "Actor").stderr
-    assert "takes NAME=VALUE" in cli("log", path, "--field", "room").stderr
-    assert "drop the filters" in cli("log", path, "--why", 1, "--type", "Call").stderr

@@ -130,6 +130,11 @@ def test_a_models_exception_gets_its_own_traceback(run):
     assert run("broken.py").stderr.startswith('  File "broken.py", line 1')
 
 
+def test_a_misspelt_attribute_gets_a_hint(run, write):
+    write("import actorsim as sim\nasync def main():\n    sim.Actor().knowlege", "typo.py")
+    assert "Did you mean: 'knowledge'?" in run("typo.py").stderr
+
+
 def test_a_slam_model_takes_parameters_and_a_system(run, write):
     text = """param n = 2; param lambda = 0.5; param on = true; param twice = 2 * n;
         agent A end measure m = on ? count{ A } * lambda + twice : -1;

@@ -46,9 +46,10 @@ def as_formula(given: Any, kinds: tuple[type, ...]) -> Expression:
         return given
     if callable(given) and not isinstance(given, type):
         return ex.Function(not_async(given, "a condition"))
+    fix = ". In place of `it.x is None`, write `it.x == None`." if isinstance(given, bool) else ""
     raise TypeError(
         f"expected an expression of sim.it, such as it.battery > 20, or a function of an "
-        f"actor, not {given!r}"
+        f"actor, not {given!r}{fix}"
     )
 
 

@@ -34,8 +34,9 @@ def check_model(model: Any) -> None:
         raise ModelError(f"a model is an async function, `async def main(): ...`, not {model!r}")
     if not any(map(inspect.iscoroutinefunction, (model, type(model).__call__))):
         name = name_of(model)
+        spelt = name if name.isidentifier() else "main"
         raise ModelError(
-            f"the model {name} is not async: write `async def {name}(...)`. To set its "
+            f"the model {name} is not async: write `async def {spelt}(...)`. To set its "
             "parameters, pass params={...}."
         )
 

@@ -1,5 +1,7 @@
 """Choosing records by resource, type of message and field."""
 
+import json
+
 import pytest
 
 import actorsim as sim
@@ -54,3 +56,30 @@ def test_where_chooses_by_resource_type_and_field(log, filters, events):
 def test_fields_must_be_a_dict(log):
     with pytest.raises(TypeError, match="takes a dict"):
         log.where(fields="room=7")
+
+
+@pytest.mark.parametrize(
+    ("words", "filters"),
+    [
+        ("--resource lift", {"resource": "lift"}),
+        ("--type Call", {"type": Call}),
+        ("--type Actor", {"type": "Actor"}),
+        ("--type Call --actor b", {"type": [Call], "actor": "b"}),
+        ("--field to=b", {"fields": {"to": "b"}}),
+        ("--field message.room=7", {"fields": {"message.room": [7, "7"]}}),
+        ("--field message.urgent=True", {"fields": {"message.urgent": True}}),
+        ("--field t=1 --field t=2 --field reason=done", {"fields": {"reason": "done"}}),
+        ("--field message.room.x=7", {"fields": {"message.room.x": 7}}),
+    ],
+)
+def test_the_command_and_where_choose_alike(log, cli, tmp_path, words, filters):
+    printed = cli("log", tmp_path / "run.jsonl", "--json", *words.split()).stdout
+    assert [json.loads(line) for line in printed.splitlines()] == list(log.where(**filters))
+
+
+def test_slips_are_explained(log, cli, tmp_path):
+    path = tmp_path / "run.jsonl"
+    assert "Did you mean 'lift'" in cli("log", path, "--resource", "lfit").stderr
+    assert "no type 'Actor'. Choose from: Call" in cli("log", path, "--type", "Actor").stderr
+    assert "takes NAME=VALUE" in cli("log", path, "--field", "room").stderr
+    assert "drop the filters" in cli("log", path, "--why", 1, "--type", "Call").stderr
