@@ -408,7 +408,10 @@ class Finished:
 
 NOTHING = iter(())
 FINISHED: Any = Finished()
-NOT_A_BLOCK = "write `async with resource.hold():`, which waits for it and always releases it"
+NOT_A_BLOCK = (
+    "write `async with resource.hold():`, which waits for it and always releases it. "
+    "To give up after a time, pass timeout=."
+)
 
 
 class Hold:

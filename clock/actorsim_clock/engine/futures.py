@@ -1,10 +1,10 @@
-"""The futures that `loop.create_future()` makes."""
+"""The futures that `loop.create_future()` makes, and a coroutine for any other awaitable."""
 
 from __future__ import annotations
 
 import sys
 from asyncio import Future, wrap_future
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextvars import Context
 from typing import Any
 
@@ -60,3 +60,8 @@ class OwnedCall:
     def __eq__(self, other: object) -> bool:
         """`remove_done_callback` is given the bare function."""
         return self.fn == other
+
+
+async def awaiting(argument: Awaitable[object]) -> object:
+    """It is not compiled, as Cython would hide an error that `__await__` raises."""
+    return await argument

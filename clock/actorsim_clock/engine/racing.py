@@ -7,18 +7,17 @@ from collections.abc import Awaitable
 from contextvars import copy_context
 from inspect import isawaitable
 from types import CoroutineType
-from typing import Any, TypeVar
+from typing import Any
 
 from actorsim_clock.engine import clock as clocks
 from actorsim_clock.engine import sleeping, tasks
 from actorsim_clock.engine.clock import Clock
 from actorsim_clock.engine.descriptions import title, waiting_for
+from actorsim_clock.engine.futures import awaiting
 from actorsim_clock.engine.sleeping import CompiledSleep
 from actorsim_clock.engine.stacks import location
 from actorsim_clock.engine.tasks import Task
 from actorsim_clock.engine.waits import Wait
-
-T = TypeVar("T")
 
 MOST_NESTED_STEPS = 48
 MOST_NESTED_IN_AN_INSTANT = 10_000
@@ -205,16 +204,6 @@ def is_usual(argument: object) -> bool:
     return kind is CoroutineType or kind is OWN_COROUTINE or kind is CompiledSleep
 
 
-async def awaiting(argument: Awaitable[T]) -> T:
-    return await argument
-
-
-# Cython has a type of its own for coroutines.
-SAMPLE: Any = awaiting(Any)  # type: ignore[arg-type]
-OWN_COROUTINE = type(SAMPLE)
-SAMPLE.close()
-
-
 def close_all(arguments: tuple[Any, ...]) -> None:
     for argument in arguments:
         if is_usual(argument) or iscoroutine(argument):
@@ -276,3 +265,9 @@ async def all_of(*waits: Awaitable[Any]) -> list[Any]:
     if race.decider is not None:
         race.decider.result()
     return race.results()
+
+
+# Cython has a type of its own for coroutines.
+SAMPLE = first()
+OWN_COROUTINE = type(SAMPLE)
+SAMPLE.close()

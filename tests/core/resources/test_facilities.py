@@ -248,3 +248,9 @@ def test_a_deadlock_names_the_resource_and_its_holder():
 
     with pytest.raises(sim.Deadlock, match=r"lift.hold\(\) \(1 of 1 in use, held by porter\)"):
         sim.run(model)
+
+
+@run
+async def test_a_hold_in_a_race_is_refused_with_the_fix():
+    with pytest.raises(TypeError, match=r"async with resource.hold.*pass timeout="):
+        await sim.first(sim.Resource().hold(), sim.sleep(3))
