@@ -121,8 +121,8 @@ class Script(Isolated):
         """Have `actor` follow the script as `run` does, but start its present line again.
 
         It goes on in the same round of each loop. Use it after an interrupt or a crash, or rehearse
-        it to see how a running script will end. In a rehearsal, a `Wait` or a `timeout` has only
-        the time that it has left.
+        it to see how a running script will end. In that rehearsal, a `Wait` or a `timeout` that is
+        under way has only the time that it has left.
 
         Raises:
             ScriptError: It is rehearsed while an error handler is under way, or an instruction that

@@ -55,7 +55,8 @@ class Violation(Condition):
             text += f", with {', '.join(list(witness.seen)[-4:])}"
         if self.clock.observer is not None:
             seq = self.clock.observer.record("violation", None, {"name": self.name})
-            text += f". To see why: actorsim log FILE --why {seq}"
+            if self.clock.parent is None:
+                text += f". To see why: actorsim log FILE --why {seq}"
         raise AssertionError(text)
 
     def fail(self, error: Exception) -> None:
@@ -69,7 +70,7 @@ def always(name: str, holds: Callable[[], object] | Query, *, every: float | Non
 
     It is judged last in each instant, after the tasks that conditions have woken. Allow for
     rounding: `until(lambda: d.fuel <= 10)` may leave 9.999999999999986, so write the invariant as
-    `d.fuel >= 10 - 1e-9`.
+    `d.fuel >= 10 - 1e-9`. A future checks the run's invariants, and a rehearsal only its own.
 
     Args:
         name: The name of the invariant, for the error.

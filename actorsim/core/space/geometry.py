@@ -43,7 +43,11 @@ def as_point(value: Any, what: str) -> Point:
     except TypeError:
         size = 0
     if size not in (2, 3):
-        raise TypeError(f"{what} must be 2 or 3 numbers, as (x, y) or (x, y, z), not {value!r}")
+        # Expressions are in a layer above this one.
+        fix = ". For each actor's own, use a function" if hasattr(value, "evaluate") else ""
+        raise TypeError(
+            f"{what} must be 2 or 3 numbers, as (x, y) or (x, y, z), not {value!r}{fix}"
+        )
     if not finite:
         raise ValueError(f"{what} must be finite, not {value!r}. Check how it was worked out.")
     return tuple(map(float, value))
