@@ -22,6 +22,9 @@ from actorsim.core.space import geometry, spaces
 from actorsim.core.space.geometry import Place
 from actorsim_clock import kernel
 
+# Every value of these Python types fits such a cell as it is.
+EXACT = {np.dtype(bool): bool, np.dtype(float): float}
+
 
 class LayerState(kernel.State):
     announces_changes = True
@@ -80,6 +83,8 @@ class LayerState(kernel.State):
     def as_value(self, given: Any) -> Any:
         """`given`, as the number that a cell would hold."""
         dtype = self.cells.array.dtype
+        if type(given) is EXACT.get(dtype):
+            return given
         return conformed(given, (), dtype, f"a value for {self.describe()}").item()
 
     def write(self, changed: int | Array, value: Any) -> None:

@@ -1,5 +1,7 @@
 cimport cython
 
+cdef double ENDLESS
+
 cdef class Axis:
     cdef readonly double start, cell, period, end
     cdef readonly Py_ssize_t count
@@ -7,7 +9,7 @@ cdef class Axis:
     cdef readonly object centres
     cdef list edges
 
-    @cython.locals(edges=list, index=Py_ssize_t)
+    @cython.locals(edges=list, index=Py_ssize_t, is_plain=bint, near=double)
     cpdef index(self, coordinate)
 
 cdef class Raster:

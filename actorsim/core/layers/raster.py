@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from fractions import Fraction
 from math import floor, inf, isclose
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actorsim.core.base.checks import finite
-from actorsim.core.base.curves import Changing, estimate
+from actorsim.core.base.curves import estimate
 from actorsim.core.space import zones
 from actorsim.core.space.courses import Point
 from actorsim.core.space.geometry import as_point
@@ -19,6 +18,7 @@ from actorsim.core.space.spaces import Space
 
 # Numbers of rows, and numbers of columns.
 Block = tuple[NDArray[np.intp], NDArray[np.intp]]
+ENDLESS = inf
 
 
 class Axis:
@@ -37,16 +37,16 @@ class Axis:
 
     def index(self, coordinate: Any) -> int | None:
         """None outside. In a condition `coordinate` is a curve, which notes each crossing."""
-        edges = self.edges
-        if self.period < inf:
+        edges, is_plain = self.edges, type(coordinate) is float
+        if self.period < ENDLESS and not (is_plain and 0 <= coordinate - self.start < self.period):
             coordinate = coordinate - floor((coordinate - self.start) / self.period) * self.period
-        index = bisect_right(edges, estimate(coordinate))
-        if isinstance(coordinate, Changing):
-            # The comparisons settle a tie, and note when either edge is reached.
-            while index and coordinate < edges[index - 1]:
-                index -= 1
-            while index < self.count and coordinate >= edges[index]:
-                index += 1
+        near = coordinate if is_plain else estimate(coordinate)
+        index = int(min(max((near - self.start) / self.cell + 1, 0.0), self.count))
+        # The comparisons undo rounding. For a curve, they settle a tie and note either edge.
+        while index and coordinate < edges[index - 1]:
+            index -= 1
+        while index < self.count and coordinate >= edges[index]:
+            index += 1
         if self.goes_round:
             return (index - 1) % self.count
         return None if not index or (index == self.count and coordinate > self.end) else index - 1

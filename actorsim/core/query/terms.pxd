@@ -24,5 +24,5 @@ cdef class IsA(Expression):
 
 @cython.locals(state=ActorState, drift=Drift, elapsed=double, well_inside=double,
                well_outside=double, square=double, x=double, y=double, dx=double, dy=double,
-               is_flat=bint)
+               is_flat=bint, wraps=bint, width=double, depth=double)
 cdef list in_range(list states, tuple centre, double radius, itself, space)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 from actorsim.core.actors import state as actors
@@ -116,6 +117,8 @@ def in_range(
     """The actors at most `radius` from `centre`, other than `itself`."""
     found = []
     x, y, is_flat = centre[0], centre[1], space is PLANE and len(centre) == 2
+    wraps = type(space) is spaces.Torus and len(centre) == 2
+    width, depth = space.periods
     well_inside, well_outside = 0.999 * radius * radius - 1e-300, 1.001 * radius * radius + 1e-300
     for state in states:
         # Speed trick: most candidates are well outside or well inside, and need no exact distance.
@@ -123,6 +126,9 @@ def in_range(
         if type(point) is tuple and is_flat and len(point) == 2:
             dx, dy = point
             square = (dx - x) * (dx - x) + (dy - y) * (dy - y)
+        elif type(point) is tuple and wraps and len(point) == 2:
+            dx, dy = point
+            square = spaces.wrapped_square(dx - x, dy - y, width, depth)
         elif isinstance(point, Drift):
             drift: Drift = point
             elapsed = state.time() - drift.since
@@ -170,12 +176,12 @@ class Inside(Area):
         return zone.centre, zone.radius
 
     def select(self, states: list[ActorState]) -> list[ActorState]:
-        return [
-            state
-            for state in states
-            if (point := motion.whereabouts(state)) is not None
-            and self.zone(state.clock).covers(point)
-        ]
+        points = [motion.whereabouts(state) for state in states]
+        placed = [state for state, point in zip(states, points, strict=True) if point is not None]
+        if not placed:
+            return placed
+        zone = self.zone(placed[0].clock)
+        return list(compress(placed, zone.covering([at for at in points if at is not None])))
 
     def holds_at(self, moment: Moment, state: ActorState) -> bool:
         return self.zone(state.clock).holds(moment, state.values["position"])

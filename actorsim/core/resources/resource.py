@@ -22,6 +22,10 @@ from actorsim_clock import PLANNING, Interrupted, kernel, rehearsing, sleep
 PRIORITY = attrgetter("priority")
 # The `reserved` of a new request for work that was preempted.
 RESUMED = "resumed"
+NOBODY_TO_EVICT = (
+    "{} was preempted, but the task that entered the hold has ended, so whoever works in it cannot "
+    "be interrupted. Enter the hold in the task that does the work, and not in first() or a helper."
+)
 
 
 class Preempted(NamedTuple):
@@ -223,6 +227,8 @@ class ResourceState(FacilityState):
                 self.log(records.Release, victim.owner, (victim.record, "preempted"))
             task: Any = victim.task
             task.inject(victim.reserved)
+            if task.done():
+                self.clock.fail(RuntimeError(NOBODY_TO_EVICT.format(self.name)))
 
     def release(self, request: Request, reason: str) -> None:
         task = request.task

@@ -104,11 +104,13 @@ class Zone:
         self.radius = hypot(east - west, north - south) / 2 * (1 + 1e-9)
         return shape
 
+    def covering(self, points: list[Point]) -> list[bool]:
+        """Whether each point is inside. The edge counts as inside."""
+        charted = self.shapely.points([*map(self.chart, points)])
+        return self.shapely.dwithin(self.shape, charted, self.slack).tolist()  # type: ignore[no-any-return]
+
     def covers(self, point: Point) -> bool:
-        """Whether `point` is inside. The edge counts as inside."""
-        return bool(
-            self.shapely.dwithin(self.shape, self.shapely.points(self.chart(point)), self.slack)
-        )
+        return self.covering([point])[0]
 
     def holds(self, moment: Moment, position: Any) -> bool:
         """As `covers`, for a point or a course at a moment."""
@@ -184,8 +186,15 @@ class TorusZone(Zone):
             for across in range(ceil(-1 - east / width), floor(2 - west / width) + 1)
             for up in range(ceil(-1 - north / height), floor(2 - south / height) + 1)
         ]
-        move = self.shapely.transform
-        return self.shapely.union_all([move(shape, lambda xy, by=by: xy + by) for by in shifts])
+        shapely = self.shapely
+        copies = shapely.transform(
+            [shape] * len(shifts),
+            lambda xy: (xy.reshape(len(shifts), -1, 2) + [[by] for by in shifts]).reshape(-1, 2),
+        )
+        if east - west < 0.99 * width and north - south < 0.99 * height:
+            # The copies are apart, and a union is slow.
+            return shapely.multipolygons(shapely.get_parts(copies))
+        return shapely.union_all(copies)
 
     def follow(
         self, moment: Moment, course: Any, point: Point, velocity: Point, speed: float

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 
 import pytest
 
@@ -254,3 +254,14 @@ def test_a_deadlock_names_the_resource_and_its_holder():
 async def test_a_hold_in_a_race_is_refused_with_the_fix():
     with pytest.raises(TypeError, match=r"async with resource.hold.*pass timeout="):
         await sim.first(sim.Resource().hold(), sim.sleep(3))
+
+
+def test_a_preemption_that_could_interrupt_nobody_is_refused():
+    async def main():
+        crane = sim.Resource(preemptive=True)
+        async with AsyncExitStack() as stack:
+            await sim.first(stack.enter_async_context(crane.hold(priority=1)), sim.sleep(1))
+            await sim.spawn(crane.use, 1)
+
+    with pytest.raises(RuntimeError, match="Enter the hold in the task that does the work"):
+        sim.run(main)

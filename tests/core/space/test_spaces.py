@@ -305,3 +305,17 @@ def test_a_space_belongs_to_its_run():
         return sim.distance((0, 0), (9, 0))
 
     assert (run_in(sim.Torus(10, 10), body), run_in(None, body)) == (1, 9)
+
+
+@pytest.mark.actorsim
+@pytest.mark.parametrize("centre", [(20, 20), (0, 38)])
+async def test_wide_areas_on_a_full_torus_hold_their_lattice_points(centre):
+    sim.space(sim.Torus(40, 40))
+    for x in range(40):
+        for y in range(40):
+            sim.Actor(position=(x, y))
+    x, y = centre
+    diamond = [(x - 7, y), (x, y - 7), (x + 7, y), (x, y + 7)]
+    # Gauss's circle problem, and the centred square number 7² + 8².
+    assert sim.Actor.where().within(10, of=centre).count() == 317
+    assert sim.Actor.where().inside(diamond).count() == 113

@@ -1,0 +1,1 @@
+from actorsim.core.space cimport geometry
