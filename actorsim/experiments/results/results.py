@@ -174,16 +174,19 @@ class Results:
         """Give the time by which a series has settled, to pass as `warmup`.
 
         The method is MSER-5 on the mean over replications: of the batches of five samples, it
-        drops as many as leave the least standard error. For a model with a daily cycle, make
-        `every` a whole day, or a fifth of one.
+        drops as many of the first half as leave the least standard error. For a model with a daily
+        cycle, make `every` a whole day, or a fifth of one.
+
+        What remains must have settled. Its two halves must not differ at 99%, nor at 95% the two
+        sides of any better cut. Each replication's own trend line may explain, over them all, a
+        fifth of the variance. With fewer than ten replications, these tests miss much.
 
         Args:
-            series: One of `series_names`.
+            series: One of `series_names`. A resource has series only with `record=True`.
             **scenario: The values that choose the scenario.
 
         Raises:
-            ValueError: The run is too short. It has fewer than 50 samples, the cut falls in its
-                second half, or the replications agree at 99% that the rest still drifts.
+            ValueError: The series has fewer than 50 samples, or has not settled.
         """
         self._record.check_series(series)
         return suggested_warmup(self._record, series, self._plan.find(scenario))
