@@ -112,7 +112,8 @@ CONNECT_SECONDS = 10
     "plot_path",
     type=OUTPUT,
     metavar="FILE.png",
-    help="Draw the sweeps and the series. Needs the plot extra.",
+    help="Draw the metrics of --best and --metric, or else the main ones and the series. "
+    "Needs the plot extra.",
 )
 def command(
     spec: str,
@@ -269,7 +270,7 @@ def deliver(
             results.to_csv(out.path)
             written.append(f"Replications: {out.name}")
         if plot and known and not misspelt:
-            results.plot(*names).savefig(plot.path)
+            results.plot(*filter(None, [view.best]), *names).savefig(plot.path)
             written.append(f"Plot: {plot.name}")
     finally:
         show(record, view._replace(metrics=names), found)

@@ -44,6 +44,19 @@ def test_json_has_estimates_differences_and_series_whatever_the_model_prints(spa
     assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("more", [[], ["m3"]])
+def test_the_metric_of_best_is_drawn_first(cli, write, monkeypatch, more):
+    write("async def main(x=1): return {f'm{n}': n * x for n in range(12)}")
+    drawn = []
+    monkeypatch.setattr(
+        "actorsim.experiments.results.plots.Plot.savefig", lambda plot, _: drawn.extend(plot.axes)
+    )
+    options = "--sweep x=1,2 --replications 2 --workers 1 --best m11 --plot plot.png"
+    cli("experiment", "model.py", *options.split(), *(f"--metric={name}" for name in more))
+    assert [axes.get_title() for axes in drawn] == ["m11", *more]
+    assert list(drawn[0].lines[0].get_ydata()) == [11, 22]
+
+
 def test_swept_values_are_split_outside_brackets_and_converted_by_annotation(cli, rows):
     sweeps = ["--sweep", "spot=(1,2),[3, 4]", "--sweep", "word=007,'a,b,c',it's"]
     cli("experiment", "model.py", *sweeps, "--replications", 1, "--out", "out.csv")

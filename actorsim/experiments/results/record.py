@@ -150,6 +150,13 @@ class Record:
         if name in known:
             return
         hint = suggestion(str(name), known)
+        if figures := [each for each in known if each.rpartition(".")[0] == name]:
+            hint = f"Choose one of its figures: {', '.join(figures)}."
+        elif kind == "series" and {name, f"{name}.mean"}.intersection(self.metrics):
+            hint = (
+                "It is measured, but not over time. Give its resource, Level or Tally record=True, "
+                f"or use a gauge. The series are: {', '.join(known) or 'none'}."
+            )
         if self.failed and len(self.failed) == len(self.outcomes):
             hint = f"Every replication failed, the first with:\n{self.failed[0].traceback}"
         raise UnknownName(f"there is no {kind} {name!r}. {hint}")

@@ -3,6 +3,7 @@
 import math
 import random
 import warnings
+from contextlib import suppress
 from itertools import combinations, product
 
 import pytest
@@ -151,6 +152,52 @@ def test_a_slow_rise_that_mser_takes_for_noise_has_not_settled():
     assert results.suggest_warmup("level", slope=0) <= 5
     with pytest.raises(ValueError, match="has not settled"):
         results.suggest_warmup("level", slope=0.006)
+
+
+async def single_queue(load):
+    # An M/M/1 queue's length is a walk that is reflected at 0, so it needs no tasks.
+    length, chance = 0, sim.rng()
+    sim.gauge("length", lambda: length)
+    while True:
+        await sim.sleep(5)
+        for _ in range(round(5 * (1 + load))):
+            length = max(length + (1 if chance.random() < load / (1 + load) else -1), 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("load", [0.5, 0.95, 1])
+def test_a_queue_gets_a_warm_up_only_if_it_relaxes_within_the_run(load):
+    # The relaxation time is 1 / (1 - sqrt(load)) ** 2, which is 12, 1,560 and infinite.
+    accepted = 0
+    for seed in range(8):
+        options = {"until": 1000, "every": 5, "replications": 30, "seed": seed}
+        results = experiment(single_queue, params={"load": load}, **options)
+        with suppress(ValueError):
+            accepted += results.suggest_warmup("length") < 500
+    assert accepted == (8 if load == 0.5 else 0)
+
+
+@pytest.mark.parametrize("replications", [1, 3])
+def test_a_surge_in_the_middle_of_a_run_is_not_taken_for_luck(replications):
+    async def model():
+        sim.gauge("level", lambda: 40 <= sim.now() < 60)
+
+    results = experiment(model, until=99, every=1, replications=replications)
+    with pytest.raises(ValueError, match="has not settled"):
+        results.suggest_warmup("level")
+
+
+def test_a_name_that_is_measured_gets_its_figures_or_the_way_to_record_it():
+    async def model():
+        await sim.Resource(name="techs", record=True).use(1)
+        await sim.Resource(name="bench").use(1)
+
+    results = experiment(model, every=1)
+    for ask in results.estimate, results.best:
+        with pytest.raises(KeyError, match=r"its figures: techs\.wait\.mean, "):
+            ask("techs.wait")
+    with pytest.raises(KeyError, match="record=True"):
+        results.suggest_warmup("bench.queue")
 
 
 def test_a_precision_is_not_reached_on_the_few_runs_that_gave_a_value():
