@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+import logging
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from functools import cache
 from importlib import import_module
@@ -14,6 +16,7 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from actorsim.core import name_of
+from actorsim.experiments.design import SCENARIO
 from actorsim.experiments.workers import reducers
 from actorsim.experiments.workers.generators import global_generators
 from actorsim.experiments.workers.object_graph import ObjectGraph, Parts, unnamed
@@ -23,17 +26,29 @@ from actorsim.experiments.workers.user_modules import LIBRARIES, is_library
 
 # Version 1 of the journal hashes the functions of `reducers` under this name.
 REDUCERS_IN_JOURNAL = "actorsim.experiments.standard"
+# The model's module has one name in a script, another if imported, and this one in the command.
+MODEL_MODULE = "__model__"
+# These hashes cover only the names and sizes of modules, whose contents have hashes of their own.
+OF_MODULES = ("", "__name__")
 
 
 class Fingerprint(ObjectGraph):
     """`digests` has a hash for each name in a model, which is the same in any process and folder.
 
     `library_names` are those whose hash covers a class or function of actorsim itself.
+    `settings` are those of a journal's header, whose scenarios are hashed in place of the plan's.
+    The model's module counts as `MODEL_MODULE` if `is_portable`, and otherwise has its own name.
     """
 
     opens_foreign_closures = True
 
-    def __init__(self, packed: PackedModel, parameters: Parameters) -> None:
+    def __init__(
+        self,
+        packed: PackedModel,
+        parameters: Parameters,
+        settings: Mapping[str, Any] | None = None,
+        is_portable: bool = True,
+    ) -> None:
         super().__init__(packed.module_names)
         self.generators = global_generators()
         self.library_names: set[str] = set()
@@ -48,11 +63,22 @@ class Fingerprint(ObjectGraph):
             plan = parameters.plan
             sweep = {n: [*copied(dict(enumerate(v))).values()] for n, v in plan.sweep.items()}
             named = {name: copied(row) for name, row in plan.rows.items()}
+            if settings:
+                labels = settings["sweep"]
+                sweep = {n: list(labelled(labels[n], plan.labels[n], sweep[n])) for n in labels}
+                rows = sweep[SCENARIO] if named else []
+                named = {row: named[row] | settings["scenarios"][str(row)] for row in rows}
+                params = params | settings["params"]
             self.model = name_of(model)
+            self.home = getattr(model, "func", model).__module__
+            self.alias = MODEL_MODULE if is_portable else self.home
+            if not is_portable and self.home == MODEL_MODULE:
+                self.alias = Path(sys.modules[self.home].__file__ or "").stem
+            modules = sorted(copy.modules, key=lambda n: self.alias if n == self.home else n)
             roots = [(name, params[name]) for name in sorted(params)]
             roots += [*sweep.items(), ("scenarios", named), (self.model, model)]
-            roots += unnamed(*(copy.modules[name] for name in sorted(copy.modules)))
-            self.digests = self.digests_of(roots)
+            roots += unnamed(*(copy.modules[name] for name in modules))
+            self.digests = without_modules(self.digests_of(roots))
 
     def digests_of(self, roots: Parts) -> dict[str, str]:
         hashes: dict[str, Any] = {}
@@ -84,6 +110,8 @@ class Fingerprint(ObjectGraph):
             )
         if id(value) in self.generators:
             return []
+        if isinstance(value, logging.Logger) and value.name == self.home:
+            return [logging.getLogger, (self.alias,)]
         reducer = cloudpickle.Pickler.dispatch_table.get(type(value))
         # An object that fails here, such as a package's sentinel, was packed by its name.
         with suppress(Exception):
@@ -100,9 +128,21 @@ class Fingerprint(ObjectGraph):
 
     def changes_since(self, then: dict[str, str]) -> list[str]:
         """Names that were added or removed come first, as they change the hashes after them."""
-        now = self.digests
+        now, then = self.digests, without_modules(then)
         unmatched = [name for name in then | now if name not in then or name not in now]
         return unmatched + [name for name in now if then.get(name) != now[name]]
+
+
+def labelled(wanted: list[Any], labels: list[Any], values: list[Any]) -> Iterator[Any]:
+    """The values whose labels are `wanted`. A number, or a label of no value, stands for itself."""
+    known = dict(zip(labels, values, strict=True))
+    for label in wanted:
+        value = known.get(label, label)
+        yield label if type(value) in (int, float) else value
+
+
+def without_modules(digests: dict[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in digests.items() if name not in OF_MODULES}
 
 
 @cache

@@ -12,16 +12,19 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import copy_context
+from itertools import product
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from actorsim.core import is_stream
+from actorsim.experiments.design import SCENARIO
 from actorsim.experiments.fingerprint import Fingerprint, library_digest
 from actorsim.experiments.outcomes import Outcome, Samples
-from actorsim.experiments.plan import Job, Plan
+from actorsim.experiments.plan import Job, Plan, chosen
 from actorsim.experiments.workers.inputs import digest_of
 from actorsim.experiments.workers.packed import PackedModel
-from actorsim.experiments.workers.parameters import Parameters
+from actorsim.experiments.workers.parameters import Parameters, is_simple
 
 FORMAT = "actorsim-journal"
 VERSION = 1
@@ -60,6 +63,20 @@ def simple_values(params: dict[str, Any]) -> dict[str, Any]:
     return {name: params[name] for name in sorted(params) if type(params[name]) in kinds}
 
 
+def can_be_added(value: Any) -> bool:
+    """Whether a value shows in full as text. No hash covers a scenario that is added later."""
+    return is_simple(value) or isinstance(value, Real)
+
+
+def text_of(value: Any) -> str:
+    """The same text for 1 and 1.0, since the command converts a number and Python does not."""
+
+    def number(text: str) -> float:
+        return int(found) if (found := float(text)).is_integer() else found
+
+    return repr(json.loads(json.dumps(value, default=repr), parse_float=number))
+
+
 class Journal:
     """An open journal. `outcomes` are the runs that it already had; a failed run is never kept.
 
@@ -71,8 +88,8 @@ class Journal:
         self, path: Path, parameters: Parameters, packed: PackedModel, provisional: bool
     ) -> None:
         plan = parameters.plan
-        # Opening a copy of the model sets its context variables.
-        self.fingerprint = copy_context().run(Fingerprint, packed, parameters)
+        self.packed, self.parameters = packed, parameters
+        self.fingerprint = self.fingerprint_of()
         self.header = header_for(plan, packed.packed_by, self.fingerprint)
         if provisional:
             mark = hashlib.sha256(line_of(self.header)).hexdigest()[:8]
@@ -81,6 +98,9 @@ class Journal:
         self.name = repr(str(path))
         self.path = path.absolute()
         self.plan = plan
+        # What the file calls each of the plan's scenarios, and the reverse.
+        self.keys: list[int | str] = list(plan.scenarios)
+        self.scenarios = {key: at for at, key in enumerate(self.keys)}
         self.provisional = provisional
         self.outcomes: list[Outcome] = []
         self.written = 0
@@ -99,6 +119,10 @@ class Journal:
         except BaseException:
             self.file.close()
             raise
+
+    def fingerprint_of(self, settings: Any = None, is_portable: bool = True) -> Fingerprint:
+        # Opening a copy of the model sets its context variables.
+        return copy_context().run(Fingerprint, self.packed, self.parameters, settings, is_portable)
 
     def lock(self) -> None:
         if sys.platform != "win32":
@@ -137,7 +161,8 @@ class Journal:
             if number == 1:
                 self.check_header(data)
             else:
-                self.outcomes.append(self.outcome_of(data))
+                if data["scenario"] in self.scenarios:
+                    self.outcomes.append(self.outcome_of(data))
                 self.inputs |= data["inputs"]
         except JournalError:
             raise
@@ -153,21 +178,63 @@ class Journal:
             raise self.refusal(f"is of version {found['version']}, and needs a later actorsim")
         if found["model"] != ours["model"]:
             raise self.refusal(f"is of another model, {found['model']!r}")
-        for name, now in ours["settings"].items():
-            then = found["settings"][name]
-            # As text, since the order of a sweep numbers the scenarios.
-            if repr(then) != repr(now):
-                change = f"was {then!r}, and is {now!r}"
-                change = change if len(change) < MOST_SHOWN else "has changed"
-                raise self.refusal(f"is of other settings: {name} {change}")
-        changed = self.fingerprint.changes_since(found["digests"])
+        settings = found["settings"]
+        self.check_settings(settings, ours["settings"])
+        fingerprint = self.fingerprint
+        if repr(settings) != repr(ours["settings"]):
+            self.match_scenarios(settings["sweep"])
+            fingerprint = self.fingerprint_of(settings)
+        changed = fingerprint.changes_since(found["digests"])
+        # A stored journal with a hash of `__name__` may have hashed its module under that name.
+        if changed and "__name__" in found["digests"]:
+            older = self.fingerprint_of(settings, is_portable=False)
+            changed = min(changed, older.changes_since(found["digests"]), key=len)
         # An upgrade changes hashes just as an edit would, so then `verify` alone must tell.
         self.is_upgraded = found.get("library") != ours["library"]
         is_comparable = found["software"] == ours["software"] and not (
-            self.is_upgraded and self.fingerprint.library_names.intersection(changed)
+            self.is_upgraded and fingerprint.library_names.intersection(changed)
         )
         if changed and is_comparable:
             raise self.refusal(f"is of another model or other parameters: {changed[0]!r} differs")
+
+    def check_settings(self, found: dict[str, Any], ours: dict[str, Any]) -> None:
+        pairs = {name: (found[name], ours[name]) for name in ours if name != "scenarios"}
+        pairs["sweep"] = sorted(found["sweep"]), sorted(ours["sweep"])
+        # Rows may be added, but the header's hashes need all of its own.
+        for name, row in found["scenarios"].items():
+            pairs[f"scenario {name!r}"] = row, ours["scenarios"].get(name, "left out")
+        for name, (then, now) in pairs.items():
+            if text_of(then) != text_of(now):
+                change = f"was {then!r}, and is {now!r}"
+                if len(change) > MOST_SHOWN and isinstance(now, dict):
+                    keys = (
+                        k
+                        for k in then | now
+                        if text_of(then.get(k, ...)) != text_of(now.get(k, ...))
+                    )
+                    change = f"has changed in {next(keys)!r}"
+                raise self.refusal(f"is of other settings: {name} {change}")
+
+    def match_scenarios(self, sweep: dict[str, list[Any]]) -> None:
+        """A scenario of the header's `sweep` has its number there, and any other has a text."""
+        plan = self.plan
+        for name, labels in plan.labels.items():
+            listed = set(sweep[name])
+            for label, value in zip(labels, plan.sweep[name], strict=True):
+                values = plan.rows[value].values() if plan.rows and name == SCENARIO else [value]
+                if label not in listed and not all(map(can_be_added, values)):
+                    raise self.refusal(
+                        f"lacks {name}={label}, and only scenarios of numbers and text can be added"
+                    )
+        listed_labels = (zip(sweep, each, strict=True) for each in product(*sweep.values()))
+        numbers = {text_of(sorted(each)): at for at, each in enumerate(listed_labels)}
+        for at, choice in enumerate(plan.choices):
+            choices = sorted(chosen(plan.labels, choice).items())
+            row = plan.rows[plan.sweep[SCENARIO][choice[0]]] if plan.rows else {}
+            # The header's hashes cover the objects in its own rows.
+            simple = sorted(each for each in row.items() if can_be_added(each[1]))
+            self.keys[at] = numbers.get(text_of(choices), text_of(choices + simple))
+        self.scenarios = {key: at for at, key in enumerate(self.keys)}
 
     def verify(self, run: Callable[[list[Job]], dict[Job, Outcome]]) -> None:
         """Run some kept replications again, to notice a change that no file's digest shows."""
@@ -202,7 +269,7 @@ class Journal:
 
     def outcome_of(self, data: dict[str, Any]) -> Outcome:
         return Outcome(
-            self.plan.job(data["scenario"], data["replication"]),
+            self.plan.job(self.scenarios[data["scenario"]], data["replication"]),
             series={
                 name: Samples(array("d", times), values)
                 for name, (times, values) in data["series"].items()
@@ -216,7 +283,7 @@ class Journal:
     def add(self, outcome: Outcome) -> None:
         if outcome.error or self.file.closed:
             return
-        data = {name: getattr(outcome.job, name) for name in ("scenario", "replication", "seed")}
+        data = outcome.job._asdict() | {"scenario": self.keys[outcome.job.scenario]}
         for name in (*PLAIN_FIELDS, "series", "milestones", "skewed", "warnings"):
             data[name] = getattr(outcome, name)
         inputs = {file: digest_of(file) for file in outcome.inputs if file not in self.inputs}

@@ -120,8 +120,8 @@ def experiment(
             they are numbered from 0. Rows may repeat.
         confidence: The level of every interval.
         shuffle: As for `run`.
-        journal: A file that keeps each replication as it finishes, so that the same call again
-            runs only what is missing.
+        journal: A file that keeps each replication as it finishes, so that a later call runs
+            only what is missing. That call may add replications, swept values or scenarios.
 
     Raises:
         ModelError: The model does not take these parameters, or cannot be copied.

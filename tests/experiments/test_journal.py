@@ -1,6 +1,8 @@
+import importlib
 import json
 import shutil
 import sqlite3
+import sys
 from pathlib import Path
 
 import pytest
@@ -67,6 +69,68 @@ def test_only_what_is_missing_is_run_and_the_results_are_those_of_one_go(study):
         resumed, calls = study(replications=count)
         assert calls == 2
         assert everything(resumed) == everything(study(replications=count, journal=None)[0])
+
+
+def test_swept_values_may_be_reordered_added_and_left_out(study):
+    study(sweep={"size": [1, 2], "spare": [0, 7]})
+    # A kept scenario costs one check, and a new one two replications.
+    for sizes, calls in ([2, 1], 4), ([3, 1, 2], 4 + 2 * 2), ([3], 2), ([1.0, 2, 3], 6):
+        results, made = study(sweep={"spare": [7, 0], "size": sizes})
+        assert made == calls
+        assert [results.estimate("cost", size=n, spare=0).mean for n in sizes] == [
+            10 * n + 5 for n in sizes
+        ]
+
+
+def test_a_row_may_be_added_and_is_run_again_if_it_is_edited(study):
+    rows = {"small": {"size": 1, "spare": [0]}}
+    study(sweep=None, scenarios=rows)
+    for size, calls in (4, 1 + 2), (5, 1 + 2), (4, 1 + 1):
+        results, made = study(sweep=None, scenarios={"big": {"size": size}} | rows)
+        assert (results.estimate("cost", scenario="big").mean, made) == (10 * size + 5, calls)
+    with pytest.raises(ValueError, match="'scenarios' differs"):
+        study(sweep=None, scenarios={"big": {"size": 4}, "small": {"size": 1, "spare": [1]}})
+    with pytest.raises(ValueError, match=r"scenario 'small' was .* and is 'left out'"):
+        study(sweep=None, scenarios={"big": {"size": 4}})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_journal_passes_between_the_command_and_python(folder, monkeypatch, order):
+    folder.write("RATE = 3\ndef rate(): return RATE", "helper.py")
+    folder.write("""
+        import dataclasses, enum, logging, typing
+        from helper import rate
+        RATE, log = 2, logging.getLogger(__name__)
+        class Pair(typing.NamedTuple):
+            a: int
+        Kind = enum.Enum("Kind", "A")
+        @dataclasses.dataclass
+        class Job:
+            size: float
+        async def main(size: float = 1, more: float = 0):
+            log.debug("%s", (Pair(1), Kind.A))
+            return Job(size).size * RATE * rate() + more
+    """)
+    monkeypatch.syspath_prepend(folder.path)
+
+    def from_python():
+        model = importlib.import_module("model").main
+        options = {"params": {"more": 1}, "sweep": {"size": [1, 2]}, "replications": 2}
+        results = sim.experiment(model, **options, workers=1, journal="runs.journal")
+        assert results.estimate("value", size=2).mean == 2 * 2 * 3 + 1
+
+    def from_command():
+        options = "--set more=1 --sweep size=1,2 --replications 2 --journal runs.journal"
+        done = folder.invoke("model.py", *options.split(), "--workers", 1)
+        assert done.exit_code == 0, done.output
+
+    try:
+        for step in [from_python, from_command][::order]:
+            step()
+            assert len(Path("runs.journal").read_text().splitlines()) == 1 + 4
+    finally:
+        for name in "model", "helper":
+            sys.modules.pop(name, None)
 
 
 def test_a_precision_goes_on_from_a_journal_to_the_same_end(study):
@@ -160,7 +224,10 @@ def test_comments_and_the_confidence_may_change(study):
         ({"text": MODEL.replace("(1, 2)", "(1, 3)")}, "'main' differs"),
         ({"params": {"spare": [3]}}, "'spare' differs"),
         ({"params": {"spare": 3}}, "params was {}, and is {'spare': 3}"),
-        ({"sweep": {"size": [2, 1]}}, "sweep was"),
+        ({"sweep": {"size": [1, 2], "spare": [0]}}, r"sweep was \['size'\], and is .*'spare'"),
+        ({"sweep": {"size": [1, 2, [3]]}}, r"lacks size=\[3\], and only .* can be added"),
+        ({"sweep": {"size": [3]}, "text": MODEL.replace("= 2", "= 3")}, "'RATE' differs"),
+        ({"params": {"spare": "x" * 300}}, "params has changed in 'spare'"),
         ({"seed": 1}, "seed was 0, and is 1"),
         ({"warmup": 1}, "warmup was"),
         ({"shuffle": True}, "shuffle was"),
