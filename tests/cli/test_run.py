@@ -1,6 +1,7 @@
 """`actorsim run`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -132,7 +133,7 @@ def test_a_models_exception_gets_its_own_traceback(run):
 
 def test_a_misspelt_attribute_gets_a_hint(run, write):
     write("import actorsim as sim\nasync def main():\n    sim.Actor().knowlege", "typo.py")
-    assert "Did you mean: 'knowledge'?" in run("typo.py").stderr
+    assert re.search(r"Did you mean\W+knowledge'", run("typo.py").stderr)
 
 
 def test_a_slam_model_takes_parameters_and_a_system(run, write):

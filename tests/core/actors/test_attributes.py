@@ -5,6 +5,7 @@ import enum
 import functools
 import itertools
 import random
+import re
 import sys
 import weakref
 from asyncio import CancelledError
@@ -96,7 +97,8 @@ async def test_the_traceback_of_a_misspelt_read_offers_the_attribute(capsys):
     with pytest.raises(AttributeError, match="has no attribute 'teem'") as caught:
         _ = Racer().teem
     sys.__excepthook__(caught.type, caught.value, caught.tb)
-    assert "Did you mean" in (shown := capsys.readouterr().err) and "team'?" in shown
+    # Each Python words it a little differently.
+    assert re.search(r"Did you mean\W+team'", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize("name", ["start", "position", "name", "log", "knowledge", "until"])
