@@ -47,33 +47,30 @@ def queue(scale: float) -> float:
 
 async def clinic_day():
     rooms = {name: sim.Resource(size, name=name) for name, size in common.ROOMS.items()}
-    chance = {name: sim.rng(name) for name in common.CHANCES}
     stays = {name: sim.Tally(name) for name in ("injured", "treated", "examined")}
+
+    async def visit(room, law, *parameters):
+        async with rooms[room].hold():
+            await sim.sleep(getattr(sim.rng(room), law)(*parameters))
 
     async def patient():
         arrived = sim.now()
-        async with rooms["triage"].hold():
-            await sim.sleep(chance["triage"].expovariate(1 / 3))
-        if chance["injury"].random() < common.INJURED:
-            async with rooms["trauma"].hold():
-                await sim.sleep(chance["trauma"].expovariate(1 / 90))
-            async with rooms["theatre"].hold():
-                await sim.sleep(chance["theatre"].lognormvariate(3.4, 0.07))
+        await visit("triage", "expovariate", 1 / 3)
+        if sim.rng("injury").random() < common.INJURED:
+            await visit("trauma", "expovariate", 1 / 90)
+            await visit("theatre", "lognormvariate", 3.4, 0.07)
             stays["injured"].add(sim.now() - arrived)
             return
-        async with rooms["desk"].hold():
-            await sim.sleep(chance["desk"].lognormvariate(1.6, 0.28))
-        async with rooms["exam"].hold():
-            await sim.sleep(chance["exam"].normalvariate(16, 1.7))
-        if chance["referral"].random() < common.REFERRED:
-            async with rooms["cubicle"].hold():
-                await sim.sleep(chance["cubicle"].lognormvariate(2.6, 0.1))
+        await visit("desk", "lognormvariate", 1.6, 0.28)
+        await visit("exam", "normalvariate", 16, 1.7)
+        if sim.rng("referral").random() < common.REFERRED:
+            await visit("cubicle", "lognormvariate", 2.6, 0.1)
             stays["treated"].add(sim.now() - arrived)
         else:
             stays["examined"].add(sim.now() - arrived)
 
     while True:
-        await sim.sleep(chance["arrivals"].expovariate(common.ARRIVAL_RATE))
+        await sim.sleep(sim.rng("arrivals").expovariate(common.ARRIVAL_RATE))
         sim.spawn(patient)
 
 

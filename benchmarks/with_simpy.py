@@ -50,40 +50,25 @@ def clinic_day(seed: int) -> float:
     chance = {name: draws(name, seed) for name in common.CHANCES}
     times = defaultdict(list)
 
+    def visit(room, law, *parameters):
+        asked = env.now
+        with rooms[room].request() as request:
+            yield request
+            times[room].append(env.now - asked)
+            yield env.timeout(getattr(chance[room], law)(*parameters))
+
     def patient():
         arrived = env.now
-        with rooms["triage"].request() as request:
-            yield request
-            times["triage"].append(env.now - arrived)
-            yield env.timeout(chance["triage"].expovariate(1 / 3))
-        asked = env.now
+        yield from visit("triage", "expovariate", 1 / 3)
         if chance["injury"].random() < common.INJURED:
-            with rooms["trauma"].request() as request:
-                yield request
-                times["trauma"].append(env.now - asked)
-                yield env.timeout(chance["trauma"].expovariate(1 / 90))
-            asked = env.now
-            with rooms["theatre"].request() as request:
-                yield request
-                times["theatre"].append(env.now - asked)
-                yield env.timeout(chance["theatre"].lognormvariate(3.4, 0.07))
+            yield from visit("trauma", "expovariate", 1 / 90)
+            yield from visit("theatre", "lognormvariate", 3.4, 0.07)
             times["injured"].append(env.now - arrived)
             return
-        with rooms["desk"].request() as request:
-            yield request
-            times["desk"].append(env.now - asked)
-            yield env.timeout(chance["desk"].lognormvariate(1.6, 0.28))
-        asked = env.now
-        with rooms["exam"].request() as request:
-            yield request
-            times["exam"].append(env.now - asked)
-            yield env.timeout(chance["exam"].normalvariate(16, 1.7))
+        yield from visit("desk", "lognormvariate", 1.6, 0.28)
+        yield from visit("exam", "normalvariate", 16, 1.7)
         if chance["referral"].random() < common.REFERRED:
-            asked = env.now
-            with rooms["cubicle"].request() as request:
-                yield request
-                times["cubicle"].append(env.now - asked)
-                yield env.timeout(chance["cubicle"].lognormvariate(2.6, 0.1))
+            yield from visit("cubicle", "lognormvariate", 2.6, 0.1)
             times["treated"].append(env.now - arrived)
         else:
             times["examined"].append(env.now - arrived)

@@ -45,7 +45,7 @@ class Graph:
     Floors: `points`, bends and shapes are all (x, y), or all (x, y, z). `xy`, `node_index` and
     `lane_index` are the plan, with every floor laid over the others. The nodes at one height are a
     floor: `heights` has those heights, rising, and `floor` each node's index in it. A flat map has
-    the one height 0. A lane between floors is a ramp, and `floors_of` gives the floors it touches.
+    the one height 0. A lane between floors is a ramp.
 
     Lifts: each pair of stops of each of `lifts` is joined by a two-way lane, a ride. Rides are the
     last lanes, and `rides` maps each to its lift. So a whole ride is one arc, however many floors
@@ -175,11 +175,6 @@ class Graph:
         if self.is_flat:
             return 0
         return max(0, bisect_right(self.heights, point[2] + self.tolerance) - 1)
-
-    def floors_of(self, lane: int) -> range:
-        """The floors of a lane's ends, and those between."""
-        low, high = sorted(self.floor[self.ends[lane]].tolist())
-        return range(low, high + 1)
 
     @cached_property
     def node_index(self) -> shapely.STRtree:
