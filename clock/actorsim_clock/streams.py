@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from math import exp
 from random import Random
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ T = TypeVar("T")
 # Not a plain assignment, as the .pxd binds this name to the C function behind `math.log`.
 log: Callable[[float], float]
 globals()["log"] = math.log
-NORMAL_WIDTH = 4 * math.exp(-0.5) / math.sqrt(2.0)
+NORMAL_WIDTH = 4 * exp(-0.5) / math.sqrt(2.0)
 draw_float: Any = Random.random
 draw_bits: Any = Random.getrandbits
 # Speed trick: until a process rehearses or reseeds, a draw need not ask which stream it is for.
@@ -27,6 +28,15 @@ may_branch = has_branched = is_refusing = False
 
 def draw(stream: Stream) -> float:
     return draw_float(for_draw(stream) if may_branch else stream)  # type: ignore[no-any-return]
+
+
+def normal(stream: Stream, mu: float, sigma: float) -> float:
+    # Kinderman and Monahan's ratio of uniforms.
+    while True:
+        across, up = draw(stream) - 0.5, 1.0 - draw(stream)
+        ratio = NORMAL_WIDTH * across / up
+        if ratio * ratio / 4.0 <= -log(up):  # noqa: F821
+            return mu + ratio * sigma
 
 
 def below(stream: Stream, n: int) -> int:
@@ -78,15 +88,10 @@ class Stream(Random):
         return -log(1.0 - draw(self)) / lambd  # noqa: F821
 
     def normalvariate(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        # Kinderman and Monahan's ratio of uniforms.
-        while True:
-            across, up = draw(self) - 0.5, 1.0 - draw(self)
-            ratio = NORMAL_WIDTH * across / up
-            if ratio * ratio / 4.0 <= -log(up):  # noqa: F821
-                return mu + ratio * sigma
+        return normal(self, mu, sigma)
 
     def lognormvariate(self, mu: float, sigma: float) -> float:
-        return math.exp(self.normalvariate(mu, sigma))
+        return exp(normal(self, mu, sigma))
 
     def getrandbits(self, k: int, /) -> int:
         return draw_bits(for_draw(self), k)  # type: ignore[no-any-return]
@@ -122,6 +127,8 @@ class Streams(State):
     def __init__(self, clock: Clock) -> None:
         State.__init__(self, clock)
         self.by_name: dict[str, Stream] = {}
+        # Speed trick: the same by the names that `rng` was given, which it may be at every draw.
+        self.asked_for: dict[str, Stream] = {}
 
     def fork(self, clock: Clock) -> Streams:
         return Streams(clock)
@@ -174,6 +181,14 @@ def stream_of(clock: Clock, name: str) -> Stream:
     return stream
 
 
+def stream_asked_for(clock: Clock, name: str) -> Stream:
+    streams: Streams = states.part(clock, Streams)
+    stream = streams.asked_for.get(name)
+    if stream is None:
+        stream = streams.asked_for[name] = stream_of(clock, f"stream/{name}")
+    return stream
+
+
 def rng(name: str = "") -> Random:
     """Return the `random.Random` called `name`, which depends only on the run's seed and that name.
 
@@ -182,4 +197,4 @@ def rng(name: str = "") -> Random:
     if not isinstance(name, (str, int)):
         # Its text could hold an address, which differs from one process to the next.
         raise TypeError(f"rng() takes a name, such as 'arrivals' or actor.name, not {name!r}")
-    return stream_of(clocks.running("rng()"), f"stream/{name}")
+    return stream_asked_for(clocks.running("rng()"), name if type(name) is str else f"{name}")
