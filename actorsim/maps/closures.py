@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from actorsim.core import clock_for
 from actorsim.maps import records
+from actorsim.maps.graph import Graph
 from actorsim.maps.layout import Layout
+from actorsim.maps.places import node_of
 from actorsim_clock.kernel import Clock, State, Task, acting, innermost, part
 
 
@@ -65,3 +67,33 @@ def closed_lanes(layout: Layout, *ends: object) -> frozenset[int]:
     """The lanes that are closed in the current run, or else in that of an actor among `ends`."""
     clock = innermost() or clock_for(ends, lambda c: part(c, Closures).of(layout), "closed lanes")
     return frozenset() if clock is None else part(clock, Closures).of(layout)
+
+
+def lanes_between(graph: Graph, a: Any, b: Any, verb: str) -> list[int]:
+    """The lanes that `close(a, b)` or `open(a, b)` means."""
+    start, end = (node_of(graph, place, ValueError, "a lane joins two nodes") for place in (a, b))
+    lanes: list[int] = graph.lane[graph.arcs_between(start, end)].tolist()
+    if not lanes:
+        neighbours = ", ".join(map(graph.label, graph.head[graph.arcs_from(start)][:10]))
+        raise ValueError(
+            f"no lane joins {graph.label(start)} and {graph.label(end)}. "
+            f"From {graph.label(start)}, lanes lead to {neighbours or 'nowhere'}."
+        )
+    for lane in lanes:
+        if (lift := graph.rides.get(lane)) is not None and len(lift.stops) > 2:
+            raise ValueError(
+                f"{graph.label(start)} and {graph.label(end)} are only two of the stops of the "
+                f"lift {lift.name!r}. Use {verb}({lift.name!r}) for the whole lift, or {verb} the "
+                "lanes that lead to a stop."
+            )
+    return lanes
+
+
+def rides_of(graph: Graph, name: Any, verb: str) -> list[int]:
+    """The lanes that `close(name)` or `open(name)` means."""
+    if not (isinstance(name, str) and name in graph.stops):
+        raise ValueError(
+            f"{verb}() takes the two ends of a lane, or the name of a lift, and no lift is called "
+            f"{name!r}. The map's lifts are: {', '.join(map(repr, graph.stops)) or 'none'}."
+        )
+    return [lane for lane, lift in graph.rides.items() if lift.name == name]

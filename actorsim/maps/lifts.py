@@ -17,7 +17,7 @@ class Lift:
     shaft, so nobody waits on one, and an actor that is left on one blocks the lift.
 
     Attributes:
-        name: The lift's name in metrics and in the log.
+        name: The lift's name in metrics, in the log and for `Map.close`.
         stops: Two or more nodes of the map.
         speed: The cabin's speed, whatever the actor's.
         delay: The time taken at each end of a ride.

@@ -14,13 +14,13 @@ from actorsim.core import Actor, Navigator, NoRoute, as_point
 from actorsim.maps.building import grids, networks, open_floors
 from actorsim.maps.building.lanes import Lane, graph_of, lanes_of
 from actorsim.maps.checks import positive, zero_or_more
-from actorsim.maps.closures import Closures, closed_lanes
+from actorsim.maps.closures import Closures, closed_lanes, lanes_between, rides_of
 from actorsim.maps.graph import Point, format_point
 from actorsim.maps.joining import nearest_in_sight
 from actorsim.maps.journeys import Journey
 from actorsim.maps.layout import Layout
 from actorsim.maps.lifts import Lift
-from actorsim.maps.places import is_stacked_apart, locate, node_of
+from actorsim.maps.places import is_stacked_apart, locate
 from actorsim.maps.records import log_map
 from actorsim.maps.routes import Route, find_way, route_of
 from actorsim.maps.trails import pause_of
@@ -228,19 +228,20 @@ class Map(Navigator, Isolated):
         goal = locate(self._layout.graph, place)
         return Journey(self._layout, actor, goal, speed, timeout).waiting("Map.go")
 
-    def close(self, a: Any, b: Any) -> None:
+    def close(self, a: Any, b: Any = None) -> None:
         """Close the lanes between the nodes `a` and `b`, both ways, for this run or rehearsal.
 
-        An actor that is on such a lane finishes it. For two stops of a lift, this closes only the
-        ride between those two.
+        Given only a lift's name, as in `close("car")`, this takes the lift out of service. An
+        actor that is on such a lane, or riding in the lift, finishes that lane or ride.
 
         Raises:
-            ValueError: No lane joins the nodes, or the map is an open floor.
+            ValueError: No lane joins the nodes, no lift has the name, or the map is an open floor.
+                Or the nodes are only two of a lift's stops, so that riders could go by a third.
         """
         self._set_open(a, b, False)
 
-    def open(self, a: Any, b: Any) -> None:
-        """Reopen the lanes between the nodes `a` and `b`, however often they were closed."""
+    def open(self, a: Any, b: Any = None) -> None:
+        """Reopen the lanes between `a` and `b`, or the lift named `a`, however often closed."""
         self._set_open(a, b, True)
 
     def _set_open(self, a: Any, b: Any, is_open: bool) -> None:
@@ -249,19 +250,10 @@ class Map(Navigator, Isolated):
                 "on an open floor a lane is only a line of sight, so closing it would block no "
                 "door or corridor. Use a grid, or nodes and lanes."
             )
-        graph = self._layout.graph
-        start, end = (
-            node_of(graph, place, ValueError, "a lane joins two nodes") for place in (a, b)
-        )
-        arcs = graph.arcs_between(start, end)
-        if not arcs:
-            neighbours = ", ".join(map(graph.label, graph.head[graph.arcs_from(start)][:10]))
-            raise ValueError(
-                f"no lane joins {graph.label(start)} and {graph.label(end)}. "
-                f"From {graph.label(start)}, lanes lead to {neighbours or 'nowhere'}."
-            )
+        graph, verb = self._layout.graph, "open" if is_open else "close"
+        lanes = rides_of(graph, a, verb) if b is None else lanes_between(graph, a, b, verb)
         closures = part(running("closing or opening a lane"), Closures)
-        closures.change(self._layout, frozenset(graph.lane[arcs].tolist()), is_open)
+        closures.change(self._layout, frozenset(lanes), is_open)
 
     def _named_nodes(self) -> Mapping[Hashable, Point]:
         return self._layout.graph.named_nodes
