@@ -166,3 +166,33 @@ async def test_bad_options_are_refused():
         sim.Traffic(LOOP, spacing=0)
     with pytest.raises(ValueError, match=r"at least 1\.5 from the others"):
         traffic.add(sim.Actor(position=(1, 0)))
+
+
+SHAFT = sim.Map(
+    {f"{name}{z}": (x, 0, 3 * z) for name, x in [("hall", 0), ("stop", 4)] for z in range(3)},
+    [(f"hall{z}", f"stop{z}") for z in range(3)],
+    lifts=[sim.Lift("car", stops=["stop0", "stop1", "stop2"], delay=1)],
+)
+
+
+@in_a_run
+async def test_a_lift_that_is_closed_by_name_ends_its_ride_and_takes_nobody_until_opened():
+    traffic, a = setting(SHAFT, "hall0")
+    trip = a.start(go, "hall2")
+    await sim.sleep(5)
+    traffic.map.close("car")
+    assert await trip == 4 + 8 + 4
+    for goal in "hall0", "hall1":
+        with pytest.raises(sim.NoRoute):
+            await go(a, goal)
+    traffic.map.open("car")
+    assert await go(a, "hall1") == 16 + 4 + 5 + 4
+
+
+@in_a_run
+async def test_a_close_that_would_not_stop_a_lift_is_refused_with_the_fix():
+    with pytest.raises(ValueError, match=r"only two of the stops.*close\('car'\)"):
+        SHAFT.close("stop0", "stop2")
+    with pytest.raises(ValueError, match=r"no lift is called 'stop0'.*'car'"):
+        SHAFT.close("stop0")
+    assert SHAFT.route("hall0", "hall2", speed=1).time == 4 + 8 + 4
