@@ -37,6 +37,8 @@ class Bench:
         path = [str(self.options.compiled.resolve())] * (build == "compiled") + SOURCES
         environment = {**os.environ, "PYTHONPATH": os.pathsep.join(path), "PYTHONSAFEPATH": "1"}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+        # Otherwise the threads of numpy's BLAS spin after its import, and count as CPU time.
+        environment["OPENBLAS_NUM_THREADS"] = "1"
         command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
         return subprocess.check_output(command, env=environment, text=True)
 

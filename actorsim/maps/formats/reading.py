@@ -8,7 +8,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from actorsim.maps.formats import documents, movingai, rmf, ros
+from actorsim.maps.formats import movingai
 from actorsim.maps.layout import Layout
 from actorsim_clock.kernel import suggestion
 
@@ -47,6 +47,9 @@ def reader_of(path: Path) -> tuple[str, Callable[..., Layout]]:
         raise ValueError(f"line {line} is not UTF-8 text. Save the file as UTF-8.") from None
     if suffix == ".map":
         return "a MovingAI map", partial(movingai.read, text)
+    # These load YAML and Pillow, which take as long as a large grid does to read.
+    from actorsim.maps.formats import documents, rmf, ros
+
     document = documents.parse(text)
     if "levels" in document.fields():
         return "an Open-RMF building", partial(rmf.read, document)
