@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -62,5 +62,7 @@ def load_module(path: Path) -> ModuleType:
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
     module.__file__ = str(path.absolute())
     source = SourceFileLoader(MODULE_NAME, str(path))
+    # Without one, Python 3.15 warns when it shows a traceback of the model.
+    module.__spec__ = ModuleSpec(MODULE_NAME, source)
     exec(source.source_to_code(path.read_bytes(), str(path)), vars(module))
     return module
