@@ -87,6 +87,9 @@ class Fingerprint(ObjectGraph):
         while pending:
             name, value = pending.pop()
             parts: Parts
+            if "__classdict" in name and type(value) is str and value == self.home:
+                # From Python 3.14 a class may keep its body's namespace, which names its module.
+                value = self.alias
             if id(value) in seen:
                 text, parts = f"#{seen[id(value)][0]}", []
             else:
