@@ -8,7 +8,6 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -74,6 +73,8 @@ def hint_for(error: Exception) -> str:
     """Before Python 3.12, only the interpreter's own traceback offers the attribute meant."""
     if sys.version_info >= (3, 12) or not (isinstance(error, AttributeError) and error.name):
         return ""
+    from difflib import get_close_matches  # Only a failure needs it.
+
     close = get_close_matches(error.name, dir(error.obj), n=1)
     return f"\nDid you mean: {close[0]!r}?" if close else ""
 
